@@ -1,0 +1,187 @@
+//! Matches results to calls, in time linear in their number.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use crate::model::{Call, Conversation, Flag, MessageId, Part, Role, ToolResult};
+
+/// A call or a result, and where it stands.
+#[derive(Debug)]
+pub struct Placed<'a, T> {
+    pub item: &'a T,
+    pub message: MessageId,
+    /// The message's index in the list that was paired.
+    pub position: usize,
+    /// Counts calls and results alike, so it also orders the parts of one message.
+    pub order: usize,
+}
+
+impl<T> Clone for Placed<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Placed<'_, T> {}
+
+/// One call, with its result if it got one.
+#[derive(Debug)]
+pub struct Pair<'a> {
+    pub call: Placed<'a, Call>,
+    pub result: Option<Placed<'a, ToolResult>>,
+    /// The first user or assistant turn between the call and its result.
+    pub interrupted_by: Option<MessageId>,
+    /// An earlier pair whose call has the same id, and whether it was still open.
+    pub same_id: Option<(usize, IdUse)>,
+}
+
+impl Pair<'_> {
+    pub fn result_came_first(&self) -> bool {
+        self.result.is_some_and(|result| result.order < self.call.order)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IdUse {
+    Open,
+    Answered,
+}
+
+/// A result that is no pair's.
+#[derive(Debug)]
+pub struct Stray<'a> {
+    pub result: Placed<'a, ToolResult>,
+    /// The answered pair whose id it has. `None` makes it an orphan.
+    pub repeats: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Pairing<'a> {
+    /// In call order: pair `n` is step `n + 1`.
+    pub pairs: Vec<Pair<'a>>,
+    pub strays: Vec<Stray<'a>>,
+}
+
+/// Pairs the calls and results of `messages`: the timeline, or what one request sent.
+pub fn pair<'a>(conversation: &'a Conversation, messages: &[MessageId]) -> Pairing<'a> {
+    let mut matcher = Matcher::default();
+    let mut order = 0;
+    for (position, &message) in messages.iter().enumerate() {
+        for part in &conversation[message].parts {
+            order += 1;
+            match part {
+                Part::Call(item) => matcher.call(Placed { item, message, position, order }),
+                Part::Result(item) => matcher.result(Placed { item, message, position, order }),
+                _ => {}
+            }
+        }
+    }
+    let mut pairing = matcher.finish();
+    mark_interruptions(&mut pairing, conversation, messages);
+    pairing
+}
+
+#[derive(Default)]
+struct IdState {
+    open: VecDeque<usize>,
+    last: usize,
+}
+
+#[derive(Default)]
+struct Matcher<'a> {
+    pairing: Pairing<'a>,
+    ids: HashMap<&'a str, IdState>,
+    /// Results whose id or call is missing, each with the number of calls before it.
+    unmatched: Vec<(Placed<'a, ToolResult>, usize)>,
+}
+
+impl<'a> Matcher<'a> {
+    fn call(&mut self, call: Placed<'a, Call>) {
+        let index = self.pairing.pairs.len();
+        let mut same_id = None;
+        if let Some(id) = &call.item.id {
+            let state =
+                self.ids.entry(id).or_insert(IdState { open: VecDeque::new(), last: index });
+            if state.last != index {
+                let usage = if state.open.is_empty() { IdUse::Answered } else { IdUse::Open };
+                same_id = Some((state.last, usage));
+            }
+            state.open.push_back(index);
+            state.last = index;
+        }
+        self.pairing.pairs.push(Pair { call, result: None, interrupted_by: None, same_id });
+    }
+
+    fn result(&mut self, result: Placed<'a, ToolResult>) {
+        let Some(state) = result.item.call_id.as_deref().and_then(|id| self.ids.get_mut(id)) else {
+            return self.unmatched.push((result, self.pairing.pairs.len()));
+        };
+        let Some(&index) = state.open.front() else {
+            return self.pairing.strays.push(Stray { result, repeats: Some(state.last) });
+        };
+        if result.item.flag != Some(Flag::Running) {
+            state.open.pop_front();
+        }
+        self.pairing.pairs[index].result = Some(result);
+    }
+
+    /// Ids have had their say. What is left pairs with a later call of its id, or by position.
+    fn finish(mut self) -> Pairing<'a> {
+        let pairs = &mut self.pairing.pairs;
+        let mut by_position = Vec::new();
+        for (result, calls_before) in self.unmatched {
+            match result.item.call_id.as_deref().and_then(|id| self.ids.get_mut(id)) {
+                None => by_position.push((result, calls_before)),
+                Some(state) => match state.open.pop_front() {
+                    Some(index) if pairs[index].result.is_none() => {
+                        pairs[index].result = Some(result)
+                    }
+                    _ => self.pairing.strays.push(Stray { result, repeats: None }),
+                },
+            }
+        }
+        // The open calls of the latest batch that has any, with an id and without.
+        let mut open: [VecDeque<usize>; 2] = Default::default();
+        let (mut seen, mut batch) = (0, None);
+        for (result, calls_before) in by_position {
+            for (index, pair) in pairs.iter().enumerate().take(calls_before).skip(seen) {
+                if pair.result.is_none() {
+                    if batch.replace(pair.call.position) != Some(pair.call.position) {
+                        open = Default::default();
+                    }
+                    open[usize::from(pair.call.item.id.is_none())].push_back(index);
+                }
+            }
+            seen = calls_before;
+            let [with_id, without_id] = &mut open;
+            let earlier_has_id =
+                with_id.front().is_some_and(|a| without_id.front().is_none_or(|b| a < b));
+            let calls =
+                if result.item.call_id.is_none() && earlier_has_id { with_id } else { without_id };
+            match calls.pop_front() {
+                Some(index) => pairs[index].result = Some(result),
+                None => self.pairing.strays.push(Stray { result, repeats: None }),
+            }
+        }
+        self.pairing.strays.sort_by_key(|stray| stray.result.order);
+        self.pairing
+    }
+}
+
+fn mark_interruptions(
+    pairing: &mut Pairing<'_>,
+    conversation: &Conversation,
+    messages: &[MessageId],
+) {
+    let is_turn = |&position: &usize| {
+        matches!(conversation[messages[position]].role, Role::User | Role::Assistant)
+    };
+    let turns: Vec<usize> = (0..messages.len()).filter(is_turn).collect();
+    for pair in &mut pairing.pairs {
+        let next_turn = turns.get(turns.partition_point(|&turn| turn <= pair.call.position));
+        if let (Some(&turn), Some(result)) = (next_turn, pair.result) {
+            pair.interrupted_by = (turn < result.position).then(|| messages[turn]);
+        }
+    }
+}

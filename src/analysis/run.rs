@@ -1,0 +1,138 @@
+//! A conversation as steps and tasks.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::json::{Node, Span};
+use crate::model::{Call, MessageId, ToolResult};
+
+#[derive(Debug, Default)]
+pub struct Run<'a> {
+    pub steps: Vec<Step<'a>>,
+    pub tasks: Vec<Task>,
+    /// Messages in the user's role that the agent wrote, in pool order.
+    pub injected: Vec<MessageId>,
+}
+
+/// One call with its result.
+#[derive(Debug)]
+pub struct Step<'a> {
+    /// From 1, in call order.
+    pub number: usize,
+    pub call: &'a Call,
+    pub call_message: MessageId,
+    pub result: Option<&'a ToolResult>,
+    pub result_message: Option<MessageId>,
+    /// The call's arguments, when they are an object.
+    pub arguments: Option<Node>,
+    pub outcome: Outcome,
+    pub action: Action,
+    /// Present when the step ran tests.
+    pub tests: Option<TestReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Ok,
+    Error,
+    Denied,
+    Unanswered,
+}
+
+/// What a call asks for, whatever its tool is named.
+#[derive(Debug)]
+pub enum Action {
+    Edit(Vec<FileEdit>),
+    Command(String),
+    Plan(Vec<PlanItem>),
+    /// Reads the file at this path.
+    Read(String),
+    Other,
+}
+
+#[derive(Debug)]
+pub struct FileEdit {
+    pub path: String,
+    pub change: Change,
+}
+
+#[derive(Debug)]
+pub enum Change {
+    /// Old and new text, a pair for each replacement or hunk.
+    Replace(Vec<(String, String)>),
+    /// The whole new content.
+    Write(String),
+    Delete,
+    /// The recording shows that the file changed, but not how.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct PlanItem {
+    pub text: String,
+    pub status: PlanStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanStatus {
+    Pending,
+    InProgress,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestReport {
+    Passed { passed: Option<u64> },
+    Failed { failed: Option<u64> },
+    Unreadable,
+}
+
+/// A prompt that a person typed, and the verdict on what followed.
+#[derive(Debug)]
+pub struct Task {
+    /// `None` when the conversation starts without one.
+    pub prompt: Option<MessageId>,
+    /// Indexes into the timeline.
+    pub timeline: Range<usize>,
+    /// Indexes into [`Run::steps`].
+    pub steps: Range<usize>,
+    /// The last words, and the message that holds them.
+    pub answer: Option<(String, MessageId)>,
+    pub changed: Vec<String>,
+    pub tests: Tests,
+    pub claim: Claim,
+    /// The words of the answer that make the claim, and the string that holds them.
+    pub claim_words: Option<(String, Span)>,
+    pub ending: Ending,
+    /// The numbers of the steps that the verdict rests on.
+    pub last_test_step: Option<usize>,
+    pub last_change_step: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tests {
+    Passed,
+    Failed,
+    Stale,
+    NotRun,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Claim {
+    Supported,
+    Contradicted,
+    Unproven,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Answered,
+    Stopped,
+}

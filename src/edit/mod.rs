@@ -1,0 +1,1 @@
+//! Changes to a file that leave every other byte as it was: fixes and redaction.

@@ -1,0 +1,19 @@
+//! JSON that remembers where it came from.
+//!
+//! `serde_json` cannot serve here: a recording's values need byte spans, numbers
+//! need their digits, `NaN` and lone surrogates must be read past, and resent
+//! messages must be skipped by their bytes.
+
+mod node;
+mod parse;
+mod resend;
+mod string;
+mod validate;
+mod violation;
+pub mod write;
+
+pub use node::{Member, Node, Span, Str, Value};
+pub use parse::{Fault, FaultKind, Oddity, OddityKind, Parser, parse};
+pub use resend::{Repeat, Resends};
+pub use validate::Validator;
+pub use violation::Violation;

@@ -1,0 +1,320 @@
+//! The JSON tree. Cloning any node is cheap: strings and containers are shared.
+
+use std::sync::Arc;
+
+pub type Str = smol_str::SmolStr;
+
+/// A byte range in a file's text, counted after decompression and decoding to UTF-8.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Span {
+    pub fn new(start: u64, end: u64) -> Self {
+        Self { start, end }
+    }
+
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    fn shifted(self, by: u64) -> Self {
+        Self::new(self.start + by, self.end + by)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// Empty for a node that was built and not read.
+    pub span: Span,
+    /// Zero, unless these bytes repeat an earlier value's. Then it is the distance
+    /// back to that value, whose children (and their spans) this node shares.
+    pub shift: u64,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    /// The digits as they were written; also `NaN` and `Infinity`.
+    Number(Str),
+    String(Str),
+    Array(Arc<[Node]>),
+    /// In file order, repeated keys included.
+    Object(Arc<[Member]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub key: Str,
+    /// With its quotes.
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Member {
+    pub fn new(key: impl Into<Str>, value: impl Into<Node>) -> Self {
+        Self { key: key.into(), key_span: Span::default(), value: value.into() }
+    }
+}
+
+impl Node {
+    pub fn object<K: Into<Str>>(members: impl IntoIterator<Item = (K, Node)>) -> Self {
+        Self::from_members(members.into_iter().map(|(key, value)| Member::new(key, value)))
+    }
+
+    pub fn from_members(members: impl IntoIterator<Item = Member>) -> Self {
+        Value::Object(members.into_iter().collect()).into()
+    }
+
+    pub fn array(items: impl IntoIterator<Item = Node>) -> Self {
+        Value::Array(items.into_iter().collect()).into()
+    }
+
+    pub fn is_repeat(&self) -> bool {
+        self.shift != 0
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.value, Value::Null)
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.value, Value::Object(_))
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.value, Value::Array(_))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_string().map(Str::as_str)
+    }
+
+    /// The shared string, for keeping without a copy.
+    pub fn as_string(&self) -> Option<&Str> {
+        match &self.value {
+            Value::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self.value {
+            Value::Bool(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    /// A whole number, also when it is written `3.0`.
+    pub fn as_i64(&self) -> Option<i64> {
+        let Value::Number(digits) = &self.value else { return None };
+        digits.parse().ok().or_else(|| {
+            let float: f64 = digits.parse().ok()?;
+            (float.fract() == 0.0 && float.abs() < 9e15).then_some(float as i64)
+        })
+    }
+
+    pub fn as_u64(&self) -> Option<u64> {
+        self.as_i64()?.try_into().ok()
+    }
+
+    /// Empty unless this is an array.
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::Array(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// Empty unless this is an object.
+    pub fn members(&self) -> &[Member] {
+        match &self.value {
+            Value::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    /// The last member of that name, as other JSON readers would keep, even if it is null.
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.members().iter().rev().find(|member| member.key == key)
+    }
+
+    /// A field's value. `null` counts as absent, as SDK dumps use it so.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.member(key).map(|member| &member.value).filter(|value| !value.is_null())
+    }
+
+    /// The first of several spellings of a field that is present.
+    pub fn get_any(&self, keys: &[&str]) -> Option<&Node> {
+        keys.iter().find_map(|key| self.get(key))
+    }
+
+    pub fn str(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    pub fn string(&self, key: &str) -> Option<Str> {
+        self.get(key)?.as_string().cloned()
+    }
+
+    /// A field's items; empty unless the field is an array.
+    pub fn list(&self, key: &str) -> &[Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+
+    /// Follows a JSON pointer (RFC 6901).
+    pub fn at(&self, pointer: &str) -> Option<&Node> {
+        if pointer.is_empty() {
+            return Some(self);
+        }
+        pointer.strip_prefix('/')?.split('/').try_fold(self, |node, token| match &node.value {
+            Value::Array(items) => items.get(token.parse::<usize>().ok()?),
+            _ if token.contains('~') => {
+                Some(&node.member(&token.replace("~1", "/").replace("~0", "~"))?.value)
+            }
+            _ => Some(&node.member(token)?.value),
+        })
+    }
+
+    /// The keys and indexes that lead to the innermost value around `span`.
+    /// A span in a key leads to that key's value.
+    pub fn path_to(&self, mut span: Span) -> Vec<Str> {
+        let mut path = Vec::new();
+        let mut node = self;
+        loop {
+            span = Span::new(span.start - node.shift, span.end - node.shift);
+            let (items, members) = (node.items(), node.members());
+            let index = items.partition_point(|item| item.span.end <= span.start);
+            let member = members.get(members.partition_point(|m| m.value.span.end <= span.start));
+            if let Some(item) = items.get(index).filter(|item| item.span.contains(span)) {
+                path.push(index.to_string().into());
+                node = item;
+            } else if let Some(member) =
+                member.filter(|m| m.key_span.start <= span.start && span.end <= m.value.span.end)
+            {
+                path.push(member.key.clone());
+                if !member.value.span.contains(span) {
+                    return path;
+                }
+                node = &member.value;
+            } else {
+                return path;
+            }
+        }
+    }
+
+    /// The JSON pointer of the innermost value around `span`.
+    pub fn pointer_to(&self, span: Span) -> String {
+        let escape = |token: &Str| format!("/{}", token.replace('~', "~0").replace('/', "~1"));
+        self.path_to(span).iter().map(escape).collect()
+    }
+
+    /// This node with children that carry its own place, and not that of the value it repeats.
+    pub fn in_place(&self) -> Node {
+        if self.is_repeat() { self.moved(self.span, self.shift) } else { self.clone() }
+    }
+
+    fn moved(&self, span: Span, by: u64) -> Node {
+        let child = |node: &Node| node.moved(node.span.shifted(by), by + node.shift);
+        let value = match &self.value {
+            Value::Array(items) => Value::Array(items.iter().map(child).collect()),
+            Value::Object(members) => Value::Object(
+                members
+                    .iter()
+                    .map(|member| Member {
+                        key: member.key.clone(),
+                        key_span: member.key_span.shifted(by),
+                        value: child(&member.value),
+                    })
+                    .collect(),
+            ),
+            other => other.clone(),
+        };
+        Node { span, shift: 0, value }
+    }
+
+    /// Where these bytes first stood: the same for a value and all its repeats.
+    pub fn first_offset(&self) -> u64 {
+        self.span.start - self.shift
+    }
+
+    /// "a string", "an object" and so on, for messages.
+    pub fn kind(&self) -> &'static str {
+        match self.value {
+            Value::Null => "null",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::String(_) => "a string",
+            Value::Array(_) => "an array",
+            Value::Object(_) => "an object",
+        }
+    }
+}
+
+/// Equality of JSON values: places and key order do not count.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.value, &other.value) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Number(a), Value::Number(b)) | (Value::String(a), Value::String(b)) => a == b,
+            (Value::Array(a), Value::Array(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b) || same_members(a, b),
+            _ => false,
+        }
+    }
+}
+
+fn same_members(a: &[Member], b: &[Member]) -> bool {
+    fn sorted(members: &[Member]) -> Vec<(&Str, &Node)> {
+        let mut pairs: Vec<_> = members.iter().map(|m| (&m.key, &m.value)).collect();
+        pairs.sort_by_key(|(key, _)| *key);
+        pairs
+    }
+    a.len() == b.len() && sorted(a) == sorted(b)
+}
+
+impl From<Value> for Node {
+    fn from(value: Value) -> Self {
+        Self { span: Span::default(), shift: 0, value }
+    }
+}
+
+impl From<&str> for Node {
+    fn from(text: &str) -> Self {
+        Value::String(text.into()).into()
+    }
+}
+
+impl From<String> for Node {
+    fn from(text: String) -> Self {
+        Value::String(text.into()).into()
+    }
+}
+
+impl From<Str> for Node {
+    fn from(text: Str) -> Self {
+        Value::String(text).into()
+    }
+}
+
+impl From<bool> for Node {
+    fn from(flag: bool) -> Self {
+        Value::Bool(flag).into()
+    }
+}
+
+impl From<u64> for Node {
+    fn from(number: u64) -> Self {
+        Value::Number(number.to_string().into()).into()
+    }
+}

@@ -1,0 +1,330 @@
+//! A recursive-descent parser that reads past what it safely can, and says what it met.
+
+use std::sync::Arc;
+
+use super::resend::Resends;
+use super::{Member, Node, Span, Str, Value};
+
+/// Why a value could not be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub offset: u64,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// The bytes ran out inside the value.
+    Ended,
+    LineEndsInString,
+    Expected(&'static str),
+    TooDeep,
+}
+
+/// Something that is not JSON, though its meaning is plain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Oddity {
+    pub span: Span,
+    pub kind: OddityKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OddityKind {
+    NotFinite,
+    LoneSurrogate,
+    RepeatedKey,
+    TrailingComma,
+    NotUtf8,
+    BadEscape,
+    ControlCharacter,
+}
+
+impl OddityKind {
+    /// Python writes and reads these; no common parser accepts the others.
+    pub fn is_tolerated(self) -> bool {
+        matches!(self, Self::NotFinite | Self::LoneSurrogate | Self::RepeatedKey)
+    }
+}
+
+const NESTED_TEXT_DEPTH: usize = 256;
+
+/// Parses a text that is one JSON value, such as a call's arguments. Spans are offsets in `text`.
+pub fn parse(text: &str) -> Result<Node, Fault> {
+    let mut parser = Parser::new(text.as_bytes(), 0, NESTED_TEXT_DEPTH);
+    let node = parser.value()?;
+    if parser.next_token().is_ok() {
+        return Err(parser.fault(FaultKind::Expected("the end of the text")));
+    }
+    match parser.oddities.iter().find(|oddity| !oddity.kind.is_tolerated()) {
+        Some(oddity) => {
+            Err(Fault { offset: oddity.span.start, kind: FaultKind::Expected("valid JSON") })
+        }
+        None => Ok(node),
+    }
+}
+
+pub struct Parser<'a> {
+    pub(super) bytes: &'a [u8],
+    /// The index in `bytes` of the next byte to read.
+    pub at: usize,
+    /// The file offset of `bytes[0]`.
+    base: u64,
+    depth_left: usize,
+    pub oddities: Vec<Oddity>,
+    pub(super) scratch: Vec<u8>,
+    // Containers grow on these two stacks, and are allocated once, at their final size.
+    items: Vec<Node>,
+    members: Vec<Member>,
+    resends: Option<&'a mut Resends>,
+}
+
+/// Where a value stands in relation to the lists that requests resend.
+#[derive(Clone, Copy, PartialEq)]
+enum Zone {
+    Outside,
+    Request,
+    ResentList,
+    ResentItem,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(bytes: &'a [u8], base: u64, max_depth: usize) -> Self {
+        Self {
+            bytes,
+            at: 0,
+            base,
+            depth_left: max_depth,
+            oddities: Vec::new(),
+            scratch: Vec::new(),
+            items: Vec::new(),
+            members: Vec::new(),
+            resends: None,
+        }
+    }
+
+    pub fn skipping(self, resends: Option<&'a mut Resends>) -> Self {
+        Self { resends, ..self }
+    }
+
+    /// Reads the next value. After a fault the parser can be moved and used again.
+    pub fn value(&mut self) -> Result<Node, Fault> {
+        let depth = self.depth_left;
+        self.value_in(Zone::Outside).inspect_err(|_| {
+            self.depth_left = depth;
+            self.items.clear();
+            self.members.clear();
+        })
+    }
+
+    /// Skips whitespace, and gives the byte after it without consuming that.
+    #[inline]
+    pub fn next_token(&mut self) -> Result<u8, Fault> {
+        while let Some(&byte) = self.bytes.get(self.at) {
+            if !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+                return Ok(byte);
+            }
+            self.at += 1;
+        }
+        Err(self.fault(FaultKind::Ended))
+    }
+
+    pub fn span_from(&self, start: usize) -> Span {
+        Span::new(self.base + start as u64, self.base + self.at as u64)
+    }
+
+    pub(super) fn fault(&self, kind: FaultKind) -> Fault {
+        Fault { offset: self.base + self.at as u64, kind }
+    }
+
+    pub(super) fn odd(&mut self, kind: OddityKind, start: usize, length: usize) {
+        let start = self.base + start as u64;
+        self.oddities.push(Oddity { span: Span::new(start, start + length as u64), kind });
+    }
+
+    fn value_in(&mut self, zone: Zone) -> Result<Node, Fault> {
+        let first = self.next_token()?;
+        let start = self.at;
+        let value = match first {
+            b'"' => Value::String(self.string()?),
+            b'{' | b'[' => {
+                self.depth_left =
+                    self.depth_left.checked_sub(1).ok_or(self.fault(FaultKind::TooDeep))?;
+                self.at += 1;
+                let container = if first == b'{' { self.object(zone)? } else { self.array(zone)? };
+                self.depth_left += 1;
+                container
+            }
+            b't' => self.word("true", Value::Bool(true))?,
+            b'f' => self.word("false", Value::Bool(false))?,
+            b'n' => self.word("null", Value::Null)?,
+            b'N' => self.not_finite("NaN")?,
+            b'I' => self.not_finite("Infinity")?,
+            b'-' if self.bytes.get(start + 1) == Some(&b'I') => self.not_finite("-Infinity")?,
+            b'-' | b'0'..=b'9' => self.number()?,
+            _ => return Err(self.fault(FaultKind::Expected("a value"))),
+        };
+        Ok(Node { span: self.span_from(start), shift: 0, value })
+    }
+
+    fn word(&mut self, word: &str, value: Value) -> Result<Value, Fault> {
+        let rest = &self.bytes[self.at..];
+        if rest.starts_with(word.as_bytes()) {
+            self.at += word.len();
+            Ok(value)
+        } else if word.as_bytes().starts_with(rest) {
+            self.at = self.bytes.len();
+            Err(self.fault(FaultKind::Ended))
+        } else {
+            Err(self.fault(FaultKind::Expected("a value")))
+        }
+    }
+
+    fn not_finite(&mut self, word: &'static str) -> Result<Value, Fault> {
+        let value = self.word(word, Value::Number(Str::new_static(word)))?;
+        self.odd(OddityKind::NotFinite, self.at - word.len(), word.len());
+        Ok(value)
+    }
+
+    fn number(&mut self) -> Result<Value, Fault> {
+        let start = self.at;
+        self.skip_one_of(b"-");
+        if !self.skip_one_of(b"0") {
+            self.digits()?;
+        }
+        if self.skip_one_of(b".") {
+            self.digits()?;
+        }
+        if self.skip_one_of(b"eE") {
+            self.skip_one_of(b"+-");
+            self.digits()?;
+        }
+        Ok(Value::Number(Str::new(String::from_utf8_lossy(&self.bytes[start..self.at]))))
+    }
+
+    fn skip_one_of(&mut self, bytes: &[u8]) -> bool {
+        let found = self.bytes.get(self.at).is_some_and(|byte| bytes.contains(byte));
+        self.at += usize::from(found);
+        found
+    }
+
+    fn digits(&mut self) -> Result<(), Fault> {
+        let count = self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.at += count;
+        match count {
+            0 if self.at == self.bytes.len() => Err(self.fault(FaultKind::Ended)),
+            0 => Err(self.fault(FaultKind::Expected("a digit"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Consumes `close` if it comes next.
+    fn closes(&mut self, close: u8) -> Result<bool, Fault> {
+        let closed = self.next_token()? == close;
+        self.at += usize::from(closed);
+        Ok(closed)
+    }
+
+    /// After an entry: consumes the comma or the closing bracket, and says whether more follows.
+    fn has_more(&mut self, close: u8) -> Result<bool, Fault> {
+        if self.closes(close)? {
+            return Ok(false);
+        }
+        let comma = self.at;
+        if !self.skip_one_of(b",") {
+            let expected = if close == b']' { "`,` or `]`" } else { "`,` or `}`" };
+            return Err(self.fault(FaultKind::Expected(expected)));
+        }
+        let trailing = self.closes(close)?;
+        if trailing {
+            self.odd(OddityKind::TrailingComma, comma, 1);
+        }
+        Ok(!trailing)
+    }
+
+    fn array(&mut self, zone: Zone) -> Result<Value, Fault> {
+        let first = self.items.len();
+        let mut more = !self.closes(b']')?;
+        let mut previous = None;
+        while more {
+            let item = match zone {
+                Zone::ResentList => self.resent_item(&mut previous)?,
+                Zone::ResentItem => self.value_in(Zone::ResentItem)?,
+                _ => self.value_in(Zone::Outside)?,
+            };
+            self.items.push(item);
+            more = self.has_more(b']')?;
+        }
+        Ok(Value::Array(self.items.drain(first..).collect()))
+    }
+
+    /// An item that an earlier request may have sent: one comparison of bytes, if we guess right.
+    fn resent_item(&mut self, previous: &mut Option<usize>) -> Result<Node, Fault> {
+        let (start, offset) = (self.at, self.base + self.at as u64);
+        let known =
+            self.resends.as_mut().and_then(|r| r.recognise(&self.bytes[start..], offset, previous));
+        if let Some(node) = known {
+            self.at += node.span.len();
+            return Ok(node);
+        }
+        let oddities = self.oddities.len();
+        let mut node = self.value_in(Zone::ResentItem)?;
+        if let Some(resends) = self.resends.as_mut().filter(|_| node.is_object()) {
+            node = resends.remember(&self.bytes[start..self.at], node, previous);
+        }
+        if node.is_repeat() {
+            self.oddities.truncate(oddities);
+        }
+        Ok(node)
+    }
+
+    /// Reads `"key":`.
+    pub fn key(&mut self) -> Result<(Str, Span), Fault> {
+        if self.next_token()? != b'"' {
+            return Err(self.fault(FaultKind::Expected("a key in double quotes")));
+        }
+        let start = self.at;
+        let key = self.string()?;
+        let span = self.span_from(start);
+        if self.closes(b':')? {
+            Ok((key, span))
+        } else {
+            Err(self.fault(FaultKind::Expected("`:`")))
+        }
+    }
+
+    fn object(&mut self, zone: Zone) -> Result<Value, Fault> {
+        let first = self.members.len();
+        let mut more = !self.closes(b'}')?;
+        while more {
+            let (key, key_span) = self.key()?;
+            let inner = match zone {
+                Zone::Outside if self.resends.as_ref().is_some_and(|r| r.key == key) => {
+                    Zone::Request
+                }
+                Zone::Outside => Zone::Outside,
+                Zone::Request => Zone::ResentList,
+                Zone::ResentList | Zone::ResentItem => Zone::ResentItem,
+            };
+            let value = self.value_in(inner)?;
+            self.members.push(Member { key, key_span, value });
+            more = self.has_more(b'}')?;
+        }
+        let members: Arc<[Member]> = self.members.drain(first..).collect();
+        self.note_repeated_keys(&members);
+        Ok(Value::Object(members))
+    }
+
+    fn note_repeated_keys(&mut self, members: &[Member]) {
+        const SMALL: usize = 16;
+        let mut seen = foldhash::HashSet::default();
+        for (index, member) in members.iter().enumerate() {
+            let repeated = match members.len() {
+                ..=SMALL => members[..index].iter().any(|earlier| earlier.key == member.key),
+                _ => !seen.insert(member.key.as_str()),
+            };
+            if repeated {
+                self.oddities.push(Oddity { span: member.key_span, kind: OddityKind::RepeatedKey });
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Decodes string literals, which are nearly all of a recording's bytes.
+
+use super::Str;
+use super::parse::{Fault, FaultKind, OddityKind, Parser};
+
+const WORD: usize = size_of::<u64>();
+
+/// The index of the first quote, backslash or control character in eight bytes; 8 if there is none.
+#[inline]
+fn first_special(bytes: [u8; WORD]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(bytes);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let found = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
+    found.trailing_zeros() as usize / 8
+}
+
+fn is_special(byte: u8) -> bool {
+    byte < b' ' || byte == b'"' || byte == b'\\'
+}
+
+/// How many bytes stand for themselves.
+#[inline]
+fn plain_length(bytes: &[u8]) -> usize {
+    let (words, tail) = bytes.as_chunks::<WORD>();
+    for (index, word) in words.iter().enumerate() {
+        let plain = first_special(*word);
+        if plain < WORD {
+            return index * WORD + plain;
+        }
+    }
+    words.len() * WORD + tail.iter().take_while(|&&byte| !is_special(byte)).count()
+}
+
+/// What the byte after a backslash stands for; 0 where it takes more than that to say.
+const ESCAPES: [u8; 256] = {
+    let mut table = [0; 256];
+    table[b'"' as usize] = b'"';
+    table[b'\\' as usize] = b'\\';
+    table[b'/' as usize] = b'/';
+    table[b'b' as usize] = 8;
+    table[b'f' as usize] = 12;
+    table[b'n' as usize] = b'\n';
+    table[b'r' as usize] = b'\r';
+    table[b't' as usize] = b'\t';
+    table
+};
+
+impl Parser<'_> {
+    /// Reads the literal whose opening quote comes next.
+    pub(super) fn string(&mut self) -> Result<Str, Fault> {
+        let bytes = self.bytes;
+        let start = self.at + 1;
+        self.at = start + plain_length(&bytes[start..]);
+        if bytes.get(self.at) == Some(&b'"') {
+            let text = self.text(&bytes[start..self.at], start);
+            self.at += 1;
+            return Ok(text);
+        }
+        let mut decoded = std::mem::take(&mut self.scratch);
+        decoded.clear();
+        decoded.extend_from_slice(&bytes[start..self.at]);
+        let text = self.unescape(&mut decoded).map(|()| self.text(&decoded, start));
+        self.scratch = decoded;
+        self.at += 1;
+        text
+    }
+
+    /// Decodes up to the closing quote.
+    fn unescape(&mut self, out: &mut Vec<u8>) -> Result<(), Fault> {
+        loop {
+            self.at = copy_simple(self.bytes, self.at, out);
+            match self.bytes[self.at..] {
+                [b'"', ..] => return Ok(()),
+                [] | [b'\\'] => {
+                    self.at = self.bytes.len();
+                    return Err(self.fault(FaultKind::Ended));
+                }
+                [b'\n' | b'\r', ..] => return Err(self.fault(FaultKind::LineEndsInString)),
+                [b'\\', b'u', ..] => self.unicode_escape(out),
+                [b'\\', escape, ..] if ESCAPES[usize::from(escape)] != 0 => {
+                    out.push(ESCAPES[usize::from(escape)]);
+                    self.at += 2;
+                }
+                [byte, ..] => {
+                    match byte {
+                        b'\\' => self.odd(OddityKind::BadEscape, self.at, 1),
+                        ..b' ' => self.odd(OddityKind::ControlCharacter, self.at, 1),
+                        _ => {}
+                    }
+                    out.push(byte);
+                    self.at += 1;
+                }
+            }
+        }
+    }
+
+    fn code_unit(&self, at: usize) -> Option<u16> {
+        let digits = self.bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits
+            .iter()
+            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    }
+
+    fn unicode_escape(&mut self, out: &mut Vec<u8>) {
+        let Some(first) = self.code_unit(self.at) else {
+            self.odd(OddityKind::BadEscape, self.at, 2);
+            out.push(b'\\');
+            self.at += 1;
+            return;
+        };
+        let second =
+            (0xD800..0xDC00).contains(&first).then(|| self.code_unit(self.at + 6)).flatten();
+        let character = match char::decode_utf16([first].into_iter().chain(second)).next() {
+            Some(Ok(character)) => character,
+            _ => {
+                self.odd(OddityKind::LoneSurrogate, self.at, 6);
+                char::REPLACEMENT_CHARACTER
+            }
+        };
+        self.at += 6 * character.len_utf16();
+        out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    }
+
+    /// `decoded` is the content of the literal from `start` to the parser's place.
+    #[inline]
+    fn text(&mut self, decoded: &[u8], start: usize) -> Str {
+        if let Ok(text) = simdutf8::basic::from_utf8(decoded) {
+            return Str::new(text);
+        }
+        let valid =
+            std::str::from_utf8(&self.bytes[start..self.at]).err().map_or(0, |e| e.valid_up_to());
+        self.odd(OddityKind::NotUtf8, start + valid, 1);
+        Str::new(String::from_utf8_lossy(decoded))
+    }
+}
+
+/// The hot loop: copies plain bytes and two-byte escapes, and gives the index of the first other.
+#[inline]
+fn copy_simple(bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
+    // A fixed-size copy that is then cut back is faster than a copy of the exact length.
+    while let Some(window) = bytes[at..].first_chunk::<{ WORD + 1 }>() {
+        let [word @ .., _] = *window;
+        let plain = first_special(word);
+        out.extend_from_slice(&word);
+        if plain == WORD {
+            at += WORD;
+            continue;
+        }
+        out.truncate(out.len() - WORD + plain);
+        at += plain;
+        let escaped = ESCAPES[usize::from(window[plain + 1])];
+        if window[plain] != b'\\' || escaped == 0 {
+            break;
+        }
+        out.push(escaped);
+        at += 2;
+    }
+    at
+}

@@ -1,0 +1,146 @@
+//! Writes JSON that every line-based reader splits in the same places.
+
+use std::fmt::Write;
+
+use super::{Node, Value};
+
+/// On one line, with no spaces.
+pub fn compact(node: &Node) -> String {
+    written(node, Layout::Compact)
+}
+
+/// On one line, with a space after each `:` and `,`.
+pub fn spaced(node: &Node) -> String {
+    written(node, Layout::Spaced)
+}
+
+/// Indented by two spaces a level.
+pub fn pretty(node: &Node) -> String {
+    written(node, Layout::Indented(0))
+}
+
+/// A JSON string literal, quotes included.
+pub fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    push_string(&mut out, text);
+    out
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Compact,
+    Spaced,
+    Indented(usize),
+}
+
+fn written(node: &Node, layout: Layout) -> String {
+    let mut out = String::with_capacity(node.span.len());
+    push_value(&mut out, node, layout);
+    out
+}
+
+fn push_value(out: &mut String, node: &Node, layout: Layout) {
+    match &node.value {
+        Value::Null => out.push_str("null"),
+        Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
+        Value::Number(digits) => out.push_str(digits),
+        Value::String(text) => push_string(out, text),
+        Value::Array(items) => {
+            push_container(out, ['[', ']'], items.iter().map(|item| (None, item)), layout);
+        }
+        Value::Object(members) => {
+            let entries = members.iter().map(|member| (Some(member.key.as_str()), &member.value));
+            push_container(out, ['{', '}'], entries, layout);
+        }
+    }
+}
+
+fn push_container<'a>(
+    out: &mut String,
+    [open, close]: [char; 2],
+    entries: impl Iterator<Item = (Option<&'a str>, &'a Node)>,
+    layout: Layout,
+) {
+    let inner = match layout {
+        Layout::Indented(depth) => Layout::Indented(depth + 1),
+        flat => flat,
+    };
+    out.push(open);
+    let mut empty = true;
+    for (key, value) in entries {
+        if !empty {
+            out.push_str(if matches!(layout, Layout::Spaced) { ", " } else { "," });
+        }
+        empty = false;
+        push_line_break(out, inner);
+        if let Some(key) = key {
+            push_string(out, key);
+            out.push_str(if matches!(layout, Layout::Compact) { ":" } else { ": " });
+        }
+        push_value(out, value, inner);
+    }
+    if !empty {
+        push_line_break(out, layout);
+    }
+    out.push(close);
+}
+
+fn push_line_break(out: &mut String, layout: Layout) {
+    if let Layout::Indented(depth) = layout {
+        out.push('\n');
+        out.extend(std::iter::repeat_n("  ", depth));
+    }
+}
+
+/// Python's `splitlines` ends a line at these, though JSON allows them in a string.
+pub fn is_unicode_line_break(character: char) -> bool {
+    matches!(character, '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn push_string(out: &mut String, text: &str) {
+    out.push('"');
+    let mut copied = 0;
+    for (at, character) in text.char_indices() {
+        if character >= ' ' && !matches!(character, '"' | '\\') && !is_unicode_line_break(character)
+        {
+            continue;
+        }
+        out.push_str(&text[copied..at]);
+        copied = at + character.len_utf8();
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ => push_escape(out, character),
+        }
+    }
+    out.push_str(&text[copied..]);
+    out.push('"');
+}
+
+fn push_escape(out: &mut String, character: char) {
+    let _ = write!(out, "\\u{:04x}", u32::from(character));
+}
+
+/// A JSON text on one line, token for token: escapes, digits and repeated keys stay as they are.
+/// Text that is on one line already keeps its spaces.
+pub fn on_one_line(json: &str) -> String {
+    let squeeze = memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_some();
+    if !squeeze && !json.contains(is_unicode_line_break) {
+        return json.to_owned();
+    }
+    let mut out = String::with_capacity(json.len());
+    let (mut in_string, mut escaped) = (false, false);
+    for character in json.chars() {
+        if is_unicode_line_break(character) {
+            push_escape(&mut out, character);
+        } else if in_string || !squeeze || !character.is_ascii_whitespace() {
+            out.push(character);
+        }
+        in_string ^= character == '"' && !escaped;
+        escaped = character == '\\' && !escaped;
+    }
+    out
+}

@@ -1,0 +1,1 @@
+//! Lesson sources: front matter, prose, and blocks that show a recording.

@@ -1,0 +1,141 @@
+//! A conversation: a pool of messages, their timeline, and the requests that sent them.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::{Message, Usage};
+use crate::json::{Member, Node, Span, Str};
+
+/// A message's place in its conversation's pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MessageId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Conversation {
+    /// From 1, within its file.
+    pub number: usize,
+    /// Each message once, however many requests resent it, and each rewrite of one.
+    pub pool: Vec<Message>,
+    /// What happened, in order: each message as it was first seen.
+    pub timeline: Vec<MessageId>,
+    /// Empty where the format records messages and not requests.
+    pub requests: Vec<Request>,
+    /// The tools on offer; with requests, every tool that any of them offered.
+    pub tools: Toolset,
+    pub model: Option<Str>,
+    /// Request settings such as `temperature`, under the names that they were recorded with.
+    pub settings: Vec<Member>,
+    /// What the wrapper holds beside messages, tools and settings.
+    pub extras: Vec<Member>,
+    pub pairing: PairingRules,
+    /// Unreadable stretches of the file, which may hold this conversation's calls and results.
+    pub gaps: Vec<Span>,
+    /// For a subagent's conversation, the id of the call that started it.
+    pub started_by: Option<Str>,
+    /// What a reader of any view should know, such as that rewound branches are left out.
+    pub remarks: Vec<String>,
+    /// The top-level value or values that hold the conversation.
+    pub span: Span,
+}
+
+impl Conversation {
+    /// Adds a message to the pool alone.
+    pub fn store(&mut self, message: Message) -> MessageId {
+        self.pool.push(message);
+        MessageId(self.pool.len() as u32 - 1)
+    }
+
+    /// Adds a message at the end of the timeline.
+    pub fn push(&mut self, message: Message) -> MessageId {
+        let id = self.store(message);
+        self.timeline.push(id);
+        id
+    }
+
+    /// The timeline's messages.
+    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
+        self.timeline.iter().map(|&id| &self[id])
+    }
+}
+
+impl Index<MessageId> for Conversation {
+    type Output = Message;
+
+    fn index(&self, id: MessageId) -> &Message {
+        &self.pool[id.0 as usize]
+    }
+}
+
+/// How strictly a format ties results to calls.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PairingRules {
+    pub lateness: Lateness,
+    /// The results of one batch are logged as they finish, so their order means nothing.
+    pub any_order: bool,
+    /// The conversation continues one that is stored elsewhere, where a result's call may be.
+    pub continues: bool,
+}
+
+/// What a turn between a call and its result means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lateness {
+    /// The format's consumers reject it.
+    #[default]
+    Forbidden,
+    /// The format allows it, but converting it to a stricter one will not.
+    Unportable,
+    Allowed,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// From 1, among the requests that could be read.
+    pub number: usize,
+    /// The number that the recording gives it, and where.
+    pub sequence: Option<(i64, Span)>,
+    pub messages: Vec<MessageId>,
+    /// The list as it was sent: item `n` is the place of `messages[n]` in this request.
+    pub sent: Node,
+    /// Shared with the request before when nothing changed.
+    pub tools: Toolset,
+    pub settings: Vec<Member>,
+    pub reply: Option<MessageId>,
+    pub finish_reason: Option<Str>,
+    pub usage: Option<Usage>,
+    pub changes: Changes,
+    pub raw_request: Node,
+    pub raw_response: Node,
+    pub span: Span,
+}
+
+/// How a request differs from the one before it, with that one's reply.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// Messages that join the timeline here. The last reply, sent back, is not among them.
+    pub new: Vec<MessageId>,
+    pub rewritten: Vec<Rewrite>,
+    pub dropped: Vec<MessageId>,
+    /// Messages that an earlier request dropped and this one sends again.
+    pub restored: Vec<MessageId>,
+    /// The last reply came back with other text or calls.
+    pub reply_changed: Option<Rewrite>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rewrite {
+    /// The timeline message that both are versions of.
+    pub original: MessageId,
+    pub before: MessageId,
+    pub after: MessageId,
+}
+
+pub type Toolset = Arc<[Tool]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Tool {
+    pub name: Str,
+    pub description: Option<Str>,
+    /// The JSON Schema of its arguments.
+    pub parameters: Option<Node>,
+    pub raw: Node,
+}

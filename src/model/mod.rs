@@ -1,0 +1,57 @@
+//! The one shape that every reader yields. Nothing here knows a format's key names.
+
+mod conversation;
+mod message;
+mod problem;
+
+pub use conversation::{
+    Changes, Conversation, Lateness, MessageId, PairingRules, Request, Rewrite, Tool, Toolset,
+};
+pub use message::{
+    Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, ToolResult, Usage,
+};
+pub use problem::{Problem, ProblemKind};
+
+use crate::json::{Node, Span, Str};
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// The format's public name. `None` when the file was not understood.
+    pub format: Option<&'static str>,
+    pub header: Option<Header>,
+    pub conversations: Vec<Conversation>,
+    /// The JSON pointer of the message list that was read, when a wrapper holds it.
+    pub messages_at: Option<String>,
+    /// What went wrong while reading. Everything else was still read.
+    pub problems: Vec<Problem>,
+}
+
+/// What a recording says about itself.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub provenance: Option<Provenance>,
+    pub agent: Option<Text>,
+    pub agent_version: Option<Text>,
+    pub agent_license: Option<Text>,
+    pub recorded_on: Option<Text>,
+    pub configuration: Option<Text>,
+    pub task: Option<Text>,
+    pub note: Option<Text>,
+    /// `None` where the format has no such list.
+    pub redactions: Option<Redactions>,
+    pub raw: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// Written to show something; no product ran.
+    MadeSample,
+    TeacherRecording,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Redactions {
+    pub reasons: Vec<Str>,
+    /// The list itself.
+    pub span: Span,
+}

@@ -1,0 +1,1 @@
+//! Finds private text, and keeps secrets out of everything that we print.

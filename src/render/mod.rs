@@ -1,0 +1,1 @@
+//! Views as HTML, Markdown, a trace listing, terminal text and JSON.

@@ -1,0 +1,1 @@
+//! A course: its lessons in order, their pages and their index.

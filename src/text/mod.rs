@@ -1,0 +1,65 @@
+//! Small helpers for putting a recording's words in front of people.
+
+use std::borrow::Cow;
+
+const QUOTED_CHARACTERS: usize = 60;
+
+/// Recording text for the middle of a message: short, on one line, in backticks.
+pub fn quote(text: &str) -> String {
+    format!("`{}`", printable(&shorten(text, QUOTED_CHARACTERS)))
+}
+
+/// At most `limit` characters, the last of them `…` if any were cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    let mut rest = text.char_indices().skip(limit.saturating_sub(1));
+    match (rest.next(), rest.next()) {
+        (Some((cut, _)), Some(_)) => format!("{}…", &text[..cut]).into(),
+        _ => text.into(),
+    }
+}
+
+/// Whether a character moves the cursor, ends a line, reorders its neighbours or hides text.
+pub fn is_unsafe_to_print(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line that a terminal or a CI runner will show and not obey.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe_to_print(character) {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    if shown.contains("##[") { shown.replace("##[", "## [") } else { shown }
+}
+
+/// "1 step", "2 steps".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", "a or b", "a, b or c".
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} {last_word} {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The choice that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
+    let word = fold(&shorten(word, QUOTED_CHARACTERS));
+    let allowed = (word.len() / 3).max(1);
+    let scored =
+        choices.into_iter().map(|choice| (strsim::osa_distance(&word, &fold(choice)), choice));
+    scored
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, choice)| choice)
+}

@@ -1,0 +1,1 @@
+//! A conversation prepared for people to look at, whatever the medium.
