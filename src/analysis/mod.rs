@@ -1,11 +1,42 @@
 //! What happened in a conversation, worked out from the model alone.
 
+mod action;
+mod claim;
+mod edits;
+mod effects;
+mod outcome;
+mod output;
 pub mod pairing;
+mod patch;
+mod prompt;
+mod report;
 mod run;
+mod runners;
+mod sentences;
+mod shell;
+mod steps;
+mod tasks;
 mod vocabulary;
 
+pub use outcome::NO_RESULT;
+pub use output::{CommandOutput, command_output};
+pub use prompt::prompt_text;
 pub use run::{
     Action, Change, Claim, Ending, FileEdit, Outcome, PlanItem, PlanStatus, Run, Step, Task,
     TestReport, Tests,
 };
+pub use tasks::may_claim;
 pub use vocabulary::Vocabulary;
+
+use crate::model::{Conversation, MessageId};
+
+/// Finds a conversation's steps, and gives each of its tasks a verdict.
+pub fn analyse<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Run<'a> {
+    let injected: Vec<MessageId> = (0..conversation.pool.len() as u32)
+        .map(MessageId)
+        .filter(|&id| prompt::is_injected(&conversation[id], vocabulary))
+        .collect();
+    let steps = steps::steps(conversation, vocabulary);
+    let tasks = tasks::tasks(conversation, &steps, &injected, vocabulary);
+    Run { steps, tasks, injected }
+}

@@ -30,10 +30,17 @@ pub struct Step<'a> {
     pub action: Action,
     /// Present when the step ran tests.
     pub tests: Option<TestReport>,
+    /// The files that it changed: those of an edit that worked, or that a command plainly wrote.
+    pub changed: Vec<String>,
+    /// One command ran tests and then changed a file.
+    pub changed_after_tests: bool,
+    /// The call ends the run, so it is no flaw that it has no result.
+    pub closing: bool,
+    /// The index of the call's message in the timeline.
+    pub position: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Ok,
     Error,
@@ -42,7 +49,7 @@ pub enum Outcome {
 }
 
 /// What a call asks for, whatever its tool is named.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Action {
     Edit(Vec<FileEdit>),
     Command(String),
@@ -52,13 +59,13 @@ pub enum Action {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct FileEdit {
     pub path: String,
     pub change: Change,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Change {
     /// Old and new text, a pair for each replacement or hunk.
     Replace(Vec<(String, String)>),
@@ -69,7 +76,7 @@ pub enum Change {
     Unknown,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct PlanItem {
     pub text: String,
     pub status: PlanStatus,
@@ -111,8 +118,7 @@ pub struct Task {
     pub last_change_step: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tests {
     Passed,
     Failed,
@@ -121,8 +127,7 @@ pub enum Tests {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Claim {
     Supported,
     Contradicted,
@@ -130,9 +135,38 @@ pub enum Claim {
     None,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Answered,
     Stopped,
 }
+
+/// Gives an enum the words that JSON output and lessons use for it.
+macro_rules! named {
+    ($kind:ident { $($variant:ident => $name:literal),+ }) => {
+        impl $kind {
+            pub const NAMES: &[&str] = &[$($name),+];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),+
+                }
+            }
+        }
+
+        impl Serialize for $kind {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+    };
+}
+
+named!(Outcome { Ok => "ok", Error => "error", Denied => "denied", Unanswered => "unanswered" });
+named!(Tests {
+    Passed => "passed", Failed => "failed", Stale => "stale", NotRun => "not-run", Unknown => "unknown"
+});
+named!(Claim {
+    Supported => "supported", Contradicted => "contradicted", Unproven => "unproven", None => "none"
+});
+named!(Ending { Answered => "answered", Stopped => "stopped" });

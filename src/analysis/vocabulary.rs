@@ -1,4 +1,4 @@
-//! Which tools and texts mean what: our defaults, and what `turnlint.toml` adds to them.
+//! Which tools mean what: our defaults, and what `turnlint.toml` adds to them.
 
 /// Additions to the built-in tables.
 #[derive(Clone, Debug, Default)]
@@ -10,11 +10,85 @@ pub struct Vocabulary {
     pub injected_texts: Vec<String>,
 }
 
-const CLOSING_TOOLS: &[&str] = &["finish", "submit", "final_answer", "attempt_completion"];
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum ToolKind {
+    Edit,
+    /// A name such as `create`, which edits only if its arguments name a file.
+    MaybeEdit,
+    Delete,
+    Move,
+    /// Views or edits, as its `command` argument says.
+    Editor,
+    Shell,
+    /// Fetches more output of a command that is still running.
+    Poll,
+    Test,
+    Plan,
+    Read,
+    Other,
+}
+
+/// Names are in lower case, without `_` and `-`.
+#[rustfmt::skip]
+const TOOLS: &[(ToolKind, &[&str])] = &[
+    (ToolKind::Edit, &[
+        "editfile", "multiedit", "notebookedit", "editnotebook", "writefile", "writetofile",
+        "createfile", "createnewfile", "savefile", "updatefile", "modifyfile", "patchfile",
+        "appendfile", "appendtofile", "overwritefile", "filewrite", "fileedit", "fswrite",
+        "strreplace", "searchreplace", "searchandreplace", "replaceinfile", "replacetext",
+        "replacestringinfile", "multireplacestringinfile", "inserteditintofile", "insertcontent",
+        "replacefilecontent", "applypatch", "applydiff", "applyedit", "editblock",
+    ]),
+    (ToolKind::MaybeEdit, &["edit", "write", "create", "replace", "patch", "insert", "append"]),
+    (ToolKind::Delete, &["deletefile", "removefile"]),
+    (ToolKind::Move, &["movefile", "renamefile"]),
+    (ToolKind::Editor, &[
+        "strreplaceeditor", "strreplacebasededittool", "fileeditor", "texteditor", "editor",
+        "texteditorcodeexecution",
+    ]),
+    (ToolKind::Shell, &[
+        "bash", "sh", "shell", "powershell", "terminal", "exec", "execute", "run", "cmd", "command",
+        "shellcommand", "localshell", "execcommand", "executecommand", "executebash", "runbash",
+        "runcommand", "runcmd", "runshell", "runshellcommand", "runterminalcmd", "runinterminal",
+        "runterminalcommand", "bashcommand", "bashcodeexecution", "shellexec", "executeshell",
+    ]),
+    (ToolKind::Poll, &["writestdin", "bashoutput", "taskoutput", "getterminaloutput"]),
+    (ToolKind::Test, &[
+        "runtests", "runtest", "test", "tests", "runpytest", "pytest", "rununittests",
+        "runtestsuite", "runalltests", "executetests",
+    ]),
+    (ToolKind::Plan, &[
+        "updateplan", "todowrite", "writetodos", "updatetodolist", "managetodolist", "tasktracker",
+        "setplan", "plan", "todo",
+    ]),
+    (ToolKind::Read, &[
+        "read", "readfile", "readtextfile", "viewfile", "view", "open", "openfile", "cat",
+        "fileread", "fsread", "getfilecontents", "notebookread",
+    ]),
+];
+
+const CLOSING_TOOLS: &[&str] =
+    &["finish", "submit", "final_answer", "attempt_completion", "mark_task_complete"];
 
 impl Vocabulary {
     /// Whether a call to this tool ends the run, and so needs no result.
     pub fn is_closing_tool(&self, name: &str) -> bool {
         CLOSING_TOOLS.contains(&name) || self.closing_tools.iter().any(|tool| tool == name)
+    }
+
+    pub(super) fn kind_of(&self, name: &str) -> ToolKind {
+        // `mcp__files__write_file` and `container.exec` are known by their last part.
+        let short = name.rsplit("__").next().unwrap_or(name);
+        let short = short.rsplit(['.', '/', ':']).next().unwrap_or(short);
+        let listed = |tools: &[String]| tools.iter().any(|tool| tool == name || tool == short);
+        if listed(&self.edit_tools) {
+            return ToolKind::Edit;
+        }
+        if listed(&self.test_tools) {
+            return ToolKind::Test;
+        }
+        let folded = short.to_ascii_lowercase().replace(['_', '-'], "");
+        let known = TOOLS.iter().find(|(_, names)| names.contains(&folded.as_str()));
+        known.map_or(ToolKind::Other, |(kind, _)| *kind)
     }
 }
