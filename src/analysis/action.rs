@@ -110,7 +110,8 @@ fn plan_item(item: &Node) -> Option<PlanItem> {
 }
 
 fn checklist_item(line: &str) -> Option<PlanItem> {
-    let (mark, text) = line.trim_start_matches([' ', '-', '*']).strip_prefix('[')?.split_once(']')?;
+    let (mark, text) =
+        line.trim_start_matches([' ', '-', '*']).strip_prefix('[')?.split_once(']')?;
     let status = match mark {
         "x" | "X" => PlanStatus::Done,
         "-" | "~" => PlanStatus::InProgress,

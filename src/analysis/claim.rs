@@ -135,7 +135,8 @@ fn is_count(word: &str) -> bool {
 }
 
 fn is_asserted(words: &[&str], subject: usize, verb: usize) -> bool {
-    let start = |ends: &str| words[..subject].iter().rposition(|w| is(w, ends)).map_or(0, |i| i + 1);
+    let start =
+        |ends: &str| words[..subject].iter().rposition(|w| is(w, ends)).map_or(0, |i| i + 1);
     let clause = &words[start(CLAUSE_ENDS)..verb];
     let (before, after) = (&words[..verb], &words[verb + 1..]);
     let rest_of_clause = after.split(|word| is(word, CLAUSE_ENDS)).next().unwrap_or(&[]);
@@ -160,7 +161,8 @@ fn is_asserted(words: &[&str], subject: usize, verb: usize) -> bool {
 /// "5 of 6", "5 out of the 6", "5/6", or none at all.
 fn is_fraction(words: &[&str]) -> bool {
     let words: Vec<&str> = words.iter().copied().filter(|word| !is(word, "out the")).collect();
-    let is_number = |word| is_count(word) || is(word, "one two three four five six seven eight nine");
+    let is_number =
+        |word| is_count(word) || is(word, "one two three four five six seven eight nine");
     any(&words, "0 zero")
         || words.iter().any(|w| is_count(w) && w.split_once('/').is_some_and(|(a, b)| a != b))
         || words.windows(3).any(|w| w[1] == "of" && is_number(w[0]) && w[0] != w[2])

@@ -110,9 +110,8 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
 }
 
 fn json_is_refusal(json: &Node, vocabulary: &Vocabulary) -> bool {
-    let says_denied = |key| {
-        json.str(key).is_some_and(|word| last_word(word) == "denied" || word == "refused")
-    };
+    let says_denied =
+        |key| json.str(key).is_some_and(|word| last_word(word) == "denied" || word == "refused");
     says_denied("type")
         || says_denied("status")
         || json.get("denied").and_then(Node::as_bool) == Some(true)

@@ -183,8 +183,9 @@ fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
             }
             "example" | "examples" | "test" | "tests" | "runs" | "spec" | "specs" => total += count,
             "skipped" | "skips" | "pending" | "ignored" | "todo" => skipped += count,
-            "total" | "warning" | "warnings" | "deselected" | "xfailed" | "xpassed" | "measured"
-            | "filtered" | "assertions" | "rerun" | "flaky" | "subtests" | "slow" | "leaky" => {}
+            "total" | "warning" | "warnings" | "deselected" | "xfailed" | "xpassed"
+            | "measured" | "filtered" | "assertions" | "rerun" | "flaky" | "subtests" | "slow"
+            | "leaky" => {}
             _ => return None,
         }
         words = &rest[1..];

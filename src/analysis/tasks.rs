@@ -33,7 +33,8 @@ pub fn tasks(
             && injected.binary_search(&id).is_err()
             && prompt::has_content(message)
     };
-    let mut starts: Vec<usize> = (0..timeline.len()).filter(|&at| is_prompt(timeline[at])).collect();
+    let mut starts: Vec<usize> =
+        (0..timeline.len()).filter(|&at| is_prompt(timeline[at])).collect();
     // Work before the first prompt is a task too; a greeting is not.
     let unprompted = match starts.first() {
         Some(&first) => steps.first().is_some_and(|step| step.position < first),

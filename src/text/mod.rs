@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 const QUOTED_CHARACTERS: usize = 60;
 
-/// Recording text for the middle of a message: short, on one line, in backticks.
+/// Recording text for the middle of a message: masked, short, on one line, in backticks.
 pub fn quote(text: &str) -> String {
-    format!("`{}`", printable(&shorten(text, QUOTED_CHARACTERS)))
+    format!("`{}`", printable(&shorten(&crate::privacy::mask(text), QUOTED_CHARACTERS)))
 }
 
 /// At most `limit` characters, the last of them `…` if any were cut.

@@ -1,0 +1,132 @@
+//! What stands around an `@`: an email address, or the password in a URL.
+
+use super::entropy::{is_placeholder, is_random, is_reference};
+use super::{Kind, Match, is_among, is_word, run_end, run_start};
+
+/// Country codes, less those that more often end a file's name (`.py`, `.md`, `.sh`).
+const COUNTRIES: &str = "ac ad ae af ag ai al am ao ar at au az ba bb bd be bf bg bh bi bj bm bn \
+    bo br bs bt bw by bz ca cc cd cf cg ch ci ck cl cm cn co cr cu cv cx cy cz de dj dk dm do dz ec \
+    ee eg er es et eu fi fj fm fo fr ga gd ge gg gh gi gl gm gn gq gr gs gt gy hk hn hr ht hu id ie \
+    il im in io iq ir is it je jm jo jp ke kg kh kr kw ky kz la lb lc li lk lr ls lt lu lv ly ma mc \
+    me mg mk ml mm mn mo mr ms mt mu mv mw mx my mz na nc ne ng ni nl no np nu nz om pa pe pf pg ph \
+    pk pl pm pr ps pt pw qa re ro rs ru rw sa sb sc sd se sg si sk sl sm sn sr st su sv sy sz td tg \
+    th tj tk tl tm tn to tr tt tv tw tz ua ug uk us uy uz vc ve vg vi vn vu ws ye za zm zw";
+const GENERIC: &str = "com org net edu gov mil int info biz pro dev app xyz tech cloud online site \
+    email mail blog shop store design studio agency digital media news live life world today space \
+    systems solutions software services consulting company network group team tools works zone \
+    academy school college university education institute science foundation social club art law \
+    health finance capital ventures engineering codes computer coop aero museum asia cat eus gal \
+    berlin london nyc paris tokyo wiki website page one top ninja rocks family global inc ltd llc";
+/// Endings that are also words of a program (`x@w.to`, `pkg@next.rs`).
+const AMBIGUOUS: &str =
+    "to id is in do at as ls ms mm mv pm ps re rs st tr cat int top one group page";
+const RESERVED: &str = "example test invalid localhost local localdomain internal lan";
+const MADE_UP_DOMAINS: &str = "example domain yourdomain mydomain your-domain yourcompany mycompany \
+    company test foo bar b acme host hostname server somewhere openssh libssh";
+const NOBODY: &str = "git hg svn you your yourname your.name your_name your-name youremail your.email \
+    your_email your-email user username name email someone somebody example foo test john.doe \
+    jane.doe johndoe janedoe first.last firstname.lastname mailer-daemon";
+
+pub fn at(text: &str, at: usize) -> Option<Match> {
+    // A decorator or a mention, as most are.
+    if text.as_bytes()[..at].last().is_none_or(u8::is_ascii_whitespace) {
+        return None;
+    }
+    match authority_start(text, at) {
+        Some(start) => url_password(text, start, at),
+        None => email(text, at),
+    }
+}
+
+fn is_authority(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !b"/\"'`\\<>".contains(&byte)
+}
+
+/// Where the user's name starts, if the `@` is in the host part of a URL.
+fn authority_start(text: &str, at: usize) -> Option<usize> {
+    let start = run_start(text, at, 256, is_authority);
+    // In `https://host,ann@x.org` and `https://host?to=ann@x.org` the URL's host has ended.
+    let user = text[start..at].split(':').next()?;
+    (text[..start].ends_with("://") && !user.contains([',', '?', '#', ';', '|', '(']))
+        .then_some(start)
+}
+
+fn url_password(text: &str, start: usize, at: usize) -> Option<Match> {
+    const USUAL: &str = "password passwd pass pwd pw p secret token key x test mypassword mypass \
+        mysecretpassword password123 pass123 admin root guest postgres x-oauth-basic bar";
+    // A password may hold an `@` itself: the host follows the last.
+    let rest =
+        &text[at..run_end(text, at, 128, |byte| is_authority(byte) && !b",;?".contains(&byte))];
+    let end = at + rest.rfind('@')?;
+    let (user, password) = text[start..end].split_once(':').unwrap_or(("", &text[start..end]));
+    let is_alone = password.len() == end - start;
+    let is_named =
+        || password.split(['_', '-']).any(|word| is_among(word, USUAL)) && !is_random(password);
+    let is_secret = if is_alone {
+        password.len() >= 24 && is_random(password)
+    } else {
+        password.len() >= 3 && password != user && !is_among(password, USUAL) && !is_named()
+    };
+    (is_secret && !is_placeholder(password) && !is_reference(password))
+        .then(|| Match::secret(end - password.len()..end, "password").introduced_at(start))
+}
+
+fn email(text: &str, at: usize) -> Option<Match> {
+    let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
+    let domain = text[at + 1..end].trim_end_matches(['.', '-']);
+    let (host, top) = domain.rsplit_once('.')?;
+    let end = at + 1 + domain.len();
+    let is_local = |c: char| is_letter(c) || matches!(c, '.' | '_' | '+' | '-');
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(64))..at];
+    let local =
+        before[before.trim_end_matches(is_local).len()..].trim_start_matches(['.', '+', '-', '_']);
+    let start = at - local.len();
+    let (before, after) = (&text[..start], &text[end..]);
+    if local.is_empty() || local.ends_with('.') || host.split('.').any(str::is_empty) {
+        return None;
+    }
+    let is_announced =
+        before.ends_with("mailto:") || before.ends_with('<') && after.starts_with('>');
+    let is_known = is_among(top, COUNTRIES) || is_among(top, GENERIC);
+    let is_top_level =
+        is_known || is_announced && top.len() > 1 && top.chars().all(char::is_alphabetic);
+    let is_code = after.starts_with(['(', '_'])
+        || is_among(top, AMBIGUOUS) && (host.len() <= 2 || is_among(host, "self np torch"))
+        || host.split('.').all(is_version);
+    let is_login = before.ends_with("ssh ")
+        || matches!(after.as_bytes(), [b':', b'/' | b'~', ..])
+        || matches!(after.as_bytes(), [b':', next, ..] if is_word(*next))
+            && is_among(local, "root ubuntu deploy");
+    (is_top_level && !is_code && !is_login && !is_made_up(local, host, top))
+        .then(|| Match::new(Kind::Email, start..end, "email address"))
+}
+
+/// `1.2.3`, `v4` or `2x`, but not the mail hosts `163` and `126`.
+fn is_version(label: &str) -> bool {
+    let digits = label.trim_start_matches('v').trim_end_matches('x');
+    (1..3).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_made_up(local: &str, host: &str, top: &str) -> bool {
+    let is_no_reply = |name: &str| {
+        let letters = name.to_ascii_lowercase().replace(['-', '_', '.'], "");
+        letters.contains("noreply") || letters.contains("donotreply")
+    };
+    is_among(top, RESERVED)
+        || is_among(local, NOBODY)
+        || host.rsplit('.').next().is_some_and(|name| is_among(name, MADE_UP_DOMAINS))
+        || host.split('.').any(|label| label.eq_ignore_ascii_case("example"))
+        || is_no_reply(local)
+        || is_no_reply(host)
+}
+
+/// A digit, or a letter of a script that puts spaces between its words.
+fn is_letter(character: char) -> bool {
+    character.is_alphanumeric() && character < '\u{530}'
+}
+
+/// Where the letters and the `other` characters from `start` on end, within `limit` bytes.
+fn name_end(text: &str, start: usize, limit: usize, other: impl Fn(char) -> bool) -> usize {
+    let near = &text[start..text.floor_char_boundary(start + limit)];
+    start + near.len() - near.trim_start_matches(|c| is_letter(c) || other(c)).len()
+}

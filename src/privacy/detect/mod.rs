@@ -1,0 +1,231 @@
+//! The detectors. Each is a small check that runs only where a fast search finds its cue.
+//!
+//! They read plain text, with no escapes or terminal codes. Each looks a bounded distance around
+//! its cue, or else the search goes on from where it stopped, so no text takes more than linear time.
+
+mod address;
+mod assigned;
+mod entropy;
+mod home;
+pub mod private_key;
+mod token;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
+
+use super::Kind;
+use crate::json::Str;
+
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub kind: Kind,
+    /// The private part.
+    pub range: Range<usize>,
+    /// That part with the text that gave it away, such as `/home/` before a name.
+    pub context: Range<usize>,
+    pub reason: Str,
+}
+
+impl Match {
+    pub fn new(kind: Kind, range: Range<usize>, reason: &'static str) -> Self {
+        Self { kind, context: range.clone(), range, reason: Str::new_static(reason) }
+    }
+
+    fn secret(range: Range<usize>, reason: &'static str) -> Self {
+        Self::new(Kind::Secret, range, reason)
+    }
+
+    fn introduced_at(self, start: usize) -> Self {
+        Self { context: start..self.range.end, ..self }
+    }
+}
+
+/// Whether a text is a short word that only its name could make a secret, as most keys, roles and
+/// ids are.
+#[inline]
+pub fn is_inert(name: Option<&str>, text: &str) -> bool {
+    text.len() < token::SHORTEST
+        && text.bytes().all(|byte| token::WORD_BYTES[usize::from(byte)])
+        && name.is_none_or(|name| assigned::named(name, text).is_none())
+}
+
+/// Everything found in `text`, which is the value of `name` if it has one.
+pub fn all(name: Option<&str>, text: &str) -> Vec<Match> {
+    let mut found = Vec::new();
+    token::find(text, &mut found);
+    by_character(text, &mut found);
+    by_word(text, &mut found);
+    found.extend(name.and_then(|name| assigned::named(name, text)));
+    found
+}
+
+/// In order of position. Overlapping matches become one that covers them all, named after the
+/// weightiest; of equals, after the one found first, whose detector is the most exact.
+pub fn without_overlaps(matches: Vec<Match>) -> Vec<Match> {
+    let mut ranked: Vec<_> = matches.into_iter().enumerate().collect();
+    ranked.sort_by_key(|(_, found)| found.range.start);
+    ranked.dedup_by(|(rank, found), (kept_rank, kept)| {
+        if found.range.start >= kept.range.end {
+            return false;
+        }
+        let mut range = kept.range.start..kept.range.end.max(found.range.end);
+        if !kept.kind.is_private() && found.kind.is_private() {
+            range = found.range.clone();
+        }
+        if (found.kind, *rank) < (kept.kind, *kept_rank) {
+            (*kept_rank, *kept) = (*rank, found.clone());
+        }
+        kept.range = range;
+        true
+    });
+    ranked.into_iter().map(|(_, found)| found).collect()
+}
+
+/// `@`, and the first bytes of the hidden characters.
+fn by_character(text: &str, found: &mut Vec<Match>) {
+    let mut done = 0;
+    for at in memchr::memchr3_iter(b'@', 0xe2, 0xf3, text.as_bytes()) {
+        if at < done {
+            continue;
+        }
+        let next =
+            if text.as_bytes()[at] == b'@' { address::at(text, at) } else { hidden(text, at) };
+        done = next.as_ref().map_or(0, |next| next.range.end);
+        found.extend(next);
+    }
+}
+
+fn hidden(text: &str, at: usize) -> Option<Match> {
+    const TAG: usize = 4;
+    const LONGEST_FLAG: usize = 7 * TAG;
+    let is_tag = |character| matches!(character, '\u{e0000}'..='\u{e007f}');
+    match text[at..].chars().next()? {
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            Some(Match::new(Kind::HiddenText, at..at + 3, "a bidirectional control character"))
+        }
+        first if is_tag(first) && !text[..at].ends_with(is_tag) => {
+            let end = text.len() - text[at..].trim_start_matches(is_tag).len();
+            // The flags of England, Scotland and Wales are spelt with tags.
+            let is_flag = text[..at].ends_with('🏴')
+                && text[..end].ends_with('\u{e007f}')
+                && end - at <= LONGEST_FLAG;
+            (!is_flag).then(|| Match::new(Kind::HiddenText, at..end, "invisible tag characters"))
+        }
+        _ => None,
+    }
+}
+
+type Detector = fn(&str, Range<usize>) -> Option<Match>;
+
+/// Most cues leave out a word's first letter, to serve for both `token` and `Token`.
+const CUES: &[(&[&str], Detector)] = &[
+    (&["PRIVATE KEY", "Private-Lines:"], private_key::at),
+    (&["earer", "EARER"], assigned::bearer),
+    (&["ookie"], assigned::cookie),
+    (&["curl "], assigned::curl_user),
+    (&["hooks.slack.com/", "/api/webhooks/"], token::webhook),
+    (&["/home/", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], home::at),
+    (&["[REDACTED"], marker),
+    (
+        &[
+            "key",
+            "Key",
+            "KEY",
+            "oken",
+            "OKEN",
+            "ecret",
+            "ECRET",
+            "pass",
+            "Pass",
+            "PASS",
+            "pwd",
+            "Pwd",
+            "PWD",
+            "auth",
+            "Auth",
+            "AUTH",
+            "redential",
+            "REDENTIAL",
+        ],
+        assigned::at,
+    ),
+];
+
+const SHORTEST_WITH_CUE: usize = "/home/a".len();
+
+struct Cues {
+    searcher: Searcher,
+    detectors: Vec<Detector>,
+}
+
+enum Searcher {
+    Simd(packed::Searcher),
+    /// For processors that lack the instructions.
+    Portable(AhoCorasick),
+}
+
+static SEARCH: LazyLock<Cues> = LazyLock::new(|| {
+    let (words, detectors): (Vec<&str>, _) = CUES
+        .iter()
+        .flat_map(|(words, detector)| words.iter().map(move |word| (*word, *detector)))
+        .unzip();
+    let searcher = packed::Searcher::new(&words).map(Searcher::Simd).unwrap_or_else(|| {
+        let automaton = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&words);
+        Searcher::Portable(automaton.expect("a few short words fit any automaton"))
+    });
+    Cues { searcher, detectors }
+});
+
+fn by_word(text: &str, found: &mut Vec<Match>) {
+    if text.len() < SHORTEST_WITH_CUE {
+        return;
+    }
+    let Cues { searcher, detectors } = &*SEARCH;
+    let next = |from: usize| match searcher {
+        Searcher::Simd(searcher) => searcher.find_in(text, (from..text.len()).into()),
+        Searcher::Portable(searcher) => searcher.find(Input::new(text).range(from..)),
+    };
+    let mut from = 0;
+    while let Some(cue) = next(from) {
+        let hit = detectors[cue.pattern()](text, cue.range());
+        // One byte back, since two cues can share a slash.
+        from = (cue.end() - 1).max(hit.as_ref().map_or(0, |hit| hit.range.end));
+        found.extend(hit);
+    }
+}
+
+fn marker(text: &str, cue: Range<usize>) -> Option<Match> {
+    const LONGEST_REASON: usize = 80;
+    let end =
+        run_end(text, cue.end, LONGEST_REASON, |byte| !matches!(byte, b']' | b'[' | b'"' | b'\n'));
+    text[end..].starts_with(']').then(|| Match::new(Kind::Marker, cue.start..end + 1, "marker"))
+}
+
+/// Where the bytes that `belong`, from `start` on, end; at most `limit` bytes later.
+fn run_end(text: &str, start: usize, limit: usize, belong: impl Fn(u8) -> bool) -> usize {
+    let length =
+        text.as_bytes()[start..].iter().take(limit).take_while(|&&byte| belong(byte)).count();
+    text.floor_char_boundary(start + length)
+}
+
+/// Where the bytes that `belong`, up to `end`, start; at most `limit` bytes earlier.
+fn run_start(text: &str, end: usize, limit: usize, belong: impl Fn(u8) -> bool) -> usize {
+    let before = text.as_bytes()[..end].iter().rev();
+    text.ceil_char_boundary(end - before.take(limit).take_while(|&&byte| belong(byte)).count())
+}
+
+/// Whether `word`, in any letter case, is one of the space-separated words of `list`.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// A letter, a digit, `_` or `-`.
+const fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
+}

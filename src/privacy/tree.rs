@@ -1,0 +1,38 @@
+//! Scans the strings of a JSON value, whose place in it can make them secrets.
+
+use super::detect::private_key;
+use super::{Hit, Kind, Policy};
+use crate::json::{Member, Node, Str};
+
+/// What is known of a string from its surroundings. The items of a list share one.
+#[derive(Default)]
+pub struct Place<'a> {
+    name: Option<&'a str>,
+    /// A private key is being listed a line an item; whether a line of it has been seen.
+    open_key: Option<bool>,
+}
+
+/// In `{"name": "API_KEY", "value": "…"}` the value goes by the name beside it.
+pub fn place_of<'a>(member: &'a Member, object: &'a Node) -> Place<'a> {
+    const FEW: usize = 8;
+    let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;
+    let label = is_pair.then(|| object.get_any(&["name", "key", "Name", "Key"])?.as_str());
+    Place { name: Some(label.flatten().unwrap_or(&member.key)), open_key: None }
+}
+
+impl Place<'_> {
+    pub fn scan(&mut self, text: &str, policy: &Policy) -> Vec<Hit> {
+        if let Some(continues) = self.open_key.take()
+            && let Some(range) = private_key::listed_line(text, continues)
+        {
+            self.open_key = Some(true);
+            let (kind, reason) = (Kind::Secret, Str::new_static(private_key::REASON));
+            let text = text[range.clone()].into();
+            return vec![Hit { rule: kind.rule(), kind, range, reason, text, continues }];
+        }
+        if private_key::ends_with_opening(text) {
+            self.open_key = Some(false);
+        }
+        super::scan_value(self.name, text, policy)
+    }
+}
