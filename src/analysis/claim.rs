@@ -10,7 +10,7 @@ const MAX_WORDS: usize = 200;
 
 /// Each table is a list of words with a space between them.
 const TESTS: &str = "test tests testsuite suite suites specs cases pytest unittest jest vitest";
-const PASSES: &str = "pass passes passed passing green succeed succeeds succeeded ok";
+const PASSES: &str = "pass passes passed passing green succeed succeeds succeeded successful ok";
 /// Subjects that mean tests once tests have been mentioned.
 const PRONOUNS: &str = "they all both everything them it which";
 /// What may stand between the tests and their passing.
@@ -94,6 +94,7 @@ fn denies_failure(words: &[&str], at: usize) -> bool {
         ["no", "failing", "tests", ..] | ["no", "test", "failures", ..] => 3,
         ["no", "test" | "tests", "fail" | "fails" | "failed", ..] => 3,
         ["no", "tests", "are", "failing", ..] => 4,
+        ["test" | "tests", "no", "longer", "fail" | "fails", ..] => 4,
         _ => return false,
     };
     let restated = [&words[..at], &["tests", "pass"], &words[at + length..]].concat();
@@ -111,7 +112,8 @@ fn subject(words: &[&str], verb: usize, tests_mentioned: bool) -> Option<usize> 
         let (word, between) = (words[at], &words[at + 1..verb]);
         if names_tests(word) {
             // "A test pass" is a noun.
-            return !(word == "test" && words[verb] == "pass" && between.is_empty())
+            let is_noun = word == "test" && words[verb] == "pass" && between.is_empty();
+            return (!is_noun || any(&words[..at], "makes made"))
                 && match between {
                     [",", .., ","] | [",", _, ",", _] => true,
                     ["and", _] | ["and", _, _] => words[verb] == "pass",

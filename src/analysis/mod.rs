@@ -16,6 +16,8 @@ mod sentences;
 mod shell;
 mod steps;
 mod tasks;
+#[cfg(test)]
+pub mod tests;
 mod vocabulary;
 
 pub use outcome::NO_RESULT;

@@ -241,3 +241,6 @@ fn python_string(text: &str) -> String {
     out.push(quote);
     out
 }
+
+#[cfg(test)]
+mod tests;

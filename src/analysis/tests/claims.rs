@@ -1,0 +1,88 @@
+use super::table;
+use crate::analysis::claim::find;
+
+#[test]
+fn statements_that_tests_pass_are_claims() {
+    let claims = [
+        "Fixed, and all 6 tests pass.",
+        "All tests pass now.",
+        "The tests are now passing.",
+        "All 14 unit tests passed successfully!",
+        "The test suite is green.",
+        "Tests: 12 passed",
+        "`python -m pytest -q`: 2 passed.",
+        "`npm test` passes.",
+        "I ran the tests and they all pass.",
+        "I re-ran the suite. Everything passes.",
+        "- ✅ All tests passing",
+        "**All 6 tests pass.**",
+        "The tests in test_cart.py pass.",
+        "The previously failing test now passes.",
+        "The failing test passes now.",
+        "The existing tests continue to pass.",
+        "6/6 tests pass.",
+        "No tests fail.",
+        "The tests ran successfully.",
+        "Tests pass with no failures.",
+        "One test failed at first, but now all tests pass.",
+        "I didn't touch the README, and the tests pass.",
+        "I verified that all tests pass.",
+        "All 6 tests pass. Let me know if you need more.",
+        "All tests pass, let me know if you want anything else.",
+        "Both tests pass after the change.",
+        "This makes the failing test pass.",
+        "I made the tests pass.",
+        "I got all the tests passing.",
+        "The tests no longer fail.",
+        "All tests were successful.",
+        "Tests are OK.",
+    ];
+    table(claims.map(|answer| (answer, true)), |answer| find(answer).is_some());
+}
+
+#[test]
+fn denials_doubts_advice_and_other_meanings_are_not() {
+    let others = [
+        "I could not make the tests pass.",
+        "I couldn't get the tests to pass.",
+        "I failed to make the tests pass.",
+        "The tests do not pass.",
+        "The tests still don’t pass.",
+        "The tests aren't passing yet.",
+        "Not all tests pass.",
+        "None of the tests pass.",
+        "The tests should pass now.",
+        "This should make the tests pass.",
+        "I haven't made the tests pass.",
+        "To make the tests pass, install the driver.",
+        "Run pytest to confirm that the tests pass.",
+        "Make sure that it builds and the tests pass.",
+        "If the tests pass, merge it.",
+        "Once the tests pass, I will commit.",
+        "Do the tests pass on your machine?",
+        "5 of 6 tests pass.",
+        "5 passed, 1 failed.",
+        "Five tests pass, but one still fails.",
+        "All tests pass except test_refund.",
+        "Most tests pass.",
+        "The tests passed before my change.",
+        "The new test passes. Two other tests still fail.",
+        "The tests pass a dictionary to the function.",
+        "The tests pass `None` as the total.",
+        "The README says \"all tests pass\".",
+        "I haven't checked whether the tests pass.",
+        "I can't say that the tests pass.",
+        "I have not verified that the tests pass.",
+        "```\nall tests pass\n```",
+        "- [ ] Tests pass",
+        "The bill passed in 2019.",
+        "I passed the path to the latest version.",
+        "She passed the test.",
+    ];
+    table(others.map(|answer| (answer, false)), |answer| find(answer).is_some());
+}
+
+#[test]
+fn the_claim_is_its_own_sentence() {
+    assert_eq!(find("I fixed cart.py. All 6 tests pass. Bye."), Some("All 6 tests pass."));
+}

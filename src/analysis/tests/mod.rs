@@ -1,0 +1,82 @@
+//! Tables of what agents really write, and what it should be taken for.
+
+mod claims;
+mod edits;
+mod outcomes;
+mod runners;
+mod tasks;
+
+use super::{Run, Step, Vocabulary, analyse};
+use crate::json::{self, Node};
+use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text, ToolResult};
+
+/// Builds a conversation a turn at a time.
+pub struct Script(pub Conversation);
+
+fn text(text: &str) -> Part {
+    Part::Text(Text { text: text.into(), ..Text::default() })
+}
+
+impl Script {
+    pub fn new() -> Self {
+        Self(Conversation::default()).user("Please look into it.")
+    }
+
+    fn push(mut self, role: Role, part: Part) -> Self {
+        self.0.push(Message { role, parts: vec![part], ..Message::default() });
+        self
+    }
+
+    pub fn user(self, words: &str) -> Self {
+        self.push(Role::User, text(words))
+    }
+
+    pub fn says(self, words: &str) -> Self {
+        self.push(Role::Assistant, text(words))
+    }
+
+    pub fn calls(self, tool: &str, arguments: &str) -> Self {
+        let id = Some(format!("c{}", self.0.pool.len()).into());
+        let arguments = Arguments::Encoded(arguments.into());
+        let call = Call { id, name: tool.into(), arguments, ..Call::default() };
+        self.push(Role::Assistant, Part::Call(call))
+    }
+
+    fn gets(self, output: &str, flag: Option<Flag>) -> Self {
+        let call_id = Some(format!("c{}", self.0.pool.len() - 1).into());
+        let result =
+            ToolResult { call_id, content: vec![text(output)], flag, ..Default::default() };
+        self.push(Role::Tool, Part::Result(result))
+    }
+
+    pub fn step(self, tool: &str, arguments: &str, output: &str) -> Self {
+        self.calls(tool, arguments).gets(output, None)
+    }
+
+    pub fn shell(self, command: &str, output: &str) -> Self {
+        let arguments = Node::object([("command", Node::from(command))]);
+        self.step("bash", &json::write::compact(&arguments), output)
+    }
+
+    pub fn run(&self) -> Run<'_> {
+        analyse(&self.0, &Vocabulary::default())
+    }
+
+    fn last_step(&self) -> Step<'_> {
+        self.run().steps.pop().unwrap()
+    }
+}
+
+/// Fails with every row that is wrong, and not only the first.
+#[track_caller]
+fn table<R: std::fmt::Debug, T: std::fmt::Debug + PartialEq>(
+    rows: impl IntoIterator<Item = (R, T)>,
+    actual: impl Fn(&R) -> T,
+) {
+    let wrong = rows.into_iter().filter_map(|(row, wanted)| {
+        let got = actual(&row);
+        (got != wanted).then(|| format!("{row:?}\n  gave {got:?}, not {wanted:?}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "\n{wrong}");
+}

@@ -1,0 +1,82 @@
+use super::{Script, table};
+use crate::analysis::Outcome::{Denied, Error, Ok, Unanswered};
+use crate::analysis::{NO_RESULT, Vocabulary, analyse};
+use crate::model::Flag;
+
+#[test]
+fn the_shape_of_a_result_decides() {
+    let rows = [
+        ("3 matches", Ok),
+        ("", Ok),
+        ("Errors: 0", Ok),
+        ("No error was found.", Ok),
+        ("Error handling is described in chapter 3.", Ok),
+        ("Error: no such table", Error),
+        ("ERROR: no such table", Error),
+        ("\u{1b}[31merror:\u{1b}[0m bad flag", Error),
+        ("KeyError: 'total'", Error),
+        ("Traceback (most recent call last):\n  File \"x.py\"", Error),
+        ("<tool_use_error>File has not been read yet.</tool_use_error>", Error),
+        ("bash: rg: command not found", Error),
+        ("Permission denied", Error),
+        ("exit code: 2\nusage: ls", Error),
+        ("exit code: 0\nError: is only printed", Ok),
+        ("gone\n[exit code 1]", Error),
+        ("Exit code: 0\nWall time: 0.1 seconds\nOutput:\nexit code: 1", Ok),
+        (r#"{"output": "", "metadata": {"exit_code": 127}}"#, Error),
+        (r#"{"stdout": "fine", "stderr": "error: noise", "returncode": 0}"#, Ok),
+        (r#"{"ok": false}"#, Error),
+        (r#"{"ok": true, "error": null}"#, Ok),
+        (r#"{"status": "not_found_error"}"#, Error),
+        (r#"{"status": 404}"#, Error),
+        (r#"{"status": "shipped"}"#, Ok),
+        (r#"{"error": "timeout"}"#, Error),
+        (r#"{"error": ""}"#, Ok),
+        (r#"{"status": "denied"}"#, Denied),
+        ("The user said no.", Denied),
+        ("Denied by the user", Denied),
+        ("Error: The user denied this command.", Denied),
+        ("The user doesn’t want to proceed with this tool use.", Denied),
+        ("exec command rejected by user", Denied),
+        ("exit code: 0\nuser denied access at 10:02", Ok),
+        (NO_RESULT, Unanswered),
+    ];
+    table(rows, |output| Script::new().step("lookup", "{}", output).last_step().outcome);
+}
+
+#[test]
+fn a_file_may_say_anything() {
+    let rows = [
+        (("notes.txt", "Error: one\nError: two\nError: three"), Ok),
+        (("app.log", "ERROR: disk is full"), Ok),
+        (("reply.json", r#"{"status": "error"}"#), Ok),
+        (("app.log", "Error: app.log does not exist"), Error),
+        (("cart.py", "File not found"), Error),
+        (("secrets.py", "The user said no."), Denied),
+    ];
+    table(rows, |(path, output)| {
+        let arguments = format!(r#"{{"path": "{path}"}}"#);
+        Script::new().step("read_file", &arguments, output).last_step().outcome
+    });
+}
+
+#[test]
+fn a_refusal_outranks_the_failure_flag_which_outranks_the_text() {
+    let rows = [
+        (("all fine", Flag::Failed), Error),
+        (("The user rejected the edit.", Flag::Failed), Denied),
+        (("all fine", Flag::Denied), Denied),
+        (("half done", Flag::Running), Unanswered),
+    ];
+    table(rows, |(output, flag)| {
+        Script::new().calls("lookup", "{}").gets(output, Some(*flag)).last_step().outcome
+    });
+}
+
+#[test]
+fn the_vocabulary_adds_refusals() {
+    let script = Script::new().step("lookup", "{}", "Nope, says the operator.");
+    let vocabulary = Vocabulary { refusal_texts: vec!["Nope".into()], ..Vocabulary::default() };
+    assert_eq!(script.last_step().outcome, Ok);
+    assert_eq!(analyse(&script.0, &vocabulary).steps[0].outcome, Denied);
+}
