@@ -1,1 +1,142 @@
-//! A conversation prepared for people to look at, whatever the medium.
+//! What a reader is shown, whatever the medium. These types are the templates' context, which
+//! `docs/templates.md` promises to keep.
+//!
+//! Secrets are masked first, on the whole conversation, so no later cut can split one. No string
+//! here holds a terminal code.
+
+mod about;
+mod ansi;
+mod block;
+mod chart;
+mod diff;
+mod exchange;
+mod fields;
+mod figures;
+mod flaws;
+mod link;
+mod masking;
+mod request;
+mod select;
+mod step;
+mod timeline;
+mod tool_call;
+mod verdict;
+
+use serde::Serialize;
+
+pub use about::Tool;
+pub use ansi::{Colour, plain};
+pub use block::{Block, Listing};
+pub use chart::Chart;
+pub use diff::{DiffLine, Mark};
+pub use exchange::Exchange;
+pub use fields::Row;
+pub use flaws::Flaw;
+pub use link::Link;
+pub use masking::masked;
+pub use request::{Mention, Request};
+pub use select::Surroundings;
+pub use step::Step;
+pub use timeline::{Entry, Message, Voice};
+pub use verdict::Verdict;
+
+use crate::analysis::{Vocabulary, analyse};
+use crate::lint::Finding;
+use crate::model::{self, Transcript};
+use about::Fact;
+use flaws::Flaws;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Recording {
+    /// The start of the first task.
+    pub title: String,
+    /// How the recording came about, in a few words.
+    pub provenance: Option<String>,
+    pub facts: Vec<Fact>,
+    pub redactions: Vec<String>,
+    /// Those that belong to no step, message or request.
+    pub flaws: Vec<Flaw>,
+    /// A secret was replaced by a marker.
+    pub masked: bool,
+    #[serde(skip)]
+    pub conversations: Vec<Conversation>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Conversation {
+    pub number: usize,
+    pub anchor: String,
+    pub title: String,
+    /// "12 steps, 2 failed", "10 requests" and so on.
+    pub counts: Vec<String>,
+    /// For a subagent, the step that started it.
+    pub started_by: Option<Link>,
+    pub remarks: Vec<String>,
+    pub tools: Vec<Tool>,
+    pub entries: Vec<Entry>,
+    pub chart: Option<Chart>,
+    /// Each pool message in a line.
+    #[serde(skip)]
+    catalogue: Vec<Mention>,
+}
+
+/// How good the news is. Views give it as a colour and a sign, beside words that say the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Good,
+    Bad,
+    Warn,
+    Plain,
+}
+
+impl Recording {
+    /// Findings are marked where they occur, except for notes.
+    pub fn new(transcript: &Transcript, findings: &[Finding], vocabulary: &Vocabulary) -> Self {
+        let mut flaws = Flaws::of(findings, transcript);
+        let mut any_masked = false;
+        let mut view = |conversation| {
+            let (conversation, changed) = masked(conversation);
+            any_masked |= changed;
+            Conversation::new(&conversation, &mut flaws, vocabulary)
+        };
+        let mut conversations: Vec<Conversation> =
+            transcript.conversations.iter().map(&mut view).collect();
+        link::subagents(&transcript.conversations, &mut conversations);
+        let about = about::about(transcript);
+        let first_title = conversations.iter().map(|c| &c.title).find(|title| !title.is_empty());
+        Self {
+            title: first_title.map_or("A recorded run", String::as_str).to_owned(),
+            provenance: about.provenance,
+            facts: about.facts,
+            redactions: about.redactions,
+            flaws: flaws.rest(),
+            masked: any_masked || about.masked,
+            conversations,
+        }
+    }
+}
+
+impl Conversation {
+    fn new(conversation: &model::Conversation, flaws: &mut Flaws, vocabulary: &Vocabulary) -> Self {
+        let run = analyse(conversation, vocabulary);
+        let steps = step::steps(conversation, &run, flaws);
+        let catalogue = request::catalogue(conversation, &run);
+        let loads = chart::loads(conversation, &catalogue);
+        Self {
+            number: conversation.number,
+            anchor: link::anchor(conversation.number, "conversation", conversation.number),
+            title: about::title(conversation, &run),
+            counts: about::counts(conversation, &run),
+            started_by: None,
+            remarks: conversation.remarks.iter().map(|remark| plain(remark).into()).collect(),
+            tools: conversation.tools.iter().map(Tool::new).collect(),
+            chart: chart::chart(conversation, &run, &loads),
+            entries: {
+                let requests = request::requests(conversation, &catalogue, &loads);
+                timeline::entries(conversation, &run, steps, requests, flaws)
+            },
+            catalogue,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Syntax highlighting. A grammar is unpacked and compiled only when code needs it.
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
+
+use crate::view::Colour;
+
+/// What follows these in a text stays plain.
+const MOST_LINES: usize = 500;
+const LONGEST_LINE: usize = 500;
+const MOST_CACHED: usize = 4096;
+
+/// The innermost scope that starts with one of these decides, and the first match counts.
+const CLASSES: [(&str, &str); 21] = [
+    ("comment", "comment"),
+    ("string", "string"),
+    ("constant.character", "string"),
+    ("constant.numeric", "number"),
+    ("constant.language", "number"),
+    ("keyword.operator.logical.python", "keyword"),
+    ("keyword.operator", ""),
+    ("keyword", "keyword"),
+    ("storage", "keyword"),
+    ("entity.name.function", "function"),
+    ("support.function", "function"),
+    ("variable.function", "function"),
+    ("entity.name.tag", "keyword"),
+    ("entity.other.attribute-name", "function"),
+    ("entity.name", "type"),
+    ("support.type", "type"),
+    ("support.class", "type"),
+    ("markup.heading", "keyword"),
+    ("markup.inserted", "green"),
+    ("markup.deleted", "red"),
+    ("markup.raw", "string"),
+];
+
+static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+static SCOPES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
+    CLASSES.iter().filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class))).collect()
+});
+
+/// By language and code: the lessons of a course show the same files again and again.
+type Cache = HashMap<(String, String), Arc<[Colour]>>;
+static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+
+/// Empty for a language that is not known.
+pub fn colours(code: &str, language: &str) -> Arc<[Colour]> {
+    let language = language.to_ascii_lowercase();
+    let token = match language.as_str() {
+        "" | "text" | "txt" | "plain" | "plaintext" | "log" | "console" => return Arc::default(),
+        "shell" | "zsh" => "sh",
+        "jsx" | "mjs" | "cjs" => "js",
+        "jsonl" | "ndjson" => "json",
+        other => other,
+    };
+    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (token.to_owned(), code.to_owned());
+    if let Some(known) = cache().get(&key) {
+        return Arc::clone(known);
+    }
+    let syntax = SYNTAXES.find_syntax_by_token(token);
+    let colours: Arc<[Colour]> =
+        syntax.map(|syntax| parse(code, syntax)).unwrap_or_default().into();
+    let mut cache = cache();
+    if cache.len() >= MOST_CACHED {
+        cache.clear();
+    }
+    cache.insert(key, Arc::clone(&colours));
+    colours
+}
+
+fn parse(code: &str, syntax: &SyntaxReference) -> Vec<Colour> {
+    let (mut parser, mut stack) = (ParseState::new(syntax), ScopeStack::new());
+    let mut colours: Vec<Colour> = Vec::new();
+    let mut line_start = 0;
+    for line in code.split('\n').take(MOST_LINES).take_while(|line| line.len() <= LONGEST_LINE) {
+        let Ok(operations) = parser.parse_line(&format!("{line}\n"), &SYNTAXES) else { break };
+        let mut start = line_start;
+        let changes = operations.iter().map(|(at, operation)| (*at, Some(operation)));
+        for (at, operation) in changes.chain([(line.len(), None)]) {
+            let end = line_start + at.min(line.len());
+            if start < end {
+                paint(&mut colours, start, end, class_of(&stack));
+                start = end;
+            }
+            if operation.is_some_and(|operation| stack.apply(operation).is_err()) {
+                return colours;
+            }
+        }
+        line_start += line.len() + 1;
+    }
+    colours
+}
+
+fn class_of(stack: &ScopeStack) -> &'static str {
+    let class = |scope: &Scope| SCOPES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope));
+    stack.as_slice().iter().rev().find_map(class).map_or("", |(_, class)| class)
+}
+
+fn paint(colours: &mut Vec<Colour>, start: usize, end: usize, class: &str) {
+    match colours.last_mut() {
+        _ if class.is_empty() => {}
+        Some(last) if last.end == start && last.style == class => last.end = end,
+        _ => colours.push(Colour { start, end, style: class.to_owned() }),
+    }
+}

@@ -1,0 +1,126 @@
+//! Diffs, listings, plans and rows in a terminal.
+
+use anstyle::{AnsiColor, Style};
+
+use super::canvas::{BOLD, Canvas, DIM, PLAIN, Span};
+use crate::text::count;
+use crate::view::{Block, DiffLine, Listing, Mark, Row};
+
+/// A long listing keeps this many lines at each end.
+const END_LINES: usize = 10;
+
+pub struct Blocks<'a> {
+    pub canvas: &'a mut Canvas,
+    pub gutter: Span<'a>,
+    /// Leaves no line out.
+    pub whole: bool,
+}
+
+impl Blocks<'_> {
+    pub fn draw(&mut self, blocks: &[Block]) {
+        for block in blocks {
+            match block {
+                Block::Prose { text } => self.canvas.words(self.gutter, (PLAIN, text)),
+                Block::Remark { text } | Block::Image { description: text, .. } => {
+                    self.canvas.words(self.gutter, (DIM, text));
+                }
+                Block::Listing(listing) => self.listing(listing),
+                Block::Diff { path, caption, applied, lines } => {
+                    let words = [path.as_str(), caption, if *applied { "" } else { "not applied" }];
+                    let words: Vec<&str> = words.into_iter().filter(|w| !w.is_empty()).collect();
+                    if !words.is_empty() {
+                        self.canvas.words(self.gutter, (DIM, &words.join(" · ")));
+                    }
+                    self.lines(lines.iter().map(diff_line).collect());
+                }
+                Block::Plan { items } => {
+                    for item in items {
+                        let (style, sign) = match item.status {
+                            "done" => (DIM, "[x]"),
+                            "active" => (BOLD, "[>]"),
+                            _ => (PLAIN, "[ ]"),
+                        };
+                        self.canvas.words(self.gutter, (style, &format!("{sign} {}", item.text)));
+                    }
+                }
+                Block::Fields { rows } => rows.iter().for_each(|row| self.row(row)),
+            }
+        }
+    }
+
+    fn row(&mut self, row: &Row) {
+        let value = row.value.as_deref().unwrap_or_default();
+        self.canvas.verbatim(self.gutter, &[(DIM, &row.name), (DIM, ": "), (PLAIN, value)]);
+        let gutter = (self.gutter.0, &*format!("{}  ", self.gutter.1));
+        Blocks { canvas: self.canvas, gutter, whole: self.whole }.draw(&row.blocks);
+    }
+
+    fn listing(&mut self, listing: &Listing) {
+        let Listing { style, text, first_line, colours, .. } = listing;
+        let margins: Vec<String> = (0..text.split('\n').count())
+            .map(|index| match first_line {
+                Some(first) => format!("{:>3} ", first + index),
+                None if *style == "command" => if index == 0 { "$ " } else { "  " }.to_owned(),
+                None => String::new(),
+            })
+            .collect();
+        let base = if *style == "command" { BOLD } else { PLAIN };
+        let mut colours = colours.iter().peekable();
+        let mut at = 0;
+        let mut lines = Vec::new();
+        for (line, margin) in text.split('\n').zip(&margins) {
+            let (mut spans, end) = (vec![(DIM, margin.as_str())], at + line.len());
+            while let Some(colour) = colours.next_if(|colour| colour.end <= end) {
+                spans.push((base, &text[at..colour.start]));
+                spans.push((pen(&colour.style), &text[colour.start..colour.end]));
+                at = colour.end;
+            }
+            spans.push((base, &text[at..end]));
+            lines.push(spans);
+            at = end + 1;
+        }
+        self.lines(lines);
+    }
+
+    fn lines(&mut self, lines: Vec<Vec<Span<'_>>>) {
+        let hidden = lines.len().saturating_sub(2 * END_LINES);
+        let notice = format!("… {} (--all shows them)", count(hidden, "more line"));
+        let mut lines = lines;
+        if hidden > 3 && !self.whole {
+            lines.splice(END_LINES..END_LINES + hidden, [vec![(DIM, notice.as_str())]]);
+        }
+        for spans in lines {
+            self.canvas.verbatim(self.gutter, &spans);
+        }
+    }
+}
+
+fn diff_line(line: &DiffLine) -> Vec<Span<'_>> {
+    let (style, sign) = match line.mark {
+        Mark::Added => (AnsiColor::Green.on_default(), "+ "),
+        Mark::Removed => (AnsiColor::Red.on_default(), "- "),
+        Mark::Same => (PLAIN, "  "),
+        Mark::Gap => (DIM, "… "),
+    };
+    let styles = [style, style.invert()].into_iter().cycle();
+    [(style, sign)].into_iter().chain(styles.zip(line.pieces.iter().map(String::as_str))).collect()
+}
+
+fn pen(words: &str) -> Style {
+    words.split(' ').fold(PLAIN, |style, word| {
+        let hue = match word {
+            "bold" => return style.bold(),
+            "underline" => return style.underline(),
+            "reverse" => return style.invert(),
+            "grey" => return style.dimmed(),
+            "red" => AnsiColor::Red,
+            "green" => AnsiColor::Green,
+            "yellow" => AnsiColor::Yellow,
+            "blue" => AnsiColor::Blue,
+            "magenta" => AnsiColor::Magenta,
+            "cyan" => AnsiColor::Cyan,
+            _ => return style,
+        };
+        style.fg_color(Some(hue.into()))
+    })
+}

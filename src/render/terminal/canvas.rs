@@ -1,0 +1,122 @@
+//! Styled lines that fit a width.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::view::Tone;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const ACCENT: Style = AnsiColor::Blue.on_default().bold();
+
+pub type Span<'a> = (Style, &'a str);
+
+pub fn toned(tone: Tone) -> (Style, &'static str) {
+    match tone {
+        Tone::Good => (AnsiColor::Green.on_default(), "✓"),
+        Tone::Bad => (AnsiColor::Red.on_default(), "✗"),
+        Tone::Warn => (AnsiColor::Yellow.on_default(), "!"),
+        Tone::Plain => (DIM, "·"),
+    }
+}
+
+pub struct Canvas {
+    pub width: usize,
+    out: String,
+}
+
+impl Canvas {
+    pub fn new(width: usize) -> Self {
+        Self { width: width.max(30), out: String::new() }
+    }
+
+    /// Some CI runners obey `##[` anywhere in a line.
+    pub fn finish(self) -> String {
+        self.out.trim_end().replace("##[", "## [") + "\n"
+    }
+
+    /// One blank line, however often it is asked for.
+    pub fn space(&mut self) {
+        if !self.out.is_empty() && !self.out.ends_with("\n\n") {
+            self.out.push('\n');
+        }
+    }
+
+    /// Breaks wherever the line is full. Each row starts with `gutter`, so that a recording's
+    /// text is never first on a line, where a CI runner would look for a command.
+    pub fn verbatim(&mut self, gutter: Span<'_>, spans: &[Span<'_>]) {
+        let room = self.width.saturating_sub(gutter.1.width()).max(8);
+        let mut used = 0;
+        self.push(gutter);
+        for &(style, text) in spans {
+            let mut row = String::new();
+            for character in text.replace('\t', "    ").chars() {
+                let width = character.width().unwrap_or(0);
+                if used + width > room {
+                    self.push((style, &std::mem::take(&mut row)));
+                    self.out.push('\n');
+                    self.push(gutter);
+                    used = 0;
+                }
+                row.push(character);
+                used += width;
+            }
+            self.push((style, &row));
+        }
+        self.end_line();
+    }
+
+    /// Breaks between words.
+    pub fn words(&mut self, gutter: Span<'_>, (style, text): Span<'_>) {
+        let room = self.width.saturating_sub(gutter.1.width()).max(8);
+        let options = textwrap::Options::new(room)
+            .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for row in textwrap::wrap(&text.replace('\t', "    "), options) {
+            self.push(gutter);
+            self.push((style, &row));
+            self.end_line();
+        }
+    }
+
+    /// One row: `left` is cut to leave room for `right` at the far edge.
+    pub fn row(&mut self, left: &[Span<'_>], right: Span<'_>) {
+        let mut room =
+            self.width.saturating_sub(right.1.width() + usize::from(!right.1.is_empty()));
+        for &(style, text) in left {
+            let fitted = fitted(text, room);
+            room = room.saturating_sub(fitted.width());
+            self.push((style, &fitted));
+        }
+        self.out.extend(std::iter::repeat_n(' ', room + 1));
+        self.push(right);
+        self.end_line();
+    }
+
+    fn push(&mut self, (style, text): Span<'_>) {
+        if !text.is_empty() {
+            let _ = write!(self.out, "{style}{text}{style:#}");
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.out.truncate(self.out.trim_end_matches(' ').len());
+        self.out.push('\n');
+    }
+}
+
+fn fitted(text: &str, room: usize) -> String {
+    if text.width() <= room {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= room
+    };
+    text.chars().take_while(fits).chain((room > 0).then_some('…')).collect()
+}

@@ -1,0 +1,45 @@
+//! Sizes, numbers and one-line previews.
+
+use super::plain;
+use crate::text::shorten;
+
+/// "312 B", "4.5 KB", "12.0 MB".
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        0..1000 => format!("{bytes} B"),
+        1000..999_950 => format!("{:.1} KB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
+/// "1 line", "12,345 lines".
+pub fn amount(number: u64, noun: &str) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The start of a text on one line of at most `limit` characters.
+pub fn preview(text: &str, limit: usize) -> String {
+    let start = plain(&text[..text.floor_char_boundary(limit * 16)]);
+    shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
+}
+
+/// A name or a path, on one line.
+pub fn name(text: &str) -> String {
+    preview(text, 200)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_well() {
+        assert_eq!([999, 4500, 999_999].map(size), ["999 B", "4.5 KB", "1.0 MB"]);
+        let amounts = [1, 999, 1000, 1_234_567].map(|number| amount(number, "line"));
+        assert_eq!(amounts, ["1 line", "999 lines", "1,000 lines", "1,234,567 lines"]);
+    }
+}

@@ -1,0 +1,63 @@
+//! References from one part of a view to another.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::{Conversation, Entry};
+use crate::model;
+
+/// Words, which lead to `anchor` if that is on the page.
+#[derive(Clone, Debug, Serialize)]
+pub struct Link {
+    pub text: String,
+    pub anchor: Option<String>,
+}
+
+/// Unique in its recording. What follows the colon is the id that it would like on a page.
+pub fn anchor(conversation: usize, kind: &str, number: usize) -> String {
+    format!("{conversation}:{kind}-{number}")
+}
+
+impl Link {
+    pub fn words(text: impl Into<String>) -> Self {
+        Self { text: text.into(), anchor: None }
+    }
+
+    /// "step 3", "request 8".
+    pub fn to(conversation: usize, kind: &str, number: usize) -> Self {
+        Self { text: format!("{kind} {number}"), anchor: Some(anchor(conversation, kind, number)) }
+    }
+
+    pub fn saying(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+}
+
+/// Links each subagent's conversation with the step that started it, both ways.
+pub fn subagents(conversations: &[model::Conversation], views: &mut [Conversation]) {
+    let mut started: HashMap<&str, Vec<usize>> = HashMap::default();
+    for (index, conversation) in conversations.iter().enumerate() {
+        if let Some(call_id) = &conversation.started_by {
+            started.entry(call_id).or_default().push(index);
+        }
+    }
+    let mut starters = Vec::new();
+    for view in views.iter_mut() {
+        let groups = view.entries.iter_mut().filter_map(|entry| match entry {
+            Entry::Steps { steps } => Some(steps),
+            _ => None,
+        });
+        for step in groups.flatten() {
+            let children = step.call_id.as_deref().and_then(|id| started.remove(id));
+            for child in children.into_iter().flatten() {
+                let number = conversations[child].number;
+                step.subagents.push(Link::to(number, "conversation", number));
+                let words = format!("step {} of conversation {}", step.number, view.number);
+                starters.push((child, Link::to(view.number, "step", step.number).saying(words)));
+            }
+        }
+    }
+    for (child, link) in starters {
+        views[child].started_by = Some(link);
+    }
+}
