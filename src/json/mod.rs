@@ -14,6 +14,6 @@ pub mod write;
 
 pub use node::{Member, Node, Span, Str, Value};
 pub use parse::{Fault, FaultKind, Oddity, OddityKind, Parser, parse};
-pub use resend::{Repeat, Resends};
+pub use resend::Resends;
 pub use validate::Validator;
 pub use violation::Violation;

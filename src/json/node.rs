@@ -79,6 +79,16 @@ impl Node {
         Value::Array(items.into_iter().collect()).into()
     }
 
+    /// This object with `key` set to `value`: in its old place, or at the end.
+    pub fn with(&self, key: &str, value: Node) -> Self {
+        let mut members = self.members().to_vec();
+        match members.iter_mut().rfind(|member| member.key == key) {
+            Some(member) => member.value = value,
+            None => members.push(Member::new(key, value)),
+        }
+        Self::from_members(members)
+    }
+
     pub fn is_repeat(&self) -> bool {
         self.shift != 0
     }
@@ -185,31 +195,41 @@ impl Node {
         })
     }
 
-    /// The keys and indexes that lead to the innermost value around `span`.
+    /// The values that lead to the innermost one around `span`, each with its key or index.
     /// A span in a key leads to that key's value.
-    pub fn path_to(&self, mut span: Span) -> Vec<Str> {
-        let mut path = Vec::new();
+    fn descend(&self, mut span: Span) -> impl Iterator<Item = (Str, &Node)> {
         let mut node = self;
-        loop {
-            span = Span::new(span.start - node.shift, span.end - node.shift);
+        std::iter::from_fn(move || {
+            span = Span::new(span.start.checked_sub(node.shift)?, span.end - node.shift);
             let (items, members) = (node.items(), node.members());
             let index = items.partition_point(|item| item.span.end <= span.start);
-            let member = members.get(members.partition_point(|m| m.value.span.end <= span.start));
-            if let Some(item) = items.get(index).filter(|item| item.span.contains(span)) {
-                path.push(index.to_string().into());
-                node = item;
-            } else if let Some(member) =
-                member.filter(|m| m.key_span.start <= span.start && span.end <= m.value.span.end)
-            {
-                path.push(member.key.clone());
-                if !member.value.span.contains(span) {
-                    return path;
+            let step = match items.get(index) {
+                Some(item) => item.span.contains(span).then(|| (index.to_string().into(), item))?,
+                None => {
+                    let index = members.partition_point(|m| m.value.span.end <= span.start);
+                    let Member { key, key_span, value } = members.get(index)?;
+                    let whole = Span::new(key_span.start, value.span.end);
+                    whole.contains(span).then(|| (key.clone(), value))?
                 }
-                node = &member.value;
-            } else {
-                return path;
-            }
-        }
+            };
+            node = step.1;
+            Some(step)
+        })
+    }
+
+    /// The innermost value around `span`, and its key or index.
+    pub fn innermost(&self, span: Span) -> (Str, &Node) {
+        self.descend(span).last().unwrap_or((Str::default(), self))
+    }
+
+    /// Where the bytes at `span` first stood: its own start, unless it is inside a repeat.
+    pub fn origin_of(&self, span: Span) -> u64 {
+        span.start - self.descend(span).map(|(_, node)| node.shift).sum::<u64>()
+    }
+
+    /// The keys and indexes that lead to the innermost value around `span`.
+    pub fn path_to(&self, span: Span) -> Vec<Str> {
+        self.descend(span).map(|(token, _)| token).collect()
     }
 
     /// The JSON pointer of the innermost value around `span`.

@@ -128,6 +128,11 @@ impl<'a> Parser<'a> {
         Err(self.fault(FaultKind::Ended))
     }
 
+    /// The bytes not yet read.
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
+    }
+
     pub fn span_from(&self, start: usize) -> Span {
         Span::new(self.base + start as u64, self.base + self.at as u64)
     }

@@ -48,12 +48,9 @@ impl Resends {
         }
     }
 
-    pub fn bytes_of(&self, item: u32) -> &Arc<[u8]> {
-        &self.items[item as usize].bytes
-    }
-
-    /// Accepts the record just parsed, and gives its repeats in order.
-    pub fn commit(&mut self) -> std::vec::Drain<'_, Repeat> {
+    /// Accepts the record just parsed: adds its new items to `items`, and gives its repeats in order.
+    pub fn commit(&mut self, items: &mut Vec<Arc<[u8]>>) -> std::vec::Drain<'_, Repeat> {
+        items.extend(self.items[self.committed..].iter().map(|item| item.bytes.clone()));
         self.committed = self.items.len();
         self.repeats.drain(..)
     }

@@ -144,3 +144,18 @@ pub fn on_one_line(json: &str) -> String {
     }
     out
 }
+
+/// A JSON text as it is, but for the characters that only some readers take for line ends.
+pub fn escape_breaks(json: String) -> String {
+    if !json.contains(is_unicode_line_break) {
+        return json;
+    }
+    let mut out = String::with_capacity(json.len());
+    for character in json.chars() {
+        match is_unicode_line_break(character) {
+            true => push_escape(&mut out, character),
+            false => out.push(character),
+        }
+    }
+    out
+}

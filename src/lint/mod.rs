@@ -1,5 +1,106 @@
-//! The rules, and running them over a transcript.
+//! The rules, and running them over a document.
 
+mod context;
 mod finding;
+mod house;
+mod offered;
+mod rule;
+mod rules;
 
-pub use finding::{Finding, Level};
+use foldhash::HashSet;
+
+pub use self::context::{Context, FileContext, Scope};
+pub use self::finding::Finding;
+pub use self::house::check_house_schema;
+pub use self::rule::{Check, Docs, Rule};
+pub use self::rules::RULES;
+pub use crate::config::Level;
+use crate::config::Settings;
+use crate::document::Document;
+use crate::model::{Conversation, Problem};
+
+/// What the rules that are turned on find in `document`, in order of position.
+pub fn lint(document: &Document, settings: &Settings) -> Vec<Finding> {
+    let file = FileContext { document, settings };
+    let is_on = |rule: &&Rule| rule.level_in(settings).is_some();
+    let rules: Vec<&Rule> = RULES.iter().copied().filter(is_on).collect();
+    let mut findings = Vec::new();
+    for &rule in &rules {
+        rule.run(settings, &mut findings, |found| match rule.check {
+            Check::Reading(kind) => {
+                let problems = document.transcript.problems.iter();
+                found.extend(problems.filter(|problem| problem.kind == kind).map(Finding::from));
+            }
+            Check::File(check) => check(&file, found),
+            _ => {}
+        });
+    }
+    for conversation in &document.transcript.conversations {
+        let first = findings.len();
+        lint_conversation(&file, conversation, &rules, &mut findings);
+        findings[first..]
+            .iter_mut()
+            .for_each(|found| found.conversation = Some(conversation.number));
+    }
+    if !document.is_understood() {
+        insist_on_cause(document, &mut findings);
+    }
+    findings.sort_by_key(|finding| (finding.span.start, finding.rule));
+    place_in_conversations(&document.transcript.conversations, &mut findings);
+    findings
+}
+
+fn lint_conversation(
+    file: &FileContext<'_>,
+    conversation: &Conversation,
+    rules: &[&'static Rule],
+    findings: &mut Vec<Finding>,
+) {
+    let (first, settings) = (findings.len(), file.settings);
+    let context = Context::new(file, conversation);
+    for rule in rules {
+        rule.run(settings, findings, |found| match rule.check {
+            Check::Conversation(check) => check(&context, found),
+            Check::Pairing(check) => check(&context.timeline, found),
+            _ => {}
+        });
+    }
+    // A request must hold together too, and one fault shows in every request after it.
+    let fault = |finding: &Finding| (finding.rule, finding.call_id.clone());
+    let mut reported: HashSet<_> = findings[first..].iter().map(fault).collect();
+    for scope in context.rearranged_requests() {
+        let mut in_request = Vec::new();
+        for rule in rules {
+            if let Check::Pairing(check) = rule.check {
+                rule.run(settings, &mut in_request, |found| check(&scope, found));
+            }
+        }
+        findings.extend(in_request.into_iter().filter(|finding| reported.insert(fault(finding))));
+    }
+}
+
+/// No choice of rules lets a file pass that was not understood.
+fn insist_on_cause(document: &Document, findings: &mut Vec<Finding>) {
+    for problem in document.transcript.problems.iter().filter(|problem| problem.loses_content()) {
+        let reports = |rule: &&&Rule| matches!(rule.check, Check::Reading(k) if k == problem.kind);
+        if let Some(rule) = RULES.iter().find(reports) {
+            findings.retain(|finding| finding.rule != rule.name || finding.span != problem.span);
+            return findings.push(Finding { rule: rule.name, ..problem.into() });
+        }
+    }
+}
+
+/// Gives findings about the file's text the conversation that they stand in.
+fn place_in_conversations(conversations: &[Conversation], findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|finding| finding.conversation.is_none()) {
+        let index = conversations.partition_point(|each| each.span.end <= finding.span.start);
+        let holder = conversations.get(index).filter(|each| each.span.contains(finding.span));
+        finding.conversation = holder.map(|conversation| conversation.number);
+    }
+}
+
+impl From<&Problem> for Finding {
+    fn from(problem: &Problem) -> Self {
+        Self::new(problem.span, &problem.message, &problem.help)
+    }
+}

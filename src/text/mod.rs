@@ -63,3 +63,30 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, choice)| choice)
 }
+
+/// The same JSON, with escapes for what a terminal or a CI runner would obey.
+pub fn inert_json(json: String) -> String {
+    let is_live = |character: char| character != '\n' && is_unsafe_to_print(character);
+    if !json.contains("##[") && !json.contains(is_live) {
+        return json;
+    }
+    let mut inert = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_live(character) || character == '[' && inert.ends_with("##") {
+            let units = character.encode_utf16(&mut [0; 2]).to_vec();
+            inert.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            inert.push(character);
+        }
+    }
+    inert
+}
+
+/// Like [`printable`], for a message of several lines: none may start a CI runner's command.
+pub fn printable_lines(text: &str) -> String {
+    let safe = |line: &str| match printable(line) {
+        line if line.trim_start().starts_with("::") => format!("· {line}"),
+        line => line,
+    };
+    text.lines().map(safe).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,66 @@
+//! `turnlint convert`.
+
+use std::path::PathBuf;
+
+use super::input::{RecordingArgs, format_parser};
+use super::{Console, Failure, Status};
+use crate::formats::{self, Conversion, Format};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint convert run.json --to chat -o run.chat.json
+  turnlint convert run.jsonl --to chat --request 8
+  turnlint convert run.json --to course --meta agent=demo --meta recorded_on=2026-03-02";
+
+/// Write a recording in another format, and list what that cannot carry
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser(Format::is_writable))]
+    to: &'static Format,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write only what this request of a course recording sent
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// Set a field of the header that is written; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    meta: Vec<(String, String)>,
+    /// Exit 1 if anything is lost or changed
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let loaded = args.recording.load()?;
+    let document = &loaded.document;
+    let conversations = loaded.conversations();
+    let asked = Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
+    let converted =
+        formats::convert(&document.source, &document.values, &document.transcript, &asked)
+            .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
+    let is_partial = loaded.report_unreadable(console);
+    let output = args.output.as_deref();
+    if is_partial
+        && output.is_some_and(|path| crate::workspace::is_same_file(path, &args.recording.path))
+    {
+        let name = &loaded.name;
+        return Err(format!(
+            "writing over {name} would lose what could not be read; choose another -o"
+        )
+        .into());
+    }
+    console.output(output, &converted.text)?;
+    converted.losses.iter().for_each(|loss| console.warn(loss));
+    let is_lossy = args.strict && !converted.losses.is_empty();
+    Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
+}

@@ -1,0 +1,128 @@
+//! The options that say how to read a recording, and reading one with them.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{Console, Failure};
+use crate::config::Settings;
+use crate::document::{Document, ReadOptions};
+use crate::formats::{FORMATS, Format};
+use crate::model::Conversation;
+use crate::text::count;
+use crate::workspace::{self, name_of};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Read as this format, whatever the content looks like
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser(|_| true))]
+    from: Option<&'static Format>,
+    /// The JSON pointer of the list of messages, such as /history
+    #[arg(long, value_name = "POINTER", value_parser = pointer)]
+    messages: Option<String>,
+}
+
+/// Accepts the names of the formats that `wanted` picks.
+pub fn format_parser(
+    wanted: fn(&Format) -> bool,
+) -> impl TypedValueParser<Value = &'static Format> {
+    let names = FORMATS.iter().filter(|format| wanted(format)).map(|format| format.name);
+    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
+}
+
+fn pointer(text: &str) -> Result<String, String> {
+    match text.is_empty() || text.starts_with('/') {
+        true => Ok(text.into()),
+        false => Err(format!("a JSON pointer starts with a slash: /{text}")),
+    }
+}
+
+impl ReadArgs {
+    /// The settings that apply to the file at `path`.
+    pub fn settings(&self, _path: &Path) -> Result<Settings, Failure> {
+        Ok(Settings::default())
+    }
+
+    pub fn options(&self, settings: &Settings) -> ReadOptions {
+        ReadOptions {
+            format: self.from,
+            messages_at: self.messages.clone(),
+            limits: settings.limits,
+            parse_resends: false,
+        }
+    }
+}
+
+/// For commands that work on one recording.
+#[derive(clap::Args)]
+pub struct RecordingArgs {
+    /// The recording, or - for standard input
+    #[arg(value_name = "FILE")]
+    pub path: PathBuf,
+    /// Take only this conversation of a file that holds several, counting from 1
+    #[arg(long, value_name = "N", help_heading = "Reading")]
+    pub conversation: Option<usize>,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+/// A recording in which at least one conversation could be read.
+pub struct Loaded {
+    pub name: String,
+    pub document: Document,
+    pub settings: Settings,
+    chosen: Option<usize>,
+}
+
+impl RecordingArgs {
+    pub fn load(&self) -> Result<Loaded, Failure> {
+        let settings = self.read.settings(&self.path)?;
+        let document = workspace::load(&self.path, &self.read.options(&settings))?;
+        let name = name_of(&self.path);
+        let loaded = Loaded { name, document, settings, chosen: self.conversation };
+        let held = loaded.document.transcript.conversations.len();
+        if held == 0 {
+            let cause = loaded.unreadable().next();
+            return Err(cause.unwrap_or_else(|| format!("{} has no messages", loaded.name)).into());
+        }
+        match self.conversation.filter(|number| !(1..=held).contains(number)) {
+            Some(number) => {
+                let held = count(held, "conversation");
+                Err(format!("there is no conversation {number}: {} holds {held}", loaded.name)
+                    .into())
+            }
+            None => Ok(loaded),
+        }
+    }
+}
+
+impl Loaded {
+    /// The one that `--conversation` picks, or all.
+    pub fn conversations(&self) -> Vec<&Conversation> {
+        let all = self.document.transcript.conversations.iter();
+        all.filter(|each| self.chosen.is_none_or(|number| each.number == number)).collect()
+    }
+
+    /// A line for each of the first few parts that could not be read.
+    fn unreadable(&self) -> impl Iterator<Item = String> {
+        const TOLD: usize = 10;
+        let problems = self.document.transcript.problems.iter();
+        let mut problems: Vec<_> = problems.filter(|problem| problem.loses_content()).collect();
+        problems.sort_by_key(|problem| problem.span);
+        problems.truncate(TOLD);
+        let offsets: Vec<u64> = problems.iter().map(|problem| problem.span.start).collect();
+        let places = self.document.source.positions(&offsets);
+        problems.into_iter().zip(places).map(|(problem, at)| {
+            format!(
+                "{}:{}:{}: {}; {}",
+                self.name, at.line, at.column, problem.message, problem.help
+            )
+        })
+    }
+
+    /// Tells of what could not be read, and says whether there was any.
+    pub fn report_unreadable(&self, console: &Console) -> bool {
+        self.unreadable().map(|line| console.error(line)).count() > 0
+    }
+}

@@ -1,0 +1,102 @@
+//! The command line: the only layer that prints or exits. Each command has a file of its own.
+
+mod check;
+mod completions;
+mod console;
+mod convert;
+mod input;
+mod schema;
+mod survey;
+mod validate;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+use self::console::Console;
+
+const WHERE_TO_START: &str = "\
+Start here:
+  turnlint check run.jsonl               Is this recording fit to publish?
+  turnlint render run.jsonl -o run.html  Make a page of it
+  turnlint init course                   Start a course, and then:
+  turnlint serve course                  Preview it while you write
+
+Exit codes: 0 done, 1 errors found, 2 could not do the job.";
+
+/// Validate, lint, convert and view recorded LLM-agent transcripts
+#[derive(Parser)]
+#[command(name = "turnlint", version, arg_required_else_help = true, after_help = WHERE_TO_START)]
+#[command(max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Validate(validate::Args),
+    Convert(convert::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(completions::ManArgs),
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    color: ColorChoice,
+    /// Print only findings, output and errors: no summary, progress or remark
+    #[arg(short, long, global = true)]
+    quiet: bool,
+    /// Work on at most this many files at once [default: one a core]
+    #[arg(short, long, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    ErrorsFound = 1,
+    /// Part of the job could not be done, and the user has been told why.
+    NotDone = 2,
+}
+
+/// Why the job could not be done: the file, the cause and the remedy. Exits 2.
+struct Failure(String);
+
+impl<T: std::fmt::Display> From<T> for Failure {
+    fn from(cause: T) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// Runs the `turnlint` command with this process's arguments. It is not part of the library.
+pub fn run() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let console = Console::new(global.color, global.quiet);
+    if let Some(jobs) = global.jobs {
+        // This fails only if the pool exists already, and then that one serves.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+    }
+    let outcome = match command {
+        Command::Check(args) => check::run(&args, &console),
+        Command::Validate(args) => validate::run(&args, &console),
+        Command::Convert(args) => convert::run(&args, &console),
+        Command::Schema(args) => schema::run(&args, &console),
+        Command::Completions(args) => completions::run(&args, &console),
+        Command::Man(args) => completions::write_man_pages(&args, &console),
+    };
+    let status = outcome.unwrap_or_else(|Failure(cause)| {
+        console.error(cause);
+        Status::NotDone
+    });
+    ExitCode::from(status as u8)
+}

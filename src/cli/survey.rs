@@ -1,0 +1,154 @@
+//! What `check` and `validate` share: going through many files, and printing one report.
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use super::input::ReadArgs;
+use super::{Console, Failure, Status};
+use crate::document::Document;
+use crate::report::{self, Detail, FileReport, Report};
+use crate::workspace::{self, Found, name_of};
+
+#[derive(clap::Args)]
+pub struct SurveyArgs {
+    /// Files and folders, or - for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
+    pub format: ReportFormat,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Show notes too, and how each file was read
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Write the report to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+}
+
+/// What became of the files.
+#[derive(Default)]
+pub struct Survey {
+    pub report: Report,
+    /// Some could not be read, and the user has been told.
+    pub incomplete: bool,
+}
+
+impl SurveyArgs {
+    pub fn detail(&self) -> Detail {
+        match self.format {
+            ReportFormat::Text => Detail::text(self.verbose),
+            _ => Detail::DATA,
+        }
+    }
+
+    /// Runs `examine` on every recording, in parallel. It gives `None` for a file that it skips.
+    pub fn run(
+        &self,
+        console: &Console,
+        examine: impl Fn(&Found) -> Result<Option<FileReport>, Failure> + Sync,
+    ) -> Survey {
+        let walk = workspace::walk(&self.paths, workspace::has_transcript_name);
+        walk.warnings.iter().for_each(|warning| console.warn(warning));
+        walk.errors.iter().for_each(|error| console.error(error));
+        let progress = console.progress(walk.files.len());
+        let examine = |found| (examine(found), progress.advance()).0;
+        let outcomes: Vec<_> = match &walk.files[..] {
+            // Starting threads would take longer than one file does.
+            [only] => vec![examine(only)],
+            files => files.par_iter().with_max_len(8).map(examine).collect(),
+        };
+        drop(progress);
+        let mut survey = Survey { incomplete: !walk.errors.is_empty(), ..Survey::default() };
+        let mut told = foldhash::HashSet::default();
+        for (found, outcome) in walk.files.iter().zip(outcomes) {
+            match outcome {
+                Ok(Some(file)) => survey.report.files.push(file),
+                Ok(None) => survey.report.skipped.push(name_of(&found.path)),
+                Err(Failure(cause)) => {
+                    survey.incomplete = true;
+                    // A flaw in the configuration is the same for every file.
+                    if told.insert(cause.clone()) {
+                        console.error(cause);
+                    }
+                }
+            }
+        }
+        survey
+    }
+
+    /// Prints the report. `done` is "Checked" or the like.
+    pub fn finish(
+        &self,
+        survey: &Survey,
+        done: &str,
+        console: &Console,
+    ) -> Result<Status, Failure> {
+        let report = &survey.report;
+        match (report.files.is_empty(), survey.incomplete) {
+            (true, true) => return Ok(Status::NotDone),
+            (true, false) => return Err(self.nothing_found(report)),
+            _ => {}
+        }
+        let output = self.output.as_deref();
+        match self.format {
+            ReportFormat::Json => console.output(output, report::json::report(report))?,
+            ReportFormat::Text => {
+                let text = self.text(report, done, console);
+                match output {
+                    Some(_) => {
+                        console.output(output, anstream::adapter::strip_str(&text).to_string())?
+                    }
+                    None => console.print_styled(&text)?,
+                }
+            }
+        }
+        Ok(match (survey.incomplete, report.counts().fail(self.strict)) {
+            (true, _) => Status::NotDone,
+            (_, true) => Status::ErrorsFound,
+            _ => Status::Done,
+        })
+    }
+
+    fn text(&self, report: &Report, done: &str, console: &Console) -> String {
+        let detail = self.detail();
+        let mut text: String =
+            report.files.iter().map(|f| report::text::findings(f, detail)).collect();
+        if self.verbose {
+            text += &report::text::reading(report);
+        }
+        if !console.quiet {
+            text += &report::text::summary(report, done, detail);
+        }
+        text
+    }
+
+    fn nothing_found(&self, report: &Report) -> Failure {
+        let paths = crate::text::list(self.paths.iter().map(|path| name_of(path)), "or");
+        let cause = match report.skipped.len() {
+            0 => "no .json, .jsonl, .ndjson or .txt file is there, or .gitignore hides it".into(),
+            skipped => {
+                format!("{} showed no sign of being one", crate::text::count(skipped, "file"))
+            }
+        };
+        format!("found no transcript in {paths}: {cause}; name a file outright to have it read")
+            .into()
+    }
+}
+
+/// A file in a folder is skipped if nothing says that it was meant as a transcript.
+pub fn is_skipped(found: &Found, document: &Document) -> bool {
+    let is_text = || found.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"));
+    !found.named && !document.seems_transcript() && (!document.is_stump || is_text())
+}

@@ -1,0 +1,59 @@
+//! `turnlint validate`.
+
+use std::path::{Path, PathBuf};
+
+use super::survey::{SurveyArgs, is_skipped};
+use super::{Console, Failure, Status};
+use crate::json::Validator;
+use crate::lint::{self, RULES};
+use crate::report;
+use crate::workspace::{self, name_of};
+
+const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard-json"];
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint validate recordings
+  turnlint validate run.jsonl --schema house.schema.json";
+
+/// Check only that recordings are JSON and fit their schema
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A JSON Schema of your own, which each top-level value must fit too
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    #[command(flatten)]
+    survey: SurveyArgs,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let house = args.schema.as_deref().map(compile).transpose()?;
+    let survey = args.survey.run(console, |found| {
+        let mut settings = args.survey.read.settings(&found.path)?;
+        let others = RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name));
+        settings.levels.extend(others.map(|rule| (rule.name, None)));
+        let document = workspace::load(&found.path, &args.survey.read.options(&settings))?;
+        if is_skipped(found, &document) {
+            return Ok(None);
+        }
+        let mut findings = lint::lint(&document, &settings);
+        if let Some(schema) = &house {
+            lint::check_house_schema(&document, schema, &settings, &mut findings);
+        }
+        Ok(Some(report::locate(&name_of(&found.path), &document, &findings, args.survey.detail())))
+    });
+    args.survey.finish(&survey, "Validated", console)
+}
+
+fn compile(path: &Path) -> Result<Validator, Failure> {
+    let name = name_of(path);
+    let schema = serde_json::from_str(&workspace::read_text(path)?)
+        .map_err(|error| format!("the schema {name} is not JSON: {error}"))?;
+    Ok(Validator::compile(&schema).map_err(|error| {
+        format!(
+            "the schema {name} cannot be used: {error}; it must be valid and self-contained, \
+             with no look-around in its patterns"
+        )
+    })?)
+}

@@ -1,0 +1,174 @@
+//! Says what is wrong with text that is not JSON, and what would mend it.
+
+use foldhash::HashSet;
+
+use super::value_at;
+use crate::json::{FaultKind, Node, Oddity, OddityKind, Span, write};
+use crate::model::{Problem, ProblemKind};
+use crate::source::{Damage, Source, Split};
+use crate::text::quote;
+
+/// Punctuation between records is a fault, but hides no message.
+fn is_punctuation(source: &Source, damage: &Damage) -> bool {
+    damage.span.len() < 16
+        && source.bytes(damage.span).iter().all(|b| b",;]}".contains(b) || b.is_ascii_whitespace())
+}
+
+/// Where messages may have been lost.
+pub(super) fn gaps(split: &Split) -> Vec<Span> {
+    let mut gaps = Vec::new();
+    for damage in split.damage.iter().filter(|damage| !is_punctuation(&split.source, damage)) {
+        match &damage.salvaged {
+            Some(salvaged) if salvaged.node.is_array() => gaps.extend(&salvaged.gaps),
+            Some(salvaged) if !salvaged.gaps.is_empty() => gaps.extend(&salvaged.gaps),
+            _ => gaps.push(damage.span),
+        }
+    }
+    let end = split.source.len();
+    gaps.extend(split.unpacking_fault.as_ref().map(|_| Span::new(end, end)));
+    gaps
+}
+
+pub(super) fn is_stump(split: &Split) -> bool {
+    const TELLING_LENGTH: usize = 64;
+    let cut_short = |d: &Damage| d.fault.kind == FaultKind::Ended && d.span.len() < TELLING_LENGTH;
+    let is_zeroed = |d: &Damage| split.source.pieces(d.span).flatten().all(|&byte| byte == 0);
+    split.unpacking_fault.is_some()
+        || split.values.is_empty() && split.damage.iter().all(|d| cut_short(d) || is_zeroed(d))
+}
+
+/// `resends`: the file repeats its messages, so the same oddity may stand in many places.
+pub(super) fn problems(split: &Split, resends: bool) -> Vec<Problem> {
+    let source = &split.source;
+    let syntax = |span, (message, help): (String, &str)| {
+        Problem::new(ProblemKind::Syntax, span, message, help)
+    };
+    let mut problems = Vec::new();
+    let mut told_of_punctuation = false;
+    for damage in &split.damage {
+        let runs_to_fault =
+            split.unpacking_fault.is_some() && damage.fault.kind == FaultKind::Ended;
+        let again =
+            is_punctuation(source, damage) && std::mem::replace(&mut told_of_punctuation, true);
+        if !again && !(runs_to_fault && std::ptr::eq(damage, &split.damage[split.damage.len() - 1]))
+        {
+            let at = damage.fault.offset;
+            problems.push(syntax(
+                Span::new(at, (at + 1).min(damage.span.end)),
+                describe(source, damage),
+            ));
+        }
+    }
+    let end = Span::new(source.len(), source.len());
+    if let Some((cause, kind)) = split.unpacking_fault.as_ref().zip(source.compression) {
+        let message = format!("the {} data is cut off or damaged here ({cause})", kind.name());
+        problems.push(syntax(end, (message, "compress or copy the file again")));
+    } else if split.values.is_empty() && split.damage.is_empty() {
+        problems
+            .push(syntax(Span::default(), ("the file is empty".into(), "record the run again")));
+    }
+    problems
+        .extend(distinct_oddities(split, resends).map(|oddity| describe_oddity(source, oddity)));
+    problems
+}
+
+fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
+    const MEND: &str = "mend the JSON here; the rest of the file was still checked";
+    let at = damage.fault.offset;
+    let expected = match damage.fault.kind {
+        FaultKind::Expected(expected) => expected,
+        FaultKind::LineEndsInString => {
+            let help = "close the string, or write the line break as \\n";
+            return ("the line ends inside a string".into(), help);
+        }
+        FaultKind::Ended | FaultKind::TooDeep => {
+            let help = "copy or record it again, or remove what is left of it";
+            return ("this JSON value is cut off before its end".into(), help);
+        }
+    };
+    let next = source.text(Span::new(at, at + 40));
+    let word = next.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let first = next.chars().next().unwrap_or(' ');
+    let is_outside = at == damage.span.start;
+    let (message, help) = match first {
+        _ if first.is_control() || first == char::REPLACEMENT_CHARACTER => {
+            ("these bytes are not text", "save the file as UTF-8 JSON, or copy it again")
+        }
+        '\'' => (
+            "JSON strings take double quotes",
+            "write it with a JSON library, such as Python's json.dump",
+        ),
+        '“' | '”' | '‘' | '’' => {
+            ("this is a curly quote", "JSON needs straight double quotes: \"")
+        }
+        '/' | '#' if !is_outside || next.starts_with("//") => {
+            ("JSON has no comments", "remove the comment")
+        }
+        ',' | ';' if is_outside => (
+            "records are separated by line breaks, not punctuation",
+            "remove it after every record",
+        ),
+        '<' if next.starts_with("<<<<<<<") => ("this is a merge conflict", "resolve it"),
+        _ if matches!(
+            word,
+            "True" | "False" | "None" | "TRUE" | "FALSE" | "NULL" | "undefined"
+        ) =>
+        {
+            return (format!("`{word}` is not JSON"), "write true, false or null");
+        }
+        _ if is_outside => {
+            ("this text is not JSON", "remove it, so that the file holds only the transcript")
+        }
+        _ => return (format!("expected {expected}, found {}", quote(&first.to_string())), MEND),
+    };
+    (message.into(), help)
+}
+
+/// One for each value, however often it is resent; and one for all bytes in a wrong encoding.
+fn distinct_oddities(split: &Split, resends: bool) -> impl Iterator<Item = Oddity> {
+    let (mut places, mut contents) = (HashSet::default(), HashSet::default());
+    split.oddities.iter().copied().filter(move |oddity| {
+        if oddity.kind == OddityKind::NotUtf8 {
+            return places.insert((oddity.kind, Span::default()));
+        }
+        let Some(root) = value_at(&split.values, oddity.span) else { return true };
+        let (key, node): (_, &Node) = root.innermost(oddity.span);
+        places.insert((oddity.kind, node.span))
+            && (!resends || contents.insert((oddity.kind, key, write::compact(node))))
+    })
+}
+
+fn describe_oddity(source: &Source, oddity: Oddity) -> Problem {
+    let text = quote(&source.text(oddity.span));
+    let (message, help) = match oddity.kind {
+        OddityKind::NotFinite => {
+            (format!("{text} is not a JSON number"), "write null, or a string")
+        }
+        OddityKind::LoneSurrogate => (
+            format!("{text} is half of a character, which most JSON readers refuse"),
+            "remove it; it comes from cutting text in the middle of an emoji",
+        ),
+        OddityKind::RepeatedKey => (
+            format!("the key {text} stands twice in this object, and only its last value is read"),
+            "remove one of them",
+        ),
+        OddityKind::TrailingComma => ("JSON allows no trailing comma".into(), "remove the comma"),
+        OddityKind::NotUtf8 => (
+            format!(
+                "these bytes are not {} text",
+                source.encoding.name().split(' ').next().unwrap_or("")
+            ),
+            "save the file as UTF-8",
+        ),
+        OddityKind::BadEscape => {
+            ("this backslash starts no JSON escape".into(), "write a backslash itself as \\\\")
+        }
+        OddityKind::ControlCharacter => (
+            format!("the control character {text} stands in a string unescaped"),
+            "write it as an escape, such as \\t or \\u001b",
+        ),
+    };
+    let kind =
+        if oddity.kind.is_tolerated() { ProblemKind::NonstandardJson } else { ProblemKind::Syntax };
+    Problem::new(kind, oddity.span, message, help)
+}

@@ -1,0 +1,55 @@
+//! What a request and its response hold beside messages.
+
+use crate::json::Node;
+use crate::model::{Tool, Usage};
+
+/// The keys of a request that tell the model how to answer.
+pub(super) const SETTINGS: &[&str] = &[
+    "frequency_penalty",
+    "logit_bias",
+    "logprobs",
+    "max_completion_tokens",
+    "max_tokens",
+    "n",
+    "parallel_tool_calls",
+    "presence_penalty",
+    "reasoning_effort",
+    "response_format",
+    "seed",
+    "stop",
+    "stream",
+    "stream_options",
+    "temperature",
+    "tool_choice",
+    "top_logprobs",
+    "top_p",
+    "verbosity",
+];
+
+/// A tool that is built into the provider goes by its type.
+pub fn read_tool(raw: &Node) -> Tool {
+    let body = raw.get_any(&["function", "custom"]).unwrap_or(raw);
+    Tool {
+        name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
+        description: body.string("description"),
+        parameters: body.get("parameters").cloned(),
+        raw: raw.clone(),
+    }
+}
+
+/// The first choice of a response, and its message.
+pub fn read_reply(response: &Node) -> Option<(&Node, &Node)> {
+    let choice = response.list("choices").first()?;
+    Some((choice, choice.get("message").filter(|message| message.is_object())?))
+}
+
+pub fn read_usage(response: &Node) -> Option<Usage> {
+    let usage = response.get("usage")?;
+    let count = |keys: &[&str]| usage.get_any(keys)?.as_u64();
+    let usage = Usage {
+        input: count(&["prompt_tokens", "promptTokens"]),
+        cached: usage.at("/prompt_tokens_details/cached_tokens").and_then(Node::as_u64),
+        output: count(&["completion_tokens", "completionTokens"]),
+    };
+    (usage != Usage::default()).then_some(usage)
+}

@@ -1,0 +1,154 @@
+//! What all conversions share: choosing what to write, and copying when the format stays the same.
+
+use super::{Format, Losses, chat};
+use crate::json::{Node, Span, write};
+use crate::model::{Conversation, Header, Request, Transcript};
+use crate::source::Source;
+use crate::text::{count, quote};
+
+/// What the user asks for.
+pub struct Conversion<'a> {
+    pub to: &'static Format,
+    pub conversations: Vec<&'a Conversation>,
+    /// Only what this request of each conversation sent.
+    pub request: Option<usize>,
+    /// Header fields, for formats that have a header.
+    pub meta: &'a [(String, String)],
+}
+
+pub struct Converted {
+    pub text: String,
+    /// All that was lost or changed, a line a kind.
+    pub losses: Vec<String>,
+}
+
+/// What a writer is given.
+pub(super) struct Job<'a> {
+    pub from: &'a str,
+    pub source: &'a Source,
+    pub header: Option<&'a Header>,
+    pub conversations: Vec<&'a Conversation>,
+    pub meta: &'a [(String, String)],
+    /// The keys that are in the other dialect, in file order.
+    renames: Vec<(Span, &'static str)>,
+}
+
+/// `values` are the file's top-level values. An error says what the user must supply or change.
+pub fn convert(
+    source: &Source,
+    values: &[Node],
+    transcript: &Transcript,
+    asked: &Conversion<'_>,
+) -> Result<Converted, String> {
+    let from = transcript.format.unwrap_or_default();
+    let write = asked.to.write.ok_or_else(|| format!("`{}` can only be read", asked.to.name))?;
+    let sent = match asked.request {
+        Some(number) => asked.conversations.iter().map(|each| sent_by(each, number)).collect(),
+        None => Ok(Vec::new()),
+    }?;
+    let conversations =
+        if asked.request.is_some() { sent.iter().collect() } else { asked.conversations.clone() };
+    // One request is asked for by itself, so the header is no loss.
+    let header =
+        transcript.header.as_ref().filter(|_| asked.request.is_none() || asked.to.name == from);
+    let renames = chat::respellings(transcript);
+    let job = Job { from, source, header, conversations, meta: asked.meta, renames };
+    let mut losses = Losses::default();
+    let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
+    let has_requests = asked.conversations.iter().any(|each| !each.requests.is_empty());
+    let text = if from == asked.to.name && is_whole && !has_requests && asked.meta.is_empty() {
+        match asked.conversations.len() == transcript.conversations.len() {
+            true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
+            false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
+        }
+    } else {
+        write(&job, &mut losses)?
+    };
+    Ok(Converted { text, losses: losses.into_lines() })
+}
+
+/// One request as a conversation of its own.
+fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, String> {
+    let request: &Request = conversation
+        .requests
+        .iter()
+        .find(|request| request.number == number)
+        .ok_or_else(|| match conversation.requests.len() {
+        0 => "it records messages and not requests; leave out --request".into(),
+        total => format!("there is no request {number}; it has {}", count(total, "request")),
+    })?;
+    let mut sent = Conversation {
+        number: conversation.number,
+        tools: request.tools.clone(),
+        model: request.raw_request.string("model"),
+        settings: request.settings.clone(),
+        ..Conversation::default()
+    };
+    for (&id, raw) in request.messages.iter().zip(request.sent.items()) {
+        sent.push(crate::model::Message { raw: raw.clone(), ..conversation[id].clone() });
+    }
+    Ok(sent)
+}
+
+impl Job<'_> {
+    /// The file's own text, so that nothing is lost, with its keys in one dialect.
+    pub fn text(&self, span: Span) -> String {
+        let first = self.renames.partition_point(|(key, _)| key.start < span.start);
+        let (mut text, mut copied) = (String::new(), span.start);
+        for (key, name) in self.renames[first..].iter().take_while(|(key, _)| key.end <= span.end) {
+            text += &self.source.text(Span::new(copied, key.start));
+            text += &write::quoted(name);
+            copied = key.end;
+        }
+        text + self.source.text(Span::new(copied, span.end)).as_ref()
+    }
+
+    fn copy(&self, values: &[Span]) -> String {
+        match values {
+            &[only] => write::escape_breaks(self.text(only)) + "\n",
+            _ => values.iter().map(|&span| write::on_one_line(&self.text(span)) + "\n").collect(),
+        }
+    }
+
+    /// One value, indented; or several, one a line.
+    pub fn lay_out(values: &[Node]) -> String {
+        match values {
+            [only] => write::pretty(only) + "\n",
+            _ => values.iter().map(|value| write::compact(value) + "\n").collect(),
+        }
+    }
+
+    /// For targets that hold a list of messages, and nothing of the requests that sent them.
+    pub fn drop_recording_details(&self, losses: &mut Losses) {
+        if self.header.is_some() {
+            losses.dropped("the header");
+        }
+        if !self.meta.is_empty() {
+            losses.dropped("--meta, as this format has no header");
+        }
+        for conversation in &self.conversations {
+            if !conversation.requests.is_empty() {
+                losses.dropped("where each request began, and its response's details");
+            }
+            for request in &conversation.requests {
+                let changes = &request.changes;
+                if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
+                    losses.dropped("a request's changes to earlier messages; see --request");
+                }
+                if changes.reply_changed.is_some() {
+                    losses.dropped("one version of a reply that came back changed; see --request");
+                }
+                if request.usage.is_some() {
+                    losses.dropped("token usage");
+                }
+            }
+        }
+    }
+
+    /// For targets that have no place for what the source's wrapper held.
+    pub fn drop_extras(conversation: &Conversation, losses: &mut Losses) {
+        for extra in &conversation.extras {
+            losses.dropped(format_args!("the wrapper's {}", quote(&extra.key)));
+        }
+    }
+}

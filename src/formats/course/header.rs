@@ -1,0 +1,120 @@
+//! The first record: reading one, and making one.
+
+use crate::formats::{Job, Losses};
+use crate::json::{Member, Node, Str, write};
+use crate::model::{Conversation, Header, Provenance, Redactions, Role, Text};
+use crate::text::{list, nearest, quote};
+
+pub(super) fn read(raw: &Node) -> Header {
+    // A null is no more an answer than an empty string, and has a place to report it at.
+    let text = |key: &str| {
+        let value = &raw.member(key)?.value;
+        Some(Text { text: value.as_string().cloned().unwrap_or_default(), span: value.span })
+    };
+    let reason =
+        |item: &Node| item.as_string().cloned().unwrap_or_else(|| write::spaced(item).into());
+    Header {
+        provenance: match raw.str("provenance") {
+            Some("course-made-sample") => Some(Provenance::MadeSample),
+            Some("teacher-recording") => Some(Provenance::TeacherRecording),
+            _ => None,
+        },
+        agent: text("agent"),
+        agent_version: text("agent_version"),
+        agent_license: text("agent_license"),
+        recorded_on: text("recorded_on"),
+        configuration: text("configuration"),
+        task: text("task"),
+        note: text("note"),
+        redactions: raw.get("redactions").filter(|list| list.is_array()).map(|list| Redactions {
+            reasons: list.items().iter().map(reason).collect(),
+            span: list.span,
+        }),
+        raw: raw.clone(),
+    }
+}
+
+const FIXED: [&str; 4] = ["kind", "format", "format_version", "wire"];
+const RECONSTRUCTED: &str = "The requests were reconstructed from a list of messages: what each \
+                             really sent was not recorded.";
+
+/// A header for a conversation, from what its source says and from `--meta`.
+pub(super) fn make(
+    job: &Job<'_>,
+    conversation: &Conversation,
+    losses: &mut Losses,
+) -> Result<Node, String> {
+    let known = |field: fn(&Header) -> &Option<Text>| {
+        job.header.and_then(|header| field(header).clone()).map(|text| text.text)
+    };
+    let or_null = |text: Option<Str>| text.map(Node::from).unwrap_or_default();
+    let prompt = conversation.messages().find(|m| m.role == Role::User && !m.injected);
+    let day = conversation.messages().find_map(|m| Some(m.time.as_ref()?.get(..10)?.into()));
+    let made = Node::object([
+        ("kind", "header".into()),
+        ("format", "course-session".into()),
+        ("format_version", 1.into()),
+        ("provenance", "teacher-recording".into()),
+        ("agent", or_null(known(|header| &header.agent))),
+        ("agent_version", or_null(known(|header| &header.agent_version))),
+        ("agent_license", or_null(known(|header| &header.agent_license))),
+        ("recorded_on", or_null(known(|header| &header.recorded_on).or(day))),
+        ("configuration", or_null(known(|header| &header.configuration))),
+        ("wire", "chat-completions".into()),
+        ("response_assembled_from_stream", false.into()),
+        ("task", or_null(known(|header| &header.task).or(prompt.map(|m| m.text().into())))),
+        ("redactions", Node::array([])),
+    ]);
+    let own =
+        job.header.filter(|_| job.from == super::FORMAT.name).map(|header| header.raw.clone());
+    let header = with_meta(own.unwrap_or(made), job.meta)?;
+    if header.get("recorded_on").is_none() {
+        return Err("a course recording needs its date: add --meta recorded_on=YYYY-MM-DD".into());
+    }
+    let fill = |member: &Member| {
+        if !member.value.is_null() {
+            return member.clone();
+        }
+        let key = &member.key;
+        losses
+            .changed(format_args!("the header's {key} is `unknown`; give it with --meta {key}=…"));
+        Member::new(key.clone(), "unknown")
+    };
+    let header = Node::from_members(header.members().iter().map(fill));
+    let note =
+        header.str("note").map_or(RECONSTRUCTED.into(), |note| format!("{note} {RECONSTRUCTED}"));
+    checked(header.with("note", note.into()))
+}
+
+pub(super) fn with_meta(mut header: Node, meta: &[(String, String)]) -> Result<Node, String> {
+    for (key, value) in meta {
+        let keys = header.members().iter().map(|member| member.key.as_str());
+        let slip = nearest(key, keys).filter(|_| header.member(key).is_none() && key != "note");
+        if let Some(meant) = slip {
+            return Err(format!("--meta {} is no header field; write `{meant}`", quote(key)));
+        }
+        let value = match key.as_str() {
+            key if FIXED.contains(&key) => {
+                return Err(format!("--meta cannot set {}", list(FIXED.map(quote), "or")));
+            }
+            "redactions" => {
+                Node::array(header.list(key).iter().cloned().chain([value.as_str().into()]))
+            }
+            "response_assembled_from_stream" => {
+                value.parse::<bool>().map_or_else(|_| value.as_str().into(), Node::from)
+            }
+            _ => value.as_str().into(),
+        };
+        header = header.with(key, value);
+    }
+    Ok(header)
+}
+
+pub(super) fn checked(header: Node) -> Result<Node, String> {
+    let mut problems = Vec::new();
+    super::HEADER.check(&header, &mut problems);
+    match problems.first() {
+        Some(problem) => Err(format!("in the header, {}; set it with --meta", problem.message)),
+        None => Ok(header),
+    }
+}

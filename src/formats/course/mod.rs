@@ -1,0 +1,66 @@
+//! Course recordings: a header, then one exchange a request, each with the whole history.
+
+mod align;
+mod classes;
+mod header;
+mod history;
+mod layout;
+mod read;
+mod write;
+
+use super::schema::{Definition, Schema};
+use super::{Format, Input};
+use crate::json::Node;
+use crate::model::{Problem, ProblemKind};
+
+static SCHEMA: Schema = Schema::new(include_str!("../../../schema/course.schema.json"));
+static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
+static HEADER: Definition = Definition::new(&SCHEMA, "header", "the header");
+static ENVELOPE: Definition = Definition::new(&SCHEMA, "envelope", "this exchange");
+static MESSAGE: Definition = Definition::new(&SCHEMA, "message", "this message");
+static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
+
+pub(super) static FORMAT: Format = Format {
+    name: "course",
+    schema: &SCHEMA,
+    recognises: |input| {
+        let rescued = input.records.iter().map(|record| record.node);
+        input.messages_at.is_none() && input.whole_records().chain(rescued).any(is_record)
+    },
+    read: read::read,
+    write: Some(write::write),
+};
+
+/// The lists in an object under this key are those that requests resend.
+pub const RESENT_UNDER: &str = "request";
+
+/// Whether a file's first bytes make it worth looking for resent messages. Findings do not depend on it.
+pub fn looks_like_course(head: &[u8]) -> bool {
+    const SEARCHED: usize = 4 << 10;
+    let head = &head[..head.len().min(SEARCHED)];
+    ["\"course-session\"", "\"exchange\"", "\"agent_license\""]
+        .iter()
+        .any(|sign| memchr::memmem::find(head, sign.as_bytes()).is_some())
+}
+
+fn is_record(node: &Node) -> bool {
+    node.str("format") == Some("course-session")
+        || node.str("kind") == Some("header") && node.get("wire").is_some()
+        || node.str("kind") == Some("exchange") && node.get_any(&["request", "seq"]).is_some()
+}
+
+pub(super) fn is_trajectory(node: &Node) -> bool {
+    node.str("schema_version") == Some("1")
+        && node.get("run").is_some()
+        && node.get("steps").is_some()
+}
+
+pub(super) fn refuse_trajectory(input: &Input<'_>) -> Option<Problem> {
+    let first = input.whole_records().next().filter(|first| is_trajectory(first))?;
+    Some(Problem::new(
+        ProblemKind::UnknownFormat,
+        first.span,
+        "this is a course trajectory, which holds lengths and no text to check or show",
+        "use the course-session recording of the same run",
+    ))
+}

@@ -1,0 +1,80 @@
+//! The formats: how each is recognised, read into the model, and written from it.
+
+mod chat;
+mod convert;
+mod course;
+mod input;
+mod lists;
+mod losses;
+mod schema;
+mod unknown;
+
+pub use chat::respellings;
+pub use convert::{Conversion, Converted, convert};
+pub use course::{RESENT_UNDER, looks_like_course};
+pub use input::{Input, Record};
+pub use unknown::shows_signs;
+
+use self::convert::Job;
+use self::losses::Losses;
+use self::schema::Schema;
+use crate::model::Transcript;
+
+/// In the order of detection: the first that recognises a file reads it.
+pub static FORMATS: &[&Format] = &[&course::FORMAT, &chat::CAMEL, &chat::CHAT];
+
+/// Writes the job's conversations, or says what the user must supply first.
+type Writer = fn(&Job<'_>, &mut Losses) -> Result<String, String>;
+
+pub struct Format {
+    pub name: &'static str,
+    schema: &'static Schema,
+    recognises: fn(&Input<'_>) -> bool,
+    read: fn(&Input<'_>) -> Transcript,
+    write: Option<Writer>,
+}
+
+impl Format {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FORMATS.iter().copied().find(|format| format.name == name)
+    }
+
+    /// The JSON Schema, as it stands in `schema/`.
+    pub fn schema(&self) -> &'static str {
+        self.schema.text
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.write.is_some()
+    }
+}
+
+impl std::fmt::Debug for Format {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
+/// Reads `input` as `format`, or as the one that it is recognised to be.
+pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
+    if let Some(refusal) = course::refuse_trajectory(input) {
+        return Transcript { problems: vec![refusal], ..Transcript::default() };
+    }
+    let recognised = || FORMATS.iter().copied().find(|format| (format.recognises)(input));
+    let chosen = format.or_else(recognised);
+    let mut transcript = chosen.map(|format| (format.read)(input)).unwrap_or_default();
+    transcript.conversations.retain(|conversation| !conversation.timeline.is_empty());
+    for (index, conversation) in transcript.conversations.iter_mut().enumerate() {
+        conversation.number = index + 1;
+    }
+    let is_empty = transcript.conversations.is_empty();
+    if !is_empty || transcript.header.is_some() {
+        transcript.format = chosen.map(|format| format.name);
+    }
+    // The messages may be in what did not parse, which has its own finding.
+    if is_empty && input.gaps.is_empty() {
+        transcript.problems.retain(|problem| !problem.loses_content());
+        transcript.problems.extend(unknown::explain(input, chosen, recognised()));
+    }
+    transcript
+}

@@ -1,0 +1,122 @@
+//! What rules are given. Work that several of them need is done here, once.
+
+use std::cell::OnceCell;
+
+use crate::analysis::pairing::{Pair, Pairing, Placed, pair};
+use crate::config::Settings;
+use crate::document::Document;
+use crate::json::{Node, Span};
+use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset};
+use crate::text::quote;
+
+pub struct FileContext<'a> {
+    pub document: &'a Document,
+    pub settings: &'a Settings,
+}
+
+pub struct Context<'a> {
+    pub document: &'a Document,
+    pub settings: &'a Settings,
+    pub conversation: &'a Conversation,
+    pub timeline: Scope<'a>,
+    arguments: OnceCell<Vec<Option<Node>>>,
+}
+
+/// A list of messages, paired: the timeline, or what one request sent.
+pub struct Scope<'a> {
+    pub settings: &'a Settings,
+    pub conversation: &'a Conversation,
+    pub request: Option<&'a Request>,
+    pub pairing: Pairing<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(file: &FileContext<'a>, conversation: &'a Conversation) -> Self {
+        let FileContext { document, settings } = *file;
+        let pairing = pair(conversation, &conversation.timeline);
+        let timeline = Scope { settings, conversation, request: None, pairing };
+        Self { document, settings, conversation, timeline, arguments: OnceCell::new() }
+    }
+
+    /// The requests that may pair otherwise than the timeline does.
+    pub(super) fn rearranged_requests(&self) -> impl Iterator<Item = Scope<'a>> + use<'a> {
+        let Self { settings, conversation, .. } = *self;
+        let ids = move |id| conversation[id].calls().map(|call| &call.id);
+        let is_rearranged = move |request: &&Request| {
+            let changes = &request.changes;
+            !changes.dropped.is_empty()
+                || !changes.restored.is_empty()
+                || !request.messages.ends_with(&changes.new)
+                || changes.rewritten.iter().any(|edit| ids(edit.before).ne(ids(edit.after)))
+        };
+        conversation.requests.iter().filter(is_rearranged).map(move |request| {
+            let pairing = pair(conversation, &request.messages);
+            Scope { settings, conversation, request: Some(request), pairing }
+        })
+    }
+
+    /// Each call, with its arguments if they are an object.
+    pub fn calls(&self) -> impl Iterator<Item = (Placed<'a, Call>, Option<&Node>)> {
+        let pairs = &self.timeline.pairing.pairs;
+        let parse = || pairs.iter().map(|pair| pair.call.item.arguments.object()).collect();
+        pairs
+            .iter()
+            .map(|pair| pair.call)
+            .zip(self.arguments.get_or_init(parse).iter().map(Option::as_ref))
+    }
+
+    /// The tools that were on offer when the call was made.
+    pub fn offered_to(&self, call: Placed<'a, Call>) -> &'a Toolset {
+        let requests = &self.conversation.requests;
+        let index = requests.partition_point(|request| request.span.end <= call.item.span.start);
+        let answered = requests.get(index).filter(|request| request.reply == Some(call.message));
+        answered.map_or(&self.conversation.tools, |request| &request.tools)
+    }
+}
+
+impl Scope<'_> {
+    pub fn call_span(&self, call: Placed<'_, Call>) -> Span {
+        self.place(call, call.item.span)
+    }
+
+    pub fn result_span(&self, result: Placed<'_, ToolResult>) -> Span {
+        self.place(result, result.item.span)
+    }
+
+    /// In a request, the place is that request's copy.
+    fn place<T>(&self, placed: Placed<'_, T>, span: Span) -> Span {
+        let copy = self.request.and_then(|request| request.sent.items().get(placed.position));
+        let Some(copy) = copy.map(Node::in_place) else { return span };
+        let pointer = self.conversation[placed.message].raw.pointer_to(span);
+        copy.at(&pointer).unwrap_or(&copy).span
+    }
+
+    /// " in request 4", or nothing for the timeline.
+    pub fn whereabouts(&self) -> String {
+        self.request.map(|request| format!(" in request {}", request.number)).unwrap_or_default()
+    }
+
+    /// Whether an unreadable stretch lies where this pair's result should be.
+    pub fn result_may_be_lost(&self, pair: &Pair<'_>) -> bool {
+        let Conversation { gaps, timeline, pairing, .. } = self.conversation;
+        let after = gaps.partition_point(|gap| gap.end < pair.call.item.span.end);
+        let Some(gap) = gaps.get(after).filter(|_| self.request.is_none()) else { return false };
+        let later = timeline[pair.call.position + 1..].iter().map(|&id| &self.conversation[id]);
+        pairing.lateness == Lateness::Allowed
+            || !later
+                .take_while(|message| message.span().start < gap.start)
+                .any(|message| message.role == Role::Assistant)
+    }
+
+    /// Whether an unreadable stretch lies where this result's call could be.
+    pub fn call_may_be_lost(&self, result: Placed<'_, ToolResult>) -> bool {
+        let first = self.conversation.gaps.first();
+        self.request.is_none() && first.is_some_and(|gap| gap.start < result.item.span.start)
+    }
+}
+
+/// "call `c4` to `search`", as far as the recording says.
+pub fn name_call(call: &Call) -> String {
+    let id = call.id.as_deref().map_or("the call".into(), |id| format!("call {}", quote(id)));
+    if call.name.is_empty() { id } else { format!("{id} to {}", quote(&call.name)) }
+}

@@ -1,0 +1,69 @@
+//! What a rule is made of.
+
+use super::{Context, FileContext, Finding, Level, RULES, Scope};
+use crate::config::Settings;
+use crate::model::ProblemKind;
+use crate::text::{nearest, quote};
+
+pub struct Rule {
+    pub name: &'static str,
+    pub level: Level,
+    pub on_by_default: bool,
+    pub docs: Docs,
+    pub check: Check,
+}
+
+/// The rule's page in the manual, in Markdown.
+pub struct Docs {
+    /// One sentence on what it flags.
+    pub what: &'static str,
+    pub why: &'static str,
+    /// A file that it flags, and the same file mended. A test lints both.
+    pub bad: &'static str,
+    pub good: &'static str,
+    pub fix: &'static str,
+}
+
+/// What the rule looks at.
+pub enum Check {
+    /// What the reader met.
+    Reading(ProblemKind),
+    File(fn(&FileContext<'_>, &mut Vec<Finding>)),
+    Conversation(fn(&Context<'_>, &mut Vec<Finding>)),
+    /// The pairs of the timeline, and of each request that sent something else.
+    Pairing(fn(&Scope<'_>, &mut Vec<Finding>)),
+}
+
+impl Rule {
+    /// The error names the nearest rule.
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
+            match nearest(name, RULES.iter().map(|rule| rule.name)) {
+                Some(near) => format!("there is no rule {}; did you mean `{near}`?", quote(name)),
+                None => format!("there is no rule {}; `turnlint explain` lists them", quote(name)),
+            }
+        })
+    }
+
+    /// `None` if it is turned off.
+    pub fn level_in(&self, settings: &Settings) -> Option<Level> {
+        let default = self.on_by_default.then_some(self.level);
+        settings.levels.get(self.name).copied().unwrap_or(default)
+    }
+
+    /// Puts this rule's name and level on what `check` adds to `findings`.
+    pub fn run(
+        &self,
+        settings: &Settings,
+        findings: &mut Vec<Finding>,
+        check: impl FnOnce(&mut Vec<Finding>),
+    ) {
+        let first = findings.len();
+        check(findings);
+        for finding in &mut findings[first..] {
+            let chosen = settings.levels.get(self.name).copied().flatten();
+            finding.level = chosen.unwrap_or(finding.level.min(self.level));
+            finding.rule = self.name;
+        }
+    }
+}

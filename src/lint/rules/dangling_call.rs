@@ -1,0 +1,49 @@
+use crate::lint::context::name_call;
+use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::model::Role;
+
+pub static RULE: Rule = Rule {
+    name: "dangling-call",
+    level: Level::Error,
+    on_by_default: true,
+    check: Check::Pairing(check),
+    docs: Docs {
+        what: "A call that never gets a result.",
+        why: "The learner cannot see what happened, and an API refuses to continue the \
+            conversation. A closing tool such as `finish` needs no result. Nor, with \
+            `--allow-pending`, do the calls at the very end, as in fine-tuning data or a live \
+            log.",
+        bad: r#"[{"role": "user", "content": "List the files."},
+ {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
+ {"role": "assistant", "content": "There is one file."}]"#,
+        good: r#"[{"role": "user", "content": "List the files."},
+ {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
+ {"role": "tool", "tool_call_id": "c1", "content": "a.txt"},
+ {"role": "assistant", "content": "There is one file."}]"#,
+        fix: "Restore the result or record the run again. `turnlint check --fix --unsafe-fixes` \
+            adds a stand-in that says that no result was recorded.",
+    },
+};
+
+fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
+    let conversation = scope.conversation;
+    let is_turn = |&id| matches!(conversation[id].role, Role::User | Role::Assistant);
+    let last_turn = conversation.timeline.iter().rposition(is_turn);
+    for pair in scope.pairing.pairs.iter().filter(|pair| pair.result.is_none()) {
+        let call = pair.call.item;
+        let is_pending = scope.request.is_none() && Some(pair.call.position) == last_turn;
+        if is_pending && scope.settings.allow_pending
+            || scope.settings.vocabulary.is_closing_tool(&call.name)
+            || scope.result_may_be_lost(pair)
+        {
+            continue;
+        }
+        let help = match (scope.request, is_pending) {
+            (Some(_), _) => "when history is shortened, drop a call and its result together",
+            (_, true) => "add the result; if the run is meant to end here, use --allow-pending",
+            _ => "add the result, or remove the call",
+        };
+        let message = format!("{} never gets a result{}", name_call(call), scope.whereabouts());
+        findings.push(Finding::new(scope.call_span(pair.call), message, help).about_call(&call.id));
+    }
+}

@@ -1,0 +1,52 @@
+//! One file a rule: its check, its messages and its page in the manual.
+
+mod arguments_schema;
+mod dangling_call;
+mod duplicate_call_id;
+mod duplicate_result;
+mod history_rewritten;
+mod invalid_arguments;
+mod late_result;
+mod layout;
+mod missing_call_id;
+mod mixed_dialect;
+mod nonstandard_json;
+mod orphan_result;
+mod out_of_order_result;
+mod reply_changed;
+mod result_before_call;
+mod reused_call_id;
+pub(super) mod schema;
+mod sequence;
+mod syntax;
+mod tool_name_mismatch;
+mod unknown_format;
+mod unknown_tool;
+
+use super::Rule;
+
+/// In the order of the manual.
+pub static RULES: &[&Rule] = &[
+    &syntax::RULE,
+    &unknown_format::RULE,
+    &schema::RULE,
+    &nonstandard_json::RULE,
+    &layout::RULE,
+    &mixed_dialect::RULE,
+    &dangling_call::RULE,
+    &orphan_result::RULE,
+    &result_before_call::RULE,
+    &late_result::RULE,
+    &out_of_order_result::RULE,
+    &duplicate_result::RULE,
+    &duplicate_call_id::RULE,
+    &reused_call_id::RULE,
+    &missing_call_id::RULE,
+    &tool_name_mismatch::RULE,
+    &unknown_tool::RULE,
+    &invalid_arguments::RULE,
+    &arguments_schema::RULE,
+    &sequence::RULE,
+    &reply_changed::RULE,
+    &history_rewritten::RULE,
+];

@@ -1,0 +1,104 @@
+//! The report for programs. These shapes are a public promise: keys may be added, never changed.
+
+use serde::Serialize;
+
+use super::{Counts, FileReport, Located, Place, Report};
+use crate::lint::Level;
+use crate::text::inert_json;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Root<'a> {
+    version: u32,
+    files: Vec<File<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a str,
+    format: Option<&'a str>,
+    messages_at: Option<&'a str>,
+    findings: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    level: Level,
+    message: &'a str,
+    help: &'a str,
+    #[serde(flatten)]
+    place: Where<'a>,
+    conversation: Option<usize>,
+    call_id: Option<&'a str>,
+    related: Vec<Related<'a>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    place: Where<'a>,
+}
+
+#[derive(Serialize)]
+struct Where<'a> {
+    line: u64,
+    column: u64,
+    end_line: u64,
+    end_column: u64,
+    pointer: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    skipped: usize,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+pub fn report(report: &Report) -> String {
+    let summary = Summary {
+        files: report.files.len(),
+        skipped: report.skipped.len(),
+        counts: report.counts(),
+    };
+    let root = Root { version: VERSION, files: report.files.iter().map(file).collect(), summary };
+    inert_json(serde_json::to_string_pretty(&root).unwrap_or_default()) + "\n"
+}
+
+fn file(file: &FileReport) -> File<'_> {
+    File {
+        path: &file.path,
+        format: file.format,
+        messages_at: file.messages_at.as_deref(),
+        findings: file.findings.iter().map(finding).collect(),
+    }
+}
+
+fn finding(finding: &Located) -> Finding<'_> {
+    let related = finding.related.iter().map(|(at, message)| Related { message, place: place(at) });
+    Finding {
+        rule: finding.rule,
+        level: finding.level,
+        message: &finding.message,
+        help: &finding.help,
+        place: place(&finding.place),
+        conversation: finding.conversation,
+        call_id: finding.call_id.as_deref(),
+        related: related.collect(),
+    }
+}
+
+fn place(place: &Place) -> Where<'_> {
+    Where {
+        line: place.start.line,
+        column: place.start.column,
+        end_line: place.end.line,
+        end_column: place.end.column,
+        pointer: place.pointer.as_deref(),
+    }
+}

@@ -1,0 +1,105 @@
+//! The report for people, in the manner of rustc. It is styled; the printer strips that if need be.
+
+use annotate_snippets::{AnnotationKind, Element, Group, Origin, Padding, Renderer, Snippet};
+use anstream::adapter::strip_str;
+
+use super::{Counts, Detail, FileReport, Located, Place, Report};
+use crate::lint::Level;
+use crate::text::{count, list, printable, printable_lines};
+
+/// One file's findings, each followed by an empty line.
+pub fn findings(file: &FileReport, detail: Detail) -> String {
+    // Excerpts are cut already, and the renderer would cut them again by a width of its own.
+    let renderer = Renderer::styled().term_width(usize::from(u16::MAX));
+    let path = printable(&file.path);
+    let mut out = String::new();
+    for finding in &file.findings {
+        out.extend(renderer.render(&[group(&path, finding)]).lines().filter_map(with_arrow));
+        out.push('\n');
+    }
+    let Counts { errors, warnings, notes } = file.counts;
+    let wanted = errors + warnings + if detail.lowest == Level::Note { notes } else { 0 };
+    if let more @ 1.. = wanted.saturating_sub(file.findings.len()) {
+        out += &format!(
+            "… and {} in {path}; --format json lists them all\n\n",
+            count(more, "more finding")
+        );
+    }
+    out
+}
+
+/// What `-v` says about how each file was read.
+pub fn reading(report: &Report) -> String {
+    let read = report.files.iter().filter_map(|file| {
+        let at = file.messages_at.as_deref().map(|at| format!(", messages at {}", printable(at)));
+        Some(format!(
+            "Read {} as {}{}\n",
+            printable(&file.path),
+            file.format?,
+            at.unwrap_or_default()
+        ))
+    });
+    let skipped =
+        report.skipped.iter().map(|path| format!("Skipped {}: no transcript\n", printable(path)));
+    read.chain(skipped).collect()
+}
+
+/// The last line. `done` is "Checked" or the like.
+pub fn summary(report: &Report, done: &str, detail: Detail) -> String {
+    let Counts { errors, warnings, notes } = report.counts();
+    let found = [(errors, "error"), (warnings, "warning"), (notes, "note")];
+    let mut found: Vec<String> =
+        found.iter().filter(|(number, _)| *number > 0).map(|&(n, noun)| count(n, noun)).collect();
+    if errors == 0 {
+        found.insert(0, "no errors".into());
+    }
+    let mut line = format!("{done} {}", count(report.files.len(), "file"));
+    if !report.skipped.is_empty() {
+        line += &format!(", skipped {}", report.skipped.len());
+    }
+    let hint = if notes > 0 && detail.lowest > Level::Note { " (-v shows notes)" } else { "" };
+    format!("{line}: {}{hint}.\n", list(found, "and"))
+}
+
+/// The renderer leads to further places with `:::`, also above an excerpt that has no path of its
+/// own. CI runners read a line that starts so, and editors follow only arrows.
+fn with_arrow(line: &str) -> Option<String> {
+    match strip_str(line).to_string().trim() {
+        ":::" => None,
+        plain if plain.starts_with(":::") => Some(line.replacen(":::", "-->", 1) + "\n"),
+        _ => Some(format!("{line}\n")),
+    }
+}
+
+fn group<'a>(path: &'a str, finding: &'a Located) -> Group<'a> {
+    let level = match finding.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+        Level::Note => annotate_snippets::Level::NOTE,
+    };
+    let mut elements = shown_place(path, &finding.place, AnnotationKind::Primary, None);
+    for (place, label) in &finding.related {
+        elements.push(Padding.into());
+        elements.extend(shown_place(path, place, AnnotationKind::Context, Some(label)));
+    }
+    if !finding.help.is_empty() {
+        elements
+            .push(annotate_snippets::Level::HELP.message(printable_lines(&finding.help)).into());
+    }
+    level.primary_title(printable_lines(&finding.message)).id(finding.rule).elements(elements)
+}
+
+fn shown_place<'a>(
+    path: &'a str,
+    place: &'a Place,
+    kind: AnnotationKind,
+    label: Option<&str>,
+) -> Vec<Element<'a>> {
+    let line = place.start.line as usize;
+    let origin = Origin::path(path).line(line).char_column(place.start.column as usize);
+    let snippet = place.excerpt.as_ref().map(|excerpt| {
+        let mark = kind.span(excerpt.marked.clone()).label(label.map(printable));
+        Snippet::source(&excerpt.text).line_start(line).fold(false).annotation(mark).into()
+    });
+    [origin.into()].into_iter().chain(snippet).collect()
+}

@@ -1,0 +1,90 @@
+//! gzip and zstd, known by their first bytes.
+
+use std::io::{self, Cursor, Read, Write};
+use std::sync::Arc;
+
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    pub(super) fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        }
+    }
+
+    pub(super) fn expand(self, packed: Arc<[u8]>) -> Box<dyn Read + Send> {
+        let input = Cursor::new(packed);
+        match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Zstd => Box::new(ZstdFrames { input, decoder: FrameDecoder::new(), open: false }),
+        }
+    }
+
+    pub(super) fn pack(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Gzip => {
+                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+                encoder.write_all(bytes)?;
+                encoder.finish()
+            }
+            Self::Zstd => Ok(ruzstd::encoding::compress_to_vec(
+                bytes,
+                ruzstd::encoding::CompressionLevel::Fastest,
+            )),
+        }
+    }
+}
+
+/// Reads every frame; `ruzstd`'s own reader stops after the first.
+struct ZstdFrames {
+    input: Cursor<Arc<[u8]>>,
+    decoder: FrameDecoder,
+    open: bool,
+}
+
+impl Read for ZstdFrames {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if !self.open {
+                let length = self.input.get_ref().len() as u64;
+                if self.input.position() >= length {
+                    return Ok(0);
+                }
+                match self.decoder.reset(&mut self.input) {
+                    Ok(()) => self.open = true,
+                    Err(FrameDecoderError::ReadFrameHeaderError(
+                        ReadFrameHeaderError::SkipFrame { length, .. },
+                    )) => self.input.set_position(self.input.position() + u64::from(length)),
+                    Err(error) => return Err(io::Error::other(error)),
+                }
+            } else if self.decoder.can_collect() > 0 {
+                return self.decoder.read(out);
+            } else if self.decoder.is_finished() {
+                self.open = false;
+                let stated = self.decoder.get_checksum_from_data();
+                if stated.is_some() && stated != self.decoder.get_calculated_checksum() {
+                    return Err(io::Error::other("the checksum does not match"));
+                }
+            } else {
+                let one_block = BlockDecodingStrategy::UptoBlocks(1);
+                self.decoder.decode_blocks(&mut self.input, one_block).map_err(io::Error::other)?;
+            }
+        }
+    }
+}

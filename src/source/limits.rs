@@ -1,0 +1,59 @@
+//! How much we agree to read, and the ways in which reading stops.
+
+use std::{fmt, io};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Arrays and objects within one another.
+    pub nesting: usize,
+    /// Bytes of one top-level JSON value.
+    pub value: u64,
+    /// Bytes of one file, after decompression.
+    pub file: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { nesting: 256, value: 256 << 20, file: 8 << 30 }
+    }
+}
+
+/// Why a file gave no document. Damage is not among these: it gives findings.
+#[derive(Debug)]
+pub enum ReadError {
+    Io(io::Error),
+    TooDeep { limit: usize, line: u64 },
+    ValueTooLarge { limit: u64, line: u64 },
+    FileTooLarge { limit: u64 },
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (cause, key) = match *self {
+            Self::Io(ref error) => return error.fmt(out),
+            Self::TooDeep { limit, line } => {
+                (format!("line {line} is nested past the limit of {limit} levels"), "nesting")
+            }
+            Self::ValueTooLarge { limit, line } => {
+                (format!("the value at line {line} is past the limit of {}", size(limit)), "value")
+            }
+            Self::FileTooLarge { limit } => {
+                (format!("its text is past the limit of {} for one file", size(limit)), "file")
+            }
+        };
+        write!(out, "{cause}; if that is intended, raise `{key}` under [limits] in turnlint.toml")
+    }
+}
+
+fn size(bytes: u64) -> String {
+    let whole = |&(shift, _): &(u32, &str)| bytes > 0 && bytes.trailing_zeros() >= shift;
+    let (shift, unit) =
+        [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(whole).unwrap_or((0, "bytes"));
+    format!("{} {unit}", bytes >> shift)
+}

@@ -1,0 +1,19 @@
+//! From bytes to top-level JSON values: decompression, decoding, splitting and recovery.
+
+mod compression;
+mod encoding;
+mod limits;
+mod position;
+mod resync;
+mod rope;
+mod salvage;
+mod split;
+mod window;
+
+pub use compression::Compression;
+pub use encoding::Encoding;
+pub use limits::{Limits, ReadError};
+pub use position::Position;
+pub use rope::Source;
+pub use split::{Damage, Split, split};
+pub use window::Window;

@@ -1,0 +1,85 @@
+//! Finds where records start and end, without parsing them.
+
+use super::encoding::UTF8_MARK;
+
+/// How the records before a damaged one were laid out.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    OneALine,
+    Unknown,
+}
+
+/// The length of the white space that `bytes` starts with. `cat` leaves byte order marks there too.
+pub(super) fn separators(bytes: &[u8]) -> usize {
+    let ascii = bytes.iter().take_while(|byte| matches!(byte, b'\t'..=b'\r' | b' ')).count();
+    if ascii > 0 || bytes.first().is_none_or(u8::is_ascii) {
+        return ascii;
+    }
+    let head = bytes[..bytes.len().min(UTF8_MARK.len())].utf8_chunks().next();
+    let first = head.and_then(|chunk| chunk.valid().chars().next());
+    first.filter(|&first| first.is_whitespace() || first == '\u{feff}').map_or(0, char::len_utf8)
+}
+
+/// The first key, with its quotes, of the object that `bytes` starts with.
+pub(super) fn first_key(bytes: &[u8]) -> Option<&[u8]> {
+    const LONGEST: usize = 64;
+    let key = bytes.strip_prefix(b"{")?.trim_ascii_start();
+    let inside = key.strip_prefix(b"\"")?;
+    Some(&key[..memchr::memchr(b'"', &inside[..inside.len().min(LONGEST)])? + 2])
+}
+
+pub(super) fn starts_record(bytes: &[u8]) -> bool {
+    first_key(bytes.strip_prefix(b"[").map_or(bytes, <[u8]>::trim_ascii_start)).is_some()
+}
+
+/// Where the record after the damaged one at the start of `bytes` begins.
+///
+/// The search starts at the damaged record and not at its fault, as a torn record can swallow the
+/// next one whole.
+pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
+    let opening = bytes.first().copied().filter(|first| matches!(first, b'{' | b'['));
+    let lead = first_key(bytes);
+    memchr::memchr2_iter(b'{', b'[', bytes).filter(|&at| at > 0).find(|&at| {
+        let before = bytes[..at].trim_ascii_end();
+        let starts_line = matches!(bytes[at - 1], b'\n' | b'\r');
+        let is_inner = matches!(before.last(), Some(b'[' | b',' | b':'));
+        match opening {
+            None => starts_line || matches!(before, b"," | b";"),
+            Some(opening) if opening != bytes[at] => starts_line && layout == Layout::OneALine,
+            Some(_) => {
+                let same_lead = lead.is_some() && first_key(&bytes[at..]) == lead;
+                if is_inner {
+                    starts_line && (same_lead || layout == Layout::OneALine)
+                } else {
+                    starts_line || same_lead
+                }
+            }
+        }
+    })
+}
+
+/// Whether the value that `bytes` starts with ends inside them.
+pub(super) fn closes(bytes: &[u8]) -> bool {
+    let (mut depth, mut at) = (0usize, 0);
+    while let Some(byte) = bytes.get(at) {
+        at += 1;
+        match byte {
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b'"' => loop {
+                let rest = bytes.get(at..).unwrap_or_default();
+                let Some(stop) = memchr::memchr2(b'"', b'\\', rest) else { return false };
+                at += stop + 1;
+                if rest[stop] == b'"' {
+                    break;
+                }
+                at += 1;
+            },
+            _ => continue,
+        }
+        if depth == 0 {
+            return true;
+        }
+    }
+    false
+}

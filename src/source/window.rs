@@ -1,0 +1,174 @@
+//! The part of a file that is being parsed, at the end of the text that is kept.
+
+use std::io::{self, Cursor, Read};
+use std::sync::Arc;
+
+use super::encoding::Utf16Reader;
+use super::rope::Hole;
+use super::{Compression, Encoding, Limits, ReadError, Source};
+use crate::json::{Resends, Span};
+
+const HEAD: usize = 64 << 10;
+
+/// One buffer holds the kept text, a gap where repeats were dropped, and then the unread bytes.
+/// So a file with no repeats is never copied, and one with many is never held whole.
+pub struct Window<'r> {
+    reader: Box<dyn Read + Send + 'r>,
+    source: Source,
+    kept: usize,
+    unread: usize,
+    ended: bool,
+    /// The size that the file is said to have, or 0.
+    expected: u64,
+    packed: Option<Arc<[u8]>>,
+    pub(super) limits: Limits,
+    /// Why decompression stopped early.
+    pub(super) unpacking_fault: Option<String>,
+}
+
+impl<'r> Window<'r> {
+    /// `size` is the number of bytes that `reader` will give, if that is known.
+    pub fn open(
+        reader: impl Read + Send + 'r,
+        size: Option<u64>,
+        limits: Limits,
+    ) -> Result<Self, ReadError> {
+        let mut window = Self {
+            reader: Box::new(reader),
+            source: Source::default(),
+            kept: 0,
+            unread: 0,
+            ended: false,
+            expected: size.unwrap_or(0),
+            packed: None,
+            limits,
+            unpacking_fault: None,
+        };
+        window.fill(HEAD)?;
+        if let Some(compression) = Compression::of(window.bytes()) {
+            window.fill(usize::MAX)?;
+            let packed: Arc<[u8]> = std::mem::take(&mut window.source.own).into();
+            window.source.compression = Some(compression);
+            window.packed = Some(packed.clone());
+            window.restart(compression.expand(packed))?;
+        }
+        let (encoding, mark) = Encoding::of(window.bytes());
+        window.source.encoding = encoding;
+        window.source.own.drain(..mark);
+        if let Encoding::Utf16 { big_endian, .. } = encoding {
+            let head = Cursor::new(std::mem::take(&mut window.source.own));
+            let rest = std::mem::replace(&mut window.reader, Box::new(io::empty()));
+            window.restart(Box::new(Utf16Reader::new(head.chain(rest), big_endian)))?;
+        }
+        Ok(window)
+    }
+
+    fn restart(&mut self, reader: Box<dyn Read + Send + 'r>) -> Result<(), ReadError> {
+        (self.reader, self.ended, self.expected) = (reader, false, 0);
+        self.fill(HEAD)
+    }
+
+    /// What has been read and not yet consumed.
+    pub fn bytes(&self) -> &[u8] {
+        &self.source.own[self.unread..]
+    }
+
+    /// The file offset of `bytes()[0]`.
+    pub fn offset(&self) -> u64 {
+        self.source.length
+    }
+
+    /// Whether `bytes()` reaches the end of the file.
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Reads until `bytes()` has the length wanted, or the file ends.
+    pub fn fill(&mut self, wanted: usize) -> Result<(), ReadError> {
+        let have = self.bytes().len();
+        if self.ended || have >= wanted {
+            return Ok(());
+        }
+        let (limit, read) = (self.limits.file, self.offset() + have as u64);
+        if self.expected > limit {
+            return Err(ReadError::FileTooLarge { limit });
+        }
+        let buffer = &mut self.source.own;
+        buffer.drain(self.kept..self.unread);
+        self.unread = self.kept;
+        let missing = ((wanted - have) as u64).min(limit.saturating_sub(read).saturating_add(1));
+        let likely = missing.min(self.expected.saturating_sub(read) + 1);
+        buffer.try_reserve(likely as usize).map_err(io::Error::from)?;
+        let before = buffer.len();
+        let outcome = self.reader.by_ref().take(missing).read_to_end(buffer);
+        let got = (buffer.len() - before) as u64;
+        self.ended = got < missing;
+        match outcome {
+            // Packed bytes are in memory, so an error in expanding them is damage.
+            Err(error) if self.packed.is_some() && error.kind() != io::ErrorKind::OutOfMemory => {
+                self.unpacking_fault = Some(error.to_string());
+                Ok(())
+            }
+            Err(error) => Err(error.into()),
+            Ok(_) if read + got > limit => Err(ReadError::FileTooLarge { limit }),
+            Ok(_) => Ok(()),
+        }
+    }
+
+    /// Expands a compressed file once without keeping it, to refuse an endless one in little memory.
+    pub(super) fn refuse_if_too_large(&mut self) -> Result<(), ReadError> {
+        let limit = self.limits.file;
+        let Some((compression, packed)) = self.source.compression.zip(self.packed.clone()) else {
+            return Ok(());
+        };
+        let mut text = compression.expand(packed).take(limit.saturating_add(1));
+        match io::copy(&mut text, &mut io::sink()) {
+            Ok(size) if size > limit => Err(ReadError::FileTooLarge { limit }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Moves `length` bytes to the kept text.
+    pub(super) fn keep(&mut self, length: usize) {
+        if self.kept < self.unread {
+            self.source.own.copy_within(self.unread..self.unread + length, self.kept);
+        }
+        self.kept += length;
+        self.skip(length);
+    }
+
+    fn skip(&mut self, length: usize) {
+        self.unread += length;
+        self.source.length += length as u64;
+    }
+
+    /// Moves a value to the kept text, less the repeats that `resends` found in it.
+    pub(super) fn keep_value(&mut self, length: usize, resends: Option<&mut Resends>) {
+        let end = self.offset() + length as u64;
+        if let Some(resends) = resends {
+            for repeat in resends.commit(&mut self.source.repeated) {
+                self.keep((repeat.offset - self.offset()) as usize);
+                let hole = Hole { offset: repeat.offset, own_index: self.kept, item: repeat.item };
+                self.source.holes.push(hole);
+                self.skip(self.source.repeated[repeat.item as usize].len());
+            }
+        }
+        self.keep((end - self.offset()) as usize);
+    }
+
+    /// Whether a line ends inside text that was kept.
+    pub(super) fn breaks_line(&self, span: Span) -> bool {
+        self.source.first_breaks_line(span)
+    }
+
+    /// The line of `bytes()[index]`, for a refusal: this consumes the bytes before it.
+    pub(super) fn line_at(&mut self, index: usize) -> u64 {
+        self.keep(index);
+        self.source.positions(&[self.offset()])[0].line
+    }
+
+    pub(super) fn into_source(mut self) -> Source {
+        self.source.own.truncate(self.kept);
+        self.source
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads a file, or standard input.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{MAIN_SEPARATOR, Path};
+
+use super::FileError;
+use crate::document::{self, Document, ReadOptions};
+
+/// The path that stands for standard input.
+pub const STANDARD_INPUT: &str = "-";
+
+/// What reports call a path: the same on every system.
+pub fn name_of(path: &Path) -> String {
+    if path == STANDARD_INPUT {
+        return "<stdin>".into();
+    }
+    let plain = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty());
+    plain.unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+pub fn load(path: &Path, options: &ReadOptions) -> Result<Document, FileError> {
+    let (reader, size) = open(path).map_err(|error| FileError::io("read", path, &error))?;
+    document::read(reader, size, options).map_err(|error| FileError::reading(path, &error))
+}
+
+fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
+    if path == STANDARD_INPUT {
+        return Ok((Box::new(io::stdin()), None));
+    }
+    let file = File::open(path)?;
+    let size = file.metadata().ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len());
+    Ok((Box::new(file), size))
+}
+
+/// A small text file of the user's own, less any byte order mark.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let bytes = fs::read(path).map_err(|error| FileError::io("read", path, &error))?;
+    let text = String::from_utf8(bytes)
+        .map_err(|_| FileError::new("read", path, "it is not UTF-8 text; save it as UTF-8"))?;
+    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+}

@@ -1,0 +1,55 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::FileError;
+
+/// An old file keeps its permissions, a link keeps leading to it, and a failure leaves it as it was.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    replace(path, bytes).map_err(|error| FileError::io("write", path, &error))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+    }
+    let target = behind_links(path)?;
+    let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
+    if old.is_none() {
+        fs::create_dir_all(folder)?;
+    }
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".turnlint-").suffix(".tmp");
+    // A new file gets the usual mode, less the umask; an old one's is set below.
+    #[cfg(unix)]
+    if old.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut temporary = builder.tempfile_in(folder)?;
+    temporary.as_file_mut().write_all(bytes)?;
+    if let Some(old) = old {
+        temporary.as_file().set_permissions(old.permissions())?;
+        // The old content must not go before the new is on the disk.
+        temporary.as_file().sync_data()?;
+    }
+    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+fn behind_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path = path.parent().unwrap_or(Path::new("")).join(next);
+    }
+    Err(io::Error::other("its links go round in a loop; mend or remove them"))
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
