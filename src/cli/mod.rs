@@ -5,9 +5,13 @@ mod completions;
 mod console;
 mod convert;
 mod input;
+mod render;
 mod schema;
+mod show;
 mod survey;
+mod theme;
 mod validate;
+mod viewing;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -40,8 +44,11 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Validate(validate::Args),
+    Show(show::Args),
+    Render(render::Args),
     Convert(convert::Args),
     Schema(schema::Args),
+    Templates(theme::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
 }
@@ -89,6 +96,9 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Check(args) => check::run(&args, &console),
         Command::Validate(args) => validate::run(&args, &console),
+        Command::Show(args) => show::run(&args, &console),
+        Command::Render(args) => render::run(&args, &console),
+        Command::Templates(args) => theme::write_defaults(&args, &console),
         Command::Convert(args) => convert::run(&args, &console),
         Command::Schema(args) => schema::run(&args, &console),
         Command::Completions(args) => completions::run(&args, &console),

@@ -16,15 +16,13 @@ const BAR: &str = "│ ";
 const INDENTED_BAR: &str = "    │ ";
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options<'a> {
+pub struct Options {
     pub width: usize,
     /// Unfolds everything.
     pub all: bool,
-    /// Only these steps of each conversation.
-    pub steps: Option<&'a [usize]>,
 }
 
-pub fn run(recording: &Recording, options: Options<'_>) -> String {
+pub fn run(recording: &Recording, options: Options) -> String {
     let mut screen = Screen::new(options);
     screen.canvas.words((ACCENT, "▌ "), (BOLD, &recording.title));
     if let Some(provenance) = &recording.provenance {
@@ -34,8 +32,6 @@ pub fn run(recording: &Recording, options: Options<'_>) -> String {
         screen.canvas.words((ACCENT, "▌ "), (DIM, &format!("Redacted: {reason}")));
     }
     for conversation in &recording.conversations {
-        let excerpt = options.steps.map(|steps| conversation.excerpt(steps));
-        let conversation = excerpt.as_ref().unwrap_or(conversation);
         screen.heading(recording, conversation);
         conversation.entries.iter().for_each(|entry| screen.entry(entry));
     }
@@ -45,7 +41,7 @@ pub fn run(recording: &Recording, options: Options<'_>) -> String {
 }
 
 /// What changed in each request.
-pub fn requests(recording: &Recording, options: Options<'_>) -> String {
+pub fn requests(recording: &Recording, options: Options) -> String {
     let mut screen = Screen::new(options);
     for conversation in &recording.conversations {
         screen.heading(recording, conversation);
@@ -58,7 +54,7 @@ pub fn requests(recording: &Recording, options: Options<'_>) -> String {
 }
 
 /// All that one request sent and got back.
-pub fn exchange(request: &Request, exchange: &Exchange, options: Options<'_>) -> String {
+pub fn exchange(request: &Request, exchange: &Exchange, options: Options) -> String {
     let mut screen = Screen::new(Options { all: true, ..options });
     screen.request(request);
     for (heading, text) in &exchange.sections {
@@ -75,7 +71,7 @@ struct Screen {
 }
 
 impl Screen {
-    fn new(options: Options<'_>) -> Self {
+    fn new(options: Options) -> Self {
         Self { canvas: Canvas::new(options.width), all: options.all }
     }
 

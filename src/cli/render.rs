@@ -1,0 +1,136 @@
+//! `turnlint render`.
+
+use std::path::{Path, PathBuf};
+
+use super::input::RecordingArgs;
+use super::theme::ThemeArgs;
+use super::viewing::{Steps, Viewed};
+use super::{Console, Failure, Status};
+use crate::analysis::analyse;
+use crate::render::trace::{self, Literals};
+use crate::render::{Flavor, Options, Target};
+use crate::view::masked;
+use crate::workspace::is_same_file;
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint render run.jsonl -o run.html
+  turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
+  turnlint render run.jsonl --to trace --arguments python";
+
+/// Make a page of a recording: HTML, Markdown or a plain listing
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What to write [default: from the extension of -o, else html]
+    #[arg(long, value_name = "KIND")]
+    to: Option<Kind>,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show only these steps, as in 3-7 or 1,4,9-
+    #[arg(long, value_name = "STEPS")]
+    steps: Option<Steps>,
+    /// The page's title [default: the start of the task]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Write a piece to put in a page of your own, with styles that touch nothing else
+    #[arg(long)]
+    fragment: bool,
+    /// What will read the Markdown [default: mdx for -o FILE.mdx, else gfm]
+    #[arg(long, value_name = "FLAVOR")]
+    flavor: Option<Flavor>,
+    /// How a trace writes arguments [default: json]
+    #[arg(long, value_name = "STYLE")]
+    arguments: Option<Literals>,
+    #[command(flatten)]
+    theme: ThemeArgs,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// One self-contained page
+    Html,
+    /// For GitHub and site generators
+    #[value(alias = "md")]
+    Markdown,
+    /// The plain listing that a small agent loop prints
+    Trace,
+}
+
+impl Args {
+    /// `None` for a trace.
+    fn target(&self) -> Option<Target> {
+        let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        let (implied, flavor) = match extension.to_ascii_lowercase().to_str() {
+            Some("md" | "markdown") => (Kind::Markdown, Flavor::Gfm),
+            Some("mdx") => (Kind::Markdown, Flavor::Mdx),
+            Some("txt" | "trace") => (Kind::Trace, Flavor::Gfm),
+            _ => (Kind::Html, Flavor::Gfm),
+        };
+        match self.to.unwrap_or(implied) {
+            Kind::Html => Some(Target::Html),
+            Kind::Markdown => Some(Target::Markdown(self.flavor.unwrap_or(flavor))),
+            Kind::Trace => None,
+        }
+    }
+
+    fn warn_of_idle_options(&self, target: Option<Target>, console: &Console) {
+        let is_markdown = matches!(target, Some(Target::Markdown(_)));
+        let idle = [
+            (self.flavor.is_some() && !is_markdown, "--flavor", "markdown"),
+            (self.arguments.is_some() && target.is_some(), "--arguments", "trace"),
+            (self.theme.css.is_some() && target != Some(Target::Html), "--css", "html"),
+        ];
+        for (_, option, kind) in idle.into_iter().filter(|(is_idle, ..)| *is_idle) {
+            console.warn(format!("{option} has no effect without --to {kind}"));
+        }
+    }
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let (target, output) = (args.target(), args.output.as_deref());
+    if output.is_some_and(|output| is_same_file(output, &args.recording.path)) {
+        return Err("the page would be written over its own source; choose another -o".into());
+    }
+    args.warn_of_idle_options(target, console);
+    let theme = args.theme.load()?;
+    let viewed = Viewed::load(&args.recording)?;
+    let steps = viewed.steps(args.steps.as_ref())?;
+    let (text, was_masked) = match target {
+        Some(target) => {
+            let recording = viewed.recording();
+            let (title, steps) = (args.title.as_deref(), steps.as_deref());
+            let options = Options { title, steps, fragment: args.fragment };
+            (theme.document(&recording, target, options)?, recording.masked)
+        }
+        None => {
+            let arguments = args.arguments.unwrap_or_default();
+            traces(&viewed, trace::Options { arguments, steps: steps.as_deref() })
+        }
+    };
+    console.output(output, text)?;
+    viewed.report(was_masked, console);
+    Ok(Status::Done)
+}
+
+/// Each conversation's listing, and whether a secret was masked.
+fn traces(viewed: &Viewed, options: trace::Options<'_>) -> (String, bool) {
+    let all = &viewed.transcript().conversations;
+    let shown = if options.steps.is_some() { &all[..1] } else { all };
+    let mut any_masked = false;
+    let listing = |conversation| {
+        let (conversation, changed) = masked(conversation);
+        any_masked |= changed;
+        let run = analyse(&conversation, &viewed.loaded.settings.vocabulary);
+        let listing = trace::listing(&conversation, &run, options);
+        match shown.len() {
+            1 => listing,
+            _ => format!("Conversation {}\n{listing}", conversation.number),
+        }
+    };
+    let text = shown.iter().map(listing).collect::<Vec<_>>().join("\n");
+    (text, any_masked)
+}

@@ -1,0 +1,120 @@
+//! `turnlint show`.
+
+use super::input::RecordingArgs;
+use super::viewing::{Steps, Viewed};
+use super::{Console, Failure, Status};
+use crate::render::summary::{self, Summary};
+use crate::render::terminal;
+use crate::view::{Exchange, masked};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint show run.jsonl
+  turnlint show run.jsonl --requests
+  turnlint show run.jsonl --request 8
+  turnlint show run.jsonl --format json";
+
+const WIDEST: usize = 120;
+const WIDTH_OF_A_PIPE: usize = 100;
+
+/// Read a recording in the terminal
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Unfold everything: routine steps, reasoning, instructions, requests and long output
+    #[arg(short, long)]
+    all: bool,
+    /// Show only these steps, unfolded, as in 3-7 or 1,4,9-
+    #[arg(long, value_name = "STEPS", conflicts_with_all = ["requests", "request"])]
+    steps: Option<Steps>,
+    /// Show what each request added, rewrote or dropped
+    #[arg(long, conflicts_with = "request")]
+    requests: bool,
+    /// Show all that this request sent and got back
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// `json` lists the steps and verdicts; with --request, it gives that request and its response
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+    /// Fit lines to this many columns [default: COLUMNS, else the terminal's]
+    #[arg(long, value_name = "N")]
+    width: Option<u16>,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Args {
+    fn width(&self) -> usize {
+        let from_environment = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok();
+        let of_terminal = || terminal_size::terminal_size_of(std::io::stdout());
+        let chosen = self.width.or_else(from_environment).map(usize::from);
+        let fitted = || of_terminal().map(|(width, _)| usize::from(width.0).min(WIDEST));
+        chosen.or_else(fitted).unwrap_or(WIDTH_OF_A_PIPE)
+    }
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    if args.format == Format::Json && (args.requests || args.steps.is_some()) {
+        return Err("--requests and --steps are for --format text; leave one out".into());
+    }
+    let viewed = Viewed::load(&args.recording)?;
+    let has_requests = viewed.transcript().conversations.iter().any(|c| !c.requests.is_empty());
+    if (args.requests || args.request.is_some()) && !has_requests {
+        let name = &viewed.loaded.name;
+        return Err(format!("{name} records messages, and no requests; try --all").into());
+    }
+    let requests = &viewed.first().requests;
+    let find = |number| {
+        let index = requests.iter().position(|request| request.number == number);
+        index.ok_or_else(|| viewed.lacks("request", number, requests.len()))
+    };
+    let request = args.request.map(find).transpose()?;
+    let was_masked = match args.format {
+        Format::Text => text(args, &viewed, request, console)?,
+        Format::Json => {
+            let (json, was_masked) = match request {
+                Some(index) => summary::exchange(&requests[index]),
+                None => {
+                    let all = Summary::new(viewed.transcript(), &viewed.loaded.settings.vocabulary);
+                    (all.json(), all.masked)
+                }
+            };
+            console.print(json)?;
+            was_masked
+        }
+    };
+    viewed.report(was_masked, console);
+    Ok(Status::Done)
+}
+
+/// `request` is an index. Says whether a secret was masked.
+fn text(
+    args: &Args,
+    viewed: &Viewed,
+    request: Option<usize>,
+    console: &Console,
+) -> Result<bool, Failure> {
+    let mut recording = viewed.recording();
+    if let Some(steps) = viewed.steps(args.steps.as_ref())? {
+        recording.conversations = vec![recording.conversations[0].excerpt(&steps)];
+    }
+    let options = terminal::Options { width: args.width(), all: args.all || args.steps.is_some() };
+    let shown = request.and_then(|index| recording.conversations[0].requests().nth(index));
+    let text = match request.zip(shown) {
+        Some((index, shown)) => {
+            let (conversation, _) = masked(viewed.first());
+            let exchange = Exchange::new(&conversation, &conversation.requests[index]);
+            terminal::exchange(shown, &exchange, options)
+        }
+        None if args.requests => terminal::requests(&recording, options),
+        None => terminal::run(&recording, options),
+    };
+    console.print_styled(&text)?;
+    Ok(recording.masked)
+}
