@@ -2,7 +2,7 @@
 
 use super::{Format, Losses, chat};
 use crate::json::{Node, Span, write};
-use crate::model::{Conversation, Header, Request, Transcript};
+use crate::model::{Conversation, Header, Problem, ProblemKind, Request, Transcript};
 use crate::source::Source;
 use crate::text::{count, quote};
 
@@ -62,6 +62,15 @@ pub fn convert(
             false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
         }
     } else {
+        let is_half_character = |problem: &&Problem| {
+            problem.kind == ProblemKind::NonstandardJson
+                && source.bytes(problem.span).starts_with(b"\\u")
+        };
+        for _ in
+            transcript.problems.iter().filter(is_half_character).filter(|_| from != asked.to.name)
+        {
+            losses.changed("half of a character is now U+FFFD");
+        }
         write(&job, &mut losses)?
     };
     Ok(Converted { text, losses: losses.into_lines() })

@@ -44,7 +44,7 @@ pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
         let starts_line = matches!(bytes[at - 1], b'\n' | b'\r');
         let is_inner = matches!(before.last(), Some(b'[' | b',' | b':'));
         match opening {
-            None => starts_line || matches!(before, b"," | b";"),
+            None => starts_line && starts_record(&bytes[at..]) || matches!(before, b"," | b";"),
             Some(opening) if opening != bytes[at] => starts_line && layout == Layout::OneALine,
             Some(_) => {
                 let same_lead = lead.is_some() && first_key(&bytes[at..]) == lead;

@@ -3,3 +3,8 @@
 mod support;
 
 mod check;
+mod convert;
+mod properties;
+mod reading;
+mod rules;
+mod validate;

@@ -72,7 +72,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         let mut content = Vec::new();
         read_content(fields.content, &mut content);
         let name_key =
-            ["toolName", "tool_name", "name"].into_iter().find(|key| node.get(key).is_some());
+            ["toolName", "name", "tool_name"].into_iter().find(|key| node.get(key).is_some());
         fields.extras.retain(|extra| Some(extra.key.as_str()) != name_key);
         parts.push(Part::Result(ToolResult {
             call_id: fields.call_id.and_then(id_of),

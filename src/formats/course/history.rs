@@ -70,10 +70,15 @@ impl History {
         finish: impl FnOnce(Message) -> Message,
     ) -> MessageId {
         let class = self.classes.of(node, problems);
-        let id = self.conversation.push(finish(self.classes.message_at(class, node)));
-        self.previous.push(Slot { class, id, original: id });
+        // A record that was copied or moved gives a reply that the timeline has already.
+        let known = self.dropped.remove(&(class, self.previous.last().map(|slot| slot.original)));
+        let slot = known.unwrap_or_else(|| {
+            let id = self.conversation.push(finish(self.classes.message_at(class, node)));
+            Slot { class, id, original: id }
+        });
+        self.previous.push(slot);
         self.ends_with_reply = true;
-        id
+        slot.id
     }
 
     fn cross(&mut self, gap: &Gap, previous: &[Slot], sending: &mut Sending<'_>) {
@@ -144,7 +149,8 @@ impl History {
             return Slot { class, id, original: old.original };
         }
         // The results to come answer the calls that were sent back, so that version is the history.
-        if let Some(last) = self.conversation.timeline.last_mut().filter(|_| has_other_calls) {
+        let last = self.conversation.timeline.last_mut().filter(|last| **last == old.original);
+        if let Some(last) = last.filter(|_| has_other_calls) {
             (*last, rewrite.original) = (id, id);
         }
         changes.reply_changed = Some(rewrite);
