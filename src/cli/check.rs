@@ -1,5 +1,8 @@
 //! `turnlint check`.
 
+use std::path::Path;
+
+use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
 use crate::config::Settings;
@@ -14,7 +17,7 @@ Examples:
   turnlint check recordings --strict --format json
   turnlint check train.jsonl --allow-pending --ignore unknown-tool";
 
-/// Check recordings against their schema and all rules
+/// Check recordings and lessons against their schema and all rules
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -32,13 +35,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let survey = args.survey.run(console, |found| args.examine(found));
+    let wanted = |path: &Path| workspace::has_transcript_name(path) || is_lesson_name(path);
+    let mut walk = workspace::walk(&args.survey.paths, wanted);
+    let lessons =
+        Lessons::take_from(&mut walk.files, &args.survey, |s| args.with_flags(s), console);
+    let mut survey = args.survey.run_on(walk, console, |found| args.examine(found, &lessons));
+    lessons.join(&mut survey, console);
     args.survey.finish(&survey, "Checked", console)
 }
 
 impl Args {
-    fn examine(&self, found: &Found) -> Result<Option<FileReport>, Failure> {
+    fn examine(&self, found: &Found, lessons: &Lessons) -> Result<Option<FileReport>, Failure> {
         let settings = self.with_flags(self.survey.read.settings(&found.path)?);
+        let settings = lessons.allowing(&found.path, settings);
         let document = workspace::load(&found.path, &self.survey.read.options(&settings))?;
         if is_skipped(found, &document) {
             return Ok(None);

@@ -42,6 +42,11 @@ impl Console {
         }
     }
 
+    /// The same on standard error, for when standard output holds the result.
+    pub fn tell_styled(&self, text: &str) {
+        let _ = anstream::stderr().lock().write_all(text.as_bytes());
+    }
+
     /// A command's result: to the file of `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
         match path.filter(|&path| path != workspace::STANDARD_INPUT) {

@@ -1,12 +1,18 @@
 //! The command line: the only layer that prints or exits. Each command has a file of its own.
 
+mod build;
 mod check;
 mod completions;
 mod console;
 mod convert;
+mod course;
+mod init;
 mod input;
+mod lessons;
+mod mdbook;
 mod render;
 mod schema;
+mod serve;
 mod show;
 mod survey;
 mod theme;
@@ -47,6 +53,10 @@ enum Command {
     Show(show::Args),
     Render(render::Args),
     Convert(convert::Args),
+    Init(init::Args),
+    Serve(serve::Args),
+    Build(build::Args),
+    Mdbook(mdbook::Args),
     Schema(schema::Args),
     Templates(theme::Args),
     Completions(completions::Args),
@@ -100,6 +110,10 @@ pub fn run() -> ExitCode {
         Command::Render(args) => render::run(&args, &console),
         Command::Templates(args) => theme::write_defaults(&args, &console),
         Command::Convert(args) => convert::run(&args, &console),
+        Command::Init(args) => init::run(&args, &console),
+        Command::Serve(args) => serve::run(&args, &console),
+        Command::Build(args) => build::run(&args, &console),
+        Command::Mdbook(args) => mdbook::run(&args, &console),
         Command::Schema(args) => schema::run(&args, &console),
         Command::Completions(args) => completions::run(&args, &console),
         Command::Man(args) => completions::write_man_pages(&args, &console),

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::input::RecordingArgs;
+use super::lessons::{self, is_lesson_name};
 use super::theme::ThemeArgs;
 use super::viewing::{Steps, Viewed};
 use super::{Console, Failure, Status};
 use crate::analysis::analyse;
 use crate::render::trace::{self, Literals};
-use crate::render::{Flavor, Options, Target};
+use crate::render::{Flavor, Options, Target, Theme};
+use crate::site;
 use crate::view::masked;
 use crate::workspace::is_same_file;
 
@@ -18,7 +20,7 @@ Examples:
   turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
   turnlint render run.jsonl --to trace --arguments python";
 
-/// Make a page of a recording: HTML, Markdown or a plain listing
+/// Make a page of a recording or a lesson: HTML, Markdown or a plain listing
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -97,6 +99,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     args.warn_of_idle_options(target, console);
     let theme = args.theme.load()?;
+    if is_lesson_name(&args.recording.path) {
+        return lesson(args, &theme, console);
+    }
     let viewed = Viewed::load(&args.recording)?;
     let steps = viewed.steps(args.steps.as_ref())?;
     let (text, was_masked) = match target {
@@ -113,6 +118,24 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     };
     console.output(output, text)?;
     viewed.report(was_masked, console);
+    Ok(Status::Done)
+}
+
+fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failure> {
+    if args.steps.is_some() || args.recording.conversation.is_some() {
+        return Err("a lesson picks its own steps and conversation, in its blocks".into());
+    }
+    let Some(course) = lessons::lone(&args.recording.path, &args.recording.read, console)? else {
+        return Ok(Status::ErrorsFound);
+    };
+    let (page, title) = (&course.pages[0], args.title.as_deref());
+    let options = Options { title, steps: None, fragment: args.fragment };
+    let text = match args.target() {
+        Some(target) => site::lone_page(page, &course, theme, target, options)?,
+        None => (page.trace(&course, args.arguments.unwrap_or_default()))
+            .ok_or("this lesson shows no recording, so it has no trace")?,
+    };
+    console.output(args.output.as_deref(), text)?;
     Ok(Status::Done)
 }
 

@@ -8,7 +8,7 @@ use super::input::ReadArgs;
 use super::{Console, Failure, Status};
 use crate::document::Document;
 use crate::report::{self, Detail, FileReport, Report};
-use crate::workspace::{self, Found, name_of};
+use crate::workspace::{self, Found, Walk, name_of};
 
 #[derive(clap::Args)]
 pub struct SurveyArgs {
@@ -59,7 +59,16 @@ impl SurveyArgs {
         console: &Console,
         examine: impl Fn(&Found) -> Result<Option<FileReport>, Failure> + Sync,
     ) -> Survey {
-        let walk = workspace::walk(&self.paths, workspace::has_transcript_name);
+        self.run_on(workspace::walk(&self.paths, workspace::has_transcript_name), console, examine)
+    }
+
+    /// The same for the files of a walk.
+    pub fn run_on(
+        &self,
+        walk: Walk,
+        console: &Console,
+        examine: impl Fn(&Found) -> Result<Option<FileReport>, Failure> + Sync,
+    ) -> Survey {
         walk.warnings.iter().for_each(|warning| console.warn(warning));
         walk.errors.iter().for_each(|error| console.error(error));
         let progress = console.progress(walk.files.len());

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::analysis::Vocabulary;
+use crate::privacy::Policy;
 use crate::source::Limits;
 
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,8 @@ pub struct Settings {
     pub allow_pending: bool,
     pub limits: Limits,
     pub vocabulary: Vocabulary,
+    pub privacy: Policy,
+    pub course_title: Option<String>,
 }
 
 /// How much a finding matters.

@@ -76,6 +76,11 @@ impl Document {
         read(text.as_bytes(), Some(text.len() as u64), &ReadOptions::default()).unwrap_or_default()
     }
 
+    /// A text that is no JSON, such as a lesson, so that findings can be placed in it.
+    pub fn of_prose(text: &str) -> Self {
+        Self { source: Source::of(text), ..Self::default() }
+    }
+
     /// Whether any conversation could be read.
     pub fn is_understood(&self) -> bool {
         !self.transcript.conversations.is_empty()

@@ -32,6 +32,8 @@ pub enum Check {
     Conversation(fn(&Context<'_>, &mut Vec<Finding>)),
     /// The pairs of the timeline, and of each request that sent something else.
     Pairing(fn(&Scope<'_>, &mut Vec<Finding>)),
+    /// A lesson, and not a recording. Its examples are Markdown.
+    Lesson,
 }
 
 impl Rule {

@@ -48,6 +48,15 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "markdown/step.md",
     "markdown/tools.md",
     "markdown/verdict.md",
+    "site/bar.html",
+    "site/contents.html",
+    "site/contents.md",
+    "site/lesson.css",
+    "site/mdbook.css",
+    "site/pager.html",
+    "site/pager.md",
+    "site/search.js",
+    "site/site.css",
 ];
 
 /// A template compiles on its first use, so share one theme among pages.

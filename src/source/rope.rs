@@ -29,6 +29,10 @@ pub(super) struct Hole {
 }
 
 impl Source {
+    pub fn of(text: &str) -> Self {
+        Self { own: text.into(), length: text.len() as u64, ..Self::default() }
+    }
+
     pub fn len(&self) -> u64 {
         self.length
     }

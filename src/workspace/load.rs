@@ -33,10 +33,13 @@ fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {
     Ok((Box::new(file), size))
 }
 
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
+    fs::read(path).map_err(|error| FileError::io("read", path, &error))
+}
+
 /// A small text file of the user's own, less any byte order mark.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
-    let bytes = fs::read(path).map_err(|error| FileError::io("read", path, &error))?;
-    let text = String::from_utf8(bytes)
+    let text = String::from_utf8(read_bytes(path)?)
         .map_err(|_| FileError::new("read", path, "it is not UTF-8 text; save it as UTF-8"))?;
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }

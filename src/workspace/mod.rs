@@ -1,11 +1,17 @@
 //! The edge that touches files: finding them, loading them, and writing them whole.
 
+mod course_folder;
 mod error;
 mod load;
+mod publish;
 mod walk;
+mod watch;
 mod write;
 
+pub use course_folder::{CourseFolder, config_folder, folder_name, may_be_lesson, real_path};
 pub use error::FileError;
-pub use load::{STANDARD_INPUT, load, name_of, read_text};
-pub use walk::{Found, has_transcript_name, walk};
-pub use write::{is_same_file, write_atomically};
+pub use load::{STANDARD_INPUT, load, name_of, read_bytes, read_text};
+pub use publish::publish;
+pub use walk::{Found, Walk, has_transcript_name, walk};
+pub use watch::Watch;
+pub use write::{is_same_file, write_atomically, write_new};

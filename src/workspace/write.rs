@@ -11,6 +11,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     replace(path, bytes).map_err(|error| FileError::io("write", path, &error))
 }
 
+/// `false` if something is at `path` already, which is left alone.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool, FileError> {
+    let is_free = path.symlink_metadata().is_err();
+    is_free.then(|| write_atomically(path, bytes)).transpose()?;
+    Ok(is_free)
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {

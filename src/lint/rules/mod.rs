@@ -4,10 +4,12 @@ mod arguments_schema;
 mod dangling_call;
 mod duplicate_call_id;
 mod duplicate_result;
+mod expectation;
 mod history_rewritten;
 mod invalid_arguments;
 mod late_result;
 mod layout;
+mod lesson;
 mod missing_call_id;
 mod mixed_dialect;
 mod nonstandard_json;
@@ -22,6 +24,7 @@ mod syntax;
 mod tool_name_mismatch;
 mod unknown_format;
 mod unknown_tool;
+mod unsupported_claim;
 
 use super::Rule;
 
@@ -49,4 +52,7 @@ pub static RULES: &[&Rule] = &[
     &sequence::RULE,
     &reply_changed::RULE,
     &history_rewritten::RULE,
+    &unsupported_claim::RULE,
+    &lesson::RULE,
+    &expectation::RULE,
 ];

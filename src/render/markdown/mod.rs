@@ -101,7 +101,7 @@ pub(super) fn prefixed(markup: &str, first: &str, rest: &str) -> String {
 }
 
 /// Liquid runs before Markdown is parsed, so it would run braces in code too.
-pub(super) fn finish(markup: &str, flavor: Flavor) -> String {
+pub fn finish(markup: &str, flavor: Flavor) -> String {
     let markup = markup.trim_matches('\n');
     if flavor != Flavor::Jekyll {
         return format!("{markup}\n");

@@ -1,0 +1,131 @@
+//! Paths within a course: relative to its folder, with `/` between their parts.
+
+use std::cmp::Ordering;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub const INDEX: &str = "index.md";
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Empty for a file at the top.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn within(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+pub fn extension(path: &str) -> String {
+    name(path).rsplit_once('.').map_or(String::new(), |(_, end)| end.to_ascii_lowercase())
+}
+
+pub fn with_extension(path: &str, extension: &str) -> String {
+    let name = name(path);
+    within(folder(path), &format!("{}.{extension}", name.rsplit_once('.').map_or(name, |n| n.0)))
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    matches!(extension(path).as_str(), "md" | "markdown")
+}
+
+/// Where `relative` leads from the file `from`. `None` if that is outside the course.
+pub fn join(from: &str, relative: &str) -> Option<String> {
+    if relative.starts_with(['/', '\\']) || relative.get(1..2) == Some(":") {
+        return None;
+    }
+    let mut parts: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
+    for part in relative.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The way from the file `from` to the file `to`.
+pub fn relative(from: &str, to: &str) -> String {
+    let here: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
+    let there: Vec<&str> = to.split('/').collect();
+    let shared = here.iter().zip(&there[..there.len() - 1]).take_while(|(a, b)| a == b).count();
+    "../".repeat(here.len() - shared) + &there[shared..].join("/")
+}
+
+/// The same as a URL, which needs no further escaping in HTML or Markdown.
+pub fn href(from: &str, to: &str) -> String {
+    utf8_percent_encode(&relative(from, to), ESCAPED).to_string()
+}
+
+/// `2-edit.md` before `10-lost.md`, and each folder's files together.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    let (a, b) = (with_extension(a, ""), with_extension(b, ""));
+    let mut parts = a.trim_end_matches('.').split('/').zip(b.trim_end_matches('.').split('/'));
+    let differing = |(a, b): (&str, &str)| Some(compare_names(a, b)).filter(|order| order.is_ne());
+    parts.find_map(differing).unwrap_or_else(|| a.cmp(&b))
+}
+
+fn compare_names(a: &str, b: &str) -> Ordering {
+    // `natord` reads a leading zero as a fraction's, which would put `010` before `02`.
+    let (short_a, short_b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
+    let is_zero = |name: &str, short: &str| name != short && !short.starts_with(char::is_numeric);
+    (is_zero(b, short_b).cmp(&is_zero(a, short_a)))
+        .then_with(|| natord::compare_ignore_case(short_a, short_b))
+        .then_with(|| a.cmp(b))
+}
+
+/// "Reading a run" for `02-reading-a-run`.
+pub fn title_from(name: &str) -> String {
+    let after_number = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let words = after_number.strip_prefix(['-', '_', '.', ' ']).unwrap_or(name);
+    let words = words.replace(['-', '_'], " ");
+    let mut letters = words.trim().chars();
+    letters.next().map_or(name.to_owned(), |first| first.to_uppercase().chain(letters).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value_and_folders_stay_together() {
+        let sorted = [
+            "00-start.md",
+            "1-a.md",
+            "1-a/x.md",
+            "1-a-b.md",
+            "02-b/9.md",
+            "02-b/10.md",
+            "010-c.md",
+            "intro.md",
+            "Lesson 9.md",
+            "lesson 10.md",
+        ];
+        let mut paths = sorted;
+        paths.reverse();
+        paths.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(paths, sorted);
+    }
+
+    #[test]
+    fn no_path_leads_out_of_the_course() {
+        assert_eq!(join("a/b.md", "../c/./d.json").as_deref(), Some("c/d.json"));
+        assert_eq!(join("a/b.md", r"runs\d.json").as_deref(), Some("a/runs/d.json"));
+        for outside in ["../../d.json", "/d.json", r"C:\d.json", r"..\..\d.json"] {
+            assert_eq!(join("a/b.md", outside), None, "{outside}");
+        }
+    }
+
+    #[test]
+    fn links_are_relative_and_escaped() {
+        assert_eq!(href("a/b/c.html", "a/d/e #1.html"), "../d/e%20%231.html");
+        assert_eq!(href("a/b.html", "a"), "../a");
+        assert_eq!(href("index.html", "a/b.html"), "a/b.html");
+    }
+}

@@ -1,0 +1,18 @@
+use crate::lint::{Check, Docs, Level, Rule};
+
+pub static RULE: Rule = Rule {
+    name: "expectation",
+    level: Level::Error,
+    on_by_default: true,
+    check: Check::Lesson,
+    docs: Docs {
+        what: "A lesson whose `expect` no longer matches its recording.",
+        why: "When a run is recorded again, prose about the old one goes stale without a sign. \
+            An `allow` for a flaw that has gone is stale in the same way, and gets a warning. \
+            In the examples, `run.json` is a run that ran no tests.",
+        bad: "---\nrecording: run.json\nexpect:\n  tests: passed\n---",
+        good: "---\nrecording: run.json\nexpect:\n  tests: not-run\n---",
+        fix: "If the recording is right, correct `expect` and reread the prose. Else record the \
+            run again.",
+    },
+};

@@ -1,0 +1,56 @@
+//! Waits for files to be saved.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+/// An editor's save is several events, which count as one once it is quiet for this long.
+const QUIET: Duration = Duration::from_millis(60);
+/// A file that is written to all the time must not hold up the preview.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Watch {
+    _watcher: RecommendedWatcher,
+    changes: Receiver<()>,
+}
+
+impl Watch {
+    /// Watches these files, and all but the hidden files in these folders.
+    pub fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> notify::Result<Self> {
+        let paths = paths.into_iter().map(Path::canonicalize).collect::<Result<Vec<_>, _>>()?;
+        let (sender, changes) = channel();
+        let watched = paths.clone();
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            if event.is_ok_and(|event| matters(&event, &watched)) {
+                let _ = sender.send(());
+            }
+        })?;
+        // Editors save by renaming, so a file is watched through its folder.
+        let (folders, files): (Vec<_>, Vec<_>) = paths.iter().partition(|path| path.is_dir());
+        for folder in files.iter().filter_map(|file| file.parent()) {
+            watcher.watch(folder, RecursiveMode::NonRecursive)?;
+        }
+        for folder in folders {
+            watcher.watch(folder, RecursiveMode::Recursive)?;
+        }
+        Ok(Self { _watcher: watcher, changes })
+    }
+
+    /// Blocks until something has changed. `false` if watching has ended.
+    pub fn wait(&self) -> bool {
+        let has_changed = self.changes.recv().is_ok();
+        let start = Instant::now();
+        while self.changes.recv_timeout(QUIET).is_ok() && start.elapsed() < PATIENCE {}
+        has_changed
+    }
+}
+
+fn matters(event: &Event, watched: &[PathBuf]) -> bool {
+    let is_shown = |rest: &Path| !rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_source =
+        |path: &PathBuf| watched.iter().any(|root| path.strip_prefix(root).is_ok_and(is_shown));
+    let is_read = matches!(event.kind, EventKind::Access(_));
+    event.need_rescan() || !is_read && event.paths.iter().any(is_source)
+}
