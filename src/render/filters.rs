@@ -59,9 +59,8 @@ pub fn install(environment: &mut Environment<'static>) {
     environment.add_filter("prose", prose);
     environment.add_filter("html_lines", html_lines);
     environment.add_filter("code", |text: &str| safe(markdown::code_span(text)));
-    environment.add_filter("fence", |text: &str, language: Option<&str>| {
-        safe(markdown::fence(text, language.unwrap_or("text")))
-    });
+    environment.add_filter("fence", fence);
+    environment.add_filter("ticked", ticked);
     environment.add_filter("diff_fence", diff_fence);
     environment.add_filter("prefix", prefix);
 }
@@ -131,6 +130,32 @@ fn html_lines(state: &State<'_, '_>, listing: &Value) -> Result<Vec<Value>, Erro
         listing.get_attr("colours")?.try_iter()?.filter_map(colour).collect();
     let first_line = listing.get_attr("first_line")?.as_usize();
     Ok(html::lines(text, language, &colours, first_line).into_iter().map(safe).collect())
+}
+
+/// Text in which only `code between backticks` has a meaning.
+fn ticked(state: &State<'_, '_>, text: &str) -> Value {
+    let (mut out, mut rest) = (String::new(), text);
+    while let Some((words, more)) = rest.split_once('`')
+        && let Some((code, after)) = more.split_once('`')
+        && !code.is_empty()
+        && !after.starts_with('`')
+    {
+        out += &escaped(state, words);
+        out += &match Setting::of(state).target {
+            Target::Html => format!("<code>{}</code>", html::escape(code)),
+            Target::Markdown(_) => markdown::code_span(code),
+        };
+        rest = after;
+    }
+    safe(out + &escaped(state, rest))
+}
+
+fn fence(text: &str, language: Option<&str>, first_line: Option<usize>) -> Value {
+    let numbered = first_line.map(|first| {
+        let line = |(line, number)| format!("{number:>3}  {line}").trim_end().to_owned();
+        text.split('\n').zip(first..).map(line).collect::<Vec<_>>().join("\n")
+    });
+    safe(markdown::fence(numbered.as_deref().unwrap_or(text), language.unwrap_or("text")))
 }
 
 fn diff_fence(lines: &Value) -> Result<Value, Error> {

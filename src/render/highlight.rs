@@ -13,13 +13,16 @@ const LONGEST_LINE: usize = 500;
 const MOST_CACHED: usize = 4096;
 
 /// The innermost scope that starts with one of these decides, and the first match counts.
-const CLASSES: [(&str, &str); 21] = [
+const CLASSES: &[(&str, &str)] = &[
     ("comment", "comment"),
     ("string", "string"),
     ("constant.character", "string"),
     ("constant.numeric", "number"),
     ("constant.language", "number"),
     ("keyword.operator.logical.python", "keyword"),
+    ("keyword.operator.module", "keyword"),
+    ("keyword.operator.new", "keyword"),
+    ("keyword.operator.word", "keyword"),
     ("keyword.operator", ""),
     ("keyword", "keyword"),
     ("storage", "keyword"),

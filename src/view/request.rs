@@ -27,6 +27,8 @@ pub struct Request {
     pub size: String,
     /// What is out of the ordinary: "2 rewritten", "tools changed".
     pub alerts: Vec<String>,
+    /// The first that rewrites or drops a message starts unfolded.
+    pub open: bool,
     pub new: Vec<Mention>,
     pub rewritten: Vec<Rewritten>,
     pub dropped: Vec<Mention>,
@@ -133,6 +135,9 @@ pub fn requests(
             diff: Block::Diff { path: String::new(), caption: String::new(), applied: true, lines },
         }
     };
+    let first_change = conversation.requests.iter().position(|request| {
+        rewrites(request).next().is_some() || !request.changes.dropped.is_empty()
+    });
     let view = |(index, request): (usize, &model::Request)| {
         let previous = index.checked_sub(1).map(|index| &conversation.requests[index]);
         let echo = previous.and_then(|p| p.reply).filter(|id| request.messages.contains(id));
@@ -146,6 +151,7 @@ pub fn requests(
                 None => size(loads[index].iter().sum()),
             },
             alerts: Vec::new(),
+            open: first_change == Some(index),
             new: mentions(&new),
             rewritten: rewrites(request).map(rewritten).collect(),
             dropped: mentions(&request.changes.dropped),

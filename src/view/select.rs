@@ -120,6 +120,6 @@ impl Conversation {
         let mut request = self.requests().find(|request| request.number == number)?.clone();
         let mention = |id: &crate::model::MessageId| self.catalogue[id.0 as usize].clone();
         request.sent = request.messages.iter().map(mention).collect();
-        Some(request)
+        Some(Request { open: true, ..request })
     }
 }

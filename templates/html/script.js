@@ -43,6 +43,14 @@
     listing.append(copy);
   }
 
+  /** @param {Element} step */
+  function markInOutline(step) {
+    const [link] = all(`.turnlint .outline a[href="#${step.id}"]`);
+    document.querySelector(".outline [aria-current]")?.removeAttribute("aria-current");
+    link?.setAttribute("aria-current", "step");
+    link?.closest("nav")?.scrollTo({ top: link.offsetTop - innerHeight / 2 });
+  }
+
   /** @param {HTMLElement} toggle */
   function expandAll(toggle) {
     const expanding = toggle.textContent === "Expand all";
@@ -87,11 +95,12 @@
       step.classList.add("current");
       /* What comes next stays hidden, until the last step of a run shows how it ended. */
       if (steps[at + 1]?.closest(".run") === step.closest(".run")) {
-        for (const start of [step, step.closest(".together")]) {
+        for (const start of [step, step.closest(".together"), step.closest(".run")]) {
           for (let later = start?.nextElementSibling; later; later = later.nextElementSibling) later.classList.add("ahead");
         }
       }
       unfold(step);
+      markInOutline(step);
       const number = step.querySelector(".count")?.textContent;
       place.textContent = number === String(at + 1) ? `Step ${number} of ${steps.length}` : `Step ${number} · ${at + 1} of ${steps.length}`;
       back.setAttribute("aria-disabled", String(at === 0));
@@ -122,13 +131,9 @@
 
   /** @param {HTMLElement[]} steps */
   function trackOutline(steps) {
-    const links = new Map(all(".turnlint .outline a").map((link) => [link.getAttribute("href"), link]));
     const watcher = new IntersectionObserver((changes) => {
-      const link = links.get("#" + changes.find((change) => change.isIntersecting)?.target.id);
-      if (!link) return;
-      document.querySelector(".outline [aria-current]")?.removeAttribute("aria-current");
-      link.setAttribute("aria-current", "step");
-      link.closest("nav")?.scrollTo({ top: link.offsetTop - innerHeight / 2 });
+      const seen = changes.find((change) => change.isIntersecting);
+      if (seen && !document.querySelector(".turnlint .stepper")) markInOutline(seen.target);
     }, { rootMargin: "-8% 0px -50%" });
     for (const step of steps) watcher.observe(step);
   }
@@ -152,8 +157,10 @@
     const walk = stepper(steps, root);
     const [first] = all(".turnlint :is(.facts, .ask, .run:has(.step))");
     if (first && steps.length > 1) {
-      const controls = make("span", "controls", walk.toggle, button("Expand all", expandAll));
-      if (first.matches(".facts")) first.append(controls);
+      const controls = make("div", "controls", walk.toggle, button("Expand all", expandAll));
+      const main = root.querySelector(":scope > .layout > main");
+      if (main && innerWidth > 700) main.prepend(controls);
+      else if (first.matches(".facts")) first.after(controls);
       else first.before(controls);
     }
     if (navigator.clipboard) all(".turnlint .listing").forEach(addCopyButton);

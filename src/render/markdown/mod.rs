@@ -43,6 +43,7 @@ fn push_escaped(out: &mut String, text: &str, flavor: Flavor, starts_line: bool)
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let ends_marker = || after.is_empty() || after.starts_with([' ', '\t']);
+        let leads = starts_line && at == first;
         let is_special = match character {
             '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' | '$' => true,
             '{' | '}' => flavor != Flavor::Gfm,
@@ -54,7 +55,9 @@ fn push_escaped(out: &mut String, text: &str, flavor: Flavor, starts_line: bool)
                 after.is_empty() || after.starts_with(|c: char| c == '#' || c.is_ascii_alphabetic())
             }
             '!' => after.is_empty(),
-            '#' | '>' | '-' | '+' | '=' | ':' => starts_line && at == first,
+            '>' => leads,
+            ':' => leads && (flavor != Flavor::Gfm || after.starts_with('-')),
+            '#' | '-' | '+' | '=' => leads && !after.starts_with(char::is_alphanumeric),
             '.' | ')' => starts_line && digits > 0 && at == first + digits && ends_marker(),
             _ => false,
         };

@@ -50,7 +50,8 @@ impl Canvas {
     pub fn verbatim(&mut self, gutter: Span<'_>, spans: &[Span<'_>]) {
         let room = self.width.saturating_sub(gutter.1.width()).max(8);
         let mut used = 0;
-        self.push(gutter);
+        let is_blank = spans.iter().all(|(_, text)| text.is_empty());
+        self.push((gutter.0, if is_blank { gutter.1.trim_end() } else { gutter.1 }));
         for &(style, text) in spans {
             let mut row = String::new();
             for character in text.replace('\t', "    ").chars() {
@@ -77,7 +78,7 @@ impl Canvas {
             .word_separator(textwrap::WordSeparator::AsciiSpace)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for row in textwrap::wrap(&text.replace('\t', "    "), options) {
-            self.push(gutter);
+            self.push((gutter.0, if row.is_empty() { gutter.1.trim_end() } else { gutter.1 }));
             self.push((style, &row));
             self.end_line();
         }
