@@ -62,7 +62,7 @@ impl Viewed {
 
     pub fn report(&self, masked: bool, console: &Console) {
         let name = &self.loaded.name;
-        if masked || self.findings.iter().any(|finding| finding.rule == "secret") {
+        if masked {
             console.warn(format!(
                 "{name} holds a secret, which is masked in this view; `turnlint redact` takes it \
                  out of the recording"

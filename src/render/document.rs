@@ -39,7 +39,7 @@ impl Theme {
             }
             Target::Html => self.page(&Page {
                 title: &title,
-                eyebrow: "Recorded agent run",
+                eyebrow: "An agent at work",
                 body: &body,
                 outline: &pieces.outline,
                 ..Page::default()

@@ -141,10 +141,10 @@ fn ticked(state: &State<'_, '_>, text: &str) -> Value {
         && !after.starts_with('`')
     {
         out += &escaped(state, words);
-        out += &match Setting::of(state).target {
-            Target::Html => format!("<code>{}</code>", html::escape(code)),
-            Target::Markdown(_) => markdown::code_span(code),
-        };
+        match Setting::of(state).target {
+            Target::Html => out += &format!("<code>{}</code>", html::escape(code)),
+            Target::Markdown(_) => markdown::push_inline(&mut out, &markdown::code_span(code)),
+        }
         rest = after;
     }
     safe(out + &escaped(state, rest))

@@ -5,7 +5,8 @@ use serde::Serialize;
 use crate::analysis::{self, Claim, Ending, Outcome, Tests, Vocabulary, analyse, prompt_text};
 use crate::json::{self, Node};
 use crate::model::{self, Transcript};
-use crate::privacy::mask_node;
+use crate::privacy::{mask, mask_node};
+use crate::text::inert_json;
 use crate::view::{masked, plain};
 
 const VERSION: u64 = 1;
@@ -61,7 +62,7 @@ impl Summary {
     }
 
     pub fn json(&self) -> String {
-        inert(&serde_json::to_string_pretty(self).unwrap_or_default())
+        inert_json(serde_json::to_string_pretty(self).unwrap_or_default()) + "\n"
     }
 }
 
@@ -86,10 +87,7 @@ impl Conversation {
             number: conversation.number,
             messages: conversation.timeline.len(),
             requests: conversation.requests.len(),
-            started_by: conversation
-                .started_by
-                .as_deref()
-                .map(|id| crate::privacy::mask(id).into()),
+            started_by: conversation.started_by.as_deref().map(|id| mask(id).into()),
             steps: run.steps.iter().map(step).collect(),
             tasks: run.tasks.iter().map(task).collect(),
         }
@@ -104,21 +102,5 @@ pub fn exchange(request: &model::Request) -> (String, bool) {
         ("response", request.raw_response.clone()),
     ]);
     let shown = mask_node(&exchange);
-    (inert(&json::write::pretty(&shown)), shown != exchange)
-}
-
-/// The same JSON, with escapes for what a terminal or a CI runner would obey.
-fn inert(json: &str) -> String {
-    let mut out = String::with_capacity(json.len() + 1);
-    for character in json.replace("##[", "##\\u005b").chars() {
-        if character != '\n' && crate::text::is_unsafe_to_print(character) {
-            let mut units = [0; 2];
-            out.extend(
-                character.encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04x}")),
-            );
-        } else {
-            out.push(character);
-        }
-    }
-    out + "\n"
+    (inert_json(json::write::pretty(&shown)) + "\n", shown != exchange)
 }

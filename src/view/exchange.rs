@@ -15,9 +15,11 @@ impl Exchange {
     /// `conversation` is a masked one.
     pub fn new(conversation: &Conversation, request: &model::Request) -> Self {
         let mut sections = Vec::new();
+        let model = conversation.model.iter().map(|model| format!("model: {model}"));
         let settings =
             request.settings.iter().map(|m| format!("{}: {}", m.key, write::spaced(&m.value)));
-        sections.push(("Settings".to_owned(), settings.collect::<Vec<_>>().join("\n")));
+        sections
+            .push(("Settings".to_owned(), model.chain(settings).collect::<Vec<_>>().join("\n")));
         for tool in request.tools.iter() {
             let schema = tool.parameters.as_ref().map(write::spaced);
             let lines = tool.description.as_deref().into_iter().chain(schema.as_deref());

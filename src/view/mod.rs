@@ -15,6 +15,7 @@ mod figures;
 mod flaws;
 mod link;
 mod masking;
+mod numbered;
 mod request;
 mod select;
 mod step;

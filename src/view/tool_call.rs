@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::block::{self, Block, PlanItem, remark};
 use super::diff::{self, DiffLine};
 use super::fields;
 use super::figures::{name, preview};
+use super::numbered::Numbered;
 use crate::analysis::{Action, Change, FileEdit, Outcome, PlanStatus, Step, command_output};
-use crate::json::{Member, Node};
+use crate::json::{Member, Node, Value};
 use crate::model::ToolResult;
 
 const LONGEST_RUN: usize = 400;
@@ -161,61 +162,39 @@ fn other_arguments(step: &Step<'_>) -> Vec<Block> {
             _ => Vec::new(),
         };
     };
-    let is_other = |member: &&Member| !member.value.is_null() && !is_shown(&member.value, step);
+    let (texts, shows_bulk) = shown(&step.action);
+    let is_other = |member: &&Member| match &member.value.value {
+        Value::Null => false,
+        Value::String(text) => {
+            !(texts.contains(text.as_str()) || shows_bulk && text.contains('\n'))
+        }
+        Value::Array(_) | Value::Object(_) => !shows_bulk,
+        Value::Bool(_) | Value::Number(_) => true,
+    };
     let others = Node::from_members(arguments.members().iter().filter(is_other).cloned());
     if others.members().is_empty() { Vec::new() } else { fields::blocks(&others) }
 }
 
-fn is_shown(value: &Node, step: &Step<'_>) -> bool {
-    let is_container = value.is_array() || value.is_object();
-    let is = |text: &str| value.as_str() == Some(text);
-    let has_lines = value.as_str().is_some_and(|text| text.contains('\n'));
-    match &step.action {
-        Action::Other => false,
-        Action::Read(path) => is(path),
-        Action::Command(script) => is_container || is(script),
-        Action::Plan(_) => is_container || has_lines,
-        Action::Edit(edits) => edits.iter().any(|edit| {
-            is(&edit.path)
-                || match &edit.change {
-                    Change::Unknown => false,
-                    _ if is_container || has_lines => true,
-                    Change::Replace(hunks) => hunks.iter().any(|(old, new)| is(old) || is(new)),
-                    Change::Write(text) => is(text),
-                    Change::Delete => false,
-                }
-        }),
+/// The texts that an action shows, and whether it stands for the lists and long texts too.
+fn shown(action: &Action) -> (HashSet<&str>, bool) {
+    let mut texts = HashSet::default();
+    let shows_bulk = match action {
+        Action::Other | Action::Read(_) => false,
+        Action::Command(_) | Action::Plan(_) => true,
+        Action::Edit(edits) => edits.iter().any(|edit| edit.change != Change::Unknown),
+    };
+    match action {
+        Action::Command(text) | Action::Read(text) => texts.extend([text.as_str()]),
+        Action::Edit(edits) => texts.extend(edits.iter().flat_map(|edit| {
+            let mut texts = vec![edit.path.as_str()];
+            match &edit.change {
+                Change::Replace(hunks) => texts.extend(hunks.iter().flat_map(|(a, b)| [&**a, b])),
+                Change::Write(text) => texts.push(text),
+                Change::Delete | Change::Unknown => {}
+            }
+            texts
+        })),
+        Action::Plan(_) | Action::Other => {}
     }
-}
-
-/// A file whose lines the tool numbered, between whatever the tool said around it.
-struct Numbered<'a> {
-    before: &'a str,
-    first: usize,
-    code: String,
-    after: &'a str,
-}
-
-impl<'a> Numbered<'a> {
-    fn find(text: &'a str) -> Option<Self> {
-        let heading = text.split_inclusive('\n').take(3).take_while(|l| Self::line(l).is_none());
-        let (before, mut after) = text.split_at(heading.map(str::len).sum());
-        let (first, _) = Self::line(after)?;
-        let (mut code, mut next) = (String::new(), first);
-        for line in after.split_inclusive('\n') {
-            let Some((_, content)) = Self::line(line).filter(|(n, _)| *n == next) else { break };
-            code.push_str(content);
-            after = &after[line.len()..];
-            next += 1;
-        }
-        (next - first >= 2).then_some(Self { before, first, code, after })
-    }
-
-    fn line(line: &str) -> Option<(usize, &str)> {
-        let line = line.trim_start_matches(' ');
-        let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
-        let content =
-            ["\t", "→", " | ", "| ", "|", ": ", ":"].iter().find_map(|m| rest.strip_prefix(m));
-        Some((digits.parse::<u32>().ok()? as usize, content?))
-    }
+    (texts, shows_bulk)
 }

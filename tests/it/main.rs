@@ -8,3 +8,4 @@ mod properties;
 mod reading;
 mod rules;
 mod validate;
+mod views;

@@ -35,40 +35,71 @@ pub fn escape(text: &str, flavor: Flavor) -> String {
 
 /// Escapes no more than it must, since the result is also read as plain text.
 fn push_escaped(out: &mut String, text: &str, flavor: Flavor, starts_line: bool) {
-    let first = text.len() - text.trim_start().len();
-    let digits = text[first..].find(|c: char| !c.is_ascii_digit()).unwrap_or(0);
-    let is_statement = flavor == Flavor::Mdx
-        && starts_line
-        && ["import", "export"].iter().any(|word| text[first..].starts_with(word));
-    for (at, character) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        let ends_marker = || after.is_empty() || after.starts_with([' ', '\t']);
-        let leads = starts_line && at == first;
+    let mut leads = starts_line;
+    for spaced in text.split_inclusive([' ', '\t', '\n']) {
+        let word = spaced.trim_end_matches([' ', '\t', '\n']);
+        let mut escaped = escaped_word(word, flavor, leads);
+        // GitHub would take a backslash into the link that it makes of a bare address.
+        if escaped != word && holds_address(word) {
+            escaped =
+                escaped.replace("://", "\\://").replace("ww.", "ww\\.").replace("WW.", "WW\\.");
+        }
+        out.push_str(&escaped);
+        out.extend((word != spaced).then_some(' '));
+        leads &= word.is_empty();
+    }
+}
+
+/// `leads` says that the word is the first of its line.
+fn escaped_word(word: &str, flavor: Flavor, leads: bool) -> String {
+    let digits = word.len() - word.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let mut out = String::with_capacity(word.len() + 2);
+    for (at, character) in word.char_indices() {
+        let (before, after) = (&word[..at], &word[at + character.len_utf8()..]);
+        let is_first = leads && at == 0;
+        let goes_on = after.starts_with(char::is_alphanumeric);
         let is_special = match character {
             '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' | '$' => true,
-            '{' | '}' => flavor != Flavor::Gfm,
-            '_' => {
-                !before.ends_with(char::is_alphanumeric)
-                    || !after.starts_with(char::is_alphanumeric)
-            }
+            '{' | '}' => flavor == Flavor::Mdx,
+            '_' => !(goes_on && before.ends_with(char::is_alphanumeric)),
             '&' => {
-                after.is_empty() || after.starts_with(|c: char| c == '#' || c.is_ascii_alphabetic())
+                let name = after.trim_start_matches('#');
+                name.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).starts_with(';')
             }
-            '!' => after.is_empty(),
-            '>' => leads,
-            ':' => leads && (flavor != Flavor::Gfm || after.starts_with('-')),
-            '#' | '-' | '+' | '=' => leads && !after.starts_with(char::is_alphanumeric),
-            '.' | ')' => starts_line && digits > 0 && at == first + digits && ends_marker(),
+            '>' => is_first,
+            ':' => is_first && (flavor != Flavor::Gfm || after.starts_with('-')),
+            '#' | '-' | '+' | '=' => is_first && !goes_on,
+            '.' | ')' => leads && digits > 0 && at == digits && after.is_empty(),
             _ => false,
         };
-        match character {
-            '\n' | '\t' => out.push(' '),
-            'i' | 'e' if is_statement && at == first => {
-                out.push_str(&format!("&#{};", u32::from(character)));
-            }
-            _ => out.extend(is_special.then_some('\\').into_iter().chain([character])),
-        }
+        out.extend(is_special.then_some('\\').into_iter().chain([character]));
     }
+    match (flavor, leads, out.get(..6)) {
+        // A backslash means nothing to Liquid.
+        (Flavor::Jekyll, ..) => out.replace('{', "&#123;"),
+        // MDX would run the line as JavaScript.
+        (Flavor::Mdx, true, Some("import")) => out.replacen('i', "&#105;", 1),
+        (Flavor::Mdx, true, Some("export")) => out.replacen('e', "&#101;", 1),
+        _ => out,
+    }
+}
+
+fn holds_address(word: &str) -> bool {
+    word.contains("://") || word.contains("www.") || word.contains("WWW.")
+}
+
+/// Adds inline markup, in such a way that what stands before it cannot change its meaning.
+pub(super) fn push_inline(out: &mut String, markup: &str) {
+    const LONGEST_WORD: usize = 2000;
+    let recent = &out[out.floor_char_boundary(out.len().saturating_sub(LONGEST_WORD))..];
+    let word = recent.rsplit([' ', '\n']).next().unwrap_or_default();
+    let might_be_address = holds_address(word) || word.len() >= LONGEST_WORD;
+    if might_be_address || out.ends_with('`') && markup.starts_with('`') {
+        out.push(' ');
+    } else if out.ends_with('!') && markup.starts_with('[') {
+        out.insert(out.len() - 1, '\\');
+    }
+    out.push_str(markup);
 }
 
 fn backticks(text: &str, least: usize) -> String {

@@ -5,7 +5,7 @@
 
 use pulldown_cmark::{Alignment, Event, Tag};
 
-use super::{Flavor, code_span, escape, fence, prefixed, push_escaped};
+use super::{Flavor, code_span, escape, fence, prefixed, push_escaped, push_inline};
 use crate::render::prose;
 
 /// `label`, in bold, leads the first paragraph.
@@ -54,7 +54,7 @@ impl Writer<'_> {
 
     fn write(&mut self, event: Event<'_>, out: &mut String) {
         match event {
-            Event::Start(tag) => out.push_str(&self.element(tag)),
+            Event::Start(tag) => push_inline(out, &self.element(tag)),
             Event::Text(text) => {
                 let mut text = text.into_string();
                 while let Some(Event::Text(more)) =
@@ -64,13 +64,17 @@ impl Writer<'_> {
                 }
                 let starts_line = out.is_empty() || out.ends_with('\n');
                 let text = if starts_line { text.trim_start() } else { &text };
-                push_escaped(out, text, self.flavor, starts_line);
+                let mut escaped = String::new();
+                push_escaped(&mut escaped, text, self.flavor, starts_line);
+                let first_word = escaped.split(' ').next().unwrap_or_default();
+                match first_word.contains('\\') {
+                    true => push_inline(out, &escaped),
+                    false => out.push_str(&escaped),
+                }
             }
             Event::Code(code) => {
-                // Two spans that touch would run their backticks together.
-                out.extend(out.ends_with('`').then_some(' '));
                 let span = code_span(&code);
-                out.push_str(&if self.in_table { span.replace('|', "\\|") } else { span });
+                push_inline(out, &if self.in_table { span.replace('|', "\\|") } else { span });
             }
             Event::HardBreak => out.push_str("  \n"),
             Event::Rule => out.push_str("***"),

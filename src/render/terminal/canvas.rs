@@ -33,9 +33,9 @@ impl Canvas {
         Self { width: width.max(30), out: String::new() }
     }
 
-    /// Some CI runners obey `##[` anywhere in a line.
+    /// Some CI runners obey `##[` anywhere in a line. What stands in for it is no wider.
     pub fn finish(self) -> String {
-        self.out.trim_end().replace("##[", "## [") + "\n"
+        self.out.trim_end().replace("##[", "##⟦") + "\n"
     }
 
     /// One blank line, however often it is asked for.

@@ -1,0 +1,57 @@
+use super::{assert_holds, recording, view};
+use crate::support::make::{says, user};
+
+/// The Markdown that a reply's text becomes.
+fn reply(text: &str, flavor: &str) -> String {
+    let messages = [user("Go."), says(text), says("The end.")];
+    let page = view(&messages, &format!("render --to markdown --flavor {flavor}"));
+    let (_, reply) = page.split_once("**Model:**").unwrap();
+    reply.split_once("> **Answer").unwrap().0.trim().to_owned()
+}
+
+#[test]
+fn a_whole_recording() {
+    insta::assert_snapshot!(recording().run("render input.json --to markdown").exits(0).out);
+}
+
+#[test]
+fn ordinary_prose_comes_back_as_it_was() {
+    let text = "I *think* `a|b` is **fine** in snake_case, at https://example.com/a_b?c=1&d=2!\n\n\
+                1. First\n   - inner\n2. [Second](https://example.com/)\n\n> Quoted\n\n\
+                ```py\nx = {1: 2}\n```\n\n| a | b |\n| --- | --: |\n| `x\\|y` | -2 |";
+    assert_eq!(reply(text, "gfm"), text);
+}
+
+#[test]
+fn names_that_look_like_markup_are_kept() {
+    assert_eq!(
+        reply("See __init__.py, on[x](e), Vec<T>", "gfm"),
+        r"See \_\_init\_\_.py, on\[x\](e), Vec\<T>"
+    );
+}
+
+#[test]
+fn an_open_fence_ends_with_its_message() {
+    assert_eq!(reply("So:\n````\n```\nopen", "gfm"), "So:\n\n````\n```\nopen\n````");
+}
+
+#[test]
+fn a_bare_address_cannot_take_in_the_escape_after_it() {
+    assert_eq!(
+        reply("https://a.invalid/<b> www.a.invalid`<b>`", "gfm"),
+        r"https\://a.invalid/\<b> www.a.invalid `<b>`"
+    );
+}
+
+#[test]
+fn flavors_keep_braces_from_running() {
+    assert_eq!(reply("A {b}\n\nimport c", "mdx"), "A \\{b\\}\n\n&#105;mport c");
+    let page = view(
+        &[user("Go."), says("`{%- endraw %}{{ a }}`")],
+        "render --to markdown --flavor jekyll",
+    );
+    assert_holds(
+        &page,
+        &["{% raw %}", "`{% endraw %}{{ \"{%\" }}{% raw %}- endraw %}{{ a }}`", "{% endraw %}"],
+    );
+}

@@ -1,0 +1,64 @@
+use super::{assert_holds, recording};
+
+#[test]
+fn the_defaults_written_out_give_the_same_page() {
+    let folder = recording();
+    folder.run("templates look").exits(0);
+    for kind in ["html", "markdown"] {
+        let plain = folder.run(&format!("render input.json --to {kind}")).out;
+        assert_eq!(
+            folder.run(&format!("render input.json --to {kind} --templates look")).out,
+            plain
+        );
+    }
+    folder
+        .write("look/html/step.html", "mine")
+        .run("templates look")
+        .exits(0)
+        .says("stays as it is");
+    assert_eq!(folder.read("look/html/step.html"), "mine");
+}
+
+#[test]
+fn one_template_is_replaced_and_values_are_still_escaped() {
+    let folder = recording();
+    folder.write(
+        "look/html/verdict.html",
+        "<hr id=\"{{ verdict.anchor | id }}\">{% include '_sign.html' %}",
+    );
+    folder.write("look/_sign.html", "{{ verdict.claim ~ '<' }}");
+    let page = folder.run("render input.json --templates look").exits(0).out;
+    assert_holds(&page, &["id=\"step-4\"", "<hr id=\"verdict\">supported&lt;"]);
+}
+
+#[test]
+fn mistakes_are_named_with_their_place() {
+    let attempt = |name: &str, text: &str| {
+        recording()
+            .write(&format!("look/{name}"), text)
+            .run("render input.json --templates look")
+            .exits(2)
+    };
+    attempt("html/step.html", "\n{% if %}").says("template html/step.html, line 2: syntax error");
+    attempt("html/step.html", "\n\n{{ step | shout }}")
+        .says("html/step.html, line 3: unknown filter");
+    attempt("html/step.html", "{% include 'html/step.html' %}").says("recursion");
+    attempt("html/stpe.html", "").says("did you mean html/step.html?");
+    attempt("step.md", "").says("did you mean markdown/step.md?");
+    recording().run("render input.json --templates absent").exits(2).says("no folder absent");
+}
+
+#[test]
+fn css_follows_ours_and_stays_in_its_element() {
+    let folder = recording();
+    folder.write("my.css", "h1::after { content: '</style>' }");
+    let page = folder.run("render input.json --css my.css").exits(0).out;
+    assert_holds(&page, &["<style>.turnlint {", "h1::after { content: '<\\/style>' }</style>"]);
+}
+
+#[test]
+fn a_fragment_can_be_pasted_into_markdown() {
+    let fragment = recording().run("render input.json --fragment").exits(0).out;
+    assert!(!fragment.contains("<h1") && !fragment.contains("<html") && !fragment.contains("\n\n"));
+    assert_holds(&fragment, &["<style>", "<div class=\"turnlint\">", "id=\"step-1\""]);
+}
