@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Measures turnlint beside jq, ajv, Sourcemeta's validator and cat, and prints ratios.
+
+Needs jq, GNU time, Node.js with npm, and cargo. Inputs and peers go in target/bench.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+import inputs
+from measure import Command, race
+
+PROJECT = Path(__file__).resolve().parent.parent
+WORK = PROJECT / "target" / "bench"
+DATA = WORK / "data"
+PEERS = WORK / "peers"
+LONG = DATA / "long" / "one.jsonl"
+
+
+def prepare() -> None:
+    for program in ("jq", "time", "npm"):
+        if not shutil.which(program):
+            raise SystemExit(f"the benchmark needs `{program}` on PATH; install it")
+    if not (DATA / "complete").exists():
+        inputs.write_all(DATA)
+        (DATA / "complete").touch()
+    PEERS.mkdir(parents=True, exist_ok=True)
+    for name in ("package.json", "ajv.mjs"):
+        shutil.copy(PROJECT / "bench" / name, PEERS)
+    subprocess.run(["npm", "install", "--silent", "--omit=dev"], cwd=PEERS, check=True)
+
+
+def table(title: str, head: list[str], rows: Iterable[list[str]]) -> None:
+    print(f"\n{title}\n")
+    for row in (head, ["---"] * len(head), *rows):
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def megabytes(paths: Iterable[Path]) -> float:
+    return sum(path.stat().st_size for path in paths) / 1e6
+
+
+def throughput(turnlint: Path, rounds: int) -> None:
+    head, columns = [""], []
+    for workload, name in (("course", "course"), ("camel", "camel"), ("long", "course")):
+        files = sorted((DATA / workload).iterdir())
+        schema = PROJECT / "schema" / f"{name}.schema.json"
+        commands: dict[str, Command] = {
+            "jq empty": ["jq", "empty", *files],
+            "ajv": ["node", PEERS / "ajv.mjs", schema, *files],
+            "Sourcemeta": [
+                PEERS / "node_modules/.bin/jsonschema",
+                "validate",
+                "-f",
+                schema,
+                *files,
+            ],
+            "turnlint check": [turnlint, "check", DATA / workload],
+            "cat": ["cat", *files],
+        }
+        head.append(f"{workload} ({megabytes(files):.0f} MB)")
+        columns.append(race(commands, rounds))
+
+    def cells(name: str) -> list[str]:
+        return [
+            f"{each['jq empty'].seconds / each[name].seconds:.1f}× in {each[name].megabytes:.0f} MB"
+            for each in columns
+        ]
+
+    title = "Times faster than `jq empty`, and peak memory"
+    table(title, head, ([name, *cells(name)] for name in columns[0]))
+
+
+def small_files(turnlint: Path, rounds: int) -> None:
+    small, lessons = DATA / "small.jsonl", DATA / "lessons"
+    recordings = sorted(lessons.glob("*.jsonl"))
+    jobs: list[tuple[str, Command, list[Path]]] = [
+        ("check, one recording", ["check", small], [small]),
+        ("render, one recording", ["render", small], [small]),
+        (f"build, {inputs.LESSONS} lessons", ["build", lessons, "-o", WORK / "site"], recordings),
+    ]
+    rows = []
+    for name, arguments, files in jobs:
+        cost = race({"jq": ["jq", "empty", *files], "we": [turnlint, *arguments]}, rounds * 3)
+        ratio = cost["we"].seconds / cost["jq"].seconds
+        rows.append([f"{name} ({megabytes(files):.2f} MB)", f"{ratio:.2f}"])
+    table("Time, where `jq empty` on the same recordings takes 1", ["", "time"], rows)
+
+
+def growth(turnlint: Path, rounds: int) -> None:
+    pairs = {
+        "course": (DATA / "long-tenth.jsonl", LONG),
+        "camel": (DATA / "flat-tenth.json", DATA / "flat.json"),
+    }
+
+    def ratio(command: list[str], small: Path, large: Path) -> str:
+        cost = race({str(path): [turnlint, *command, path] for path in (small, large)}, rounds)
+        return f"{cost[str(large)].seconds / cost[str(small)].seconds:.1f}"
+
+    head = [
+        f"{name}, {megabytes([b]) / megabytes([a]):.1f}× the bytes"
+        for name, (a, b) in pairs.items()
+    ]
+    commands = (["check"], ["convert", "--to", "chat"], ["redact"], ["render"])
+    rows = ([each[0], *(ratio(each, *pair) for pair in pairs.values())] for each in commands)
+    table("Time on one large file, where one a tenth of its size takes 1", ["", *head], rows)
+
+
+def cores(turnlint: Path, rounds: int) -> None:
+    many = DATA / "many.jsonl"
+    counts = sorted({1, os.cpu_count() or 1})
+    commands: dict[str, Command] = {
+        f"--jobs {count}": [turnlint, "check", "--jobs", str(count), many] for count in counts
+    }
+    cost = race({"jq empty": ["jq", "empty", many], **commands}, rounds)
+    rows = (
+        [name, f"{cost['jq empty'].seconds / each.seconds:.1f}× in {each.megabytes:.0f} MB"]
+        for name, each in cost.items()
+    )
+    table(f"`check` on one file of many conversations ({megabytes([many]):.0f} MB)", ["", ""], rows)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (throughput, small_files, growth, cores)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, help="run one part")
+    parser.add_argument("--rounds", type=int, default=7, help="timed runs of each command")
+    parser.add_argument("--binary", type=Path, help="measure this build, and make none")
+    options = parser.parse_args()
+    prepare()
+    if not options.binary:
+        subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
+    turnlint = (options.binary or PROJECT / "target" / "release" / "turnlint").resolve()
+    for name, part in parts.items():
+        if options.only in (None, name):
+            part(turnlint, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
