@@ -21,3 +21,8 @@ mod workspace;
 
 #[doc(hidden)]
 pub use cli::run as run_command_line;
+
+#[cfg(fuzzing)]
+pub mod invariants;
+#[cfg(all(test, not(fuzzing)))]
+mod invariants;

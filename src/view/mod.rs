@@ -26,6 +26,8 @@ mod verdict;
 use serde::Serialize;
 
 pub use about::Tool;
+#[cfg(any(test, fuzzing))]
+pub use ansi::screen;
 pub use ansi::{Colour, plain};
 pub use block::{Block, Listing};
 pub use chart::Chart;

@@ -1,0 +1,9 @@
+//! What must hold for any bytes at all. The targets in `fuzz/` call these, and panic on a breach.
+
+mod reading;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use reading::{resends, spans, splitting};
+pub use text::ansi;

@@ -1,0 +1,39 @@
+//! The invariants on the samples, on seeded damage to them, and on what fuzzing has found.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+use super::{ansi, resends, spans, splitting};
+
+const SAMPLES: [&[u8]; 3] = [
+    include_bytes!("../../samples/fix-slug.jsonl"),
+    include_bytes!("../../samples/find-timeout.chat.json"),
+    include_bytes!("../../samples/flawed.camel.json"),
+];
+
+fn all(bytes: &[u8]) {
+    splitting(bytes);
+    spans(bytes);
+    resends(&[b"\x08", bytes].concat());
+    ansi(bytes);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damaged_samples(sample: Index, edits: [(Index, u8, bool); 2]) {
+        let mut bytes = sample.get(&SAMPLES).to_vec();
+        for (place, byte, inserts) in edits {
+            let at = place.index(bytes.len());
+            if inserts { bytes.insert(at, byte) } else { drop(bytes.remove(at)) }
+        }
+        all(&bytes);
+    }
+}
