@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::fix::{FixArgs, Subject};
 use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
 use crate::config::Settings;
-use crate::lint::{self, Check, RULES, Rule};
+use crate::lint::{Check, RULES, Rule};
 use crate::model::ProblemKind;
 use crate::report::{self, FileReport};
 use crate::workspace::{self, Found, name_of};
@@ -15,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   turnlint check run.jsonl
   turnlint check recordings --strict --format json
+  turnlint check recordings --fix
   turnlint check train.jsonl --allow-pending --ignore unknown-tool";
 
 /// Check recordings and lessons against their schema and all rules
@@ -32,28 +34,35 @@ pub struct Args {
     allow_pending: bool,
     #[command(flatten)]
     survey: SurveyArgs,
+    #[command(flatten)]
+    fixes: FixArgs,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    args.fixes.check_usage()?;
     let wanted = |path: &Path| workspace::has_transcript_name(path) || is_lesson_name(path);
-    let mut walk = workspace::walk(&args.survey.paths, wanted);
+    let mut walk = args.survey.walk(wanted);
     let lessons =
         Lessons::take_from(&mut walk.files, &args.survey, |s| args.with_flags(s), console);
     let mut survey = args.survey.run_on(walk, console, |found| args.examine(found, &lessons));
     lessons.join(&mut survey, console);
-    args.survey.finish(&survey, "Checked", console)
+    let aside = args.fixes.finish(console)?.then(|| console.aside());
+    args.survey.finish(&survey, "Checked", aside.as_ref().unwrap_or(console))
 }
 
 impl Args {
     fn examine(&self, found: &Found, lessons: &Lessons) -> Result<Option<FileReport>, Failure> {
         let settings = self.with_flags(self.survey.read.settings(&found.path)?);
         let settings = lessons.allowing(&found.path, settings);
-        let document = workspace::load(&found.path, &self.survey.read.options(&settings))?;
+        let (path, options) = (&found.path, &self.survey.read.options(&settings));
+        let subject = Subject { path, stamp: self.fixes.stamp(path), settings: &settings, options };
+        let document = workspace::load(path, options)?;
         if is_skipped(found, &document) {
             return Ok(None);
         }
-        let findings = lint::lint(&document, &settings);
-        Ok(Some(report::locate(&name_of(&found.path), &document, &findings, self.survey.detail())))
+        let (document, findings) = self.fixes.lint(&subject, document)?;
+        let detail = self.survey.detail();
+        Ok(Some(report::locate(&name_of(path), &document, &settings.privacy, &findings, detail)))
     }
 
     fn with_flags(&self, mut settings: Settings) -> Settings {

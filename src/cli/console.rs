@@ -13,6 +13,8 @@ use crate::workspace::{self, FileError};
 
 pub struct Console {
     pub quiet: bool,
+    /// Standard output is taken, so results go to standard error.
+    is_aside: bool,
 }
 
 impl Console {
@@ -23,17 +25,26 @@ impl Console {
             ColorChoice::Never => anstream::ColorChoice::Never,
         }
         .write_global();
-        Self { quiet }
+        Self { quiet, is_aside: false }
+    }
+
+    /// For a report, when a diff or a file has standard output.
+    pub fn aside(&self) -> Self {
+        Self { is_aside: true, ..*self }
     }
 
     /// Bytes for standard output, exactly as they are.
     pub fn print(&self, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        write_all(io::stdout().lock(), bytes.as_ref())
+        match self.is_aside {
+            true => write_all(io::stderr().lock(), bytes.as_ref()),
+            false => write_all(io::stdout().lock(), bytes.as_ref()),
+        }
     }
 
     /// Text with styles of ours, which are stripped where colour is not wanted.
     pub fn print_styled(&self, text: &str) -> Result<(), Failure> {
         match anstream::AutoStream::choice(&io::stdout()) {
+            _ if self.is_aside => write_all(anstream::stderr().lock(), text.as_bytes()),
             // Stripped first, as stripping while writing makes a system call of every piece.
             anstream::ColorChoice::Never => {
                 self.print(anstream::adapter::strip_str(text).to_string())

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::input::{RecordingArgs, format_parser};
+use super::redact::secrets_warning;
 use super::{Console, Failure, Status};
 use crate::formats::{self, Conversion, Format};
 
@@ -61,6 +62,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     console.output(output, &converted.text)?;
     converted.losses.iter().for_each(|loss| console.warn(loss));
+    secrets_warning(&loaded.name, document, &loaded.settings.privacy)
+        .inspect(|it| console.warn(it));
     let is_lossy = args.strict && !converted.losses.is_empty();
     Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
 }

@@ -65,7 +65,8 @@ impl Opened {
         findings.sort_by_key(|finding| finding.span);
         let name = name_of(&self.folder.shown(&page.lesson.path));
         let document = Document::of_prose(&page.lesson.text);
-        FileReport { format: Some("lesson"), ..report::locate(&name, &document, &findings, detail) }
+        let report = report::locate(&name, &document, &self.settings.privacy, &findings, detail);
+        FileReport { format: Some("lesson"), ..report }
     }
 
     /// The findings in the pages, and those in the recordings that are not allowed.
@@ -76,6 +77,7 @@ impl Opened {
             report::locate(
                 &name_of(&self.folder.shown(path)),
                 &recording.document,
+                &self.settings.privacy,
                 &findings,
                 detail,
             )

@@ -10,7 +10,7 @@ use crate::document::{Document, ReadOptions};
 use crate::formats::{FORMATS, Format};
 use crate::model::Conversation;
 use crate::text::count;
-use crate::workspace::{self, name_of};
+use crate::workspace::{self, ConfigChoice, Configs, InForce, name_of};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -21,6 +21,14 @@ pub struct ReadArgs {
     /// The JSON pointer of the list of messages, such as /history
     #[arg(long, value_name = "POINTER", value_parser = pointer)]
     messages: Option<String>,
+    /// Use this configuration, and not the turnlint.toml nearest to each input
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no configuration file
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+    #[arg(skip)]
+    pub configs: Configs,
 }
 
 /// Accepts the names of the formats that `wanted` picks.
@@ -40,8 +48,17 @@ fn pointer(text: &str) -> Result<String, String> {
 
 impl ReadArgs {
     /// The settings that apply to the file at `path`.
-    pub fn settings(&self, _path: &Path) -> Result<Settings, Failure> {
-        Ok(Settings::default())
+    pub fn settings(&self, path: &Path) -> Result<Settings, Failure> {
+        Ok(self.config_for(path)?.map(|config| config.settings(path)).unwrap_or_default())
+    }
+
+    /// The configuration file in force for the file at `path`, which need not exist.
+    pub fn config_for(&self, path: &Path) -> Result<Option<InForce>, Failure> {
+        if self.no_config {
+            return Ok(None);
+        }
+        let choice = self.config.as_deref().map_or(ConfigChoice::Nearest, ConfigChoice::Named);
+        Ok(self.configs.in_force(path.parent().unwrap_or(path), choice)?)
     }
 
     pub fn options(&self, settings: &Settings) -> ReadOptions {
@@ -77,16 +94,23 @@ pub struct Loaded {
 
 impl RecordingArgs {
     pub fn load(&self) -> Result<Loaded, Failure> {
-        let settings = self.read.settings(&self.path)?;
-        let document = workspace::load(&self.path, &self.read.options(&settings))?;
-        let name = name_of(&self.path);
-        let loaded = Loaded { name, document, settings, chosen: self.conversation };
+        self.read.load(&self.path, self.conversation)
+    }
+}
+
+impl ReadArgs {
+    /// Reads one recording, of which `conversation` picks one.
+    pub fn load(&self, path: &Path, conversation: Option<usize>) -> Result<Loaded, Failure> {
+        let settings = self.settings(path)?;
+        let document = workspace::load(path, &self.options(&settings))?;
+        let name = name_of(path);
+        let loaded = Loaded { name, document, settings, chosen: conversation };
         let held = loaded.document.transcript.conversations.len();
         if held == 0 {
             let cause = loaded.unreadable().next();
             return Err(cause.unwrap_or_else(|| format!("{} has no messages", loaded.name)).into());
         }
-        match self.conversation.filter(|number| !(1..=held).contains(number)) {
+        match conversation.filter(|number| !(1..=held).contains(number)) {
             Some(number) => {
                 let held = count(held, "conversation");
                 Err(format!("there is no conversation {number}: {} holds {held}", loaded.name)

@@ -6,10 +6,13 @@ mod completions;
 mod console;
 mod convert;
 mod course;
+mod explain;
+mod fix;
 mod init;
 mod input;
 mod lessons;
 mod mdbook;
+mod redact;
 mod render;
 mod schema;
 mod serve;
@@ -53,6 +56,8 @@ enum Command {
     Show(show::Args),
     Render(render::Args),
     Convert(convert::Args),
+    Redact(redact::Args),
+    Explain(explain::Args),
     Init(init::Args),
     Serve(serve::Args),
     Build(build::Args),
@@ -110,6 +115,8 @@ pub fn run() -> ExitCode {
         Command::Render(args) => render::run(&args, &console),
         Command::Templates(args) => theme::write_defaults(&args, &console),
         Command::Convert(args) => convert::run(&args, &console),
+        Command::Redact(args) => redact::run(&args, &console),
+        Command::Explain(args) => explain::run(&args, &console),
         Command::Init(args) => init::run(&args, &console),
         Command::Serve(args) => serve::run(&args, &console),
         Command::Build(args) => build::run(&args, &console),

@@ -2,22 +2,25 @@
 
 use std::path::PathBuf;
 
-use super::input::format_parser;
+use clap::builder::PossibleValuesParser;
+
 use super::{Console, Failure, Status};
-use crate::formats::Format;
+use crate::formats::{FORMATS, Format};
 
 /// Print the JSON Schema of a format
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  turnlint schema course -o course.schema.json")]
 pub struct Args {
-    #[arg(value_parser = format_parser(|_| true))]
-    format: &'static Format,
+    /// A format, or `config` for turnlint.toml
+    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|it| it.name).chain(["config"])))]
+    format: String,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    console.output(args.output.as_deref(), args.format.schema())?;
+    let of_format = Format::named(&args.format).map(|format| format.schema().to_owned());
+    console.output(args.output.as_deref(), of_format.unwrap_or_else(crate::config::schema))?;
     Ok(Status::Done)
 }

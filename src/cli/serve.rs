@@ -75,6 +75,7 @@ fn show(build: Build, preview: &Preview, console: &Console) -> Result<(), Failur
 impl Args {
     fn build(&self, console: &Console) -> Result<Build, Failure> {
         let theme = self.theme.load()?;
+        self.read.configs.forget();
         let opened = Opened::at(&self.folder, &self.read)?;
         let (course, _) = opened.whole(console)?;
         let report = opened.report(&course);

@@ -1,6 +1,6 @@
 //! What `check` and `validate` share: going through many files, and printing one report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -27,6 +27,9 @@ pub struct SurveyArgs {
     /// Write the report to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Apply the configuration's `exclude` to files that are named outright too, as a hook should
+    #[arg(long)]
+    force_exclude: bool,
     #[command(flatten)]
     pub read: ReadArgs,
 }
@@ -35,6 +38,10 @@ pub struct SurveyArgs {
 pub enum ReportFormat {
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 /// What became of the files.
@@ -43,14 +50,26 @@ pub struct Survey {
     pub report: Report,
     /// Some could not be read, and the user has been told.
     pub incomplete: bool,
+    /// How many the configuration left out.
+    excluded: usize,
 }
 
 impl SurveyArgs {
     pub fn detail(&self) -> Detail {
         match self.format {
             ReportFormat::Text => Detail::text(self.verbose),
-            _ => Detail::DATA,
+            ReportFormat::Json => Detail::DATA,
+            ReportFormat::Sarif | ReportFormat::Github => {
+                Detail { lowest: Detail::text(self.verbose).lowest, ..Detail::DATA }
+            }
         }
+    }
+
+    /// A configuration that cannot be read excludes nothing, and is reported with the file.
+    fn is_excluded(&self, found: &Found) -> bool {
+        let config = || self.read.config_for(&found.path).ok().flatten();
+        (!found.named || self.force_exclude)
+            && config().is_some_and(|config| config.excludes(&found.path))
     }
 
     /// Runs `examine` on every recording, in parallel. It gives `None` for a file that it skips.
@@ -59,10 +78,17 @@ impl SurveyArgs {
         console: &Console,
         examine: impl Fn(&Found) -> Result<Option<FileReport>, Failure> + Sync,
     ) -> Survey {
-        self.run_on(workspace::walk(&self.paths, workspace::has_transcript_name), console, examine)
+        self.run_on(self.walk(workspace::has_transcript_name), console, examine)
     }
 
-    /// The same for the files of a walk.
+    /// The files that `wanted` picks, less those that the configuration excludes.
+    pub fn walk(&self, wanted: impl Fn(&Path) -> bool) -> Walk {
+        let mut walk = workspace::walk(&self.paths, wanted);
+        walk.excluded = walk.files.extract_if(.., |found| self.is_excluded(found)).count();
+        walk
+    }
+
+    /// As [`Self::run`], for the files of a walk.
     pub fn run_on(
         &self,
         walk: Walk,
@@ -79,7 +105,11 @@ impl SurveyArgs {
             files => files.par_iter().with_max_len(8).map(examine).collect(),
         };
         drop(progress);
-        let mut survey = Survey { incomplete: !walk.errors.is_empty(), ..Survey::default() };
+        let mut survey = Survey {
+            incomplete: !walk.errors.is_empty(),
+            excluded: walk.excluded,
+            ..Survey::default()
+        };
         let mut told = foldhash::HashSet::default();
         for (found, outcome) in walk.files.iter().zip(outcomes) {
             match outcome {
@@ -107,12 +137,16 @@ impl SurveyArgs {
         let report = &survey.report;
         match (report.files.is_empty(), survey.incomplete) {
             (true, true) => return Ok(Status::NotDone),
-            (true, false) => return Err(self.nothing_found(report)),
+            (true, false) if !self.force_exclude || survey.excluded == 0 => {
+                return Err(self.nothing_found(survey));
+            }
             _ => {}
         }
         let output = self.output.as_deref();
         match self.format {
             ReportFormat::Json => console.output(output, report::json::report(report))?,
+            ReportFormat::Sarif => console.output(output, report::sarif::report(report))?,
+            ReportFormat::Github => console.output(output, report::github::report(report))?,
             ReportFormat::Text => {
                 let text = self.text(report, done, console);
                 match output {
@@ -143,9 +177,10 @@ impl SurveyArgs {
         text
     }
 
-    fn nothing_found(&self, report: &Report) -> Failure {
+    fn nothing_found(&self, survey: &Survey) -> Failure {
         let paths = crate::text::list(self.paths.iter().map(|path| name_of(path)), "or");
-        let cause = match report.skipped.len() {
+        let cause = match survey.report.skipped.len() {
+            0 if survey.excluded > 0 => "`exclude` in turnlint.toml leaves out every file".into(),
             0 => "no .json, .jsonl, .ndjson or .txt file is there, or .gitignore hides it".into(),
             skipped => {
                 format!("{} showed no sign of being one", crate::text::count(skipped, "file"))

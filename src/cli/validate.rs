@@ -40,8 +40,15 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         let mut findings = lint::lint(&document, &settings);
         if let Some(schema) = &house {
             lint::check_house_schema(&document, schema, &settings, &mut findings);
+            lint::FileContext::new(&document, &settings).mask(&mut findings);
         }
-        Ok(Some(report::locate(&name_of(&found.path), &document, &findings, args.survey.detail())))
+        Ok(Some(report::locate(
+            &name_of(&found.path),
+            &document,
+            &settings.privacy,
+            &findings,
+            args.survey.detail(),
+        )))
     });
     args.survey.finish(&survey, "Validated", console)
 }

@@ -13,15 +13,20 @@ use crate::view::Recording;
 pub struct Viewed {
     pub loaded: Loaded,
     findings: Vec<Finding>,
+    is_starred: bool,
 }
 
 impl Viewed {
     pub fn load(args: &RecordingArgs) -> Result<Self, Failure> {
         let mut loaded = args.load()?;
         let findings = lint(&loaded.document, &loaded.settings);
+        let options = args.read.options(&loaded.settings);
+        let starred = crate::edit::starred(&loaded.document, &loaded.settings.privacy, &options);
+        let is_starred = starred.is_some();
+        loaded.document = starred.unwrap_or(loaded.document);
         let is_chosen = |each: &Conversation| args.conversation.is_none_or(|n| n == each.number);
         loaded.document.transcript.conversations.retain(is_chosen);
-        Ok(Self { loaded, findings })
+        Ok(Self { loaded, findings, is_starred })
     }
 
     pub fn transcript(&self) -> &Transcript {
@@ -62,7 +67,7 @@ impl Viewed {
 
     pub fn report(&self, masked: bool, console: &Console) {
         let name = &self.loaded.name;
-        if masked {
+        if masked || self.is_starred {
             console.warn(format!(
                 "{name} holds a secret, which is masked in this view; `turnlint redact` takes it \
                  out of the recording"

@@ -21,6 +21,8 @@ pub struct Document {
     pub transcript: Transcript,
     /// Nothing is left to tell what the file was: it is empty, or cut off in its first bytes.
     pub is_stump: bool,
+    /// Decompression stopped early, so the text is not all that the file holds.
+    pub is_partly_packed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,6 +59,7 @@ fn read_window(window: Window<'_>, options: &ReadOptions) -> Result<Document, Re
     let resends = transcript.conversations.iter().any(|each| !each.requests.is_empty());
     transcript.problems.extend(syntax::problems(&split, resends));
     Ok(Document {
+        is_partly_packed: split.unpacking_fault.is_some(),
         is_stump: syntax::is_stump(&split),
         damaged: split.damage.iter().map(|damage| damage.span).collect(),
         salvaged: split
@@ -78,7 +81,8 @@ impl Document {
 
     /// A text that is no JSON, such as a lesson, so that findings can be placed in it.
     pub fn of_prose(text: &str) -> Self {
-        Self { source: Source::of(text), ..Self::default() }
+        let source = Source::of(text);
+        Self { damaged: vec![source.whole()], source, ..Self::default() }
     }
 
     /// Whether any conversation could be read.

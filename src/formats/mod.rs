@@ -6,12 +6,13 @@ mod course;
 mod input;
 mod lists;
 mod losses;
+pub mod repair;
 mod schema;
 mod unknown;
 
 pub use chat::respellings;
 pub use convert::{Conversion, Converted, convert};
-pub use course::{RESENT_UNDER, looks_like_course};
+pub use course::{RESENT_UNDER, course_objections, looks_like_course};
 pub use input::{Input, Record};
 pub use unknown::shows_signs;
 

@@ -55,7 +55,7 @@ pub fn spans(bytes: &[u8]) {
     document.values.iter().for_each(|value| check_span(&document, value));
     let findings = lint(&document, &Settings::default());
     let detail = Detail::text(true);
-    let located = report::locate("input", &document, &findings, detail);
+    let located = report::locate("input", &document, &Default::default(), &findings, detail);
     let text = anstream::adapter::strip_str(&report::text::findings(&located, detail)).to_string();
     assert!(!text.contains("##[") && !text.contains(|c| c != '\n' && is_unsafe_to_print(c)));
     assert!(text.lines().all(|line| !line.trim_start().starts_with("::")));

@@ -6,6 +6,7 @@
 
 mod node;
 mod parse;
+mod places;
 mod resend;
 mod string;
 mod validate;
@@ -14,6 +15,7 @@ pub mod write;
 
 pub use node::{Member, Node, Span, Str, Value};
 pub use parse::{Fault, FaultKind, Oddity, OddityKind, Parser, parse};
+pub use places::{Origins, Places, unicode_escape};
 pub use resend::Resends;
 pub use validate::Validator;
 pub use violation::Violation;

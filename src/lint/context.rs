@@ -1,17 +1,44 @@
 //! What rules are given. Work that several of them need is done here, once.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::Finding;
 use crate::analysis::pairing::{Pair, Pairing, Placed, pair};
 use crate::config::Settings;
 use crate::document::Document;
 use crate::json::{Node, Span};
 use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset};
+use crate::privacy::{self, Survey};
 use crate::text::quote;
 
 pub struct FileContext<'a> {
     pub document: &'a Document,
     pub settings: &'a Settings,
+    survey: OnceCell<Survey>,
+}
+
+impl<'a> FileContext<'a> {
+    pub fn new(document: &'a Document, settings: &'a Settings) -> Self {
+        Self { document, settings, survey: OnceCell::new() }
+    }
+
+    /// The file's private and hidden text.
+    pub fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| privacy::survey(self.document, &self.settings.privacy))
+    }
+
+    /// Takes the file's secrets out of what `findings` quote, whichever rules are on.
+    pub fn mask(&self, findings: &mut [Finding]) {
+        for finding in findings {
+            let labels = finding.related.iter_mut().map(|(_, label)| label);
+            for text in [&mut finding.message, &mut finding.help].into_iter().chain(labels) {
+                if let Cow::Owned(masked) = self.survey().mask(text) {
+                    *text = masked;
+                }
+            }
+        }
+    }
 }
 
 pub struct Context<'a> {
@@ -32,7 +59,7 @@ pub struct Scope<'a> {
 
 impl<'a> Context<'a> {
     pub(super) fn new(file: &FileContext<'a>, conversation: &'a Conversation) -> Self {
-        let FileContext { document, settings } = *file;
+        let FileContext { document, settings, .. } = *file;
         let pairing = pair(conversation, &conversation.timeline);
         let timeline = Scope { settings, conversation, request: None, pairing };
         Self { document, settings, conversation, timeline, arguments: OnceCell::new() }

@@ -3,6 +3,7 @@
 mod context;
 mod finding;
 mod house;
+pub mod manual;
 mod offered;
 mod rule;
 mod rules;
@@ -21,7 +22,7 @@ use crate::model::{Conversation, Problem};
 
 /// What the rules that are turned on find in `document`, in order of position.
 pub fn lint(document: &Document, settings: &Settings) -> Vec<Finding> {
-    let file = FileContext { document, settings };
+    let file = FileContext::new(document, settings);
     let is_on = |rule: &&Rule| rule.level_in(settings).is_some();
     let rules: Vec<&Rule> = RULES.iter().copied().filter(is_on).collect();
     let mut findings = Vec::new();
@@ -47,6 +48,7 @@ pub fn lint(document: &Document, settings: &Settings) -> Vec<Finding> {
     }
     findings.sort_by_key(|finding| (finding.span.start, finding.rule));
     place_in_conversations(&document.transcript.conversations, &mut findings);
+    file.mask(&mut findings);
     findings
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::tree::{self, Place};
-use super::{Hit, Kind, Policy};
+use super::{Hit, Policy};
 use crate::json::{Member, Node, Str, Value};
 
 /// What stands in for private text.
@@ -21,10 +21,10 @@ pub fn mask_node(node: &Node) -> Node {
     masked(node, &mut Place::default()).unwrap_or_else(|| node.clone())
 }
 
-fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
+pub(super) fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
     let mut out = String::new();
     let mut copied = 0;
-    for hit in hits.iter().filter(|hit| hit.kind == Kind::Secret) {
+    for hit in hits.iter().filter(|hit| hit.kind.is_masked()) {
         out.push_str(&text[copied..hit.range.start]);
         out.push_str(&marker(&hit.reason));
         copied = hit.range.end;

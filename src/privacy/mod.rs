@@ -1,20 +1,27 @@
 //! Finds private text, and masks it.
 //!
 //! [`plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
-//! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values.
+//! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values,
+//! and [`survey`] for a whole file.
 
+mod cover;
 mod detect;
+mod headers;
+mod known;
 mod mask;
 mod plain;
 mod policy;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::ops::Range;
 
+pub use cover::Cover;
 pub use mask::{marker, mask, mask_node};
 pub use policy::{Entry, Policy};
+pub use survey::{Spot, Survey, survey, with_resent_copies};
 
 use crate::json::Str;
 use plain::Plain;
@@ -46,6 +53,11 @@ impl Kind {
         }
     }
 
+    /// Whether no report may show it.
+    pub fn is_masked(self) -> bool {
+        self <= Self::Denied
+    }
+
     pub fn is_private(self) -> bool {
         self <= Self::HomePath
     }
@@ -64,6 +76,18 @@ pub struct Hit {
     pub text: Str,
     /// A further piece of the hit before it, such as the next line of a private key.
     pub continues: bool,
+    pub evidence: Evidence,
+}
+
+/// What shows that a text is private.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// Its own shape.
+    Itself,
+    /// The words next to it.
+    Beside,
+    /// Something outside its string, which [`mask`] never sees.
+    Elsewhere,
 }
 
 /// The secrets, addresses, home folders and denied text in `text`, in order and not overlapping.
@@ -75,7 +99,7 @@ pub fn scan(text: &str, policy: &Policy) -> Vec<Hit> {
 
 /// Hits of every kind in a text that is the value of `name`, if it has one.
 fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
-    if policy.deny.is_empty() && detect::is_inert(name, text) {
+    if policy.adds_nothing() && detect::is_inert(name, text) {
         return Vec::new();
     }
     let plain = Plain::of(text);
@@ -87,14 +111,15 @@ fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     let origins = plain.origins();
     let mut hits = Vec::new();
     for found in detect::without_overlaps(matches) {
-        for (index, piece) in between_quotes(plain.text(), found.range).enumerate() {
+        for (index, piece) in between_quotes(plain.text(), found.range.clone()).enumerate() {
             hits.push(Hit {
                 rule: found.kind.rule(),
                 kind: found.kind,
                 reason: found.reason.clone(),
-                text: plain.text()[piece.clone()].into(),
+                text: found.whole.clone().unwrap_or_else(|| plain.text()[piece.clone()].into()),
                 range: origins.of(piece),
                 continues: index > 0,
+                evidence: found.evidence,
             });
         }
     }

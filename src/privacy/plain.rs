@@ -7,6 +7,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::json::{Origins, unicode_escape};
+
 const ESC: u8 = 0x1b;
 
 pub struct Plain<'a> {
@@ -47,36 +49,6 @@ impl<'a> Plain<'a> {
     }
 }
 
-/// Maps places in a decoded text back to the text it was decoded from.
-pub struct Origins {
-    /// Each escape's range in the decoded text, and in the written one.
-    escapes: Vec<(Range<usize>, Range<usize>)>,
-}
-
-impl Origins {
-    /// From each escape's range, in order, and the length of what it stands for.
-    pub fn new(lengths: impl Iterator<Item = (Range<usize>, usize)>) -> Self {
-        let mut escapes = vec![(0..0, 0..0)];
-        for (range, length) in lengths {
-            let (decoded, written) = &escapes[escapes.len() - 1];
-            let start = decoded.end + range.start - written.end;
-            escapes.push((start..start + length, range));
-        }
-        Self { escapes }
-    }
-
-    /// Terminal codes just before and after the range stay outside it.
-    pub fn of(&self, range: Range<usize>) -> Range<usize> {
-        let after = |count: usize, at: usize| {
-            let (decoded, written) = &self.escapes[count.saturating_sub(1)];
-            written.end + at.saturating_sub(decoded.end)
-        };
-        let before = self.escapes.partition_point(|(decoded, _)| decoded.end <= range.start);
-        let begun = self.escapes.partition_point(|(decoded, _)| decoded.start < range.end);
-        after(before, range.start)..after(begun, range.end)
-    }
-}
-
 /// Each escape or terminal code, and the character it stands for.
 fn escapes(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, Option<char>)> {
     let mut done = 0;
@@ -112,7 +84,7 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
         [b'r', ..] => (1, '\r'),
         [b't', ..] => (1, '\t'),
         [b'b' | b'f', ..] => (1, '\x0c'),
-        [b'u', ..] => unicode(&bytes[at..]).unwrap_or((0, '\\')),
+        [b'u', ..] => unicode_escape(&bytes[at..]).unwrap_or((0, '\\')),
         [b'x', b'1', b'b' | b'B', ..] | [b'0', b'3', b'3', ..] => (3, '\x1b'),
         [b'e', b'[', ..] => (1, '\x1b'),
         _ => (0, '\\'),
@@ -129,24 +101,6 @@ fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
             && rest.ends_with(&bytes[separator.clone()])
             // An escaped line break has half the backslashes of a separator, or an odd number.
             && !rest[..rest.len() - separator.len()].ends_with(b"\\")
-    })
-}
-
-/// The length and meaning of `uXXXX`, with its second half if it is a surrogate.
-pub fn unicode(bytes: &[u8]) -> Option<(usize, char)> {
-    let unit = |bytes: &[u8]| {
-        let digits = bytes.strip_prefix(b"u")?.get(..4)?;
-        digits.iter().try_fold(0, |unit, &d| Some(unit << 4 | char::from(d).to_digit(16)? as u16))
-    };
-    let first = unit(bytes)?;
-    if let Some(character) = char::from_u32(first.into()) {
-        return Some((5, character));
-    }
-    let backslashes = bytes[5..].iter().take_while(|&&byte| byte == b'\\').count();
-    let second = unit(&bytes[5 + backslashes..]).filter(|_| backslashes > 0);
-    Some(match char::decode_utf16([first].into_iter().chain(second)).next() {
-        Some(Ok(character)) => (10 + backslashes, character),
-        _ => (5, char::REPLACEMENT_CHARACTER),
     })
 }
 

@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
 use super::Kind;
 use super::detect::Match;
+use super::known::Known;
 use crate::json::Str;
 
 const DENIED: &str = "private text";
+const LONGEST_REASON: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub allow: Vec<Entry>,
     pub deny: Vec<Entry>,
+    /// Secrets found elsewhere in the same file.
+    pub(super) known: Option<Known>,
 }
 
 /// One literal or pattern of a list.
@@ -27,21 +31,33 @@ pub struct Entry {
 
 impl Entry {
     /// Matches `text` in any letter case.
-    pub fn literal(text: &str) -> Result<Self, regex::Error> {
-        // A path is searched for with its separators as they read once escapes are decoded.
-        let plain = super::Plain::of(text);
-        let regex =
-            RegexBuilder::new(&regex::escape(plain.text())).case_insensitive(true).build()?;
-        Ok(Self { regex, literal: Some(text.into()), reason: Str::new_static(DENIED) })
+    pub fn literal(text: &str) -> Result<Self, String> {
+        if text.trim().is_empty() {
+            return Err("this text is empty, and so is in every text".into());
+        }
+        // Texts are searched with their escapes decoded, so a path has to be decoded alike.
+        let pattern = format!("(?i){}", regex::escape(super::Plain::of(text).text()));
+        Ok(Self { literal: Some(text.into()), ..Self::pattern(&pattern)? })
     }
 
-    pub fn pattern(pattern: &str) -> Result<Self, regex::Error> {
-        Ok(Self { regex: Regex::new(pattern)?, literal: None, reason: Str::new_static(DENIED) })
+    /// The error says what is wrong with the pattern.
+    pub fn pattern(pattern: &str) -> Result<Self, String> {
+        let regex = Regex::new(pattern).map_err(|error| {
+            let cause = error.to_string();
+            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("this pattern cannot be used: {cause}")
+        })?;
+        if regex.is_match("") {
+            return Err("this pattern matches an empty text, and so every text".into());
+        }
+        Ok(Self { regex, literal: None, reason: Str::new_static(DENIED) })
     }
 
-    /// Sets what the marker calls a match.
-    pub fn called(self, reason: &str) -> Self {
-        Self { reason: reason.into(), ..self }
+    /// Sets what the marker calls a match. `None` unless the words need no escape in any text.
+    pub fn called(self, reason: &str) -> Option<Self> {
+        let is_plain = |character: char| character.is_alphanumeric() || " -".contains(character);
+        (reason.len() <= LONGEST_REASON && reason.chars().all(is_plain))
+            .then(|| Self { reason: reason.into(), ..self })
     }
 
     fn allows(&self, text: &str, found: &Match) -> bool {
@@ -77,8 +93,15 @@ impl Entry {
 }
 
 impl Policy {
+    pub(super) fn adds_nothing(&self) -> bool {
+        self.deny.is_empty() && self.known.is_none()
+    }
+
     /// Adds what is denied, and takes away what is allowed.
     pub(super) fn apply(&self, text: &str, matches: &mut Vec<Match>) {
+        if let Some(known) = &self.known {
+            known.find(text, matches);
+        }
         if !self.deny.is_empty() {
             let is_marker = |found: &&Match| found.kind == Kind::Marker;
             let markers: Vec<_> =
@@ -92,10 +115,7 @@ impl Policy {
                 matches.extend(
                     places
                         .filter(|at| !at.is_empty() && entry.is_whole(text, at) && !in_marker(at))
-                        .map(|at| Match {
-                            reason: entry.reason.clone(),
-                            ..Match::new(Kind::Denied, at, "")
-                        }),
+                        .map(|at| Match::from_outside(Kind::Denied, at, &entry.reason)),
                 );
             }
         }

@@ -86,9 +86,11 @@ fn finds_values_by_what_they_are_called() {
         "deploy --password § --yes",
         "curl -u ann:§ https://example.com",
         "<password>§</password>",
+        "- name: DB_PASSWORD\n  value: §",
+        "{\"name\": \"API_KEY\", \"value\": \"§\"}",
         "My API key is §.",
         "redis://:§@cache:6379/0",
-        "postgres://app:§@db.tidewater-labs.io/shop",
+        "postgres://app:§@db.larkfield-tools.io/shop",
     ];
     for place in places {
         for seed in 0..200 {
@@ -123,7 +125,7 @@ fn passes_over_what_only_looks_like_a_secret() {
         "Use bearer authentication, or Bearer JWT/OAuth2. Authorization: Bearer $TOKEN",
         "OPENAI_API_KEY=your-key-here ANTHROPIC_API_KEY=sk-ant-xxxxxxxxxxxxxxxxxxxxxxxx",
         "token: ${{ secrets.GITHUB_TOKEN }} password: <your password> secret={settings.secret}",
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b id 123e4567-e89b-12d3-a456-426614174000",
+        "commit 8c1d0b7e55a94f3621dd70be4a9c03f1e6b2754d id 5b0e9c1a-77d2-4e68-93af-0c4d1e8b62f7",
         "postgres://postgres:postgres@localhost/db mysql://root:${DB_PASSWORD}@db/shop",
         "max_tokens=128000 cache_key=9f86d081884c7d659a2feaa0c55ad015 PWD=/srv/shop/v2x9",
         "private_key = serialization.load_pem_private_key(data); key_file: ./certs/k8s-01.pem",
@@ -136,8 +138,8 @@ fn passes_over_what_only_looks_like_a_secret() {
 
 #[test]
 fn finds_addresses_and_home_folders() {
-    for place in ["Author: R. Vale <§>", "mailto:§", "Write to §.", "[\"§\"]", "a\\n§"] {
-        assert_finds("email", place, "r.vale+ci@mail.tidewater-labs.co.uk");
+    for place in ["Author: M. Osei <§>", "mailto:§", "Write to §.", "[\"§\"]", "a\\n§"] {
+        assert_finds("email", place, "m.osei+ci@mail.larkfield-tools.co.uk");
     }
     let places = [
         "/Users/§/code",
@@ -150,16 +152,16 @@ fn finds_addresses_and_home_folders() {
         ".agent/projects/-Users-§-shop/log",
     ];
     for place in places {
-        assert_finds("home-path", place, "rvale");
+        assert_finds("home-path", place, "mosei");
     }
-    assert_finds("home-path", "C:\\Users\\§\\Desktop", "Rowan Vale");
+    assert_finds("home-path", "C:\\Users\\§\\Desktop", "Mara Osei");
 }
 
 #[test]
 fn passes_over_addresses_and_folders_that_name_nobody() {
     assert_harmless(&[
-        "git@github.com:a/b.git react@18.2.0 ana@example.com @pytest.fixture noreply@github.com",
-        "logo@2x.png actions/checkout@v4.1.0 y = x@self.weights ssh ops@build.tidewater-labs.io",
+        "git@github.com:a/b.git react@18.2.0 sam@example.com @pytest.fixture noreply@github.com",
+        "logo@2x.png actions/checkout@v4.1.0 y = x@self.weights ssh ops@build.larkfield-tools.io",
         "/home/user/app /home/runner/work C:\\Users\\Public /Users/Shared /home/$USER /home/<name>",
         "https://example.com/home/news src/pages/home/Banner.tsx GET /api/Users/list",
         "/Users/[REDACTED: user name]/code",
@@ -174,8 +176,8 @@ fn reads_through_escapes_and_terminal_codes() {
     assert_finds("secret", "\\u001b[1m§\\u001b[0m", &token);
     assert_finds("secret", "grep: §", &format!("{head}\x1b[0m\x1b[K{tail}"));
     assert_finds("secret", "line\\\\n§", &format!("\\u0067{}", &token[1..]));
-    assert_finds("email", "to §", "rvale\\u0040tidewater-labs.io");
-    assert_finds("home-path", "\\/home\\/§\\/", "rvale");
+    assert_finds("email", "to §", "mosei\\u0040larkfield-tools.io");
+    assert_finds("home-path", "\\/home\\/§\\/", "mosei");
 }
 
 #[test]
@@ -218,10 +220,11 @@ fn a_quotation_is_masked_before_it_is_cut() {
 #[test]
 fn an_author_can_deny_and_allow() {
     let policy = Policy {
-        allow: vec![Entry::literal("@tidewater-labs.io").unwrap()],
+        allow: vec![Entry::literal("@larkfield-tools.io").unwrap()],
         deny: vec![Entry::literal("Ann").unwrap(), Entry::pattern(r"build-\d+").unwrap()],
+        ..Policy::default()
     };
-    let text = "ANN's annual run on build-07 for r.vale@tidewater-labs.io [REDACTED: Ann]";
+    let text = "ANN's annual run on build-07 for m.osei@larkfield-tools.io [REDACTED: Ann]";
     assert_eq!(hits_with(text, &policy), [("secret", "ANN".into()), ("secret", "build-07".into())]);
 }
 

@@ -1,7 +1,7 @@
 //! Scans the strings of a JSON value, whose place in it can make them secrets.
 
 use super::detect::private_key;
-use super::{Hit, Kind, Policy};
+use super::{Evidence, Hit, Kind, Policy};
 use crate::json::{Member, Node, Str};
 
 /// What is known of a string from its surroundings. The items of a list share one.
@@ -20,7 +20,11 @@ pub fn place_of<'a>(member: &'a Member, object: &'a Node) -> Place<'a> {
     Place { name: Some(label.flatten().unwrap_or(&member.key)), open_key: None }
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        self.name
+    }
+
     pub fn scan(&mut self, text: &str, policy: &Policy) -> Vec<Hit> {
         if let Some(continues) = self.open_key.take()
             && let Some(range) = private_key::listed_line(text, continues)
@@ -28,7 +32,8 @@ impl Place<'_> {
             self.open_key = Some(true);
             let (kind, reason) = (Kind::Secret, Str::new_static(private_key::REASON));
             let text = text[range.clone()].into();
-            return vec![Hit { rule: kind.rule(), kind, range, reason, text, continues }];
+            let (rule, evidence) = (kind.rule(), Evidence::Elsewhere);
+            return vec![Hit { rule, kind, range, reason, text, continues, evidence }];
         }
         if private_key::ends_with_opening(text) {
             self.open_key = Some(false);

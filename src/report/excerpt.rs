@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use crate::json::Span;
-use crate::privacy::{self, Kind, Policy};
-use crate::source::Source;
+use crate::privacy::Cover;
 use crate::text::is_unsafe_to_print;
 
-/// Secrets are looked for this far around the place, as a cut one is not recognised.
-const SEARCHED: u64 = 16 << 10;
+/// How many bytes on each side of the place can come into an excerpt.
+const REACH: u64 = 16 << 10;
 const CHARACTERS_BEFORE: usize = 32;
 const CHARACTERS_A_LINE: usize = 96;
 const LINES: usize = 4;
@@ -21,24 +20,18 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of(source: &Source, span: Span) -> Option<Self> {
-        let from = span.start.saturating_sub(SEARCHED);
-        let before = source.text(Span::new(from, span.start));
-        let inside = source.text(Span::new(span.start, span.end.min(span.start + SEARCHED)));
-        let after = source.text(Span::new(span.end, span.start + SEARCHED));
+    pub fn of(cover: &Cover<'_>, span: Span) -> Option<Self> {
+        let from = span.start.saturating_sub(REACH);
+        let before = cover.text(Span::new(from, span.start));
+        let inside = cover.text(Span::new(span.start, span.end.min(span.start + REACH)));
+        let after = cover.text(Span::new(span.end, span.start + REACH));
         let text = [&*before, &*inside, &*after].concat();
         let marked = before.len()..before.len() + inside.len();
-        let secrets = privacy::scan(&text, &Policy::default());
-        let secrets: Vec<_> = secrets
-            .into_iter()
-            .filter(|hit| hit.kind == Kind::Secret)
-            .map(|hit| hit.range)
-            .collect();
-        Some(cut(&text, marked, &secrets)).filter(|excerpt| !excerpt.text.trim().is_empty())
+        Some(cut(&text, marked)).filter(|excerpt| !excerpt.text.trim().is_empty())
     }
 }
 
-fn cut(text: &str, marked: Range<usize>, secrets: &[Range<usize>]) -> Excerpt {
+fn cut(text: &str, marked: Range<usize>) -> Excerpt {
     let line_start = text[..marked.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let mut lead = text[line_start..marked.start].char_indices().rev();
     let fits = text[line_start..].chars().take(CHARACTERS_A_LINE).any(|c| c == '\n' || c == '\r');
@@ -65,7 +58,6 @@ fn cut(text: &str, marked: Range<usize>, secrets: &[Range<usize>]) -> Excerpt {
             _ if width > CHARACTERS_A_LINE => {
                 shown.extend((width == CHARACTERS_A_LINE + 1).then_some('…'))
             }
-            _ if secrets.iter().any(|secret| secret.contains(&at)) => shown.push('*'),
             '\t' => shown.push('\t'),
             _ if is_unsafe_to_print(character) => shown.extend(character.escape_default()),
             // CI runners obey `##[` anywhere in a line.

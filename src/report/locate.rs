@@ -6,7 +6,7 @@ use super::{Counts, Excerpt, FileReport, Located, Place};
 use crate::document::Document;
 use crate::json::Span;
 use crate::lint::{Finding, Level};
-use crate::privacy::mask;
+use crate::privacy::{Cover, Policy, mask};
 
 /// How much of a file's findings a report will print. The rest is only counted, which is cheaper.
 #[derive(Clone, Copy, Debug)]
@@ -32,7 +32,13 @@ impl Detail {
 }
 
 /// `findings` are in order of position.
-pub fn locate(path: &str, document: &Document, findings: &[Finding], detail: Detail) -> FileReport {
+pub fn locate(
+    path: &str,
+    document: &Document,
+    policy: &Policy,
+    findings: &[Finding],
+    detail: Detail,
+) -> FileReport {
     let mut shown: Vec<&Finding> = findings.iter().filter(|f| f.level >= detail.lowest).collect();
     if shown.len() > detail.most {
         shown.sort_by_key(|finding| Reverse(finding.level));
@@ -43,6 +49,7 @@ pub fn locate(path: &str, document: &Document, findings: &[Finding], detail: Det
         shown.iter().flat_map(|f| [f.span].into_iter().chain(f.related.iter().map(|r| r.0)));
     let offsets: Vec<u64> = spans.flat_map(|span| [span.start, span.end]).collect();
     let positions = document.source.positions(&offsets);
+    let cover = (detail.excerpts && !shown.is_empty()).then(|| Cover::of(document, policy));
     let mut next = 0;
     let mut place = |span: Span| {
         next += 2;
@@ -52,7 +59,7 @@ pub fn locate(path: &str, document: &Document, findings: &[Finding], detail: Det
             pointer: document
                 .value_at(span)
                 .map(|value| mask(&value.pointer_to(span)).into_owned()),
-            excerpt: detail.excerpts.then(|| Excerpt::of(&document.source, span)).flatten(),
+            excerpt: cover.as_ref().and_then(|cover| Excerpt::of(cover, span)),
         }
     };
     let located = |finding: &Finding| Located {

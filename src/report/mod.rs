@@ -1,8 +1,10 @@
 //! Findings with their lines and columns, and the forms in which they are printed.
 
 mod excerpt;
+pub mod github;
 pub mod json;
 mod locate;
+pub mod sarif;
 pub mod text;
 
 use serde::Serialize;

@@ -36,7 +36,7 @@ impl Compression {
         }
     }
 
-    pub(super) fn pack(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+    pub fn pack(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
         match self {
             Self::Gzip => {
                 let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());

@@ -37,7 +37,7 @@ impl Encoding {
         }
     }
 
-    pub(super) fn encode(self, text: &[u8]) -> Vec<u8> {
+    pub fn encode(self, text: &[u8]) -> Vec<u8> {
         match self {
             Self::Utf8 => text.to_vec(),
             Self::Utf8WithMark => [UTF8_MARK, text].concat(),

@@ -1,7 +1,6 @@
 //! A file's decoded text, with each resent message stored once.
 
 use std::borrow::Cow;
-use std::io;
 use std::sync::Arc;
 
 use super::{Compression, Encoding};
@@ -91,14 +90,5 @@ impl Source {
         };
         let own = self.own.get(own_index(span.start)..own_index(span.end)).unwrap_or_default();
         memchr::memchr2(b'\n', b'\r', own).is_some()
-    }
-
-    /// `text` in this file's own encoding and compression.
-    pub fn encode(&self, text: &[u8]) -> io::Result<Vec<u8>> {
-        let encoded = self.encoding.encode(text);
-        match self.compression {
-            Some(compression) => compression.pack(&encoded),
-            None => Ok(encoded),
-        }
     }
 }

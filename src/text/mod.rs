@@ -90,3 +90,10 @@ pub fn printable_lines(text: &str) -> String {
     };
     text.lines().map(safe).collect::<Vec<_>>().join("\n")
 }
+
+/// "a token", "an API key".
+pub fn with_article(noun: &str) -> String {
+    let sounds_open = noun.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O'])
+        || ["npm", "xAI", "NVIDIA"].iter().any(|letters| noun.starts_with(letters));
+    format!("{} {noun}", if sounds_open { "an" } else { "a" })
+}

@@ -166,7 +166,8 @@ pub fn folder_name(folder: &Path) -> String {
 /// The nearest folder with a `turnlint.toml`, from this one upwards, named from the same place.
 pub fn config_folder(folder: &Path) -> Option<PathBuf> {
     let real = or_here(folder).canonicalize().or_else(|_| std::path::absolute(folder)).ok()?;
-    let holder = real.ancestors().find(|folder| folder.join("turnlint.toml").is_file())?;
+    let holder =
+        real.ancestors().find(|folder| folder.join(super::config::CONFIG_NAME).is_file())?;
     let upwards = real.ancestors().map(|_| "..").scan(folder.to_owned(), |path, up| {
         path.push(up);
         Some(path.clone())

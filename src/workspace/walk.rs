@@ -21,6 +21,8 @@ pub struct Walk {
     pub errors: Vec<FileError>,
     /// What was passed over and hides no file.
     pub warnings: Vec<String>,
+    /// How many files the configuration has taken out.
+    pub excluded: usize,
 }
 
 /// Hidden folders are searched, as agents keep their logs there; these hold other people's files.

@@ -3,12 +3,13 @@
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::FileError;
 
 /// An old file keeps its permissions, a link keeps leading to it, and a failure leaves it as it was.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    replace(path, bytes).map_err(|error| FileError::io("write", path, &error))
+    replace(path, bytes, None).map_err(|error| FileError::io("write", path, &error))
 }
 
 /// `false` if something is at `path` already, which is left alone.
@@ -18,7 +19,30 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool, FileError> {
     Ok(is_free)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// What a file was like at some moment.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Stamp(Option<(u64, Option<SystemTime>)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file);
+        Self(metadata.map(|metadata| (metadata.len(), metadata.modified().ok())))
+    }
+}
+
+/// Writes over a file that was read, unless it has changed since `stamp` was taken before that.
+pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<(), FileError> {
+    if !path.is_file() {
+        return Err(FileError::new(
+            "rewrite",
+            path,
+            "it is no longer there, or is not a plain file",
+        ));
+    }
+    replace(path, bytes, Some(stamp)).map_err(|error| FileError::io("rewrite", path, &error))
+}
+
+fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
@@ -44,6 +68,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // The old content must not go before the new is on the disk.
         temporary.as_file().sync_data()?;
     }
+    if stamp.is_some_and(|stamp| *stamp != Stamp::of(path)) {
+        return Err(io::Error::other(
+            "it changed after it was read, and is left as it is; try again when nothing writes to it",
+        ));
+    }
     temporary.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
@@ -59,4 +88,22 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_grew_after_it_was_read_is_left_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.jsonl");
+        fs::write(&path, "one\n").unwrap();
+        let stamp = Stamp::of(&path);
+        fs::write(&path, "one\ntwo\n").unwrap();
+        let error = rewrite(&path, b"fixed\n", &stamp).unwrap_err().to_string();
+        assert!(error.contains("log.jsonl: it changed after it was read"), "{error}");
+        assert_eq!(fs::read_to_string(&path).unwrap(), "one\ntwo\n");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
 }

@@ -6,12 +6,14 @@ mod header;
 mod history;
 mod layout;
 mod read;
+mod strictness;
 mod write;
 
 use super::schema::{Definition, Schema};
 use super::{Format, Input};
 use crate::json::Node;
 use crate::model::{Problem, ProblemKind};
+pub use strictness::objections as course_objections;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/course.schema.json"));
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");

@@ -1,11 +1,16 @@
 //! One file a rule: its check, its messages and its page in the manual.
 
 mod arguments_schema;
+mod course_reader;
 mod dangling_call;
 mod duplicate_call_id;
 mod duplicate_result;
+mod email;
 mod expectation;
+mod hidden_text;
 mod history_rewritten;
+mod home_path;
+mod http_headers;
 mod invalid_arguments;
 mod late_result;
 mod layout;
@@ -15,13 +20,16 @@ mod mixed_dialect;
 mod nonstandard_json;
 mod orphan_result;
 mod out_of_order_result;
+mod placeholder_metadata;
 mod reply_changed;
 mod result_before_call;
 mod reused_call_id;
 pub(super) mod schema;
+mod secret;
 mod sequence;
 mod syntax;
 mod tool_name_mismatch;
+mod undeclared_redaction;
 mod unknown_format;
 mod unknown_tool;
 mod unsupported_claim;
@@ -35,6 +43,7 @@ pub static RULES: &[&Rule] = &[
     &schema::RULE,
     &nonstandard_json::RULE,
     &layout::RULE,
+    &course_reader::RULE,
     &mixed_dialect::RULE,
     &dangling_call::RULE,
     &orphan_result::RULE,
@@ -53,6 +62,13 @@ pub static RULES: &[&Rule] = &[
     &reply_changed::RULE,
     &history_rewritten::RULE,
     &unsupported_claim::RULE,
+    &secret::RULE,
+    &email::RULE,
+    &home_path::RULE,
+    &http_headers::RULE,
+    &placeholder_metadata::RULE,
+    &undeclared_redaction::RULE,
+    &hidden_text::RULE,
     &lesson::RULE,
     &expectation::RULE,
 ];

@@ -104,7 +104,8 @@ pub fn named(name: &str, text: &str) -> Option<Match> {
     if text.len() < SHORTEST {
         return None;
     }
-    value_at(text, 0, role(name)?, true)
+    let found = value_at(text, 0, role(name)?, true)?;
+    Some(Match::from_outside(found.kind, found.range, &found.reason))
 }
 
 /// Where the value starts, if what follows a name at `end` gives it one.
@@ -124,14 +125,27 @@ fn after_sign(text: &str, end: usize) -> Option<usize> {
         [b'=', ..] => 1,
         [b'>', ..] if at == end => 1,
         // `setenv("API_KEY", "…")`
-        [b',', ..] if closed > end && text[spaces(at + 1)..].starts_with(['"', '\'']) => {
+        [b',', ..]
+            if closed > end
+                && paired_value(text, at).is_none()
+                && text[spaces(at + 1)..].starts_with(['"', '\'']) =>
+        {
             let name = run_start(text, end, LONGEST_NAME, is_word);
             text[..name].trim_end_matches(['"', '\'']).ends_with('(').then_some(1)?
         }
         [b'i', b's', b' ' | b':', ..] if at > closed => 3,
+        [b',' | b'\n' | b'\r', ..] => paired_value(text, at)? - at,
         _ => return None,
     };
     Some(spaces(at + length))
+}
+
+/// Just past the `value:` that follows `name: API_KEY`, in YAML or JSON.
+fn paired_value(text: &str, from: usize) -> Option<usize> {
+    let key = run_end(text, from, 80, |byte| byte.is_ascii_whitespace() || b",\"'".contains(&byte));
+    let rest = text[key..].strip_prefix(['v', 'V'])?.strip_prefix("alue")?;
+    let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest).strip_prefix(':')?;
+    Some(text.len() - rest.len())
 }
 
 fn value_at(text: &str, start: usize, role: Role, is_whole_text: bool) -> Option<Match> {
@@ -280,5 +294,6 @@ pub fn curl_user(text: &str, cue: Range<usize>) -> Option<Match> {
     let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
         run_end(text, cue.end - 1 + name, LONGEST_NAME, |byte| byte != b':' && byte != b' ');
-    text[colon..].starts_with(':').then(|| value_at(text, colon + 1, Role::Password, false))?
+    let password = text[colon..].starts_with(':').then_some(colon + 1)?;
+    Some(value_at(text, password, Role::Password, false)?.introduced_at(cue.start))
 }

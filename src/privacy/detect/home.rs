@@ -7,7 +7,8 @@ use super::{Kind, Match, is_among, is_word, run_end, run_start};
 /// Accounts that systems and images come with, and the names that manuals use.
 const NOBODY: &str = "user users username user_name user-name name yourname your_name your-name \
     yourusername your_username your-username youruser your_user your-user myuser myname me you \
-    someone somebody example foo bar test testuser tester demo guest xxx x u admin administrator \
+    someone somebody johndoe janedoe foobar nodejs \
+    example foo bar test testuser tester demo guest xxx x u admin administrator \
     root default public shared all ubuntu debian centos fedora ec2-user azureuser pi vagrant \
     runner runneradmin travis circleci jenkins gitlab-runner ci build builder buildbot docker node \
     app appuser application dev developer vscode codespace coder gitpod jovyan sagemaker-user \
@@ -68,7 +69,7 @@ fn name(text: &str, start: usize, separator: u8) -> &str {
         from + near.len() - rest.len()
     };
     let mut end = word_end(start);
-    // Windows allows `Rowan Vale`. The separator after it may have been read as an escape.
+    // Windows allows `Mara Osei`. The separator after it may have been read as an escape.
     if text[end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_uppercase)) {
         let second = word_end(end + 1);
         let next = text.as_bytes().get(second).copied().unwrap_or(b'"');

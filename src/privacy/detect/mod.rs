@@ -8,6 +8,7 @@ mod assigned;
 mod entropy;
 mod home;
 pub mod private_key;
+mod sieve;
 mod token;
 
 use std::ops::Range;
@@ -15,7 +16,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
 
-use super::Kind;
+pub use entropy::may_be_random;
+
+use super::{Evidence, Kind};
 use crate::json::Str;
 
 #[derive(Clone, Debug)]
@@ -26,11 +29,27 @@ pub struct Match {
     /// That part with the text that gave it away, such as `/home/` before a name.
     pub context: Range<usize>,
     pub reason: Str,
+    pub evidence: Evidence,
+    /// The known secret that this is a copy of, or the start of one.
+    pub whole: Option<Str>,
 }
 
 impl Match {
     pub fn new(kind: Kind, range: Range<usize>, reason: &'static str) -> Self {
-        Self { kind, context: range.clone(), range, reason: Str::new_static(reason) }
+        let reason = Str::new_static(reason);
+        Self {
+            kind,
+            context: range.clone(),
+            range,
+            reason,
+            evidence: Evidence::Itself,
+            whole: None,
+        }
+    }
+
+    /// For a match that only something outside the text accounts for.
+    pub fn from_outside(kind: Kind, range: Range<usize>, reason: &Str) -> Self {
+        Self { reason: reason.clone(), evidence: Evidence::Elsewhere, ..Self::new(kind, range, "") }
     }
 
     fn secret(range: Range<usize>, reason: &'static str) -> Self {
@@ -38,17 +57,14 @@ impl Match {
     }
 
     fn introduced_at(self, start: usize) -> Self {
-        Self { context: start..self.range.end, ..self }
+        Self { context: start..self.range.end, evidence: Evidence::Beside, ..self }
     }
 }
 
-/// Whether a text is a short word that only its name could make a secret, as most keys, roles and
-/// ids are.
+/// Whether a text, as it is written, certainly holds nothing. Most do.
 #[inline]
-pub fn is_inert(name: Option<&str>, text: &str) -> bool {
-    text.len() < token::SHORTEST
-        && text.bytes().all(|byte| token::WORD_BYTES[usize::from(byte)])
-        && name.is_none_or(|name| assigned::named(name, text).is_none())
+pub fn is_inert(name: Option<&str>, written: &str) -> bool {
+    sieve::is_quiet(written) && name.is_none_or(sieve::is_quiet)
 }
 
 /// Everything found in `text`, which is the value of `name` if it has one.
@@ -102,8 +118,9 @@ fn hidden(text: &str, at: usize) -> Option<Match> {
     const LONGEST_FLAG: usize = 7 * TAG;
     let is_tag = |character| matches!(character, '\u{e0000}'..='\u{e007f}');
     match text[at..].chars().next()? {
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-            Some(Match::new(Kind::HiddenText, at..at + 3, "a bidirectional control character"))
+        // The two that end a reordering do nothing alone.
+        '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}' => {
+            Some(Match::new(Kind::HiddenText, at..at + 3, "bidirectional control characters"))
         }
         first if is_tag(first) && !text[..at].ends_with(is_tag) => {
             let end = text.len() - text[at..].trim_start_matches(is_tag).len();

@@ -108,3 +108,10 @@ pub fn listed_line(text: &str, is_later: bool) -> Option<Range<usize>> {
     let is_alone = !text[..start].contains(char::is_alphabetic);
     (is_alone && (is_line(&text[start..end]) || is_later && end - start >= 4)).then_some(start..end)
 }
+
+/// The same for a key however its lines are numbered or indented. Keys of one type start alike.
+pub fn last_whole_line(key: &str) -> &str {
+    const WHOLE: usize = 60;
+    let mut runs = key.rsplit(|character: char| !u8::try_from(character).is_ok_and(is_base64));
+    runs.find(|run| run.len() >= WHOLE).unwrap_or(key)
+}

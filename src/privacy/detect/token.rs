@@ -92,7 +92,7 @@ const PROVIDERS: &[Provider] = &[
     ("age key", &["AGE-SECRET-KEY-1"], Capitals, 58, 58),
 ];
 
-pub const WORD_BYTES: [bool; 256] = {
+const WORD_BYTES: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
     while byte < 128 {

@@ -1,0 +1,70 @@
+//! Shows a fix as a unified diff that is safe to print.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use crate::document::Document;
+use crate::privacy::{Cover, Policy};
+use crate::text::{is_unsafe_to_print, printable};
+
+const CONTEXT: usize = 3;
+
+/// `patch -p0` takes it, unless something in it had to be masked or escaped.
+pub fn diff(path: &str, before: &Document, after: &Document, policy: &Policy) -> String {
+    let path = printable(path);
+    let mut out = String::new();
+    let (was, is) = (before.source.encoding, after.source.encoding);
+    if was != is {
+        let _ =
+            writeln!(out, "The encoding of {path} changes from {} to {}.", was.name(), is.name());
+    }
+    let text = |document| Cover::of(document, policy).text(document.source.whole());
+    let (old, new) = (text(before), text(after));
+    let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|text| text.split_inclusive('\n').collect());
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+    for (index, hunk) in similar::group_diff_ops(operations, CONTEXT).iter().enumerate() {
+        if index == 0 {
+            let _ = writeln!(out, "--- {path}\n+++ {path}");
+        }
+        push_hunk(&mut out, hunk, &old, &new);
+    }
+    out
+}
+
+fn push_hunk(out: &mut String, hunk: &[DiffOp], old: &[&str], new: &[&str]) {
+    let lines = |side: fn(&DiffOp) -> Range<usize>| {
+        let length: usize = hunk.iter().map(|operation| side(operation).len()).sum();
+        let ranges = hunk.iter().map(side).filter(|range| !range.is_empty());
+        format!("{},{length}", ranges.map(|range| range.start + 1).min().unwrap_or(0))
+    };
+    let _ = writeln!(out, "@@ -{} +{} @@", lines(DiffOp::old_range), lines(DiffOp::new_range));
+    for operation in hunk {
+        let (tag, old_range, new_range) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            old[old_range].iter().for_each(|line| push_line(out, ' ', line));
+        } else {
+            old[old_range].iter().for_each(|line| push_line(out, '-', line));
+            new[new_range].iter().for_each(|line| push_line(out, '+', line));
+        }
+    }
+}
+
+fn push_line(out: &mut String, sign: char, line: &str) {
+    let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
+    out.push(sign);
+    // A CI runner obeys `::` after any white space, such as the sign of a context line.
+    if content.trim_start().starts_with("::") {
+        out.push('\\');
+    }
+    if content.contains(|c| c != '\t' && is_unsafe_to_print(c)) || content.contains("##[") {
+        out.push_str(&printable(content));
+    } else {
+        out.push_str(content);
+    }
+    out.push_str(match &line[content.len()..] {
+        "" => "\n\\ No newline at end of file\n",
+        line_break => line_break,
+    });
+}

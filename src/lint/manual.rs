@@ -1,0 +1,103 @@
+//! The rules' documentation, as Markdown and as text for a terminal.
+
+use std::fmt::Write;
+
+use super::{Docs, RULES, Rule};
+
+const WIDTH: usize = 80;
+
+const INTRODUCTION: &str = "\
+# Rules
+
+An error fails `turnlint check`, a warning fails it under `--strict`, and a note prints only with
+`-v`. Change a rule's level in [`turnlint.toml`](configuration.md), or choose rules with `--select`
+and `--ignore`. `turnlint explain RULE` prints a rule's section, and `turnlint explain --markdown`
+writes this page from the rules' source.
+";
+
+/// docs/rules.md.
+pub fn page() -> String {
+    let mut page = format!("{INTRODUCTION}\n| Rule | Level | Flags |\n|---|---|---|\n");
+    for rule in RULES {
+        let (name, what) = (rule.name, rule.docs.what.replace('|', "\\|"));
+        let _ = writeln!(page, "| [`{name}`](#{name}) | {} | {what} |", level(rule));
+    }
+    RULES.iter().fold(page, |page, rule| page + "\n" + &section(rule))
+}
+
+pub fn section(rule: &Rule) -> String {
+    let Docs { what, why, bad, good, fix } = rule.docs;
+    let [bad, good] = [bad, good].map(|example| {
+        let language = if example.starts_with(['[', '{']) { "json" } else { "markdown" };
+        let fence = if example.contains("```") { "````" } else { "```" };
+        format!("{fence}{language}\n{}\n{fence}", example.trim_end())
+    });
+    let (name, level) = (rule.name, level(rule));
+    format!(
+        "## {name}\n\n{what} Level: {level}.\n\n{why}\n\nFlagged:\n\n{bad}\n\nAccepted:\n\n{good}\n\n\
+         **Fix.** {fix}\n"
+    )
+}
+
+/// A line or two for each rule.
+pub fn list() -> String {
+    let width = RULES.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    let entry = |rule: &&Rule| {
+        let level = if rule.on_by_default { rule.level.name() } else { "off" };
+        let label = format!("{:width$}  {level:7}  ", rule.name);
+        let margin = " ".repeat(label.len());
+        let options = wrapping(WIDTH + 20).initial_indent(&label).subsequent_indent(&margin);
+        textwrap::fill(rule.docs.what, options) + "\n"
+    };
+    RULES.iter().map(entry).collect()
+}
+
+/// With bold headings; the printer strips that if need be.
+pub fn text(rule: &Rule) -> String {
+    let Docs { what, why, bad, good, fix } = rule.docs;
+    let prose = |text| textwrap::indent(&textwrap::fill(text, wrapping(WIDTH - 2)), "  ");
+    let example = |text: &str| textwrap::indent(text.trim_end(), "  ");
+    let parts = [
+        ("What it flags", prose(what)),
+        ("Why it matters", prose(why)),
+        ("Flagged", example(bad)),
+        ("Accepted", example(good)),
+        ("Fix", prose(fix)),
+    ];
+    let bold = anstyle::Style::new().bold();
+    let title = format!("{bold}{}{bold:#} ({})\n", rule.name, level(rule));
+    parts.iter().fold(title, |all, (name, body)| format!("{all}\n{bold}{name}{bold:#}\n{body}\n"))
+}
+
+/// Flags and rule names stay whole.
+fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
+    textwrap::Options::new(width)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}
+
+fn level(rule: &Rule) -> String {
+    format!("{}{}", rule.level.name(), if rule.on_by_default { "" } else { ", off by default" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Settings;
+    use crate::document::Document;
+    use crate::lint::{Check, lint};
+
+    #[test]
+    fn each_bad_example_breaks_its_rule_and_each_good_one_none() {
+        let mut settings = Settings::default();
+        settings.levels.extend(RULES.iter().map(|rule| (rule.name, Some(rule.level))));
+        let broken = |example: &str| -> Vec<_> {
+            lint(&Document::of(example), &settings).iter().map(|finding| finding.rule).collect()
+        };
+        // Lessons need a folder, and their own tests build the examples of their rules.
+        for rule in RULES.iter().filter(|rule| !matches!(rule.check, Check::Lesson)) {
+            assert_eq!(broken(rule.docs.bad), [rule.name], "the bad example");
+            assert_eq!(broken(rule.docs.good), [""; 0], "the good example of {}", rule.name);
+        }
+    }
+}

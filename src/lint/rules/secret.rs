@@ -1,0 +1,37 @@
+use crate::lint::{Check, Docs, FileContext, Finding, Level, Rule};
+use crate::privacy::Kind;
+use crate::text::with_article;
+
+pub static RULE: Rule = Rule {
+    name: "secret",
+    level: Level::Error,
+    on_by_default: true,
+    check: Check::File(check),
+    docs: Docs {
+        what: "A credential: a provider's token, a private key, a JSON web token, a bearer value, \
+            a password in a URL, or a generated value given to a name such as `API_KEY`.",
+        why: "Whoever reads the recording can use it. Placeholders, references to environment \
+            variables, hashes and ids are passed over. Text on the `deny` list of \
+            `turnlint.toml` is reported here too.",
+        bad: r#"[{"role": "user", "content": "Connect to postgres://shop:made-up-words@db.internal/shop"}]"#,
+        good: r#"[{"role": "user", "content": "Connect to postgres://shop:[REDACTED: password]@db.internal/shop"}]"#,
+        fix: "Revoke the credential, then run `turnlint redact`. If it is no secret, add it to \
+            `allow` under `[privacy]`.",
+    },
+};
+
+fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
+    for spot in file.survey().distinct(Kind::Secret) {
+        let message = format!("this is {}", with_article(&spot.hit.reason));
+        let help = "revoke it, then run `turnlint redact` to replace every copy";
+        findings.push(Finding::new(spot.span, message, help));
+    }
+    for spot in file.survey().distinct(Kind::Denied) {
+        let message = format!("this is on the deny list, as {}", spot.hit.reason);
+        findings.push(Finding::new(
+            spot.span,
+            message,
+            "run `turnlint redact` to replace every copy",
+        ));
+    }
+}

@@ -1,0 +1,55 @@
+//! Shows parts of a file with its secrets starred out.
+//!
+//! It knows where they are, so it hides what a fragment does not give away: a secret that is cut
+//! in the middle, or whose name lies outside the fragment.
+
+use super::{Evidence, Hit, Policy, survey, with_resent_copies};
+use crate::document::Document;
+use crate::json::Span;
+use crate::source::Source;
+
+pub struct Cover<'a> {
+    source: &'a Source,
+    /// Each copy of each secret and denied text, in order.
+    hidden: Vec<(Span, ())>,
+}
+
+impl<'a> Cover<'a> {
+    pub fn of(document: &'a Document, policy: &Policy) -> Self {
+        Self::of_those(document, policy, |_| true)
+    }
+
+    /// Hides only what [`mask`](super::mask) would miss in a single string.
+    pub fn of_unmasked(document: &'a Document, policy: &Policy) -> Self {
+        Self::of_those(document, policy, |hit| hit.evidence == Evidence::Elsewhere)
+    }
+
+    fn of_those(document: &'a Document, policy: &Policy, wanted: fn(&Hit) -> bool) -> Self {
+        let spots = survey(document, policy).spots;
+        let hidden = spots.iter().filter(|spot| spot.hit.kind.is_masked() && wanted(&spot.hit));
+        let hidden = hidden.map(|spot| (spot.span, ())).collect();
+        Self { source: &document.source, hidden: with_resent_copies(&document.values, hidden) }
+    }
+
+    pub fn hides_nothing(&self) -> bool {
+        self.hidden.is_empty()
+    }
+
+    /// Bytes that are not UTF-8 come out as U+FFFD.
+    pub fn text(&self, span: Span) -> String {
+        String::from_utf8(self.bytes(span))
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    }
+
+    /// Every offset and line stays what it was.
+    pub fn bytes(&self, span: Span) -> Vec<u8> {
+        let mut bytes = self.source.bytes(span).into_owned();
+        let first = self.hidden.partition_point(|(hidden, _)| hidden.end <= span.start);
+        for (hidden, _) in self.hidden[first..].iter().take_while(|(at, _)| at.start < span.end) {
+            let start = hidden.start.saturating_sub(span.start) as usize;
+            let part = bytes.iter_mut().take((hidden.end - span.start) as usize).skip(start);
+            part.filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b'*');
+        }
+        bytes
+    }
+}

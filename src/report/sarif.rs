@@ -1,0 +1,95 @@
+//! SARIF 2.1.0, as code scanning services take it.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Located, Place, Report};
+use crate::lint::{RULES, Rule, manual};
+use crate::text::inert_json;
+
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+pub fn report(report: &Report) -> String {
+    let results = report.files.iter().flat_map(|file| {
+        let uri = uri(&file.path);
+        file.findings.iter().map(move |finding| result(&uri, finding))
+    });
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": env!("CARGO_PKG_NAME"),
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": RULES.iter().copied().map(rule).collect::<Value>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": results.collect::<Value>(),
+        }],
+    });
+    inert_json(format!("{log:#}")) + "\n"
+}
+
+fn rule(rule: &Rule) -> Value {
+    let docs = &rule.docs;
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": docs.what},
+        "fullDescription": {"text": docs.why},
+        "help": {"text": docs.fix, "markdown": manual::section(rule)},
+        "defaultConfiguration": {"enabled": rule.on_by_default, "level": rule.level},
+    })
+}
+
+fn result(uri: &str, finding: &Located) -> Value {
+    let text = match finding.help.as_str() {
+        "" => finding.message.clone(),
+        help => format!("{}; {help}", finding.message),
+    };
+    let related = finding.related.iter().enumerate().map(|(id, (place, label))| {
+        let mut location = location(uri, place);
+        location["id"] = id.into();
+        location["message"] = message(label);
+        location
+    });
+    json!({
+        "ruleId": finding.rule,
+        "ruleIndex": RULES.iter().position(|rule| rule.name == finding.rule).map_or(-1, |at| at as i64),
+        "level": finding.level,
+        "message": message(&text),
+        "locations": [location(uri, &finding.place)],
+        "relatedLocations": related.collect::<Value>(),
+    })
+}
+
+/// `[text](target)` in a message is a link, and a recording must not make one.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace("](", "] (")})
+}
+
+fn location(uri: &str, Place { start, end, pointer, .. }: &Place) -> Value {
+    let mut location = json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri},
+        "region": {
+            "startLine": start.line, "startColumn": start.column,
+            "endLine": end.line, "endColumn": end.column,
+        },
+    }});
+    if let Some(pointer) = pointer.as_deref().filter(|pointer| !pointer.is_empty()) {
+        location["logicalLocations"] = json!([{"fullyQualifiedName": pointer, "kind": "value"}]);
+    }
+    location
+}
+
+/// `path` has `/` for its separators.
+fn uri(path: &str) -> String {
+    let encoded = |path| utf8_percent_encode(path, RESERVED);
+    match path.as_bytes() {
+        [b'/', ..] => format!("file://{}", encoded(path)),
+        [b'a'..=b'z' | b'A'..=b'Z', b':', b'/', ..] => {
+            format!("file:///{}{}", &path[..2], encoded(&path[2..]))
+        }
+        _ => encoded(path).to_string(),
+    }
+}
