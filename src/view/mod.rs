@@ -69,7 +69,8 @@ pub struct Recording {
 pub struct Conversation {
     pub number: usize,
     pub anchor: String,
-    pub title: String,
+    #[serde(skip)]
+    title: String,
     /// "12 steps, 2 failed", "10 requests" and so on.
     pub counts: Vec<String>,
     /// For a subagent, the step that started it.

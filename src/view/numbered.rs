@@ -1,6 +1,11 @@
 //! Finds the code in a file that a tool printed with line numbers.
 
-/// A file whose lines the tool numbered, between whatever the tool said around it.
+const SEPARATORS: [&str; 5] = ["\t", "→", " |", "|", ":"];
+/// Tools say which file it is, or how much of it this is, before the first line.
+const MOST_HEADING_LINES: usize = 3;
+
+/// The numbered lines, between whatever the tool said around them.
+#[derive(Debug, PartialEq)]
 pub struct Numbered<'a> {
     pub before: &'a str,
     pub first: usize,
@@ -10,24 +15,63 @@ pub struct Numbered<'a> {
 
 impl<'a> Numbered<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        let heading = text.split_inclusive('\n').take(3).take_while(|l| Self::line(l).is_none());
+        let heading = text.split_inclusive('\n').take(MOST_HEADING_LINES);
+        let heading = heading.take_while(|line| split(line).is_none());
         let (before, mut after) = text.split_at(heading.map(str::len).sum());
-        let (first, _) = Self::line(after)?;
-        let (mut code, mut next) = (String::new(), first);
-        for line in after.split_inclusive('\n') {
-            let Some((_, content)) = Self::line(line).filter(|(n, _)| *n == next) else { break };
-            code.push_str(content);
+        let (first, separator, _) = split(after)?;
+        let mut lines = Vec::new();
+        for (line, wanted) in after.split_inclusive('\n').zip(first..) {
+            match split(line) {
+                Some((number, own, code)) if (number, own) == (wanted, separator) => {
+                    lines.push(code)
+                }
+                _ => break,
+            }
             after = &after[line.len()..];
-            next += 1;
         }
-        (next - first >= 2).then_some(Self { before, first, code, after })
+        // In `12: code` the space is the tool's, and in `12:    code` it may be the file's.
+        let is_padded = !matches!(separator, "\t" | "→")
+            && lines.iter().all(|code| code.starts_with(' ') || code.trim().is_empty());
+        let unpadded =
+            |code: &&'a str| code.strip_prefix(' ').filter(|_| is_padded).unwrap_or(code);
+        let code = lines.iter().map(unpadded).collect();
+        (lines.len() >= 2).then_some(Self { before, first, code, after })
+    }
+}
+
+/// A line's number, its separator and the rest.
+fn split(line: &str) -> Option<(usize, &'static str, &str)> {
+    let line = line.trim_start_matches(' ');
+    let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+    let separator = SEPARATORS.into_iter().find(|separator| rest.starts_with(separator))?;
+    Some((digits.parse::<u32>().ok()? as usize, separator, &rest[separator.len()..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_the_indentation_whatever_the_separator() {
+        for text in [
+            "  9\tif a:\n 10\t  b",
+            "9→if a:\n10→  b",
+            "9: if a:\n10:   b",
+            "9:if a:\n10:  b",
+            "9 | if a:\n10 |   b",
+        ] {
+            let found = Numbered::find(text).unwrap();
+            assert_eq!((found.first, found.code.as_str()), (9, "if a:\n  b"), "{text}");
+        }
     }
 
-    fn line(line: &str) -> Option<(usize, &str)> {
-        let line = line.trim_start_matches(' ');
-        let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
-        let content =
-            ["\t", "→", " | ", "| ", "|", ": ", ":"].iter().find_map(|m| rest.strip_prefix(m));
-        Some((digits.parse::<u32>().ok()? as usize, content?))
+    #[test]
+    fn leaves_out_what_the_tool_said_around_the_file() {
+        let found = Numbered::find("File a:\n1\tx\n2\ty\n7\tz").unwrap();
+        assert_eq!(
+            found,
+            Numbered { before: "File a:\n", first: 1, code: "x\ny\n".into(), after: "7\tz" }
+        );
+        assert_eq!(Numbered::find("12:30 lunch\n14:00 review"), None);
     }
 }

@@ -117,7 +117,7 @@ impl Files {
         let is_whole = step.arguments.as_ref().is_some_and(|arguments| {
             arguments.members().iter().all(|m| m.value.as_str().is_some() || m.value.is_null())
         });
-        if is_whole {
+        if is_whole && numbered.as_ref().is_none_or(|numbered| numbered.first <= 1) {
             let content = numbered.as_ref().map_or(text, |numbered| &numbered.code);
             self.remember(path, content, format!("step {} read", step.number));
         }
