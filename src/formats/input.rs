@@ -45,6 +45,14 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// Whether any record passes `test`. A message ends the search, so that a long list of them
+    /// costs nothing: these formats put theirs inside records.
+    pub(super) fn has_record(&self, test: fn(&Node) -> bool) -> bool {
+        let rescued = self.records.iter().filter(|record| !record.whole).map(|record| record.node);
+        let mut whole = self.whole_records().take_while(|node| !lists::is_surely_message(node));
+        self.messages_at.is_none() && (whole.any(test) || rescued.into_iter().any(test))
+    }
+
     /// For formats that are a list of messages: the lists, found by their shape.
     pub(super) fn lists(&self) -> &Lists<'a> {
         self.lists.get_or_init(|| lists::find(self.records, self.messages_at))

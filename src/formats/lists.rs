@@ -2,8 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::Record;
+use super::{Record, SHAPES, chat};
 use crate::json::{Node, Span};
+
+/// How a format's messages are told from other values.
+pub(super) struct Shape {
+    /// Whether a value could be an entry of the list.
+    pub is_entry: fn(&Node) -> bool,
+    /// Whether it can be nothing else, even with no call or result.
+    pub speaks: fn(&Node) -> bool,
+    /// How many calls and results it holds.
+    pub traffic: fn(&Node) -> usize,
+}
 
 #[derive(Default)]
 pub(super) struct Lists<'a> {
@@ -21,6 +31,34 @@ pub(super) struct List<'a> {
     pub pointer: String,
     /// That value; all of the file where each message is a value of its own.
     pub span: Span,
+}
+
+impl<'a> Lists<'a> {
+    pub fn messages(&self) -> impl Iterator<Item = &Node> {
+        self.found.iter().flat_map(|list| list.messages.iter())
+    }
+
+    /// Whether the first call or result is spelled in `shape`. `None` if there is neither.
+    pub fn calls_in(&self, shape: &Shape) -> Option<bool> {
+        let speller = |message| SHAPES.into_iter().find(|shape| (shape.traffic)(message) > 0);
+        self.messages().find_map(speller).map(|found| std::ptr::eq(found, shape))
+    }
+}
+
+impl<'a> List<'a> {
+    /// For a value that holds a conversation, but no list.
+    pub fn none_in(node: &'a Node) -> Self {
+        let (messages, pointer) = (Vec::new().into(), String::new());
+        Self { messages, wrappers: vec![node], pointer, span: node.span }
+    }
+
+    /// The wrappers and their fields, nearest first: where a log keeps the other half of an
+    /// exchange.
+    pub fn neighbours(&self) -> impl Iterator<Item = &'a Node> {
+        self.wrappers.iter().rev().flat_map(|&wrapper| {
+            std::iter::once(wrapper).chain(wrapper.members().iter().map(|member| &member.value))
+        })
+    }
 }
 
 pub(super) fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'a> {
@@ -59,40 +97,25 @@ fn mostly<T>(items: impl Iterator<Item = T>, test: impl Fn(&T) -> bool) -> bool 
     passed > 0 && passed * 2 >= all
 }
 
-/// A field, in whatever letter case: a slip in a key is a flaw of a message, not another format.
-fn loose<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
-    let member = node.members().iter().find(|member| member.key.eq_ignore_ascii_case(key));
-    member.map(|member| &member.value)
-}
-
 fn is_message(node: &Node) -> bool {
-    loose(node, "role").is_some()
+    SHAPES.iter().any(|shape| (shape.is_entry)(node))
 }
 
-/// A list of staff has roles too, but no assistant, and its users say nothing.
 pub(super) fn is_surely_message(node: &Node) -> bool {
-    let role = loose(node, "role").and_then(Node::as_str).unwrap_or_default();
-    let is_one_of = |roles: &[&str]| roles.iter().any(|known| known.eq_ignore_ascii_case(role));
-    let speaks = ["content", "parts"].iter().any(|key| loose(node, key).is_some());
-    is_one_of(&["assistant"])
-        || speaks && is_one_of(&["user", "system", "developer", "tool", "human", "model", "ai"])
-        || is_message(node) && traffic(node) > 0
+    SHAPES.iter().any(|shape| (shape.speaks)(node)) || is_message(node) && traffic(node) > 0
 }
 
-/// A record of a data set may have a `role` of its own beside its messages.
+/// A record of a data set may have a role of its own beside its messages.
 fn holds_conversation(node: &Node) -> bool {
-    loose(node, "content").is_none() && node.members().iter().any(|m| is_list(m.value.items()))
+    !chat::has_content(node) && node.members().iter().any(|m| is_list(m.value.items()))
 }
 
 fn is_list(items: &[Node]) -> bool {
     items.iter().any(is_surely_message) && mostly(items.iter(), |item| is_message(item))
 }
 
-/// How many calls and results a message holds.
 fn traffic(message: &Node) -> usize {
-    let calls =
-        message.get_any(&["tool_calls", "toolCalls"]).map_or(0, |calls| calls.items().len());
-    calls + usize::from(message.str("role") == Some("tool"))
+    SHAPES.iter().map(|shape| (shape.traffic)(message)).max().unwrap_or(0)
 }
 
 fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {

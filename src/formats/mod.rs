@@ -1,14 +1,24 @@
 //! The formats: how each is recognised, read into the model, and written from it.
 
+mod anthropic;
+mod atif;
 mod chat;
+mod claude_code;
+mod codex;
 mod convert;
 mod course;
+mod fields;
 mod input;
 mod lists;
 mod losses;
+mod marks;
 pub mod repair;
+mod responses;
 mod schema;
+mod tally;
+mod turns;
 mod unknown;
+mod wrapper;
 
 pub use chat::respellings;
 pub use convert::{Conversion, Converted, convert};
@@ -22,7 +32,19 @@ use self::schema::Schema;
 use crate::model::Transcript;
 
 /// In the order of detection: the first that recognises a file reads it.
-pub static FORMATS: &[&Format] = &[&course::FORMAT, &chat::CAMEL, &chat::CHAT];
+pub static FORMATS: &[&Format] = &[
+    &course::FORMAT,
+    &atif::FORMAT,
+    &codex::FORMAT,
+    &claude_code::FORMAT,
+    &responses::FORMAT,
+    &anthropic::FORMAT,
+    &chat::CAMEL,
+    &chat::CHAT,
+];
+
+/// How the formats that are a list of messages spell one. The first that fits a call has it.
+static SHAPES: [&lists::Shape; 3] = [&chat::SHAPE, &anthropic::SHAPE, &responses::SHAPE];
 
 /// Writes the job's conversations, or says what the user must supply first.
 type Writer = fn(&Job<'_>, &mut Losses) -> Result<String, String>;

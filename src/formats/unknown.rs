@@ -1,6 +1,8 @@
 //! Files in which no conversation was found: why not, and whether they were meant to hold one.
 
-use super::{FORMATS, Format, Input, course, lists};
+use super::{
+    FORMATS, Format, Input, anthropic, atif, chat, claude_code, codex, course, lists, responses,
+};
 use crate::json::{Node, Span};
 use crate::model::{Problem, ProblemKind};
 use crate::text::{list, quote};
@@ -60,7 +62,7 @@ fn is_bare(node: &Node) -> bool {
 }
 
 fn has_empty_list(node: &Node) -> bool {
-    node.get("messages").is_some_and(|list| list.is_array() && is_bare(list))
+    node.get(chat::MESSAGES_KEY).is_some_and(|list| list.is_array() && is_bare(list))
 }
 
 /// Whether a file that was not understood seems meant as a transcript, and so must not be skipped.
@@ -89,18 +91,14 @@ fn speaks(node: &Node) -> bool {
 
 /// Prose that only quotes a message has no such start. Python's `repr` of a transcript does.
 fn has_telling_keys(bytes: &[u8]) -> bool {
-    const KEYS: &[&str] = &[
-        "role",
-        "messages",
-        "tool_calls",
-        "toolCalls",
-        "course-session",
-        "exchange",
-        "parentUuid",
-        "sessionId",
-        "session_meta",
-        "response_item",
-        "step_id",
+    const SIGNS: [&[&str]; 7] = [
+        &["course-session", "exchange"],
+        chat::SIGNS,
+        anthropic::SIGNS,
+        responses::SIGNS,
+        claude_code::SIGNS,
+        codex::SIGNS,
+        atif::SIGNS,
     ];
     let is_quoted = |key: &&str| {
         memchr::memmem::find_iter(bytes, key).any(|at| {
@@ -110,5 +108,5 @@ fn has_telling_keys(bytes: &[u8]) -> bool {
     };
     let start = bytes.trim_ascii_start();
     let after_bracket = start.strip_prefix(b"[").unwrap_or(start).trim_ascii_start();
-    after_bracket.starts_with(b"{") && KEYS.iter().any(is_quoted)
+    after_bracket.starts_with(b"{") && SIGNS.into_iter().flatten().any(is_quoted)
 }

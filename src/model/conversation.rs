@@ -34,6 +34,8 @@ pub struct Conversation {
     pub started_by: Option<Str>,
     /// What a reader of any view should know, such as that rewound branches are left out.
     pub remarks: Vec<String>,
+    /// Kinds of things that the file holds and the model does not, for conversions to list.
+    pub omitted: Vec<&'static str>,
     /// The top-level value or values that hold the conversation.
     pub span: Span,
 }
@@ -50,6 +52,13 @@ impl Conversation {
         let id = self.store(message);
         self.timeline.push(id);
         id
+    }
+
+    /// Notes, once, that the file holds something that the model does not.
+    pub fn omit(&mut self, what: &'static str) {
+        if !self.omitted.contains(&what) {
+            self.omitted.push(what);
+        }
     }
 
     /// The timeline's messages.
@@ -137,5 +146,16 @@ pub struct Tool {
     pub description: Option<Str>,
     /// The JSON Schema of its arguments.
     pub parameters: Option<Node>,
+    pub kind: ToolKind,
     pub raw: Node,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Takes a JSON object.
+    #[default]
+    Function,
+    FreeText,
+    /// The provider defines it, so no other provider knows it.
+    BuiltIn,
 }

@@ -16,7 +16,9 @@ pub struct Message {
     pub usage: Option<Usage>,
     /// Fields that the model has no place for. Writers carry or list them.
     pub extras: Vec<Member>,
-    /// The message as it was read, and so its place.
+    /// Reasoning as its vendor signed or encrypted it, which no other vendor accepts.
+    pub sealed: Vec<Node>,
+    /// The message as it was read, and so its place. The first record, where it takes several.
     pub raw: Node,
 }
 
@@ -97,6 +99,10 @@ pub struct Call {
     pub id: Option<Str>,
     /// The format gives this kind of call no id, so none is missing.
     pub anonymous: bool,
+    /// The provider defines the tool, so it need not be among those on offer.
+    pub built_in: bool,
+    /// Its output is recorded for its whole batch, so it needs no result of its own.
+    pub shares_output: bool,
     /// Empty when the recording names no tool, which the schema reports.
     pub name: Str,
     pub arguments: Arguments,

@@ -5,7 +5,8 @@ mod message;
 mod problem;
 
 pub use conversation::{
-    Changes, Conversation, Lateness, MessageId, PairingRules, Request, Rewrite, Tool, Toolset,
+    Changes, Conversation, Lateness, MessageId, PairingRules, Request, Rewrite, Tool, ToolKind,
+    Toolset,
 };
 pub use message::{
     Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, ToolResult, Usage,

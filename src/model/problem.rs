@@ -19,6 +19,7 @@ pub enum ProblemKind {
     NonstandardJson,
     Layout,
     MixedDialect,
+    UnknownRecord,
 }
 
 impl Problem {

@@ -1,9 +1,9 @@
 //! Reads one message of either dialect, as far as it goes.
 
-use crate::json::{Member, Node, Str, Value, write};
-use crate::model::{
-    Arguments, Call, Media, MediaKind, Message, Part, Problem, ProblemKind, Role, Text, ToolResult,
-};
+use super::parts::read_part;
+use crate::formats::{fields, marks};
+use crate::json::{Member, Node, Str};
+use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, ToolResult};
 use crate::text::quote;
 
 /// Keys that lose part of the conversation when their letter case is wrong.
@@ -19,6 +19,8 @@ struct Fields<'a> {
     legacy_call: Option<&'a Node>,
     refusal: Option<Text>,
     reasoning: Option<Text>,
+    reasoning_pieces: Option<&'a Node>,
+    time: Option<Str>,
     extras: Vec<Member>,
 }
 
@@ -40,8 +42,15 @@ impl<'a> Fields<'a> {
             "tool_call_ids" if value.items().len() == 1 => self.call_id = value.items().first(),
             "function_call" => self.legacy_call = Some(value),
             "refusal" => self.refusal = Text::of(value),
-            "reasoning_content" | "reasoning" if value.as_str().is_some() => {
+            "reasoning_content" | "reasoningContent" | "reasoning" | "thinking"
+                if value.as_str().is_some() =>
+            {
                 self.reasoning = Text::of(value);
+            }
+            "reasoning_details" | "thinking_blocks" => self.reasoning_pieces = Some(value),
+            "timestamp" | "createdAt" | "created_at" => {
+                self.time = fields::time(value);
+                return self.time.is_some();
             }
             _ => return false,
         }
@@ -67,23 +76,15 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
     let role_name = fields.role.and_then(Node::as_str).unwrap_or_default();
     let role = role_of(role_name, &fields);
     let mut parts = Vec::new();
-    parts.extend(fields.reasoning.filter(|text| !text.text.is_empty()).map(Part::Reasoning));
-    if role == Role::Tool {
-        let mut content = Vec::new();
-        read_content(fields.content, &mut content);
-        let name_key =
-            ["toolName", "name", "tool_name"].into_iter().find(|key| node.get(key).is_some());
-        fields.extras.retain(|extra| Some(extra.key.as_str()) != name_key);
-        parts.push(Part::Result(ToolResult {
-            call_id: fields.call_id.and_then(id_of),
-            anonymous: role_name == "function",
-            tool_name: name_key.and_then(|key| Text::of(node.get(key)?)),
-            content,
-            flag: None,
-            span: node.span,
-        }));
-    } else {
-        read_content(fields.content, &mut parts);
+    parts.extend(fields.reasoning.take().filter(|text| !text.text.is_empty()).map(Part::Reasoning));
+    if parts.is_empty() {
+        parts.extend(fields.reasoning_pieces.into_iter().flat_map(reasoning_in));
+    }
+    match (&role, role_name) {
+        (Role::Tool, _) => parts.push(Part::Result(read_result(node, role_name, &mut fields))),
+        (_, "reasoning") => parts.extend(fields.content.and_then(Text::of).map(Part::Reasoning)),
+        (_, "activity") => parts.extend(fields.content.cloned().map(Part::Opaque)),
+        _ => fields::read_content(fields.content, &mut parts, read_part),
     }
     parts.extend(fields.refusal.map(Part::Refusal));
     if fields.calls.is_empty() {
@@ -91,7 +92,10 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         parts.extend(fields.legacy_call.filter(|call| call.is_object()).map(legacy));
     }
     parts.extend(fields.calls.into_iter().map(|call| Part::Call(read_call(call))));
-    Message { role, parts, extras: fields.extras, raw: node.clone(), ..Message::default() }
+    let sealed = fields.reasoning_pieces.map_or(&[][..], Node::items).iter();
+    let sealed = sealed.filter(|piece| piece.get_any(&["signature", "data"]).is_some());
+    let (sealed, time, extras) = (sealed.cloned().collect(), fields.time, fields.extras);
+    Message { role, parts, time, sealed, extras, raw: node.clone(), ..Message::default() }
 }
 
 fn report_wrong_case(member: &Member, key: &str, problems: &mut Vec<Problem>) {
@@ -105,80 +109,50 @@ fn report_wrong_case(member: &Member, key: &str, problems: &mut Vec<Problem>) {
     }
 }
 
-/// A wrong role is the schema's finding. Reading past it keeps other findings from following.
-fn role_of(name: &str, fields: &Fields<'_>) -> Role {
-    let known = [Role::User, Role::Assistant, Role::Tool, Role::System, Role::Developer];
-    known.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim())).unwrap_or_else(
-        || {
-            if name == "function" || fields.call_id.is_some() {
-                Role::Tool
-            } else if fields.calls.is_empty() {
-                Role::Other(name.into())
-            } else {
-                Role::Assistant
-            }
-        },
-    )
-}
-
-/// An id that is a number breaks the schema, and still pairs.
-fn id_of(node: &Node) -> Option<Str> {
-    match &node.value {
-        Value::String(id) | Value::Number(id) if !id.trim().is_empty() => Some(id.clone()),
-        _ => None,
+/// Where the role is wrong, what the message holds tells whose it is.
+fn role_of(name: &str, found: &Fields<'_>) -> Role {
+    match fields::role(name) {
+        Role::Other(_) if name == "function" || found.call_id.is_some() => Role::Tool,
+        Role::Other(_) if !found.calls.is_empty() => Role::Assistant,
+        role => role,
     }
 }
 
-fn read_call(call: &Node) -> Call {
-    let body = call.get_any(&["function", "custom"]).unwrap_or(call);
-    let (name, given) = (body.get("name"), body.get_any(&["arguments", "input"]));
-    let arguments = match given.map(|given| (given, given.as_string())) {
-        None => Arguments::None,
-        Some((_, Some(text))) if call.get("custom").is_some() => Arguments::Free(text.clone()),
-        Some((_, Some(text))) => Arguments::Encoded(text.clone()),
-        Some((given, None)) => Arguments::Json(given.clone()),
-    };
-    Call {
-        id: call.get("id").and_then(id_of),
-        anonymous: false,
-        name: name.and_then(Node::as_string).cloned().unwrap_or_default(),
-        arguments,
-        span: call.span,
-        name_span: name.unwrap_or(call).span,
-        arguments_span: given.unwrap_or(call).span,
-    }
+fn read_call(node: &Node) -> Call {
+    let body = node.get_any(&["function", "custom"]).unwrap_or(node);
+    // Mistral's SDK gives a call without an id the id "null".
+    let id = node.get("id").filter(|id| id.as_str() != Some("null"));
+    let call = fields::call(node, id, body.get("name"), body.get_any(&["arguments", "input"]));
+    if node.get("custom").is_some() { fields::with_free_text(call) } else { call }
 }
 
-fn read_content(content: Option<&Node>, parts: &mut Vec<Part>) {
-    let Some(content) = content else { return };
-    let text = |text: Str| Part::Text(Text { text, span: content.span });
-    match &content.value {
-        Value::Array(items) => parts.extend(items.iter().map(read_part)),
-        Value::String(string) if string.is_empty() => {}
-        Value::String(string) => parts.push(text(string.clone())),
-        _ => parts.push(text(write::spaced(content).into())),
-    }
+/// The format has no failure flag, so producers add their own.
+fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResult {
+    let mut content = Vec::new();
+    fields::read_content(found.content, &mut content, read_part);
+    let mut take = |keys: &[&str], wanted: fn(&Node) -> bool| {
+        let has = |key: &&str| found.extras.iter().position(|m| m.key == *key && wanted(&m.value));
+        keys.iter().find_map(has).map(|index| found.extras.remove(index).value)
+    };
+    let name = take(&["toolName", "name", "tool_name"], |_| true);
+    let error = take(&["error"], |error| error.as_str().is_some_and(|text| !text.is_empty()));
+    let flagged = take(&["is_error", "isError"], |flag| flag.as_bool() == Some(true))
+        .or_else(|| take(&["status"], |status| status.as_str() == Some("error")));
+    let mut result = ToolResult {
+        call_id: found.call_id.and_then(fields::id).filter(|id| id != "null"),
+        anonymous: role_name == "function",
+        tool_name: name.as_ref().and_then(Text::of),
+        content,
+        flag: (error.is_some() || flagged.is_some()).then_some(Flag::Failed),
+        span: node.span,
+    };
+    let cause = error.as_ref().and_then(Text::of).filter(|cause| cause.text != *result.text());
+    result.content.splice(..0, cause.map(Part::Text));
+    marks::read(result)
 }
 
-fn read_part(part: &Node) -> Part {
-    let text = |key| Text::of(part.get(key)?);
-    let media = |kind, source: Option<Str>| {
-        Some(Part::Media(Media { kind, source: source?, raw: part.clone() }))
-    };
-    let known = match part.str("type") {
-        Some("refusal") => text("refusal").map(Part::Refusal),
-        Some("image_url") => part.get_any(&["image_url", "imageUrl"]).and_then(|image| {
-            media(MediaKind::Image, image.get("url").unwrap_or(image).as_string().cloned())
-        }),
-        Some("input_audio") => part.get("input_audio").and_then(|audio| {
-            let (kind, data) = (audio.str("format")?, audio.str("data")?);
-            media(MediaKind::Audio, Some(format!("data:audio/{kind};base64,{data}").into()))
-        }),
-        Some("file") => part.get("file").and_then(|file| {
-            let source = file.get_any(&["file_data", "file_id", "filename"])?;
-            media(MediaKind::File, source.as_string().cloned())
-        }),
-        _ => text("text").or_else(|| Text::of(part)).map(Part::Text),
-    };
-    known.unwrap_or_else(|| Part::Opaque(part.clone()))
+/// Routers list a model's reasoning in pieces, often beside the same text in one.
+fn reasoning_in(pieces: &Node) -> impl Iterator<Item = Part> {
+    let text = |piece: &Node| Text::of(piece.get_any(&["text", "summary", "thinking"])?);
+    pieces.items().iter().filter_map(text).map(Part::Reasoning)
 }

@@ -2,14 +2,18 @@
 
 mod dialect;
 mod message;
+mod parts;
 mod read;
 mod request;
+mod shape;
+mod vercel;
 mod write;
 
 pub use dialect::respellings;
 pub(super) use dialect::{Dialect, mixed_dialects};
 pub(super) use message::read_message;
 pub(super) use request::{read_reply, read_tool, read_usage};
+pub(super) use shape::{MESSAGES_KEY, SHAPE, SIGNS, has_content};
 pub(super) use write::{write_message, write_tool};
 
 use super::Format;
@@ -36,8 +40,11 @@ pub(super) static CAMEL: Format = Format {
     name: "camel",
     schema: &CAMEL_SCHEMA,
     recognises: |input| {
-        let messages = input.lists().found.iter().flat_map(|list| list.messages.iter());
-        Dialect::of_most(messages) == Some(Dialect::Camel)
+        let messages = || input.lists().messages();
+        match Dialect::of_most(messages()) {
+            Some(dialect) => dialect == Dialect::Camel,
+            None => messages().any(shape::is_of_relative),
+        }
     },
     read: |input| read::read(input, Dialect::Camel),
     write: Some(write::camel),

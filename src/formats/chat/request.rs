@@ -1,7 +1,7 @@
 //! What a request and its response hold beside messages.
 
 use crate::json::Node;
-use crate::model::{Tool, Usage};
+use crate::model::{Tool, ToolKind, Usage};
 
 /// The keys of a request that tell the model how to answer.
 pub(super) const SETTINGS: &[&str] = &[
@@ -32,7 +32,12 @@ pub fn read_tool(raw: &Node) -> Tool {
     Tool {
         name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
         description: body.string("description"),
-        parameters: body.get("parameters").cloned(),
+        parameters: body.get_any(&["parameters", "inputSchema", "input_schema"]).cloned(),
+        kind: match raw.str("type") {
+            Some("custom") => ToolKind::FreeText,
+            None | Some("function") => ToolKind::Function,
+            Some(_) => ToolKind::BuiltIn,
+        },
         raw: raw.clone(),
     }
 }

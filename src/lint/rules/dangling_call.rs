@@ -34,6 +34,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         let is_pending = scope.request.is_none() && Some(pair.call.position) == last_turn;
         if is_pending && scope.settings.allow_pending
             || scope.settings.vocabulary.is_closing_tool(&call.name)
+            || call.shares_output
             || scope.result_may_be_lost(pair)
         {
             continue;

@@ -31,6 +31,7 @@ mod syntax;
 mod tool_name_mismatch;
 mod undeclared_redaction;
 mod unknown_format;
+mod unknown_record;
 mod unknown_tool;
 mod unsupported_claim;
 
@@ -40,6 +41,7 @@ use super::Rule;
 pub static RULES: &[&Rule] = &[
     &syntax::RULE,
     &unknown_format::RULE,
+    &unknown_record::RULE,
     &schema::RULE,
     &nonstandard_json::RULE,
     &layout::RULE,

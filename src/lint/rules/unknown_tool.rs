@@ -35,7 +35,8 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let mut offered = Offered::default();
     for placed in context.timeline.pairing.pairs.iter().map(|pair| pair.call) {
         let (call, tools) = (placed.item, context.offered_to(placed));
-        if tools.is_empty() || call.name.is_empty() || offered.find(tools, &call.name).is_some() {
+        let is_exempt = tools.is_empty() || call.name.is_empty() || call.built_in;
+        if is_exempt || offered.find(tools, &call.name).is_some() {
             continue;
         }
         let help = match nearest(&call.name, tools.iter().take(COMPARED).map(|t| t.name.as_str())) {

@@ -1,0 +1,96 @@
+//! Reads a request, or a bare list of its messages, and the response if it was logged.
+
+use super::blocks::{read_message, read_part};
+use super::{MESSAGE, TOOL};
+use crate::formats::lists::List;
+use crate::formats::wrapper::{self, Request};
+use crate::formats::{Input, turns};
+use crate::json::Node;
+use crate::model::{Conversation, Message, Problem, Role, Tool, ToolKind, Transcript};
+
+static REQUEST: Request = Request {
+    model: "model",
+    instructions: "system",
+    tools: &["tools"],
+    settings: &[
+        "max_tokens",
+        "output_config",
+        "stop_sequences",
+        "stream",
+        "temperature",
+        "thinking",
+        "tool_choice",
+        "top_k",
+        "top_p",
+    ],
+    tool: &TOOL,
+    read_tool,
+    read_part,
+};
+
+pub(super) fn read(input: &Input<'_>) -> Transcript {
+    wrapper::read_lists(input, &input.lists().found, &input.lists().others, read_list)
+}
+
+pub(super) fn is_response(node: &Node) -> bool {
+    node.member("stop_reason").is_some()
+        && node.str("role") == Some("assistant")
+        && node.get("content").is_some_and(Node::is_array)
+}
+
+fn read_list(list: &List<'_>, problems: &mut Vec<Problem>) -> Conversation {
+    let mut messages = Vec::with_capacity(list.messages.len());
+    for node in list.messages.iter() {
+        MESSAGE.check(node, problems);
+        let (message, results) = read_message(node);
+        turns::split_results(message, &results, &mut messages);
+    }
+    let is_reply = |node: &&Node| {
+        is_response(node) || node.str("type") == Some("message") && node.get("role").is_some()
+    };
+    if let Some(response) = list.neighbours().find(is_reply) {
+        MESSAGE.check(response, problems);
+        let (reply, results) = read_message(response);
+        let is_listed =
+            list.messages.last().is_some_and(|last| last.get("content") == response.get("content"));
+        if !is_listed && !turns::is_listed(&reply, &messages) {
+            turns::split_results(reply, &results, &mut messages);
+        }
+    }
+    let read = list.messages.first().map(|message| message.span);
+    let holders = list.wrappers.iter().rev().copied();
+    REQUEST.read(join_batches(messages), holders, read.as_slice(), problems)
+}
+
+/// Assistant messages in a row are one turn, so the results after them come in time for all.
+fn join_batches(messages: Vec<Message>) -> Vec<Message> {
+    let mut joined: Vec<Message> = Vec::with_capacity(messages.len());
+    let mut first_call = None;
+    for message in messages {
+        match (&message.role, first_call) {
+            (Role::Assistant, None) => first_call = message.calls().next().map(|_| joined.len()),
+            (Role::Assistant, Some(_)) => {}
+            (Role::Tool, Some(first)) => {
+                for more in joined.split_off(first + 1) {
+                    turns::join(&mut joined[first], more);
+                }
+                first_call = None;
+            }
+            _ => first_call = None,
+        }
+        joined.push(message);
+    }
+    joined
+}
+
+fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
+    let parameters = raw.get("input_schema").cloned();
+    let is_own = matches!(raw.str("type"), None | Some("custom")) || parameters.is_some();
+    tools.push(Tool {
+        name: raw.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
+        description: raw.string("description"),
+        parameters,
+        kind: if is_own { ToolKind::Function } else { ToolKind::BuiltIn },
+        raw: raw.clone(),
+    });
+}

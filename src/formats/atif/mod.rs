@@ -1,0 +1,39 @@
+//! The Agent Trajectory Interchange Format: one object, whose steps hold their calls' results.
+
+mod read;
+mod step;
+
+use super::Format;
+use super::schema::{Definition, Schema};
+use crate::json::Node;
+
+static SCHEMA: Schema = Schema::new(include_str!("../../../schema/atif.schema.json"));
+static ENVELOPE: Definition = Definition::new(&SCHEMA, "envelope", "this trajectory");
+static STEP: Definition = Definition::new(&SCHEMA, "step", "this step");
+
+pub(super) static FORMAT: Format = Format {
+    name: "atif",
+    schema: &SCHEMA,
+    recognises: |input| input.has_record(is_trajectory),
+    read: read::read,
+    write: None,
+};
+
+/// Words that give away a damaged file, where they stand in quotes.
+pub(super) const SIGNS: &[&str] = &["step_id", "source_call_id"];
+
+/// The newest version that the schema describes, and the one that is written.
+const VERSION: &str = "ATIF-v1.8";
+
+/// Keys in an `extra` for what the format has no field for. The first is Harbor's own.
+const IS_ERROR: &str = "tool_result_is_error";
+const INJECTED: &str = "injected";
+const FREE_TEXT: &str = "free_text_input";
+
+fn is_trajectory(node: &Node) -> bool {
+    let is_step = |step: &Node| step.get("step_id").is_some() && step.get("source").is_some();
+    node.str("schema_version").is_some_and(|version| version.starts_with("ATIF-"))
+        || node.list("steps").iter().any(|step| {
+            is_step(step) && (step.get("message").is_some() || node.get("agent").is_some())
+        })
+}

@@ -1,0 +1,141 @@
+//! Reads trajectories, and those of their subagents.
+
+use foldhash::HashMap;
+
+use super::{ENVELOPE, STEP, VERSION, is_trajectory, step};
+use crate::formats::chat::read_tool;
+use crate::formats::{Input, fields, unknown, wrapper};
+use crate::json::{Node, Str};
+use crate::model::{Conversation, Header, Problem, ProblemKind, Transcript};
+use crate::text::{count, quote};
+
+const KEYS: &[&str] = &["schema_version", "agent", "steps", "notes", "subagent_trajectories"];
+const AGENT_KEYS: &[&str] = &["name", "version", "model_name", "tool_definitions"];
+
+pub(super) fn read(input: &Input<'_>) -> Transcript {
+    let mut reader = Reader { input, transcript: Transcript::default(), is_newer: false };
+    for record in input.records {
+        let roots = if record.node.is_array() {
+            record.node.items()
+        } else {
+            std::slice::from_ref(record.node)
+        };
+        for root in roots {
+            if is_trajectory(root) || root.get("steps").is_some() {
+                reader.transcript.header.get_or_insert_with(|| header(root));
+                reader.trajectory(root, record.whole, None);
+            } else if record.whole {
+                reader.transcript.problems.push(unknown::stray_value(root));
+            }
+        }
+    }
+    reader.transcript
+}
+
+fn header(root: &Node) -> Header {
+    let of_agent = |key| fields::text(root.get("agent")?, key);
+    Header {
+        agent: of_agent("name"),
+        agent_version: of_agent("version"),
+        recorded_on: root.list("steps").iter().find_map(|step| fields::day(step.get("timestamp")?)),
+        note: fields::text(root, "notes"),
+        raw: root.clone(),
+        ..Header::default()
+    }
+}
+
+struct Reader<'r, 'a> {
+    input: &'r Input<'a>,
+    transcript: Transcript,
+    /// The file is of a later version, which may have keys that the schema forbids.
+    is_newer: bool,
+}
+
+impl Reader<'_, '_> {
+    fn trajectory(&mut self, root: &Node, is_whole: bool, started_by: Option<Str>) {
+        let steps = root.list("steps");
+        let gaps = self.input.gaps_in(root.span);
+        self.check(root, is_whole && gaps.is_empty());
+        let mut messages = Vec::with_capacity(steps.len() * 2);
+        steps.iter().for_each(|each| step::read(each, &mut messages));
+        let agent = root.get("agent").cloned().unwrap_or_default();
+        let mut conversation = Conversation {
+            tools: agent.list("tool_definitions").iter().map(read_tool).collect(),
+            model: agent.string("model_name"),
+            extras: fields::extras(root, KEYS).chain(fields::extras(&agent, AGENT_KEYS)).collect(),
+            gaps,
+            started_by,
+            span: root.span,
+            ..wrapper::conversation_of(messages)
+        };
+        let mut starters: HashMap<&str, Option<Str>> = HashMap::default();
+        for result in steps.iter().flat_map(step::results) {
+            for reference in result.list("subagent_trajectory_ref") {
+                let name = reference.get_any(&["trajectory_id", "trajectory_path", "session_id"]);
+                starters.extend(
+                    name.and_then(Node::as_str).map(|name| (name, result.string("source_call_id"))),
+                );
+            }
+        }
+        let subagents: Vec<_> = (root.list("subagent_trajectories").iter())
+            .map(|each| {
+                (each, each.str("trajectory_id").and_then(|id| starters.remove(id)).flatten())
+            })
+            .collect();
+        if !starters.is_empty() {
+            let subagents = count(starters.len(), "subagent");
+            conversation
+                .remarks
+                .push(format!("Not shown: the work of {subagents}, which is in other files."));
+            conversation.omit("references to subagents in other files");
+        }
+        if let Some(next) = root.str("continued_trajectory_ref") {
+            conversation.remarks.push(format!("The run continues in {}.", quote(next)));
+        }
+        self.transcript.conversations.push(conversation);
+        for (subagent, starter) in subagents {
+            self.trajectory(subagent, is_whole, starter);
+        }
+    }
+
+    fn check(&mut self, root: &Node, is_whole: bool) {
+        let problems = &mut self.transcript.problems;
+        let version =
+            root.get("schema_version").filter(|given| given.as_str().is_some_and(is_newer));
+        if let Some(version) = version.filter(|_| !self.is_newer) {
+            self.is_newer = true;
+            problems.push(Problem::new(
+                ProblemKind::UnknownRecord,
+                version.span,
+                format!("this version is newer than {VERSION}, so it is read without its schema"),
+                "nothing need be done: the other rules still apply",
+            ));
+        }
+        if self.is_newer {
+            return;
+        }
+        let steps = root.list("steps");
+        // A file with no steps at all has its own finding.
+        let has_company = !self.transcript.conversations.is_empty() || self.input.records.len() > 1;
+        if is_whole && (has_company || !steps.is_empty()) {
+            ENVELOPE.check(root, problems);
+        }
+        steps.iter().for_each(|step| STEP.check(step, problems));
+        let numbers =
+            steps.iter().zip(1..).filter_map(|(step, due)| Some((step.get("step_id")?, due)));
+        let mut wrong = numbers.filter(|(id, due)| id.as_i64().is_some_and(|id| id != *due));
+        if let Some((id, due)) = wrong.next().filter(|_| is_whole) {
+            let message = format!("`step_id` is {} where {due} is due", id.as_i64().unwrap_or(0));
+            let help = "restore what is missing, or number the steps from 1";
+            problems.push(Problem::new(ProblemKind::Schema, id.span, message, help));
+        }
+    }
+}
+
+fn is_newer(version: &str) -> bool {
+    let numbers = |version: &str| {
+        let (major, minor) = version.strip_prefix("ATIF-v")?.split_once('.')?;
+        Some((major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?))
+    };
+    numbers(version) > numbers(VERSION)
+}

@@ -1,0 +1,130 @@
+//! Messages whose calls and results are parts, as the Vercel AI SDK writes them: model messages,
+//! and UI messages, where one part is both a call and its result.
+
+use super::parts::read_part;
+use crate::formats::{fields, turns};
+use crate::json::Node;
+use crate::model::{Call, Flag, Message, Part, Text, ToolResult};
+
+const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdAt"];
+
+/// A message that has a list of calls may repeat them in its `parts`.
+fn parts_of(message: &Node) -> &[Node] {
+    let parts = message.list("parts");
+    let is_ui = parts.iter().any(|part| part.get("type").is_some())
+        && message.list("toolCalls").is_empty()
+        && message.get("toolCallId").is_none();
+    if is_ui { parts } else { message.list("content") }
+}
+
+fn is_about_tool(part: &Node) -> bool {
+    part.str("type").is_some_and(|kind| kind.starts_with("tool-") || kind == "dynamic-tool")
+}
+
+pub(super) fn traffic(message: &Node) -> usize {
+    let in_parts = parts_of(message).iter().filter(|part| is_about_tool(part)).count();
+    in_parts.max(message.list("toolInvocations").len())
+}
+
+pub(super) fn is_message(message: &Node) -> bool {
+    let parts = parts_of(message);
+    traffic(message) > 0 || !parts.is_empty() && std::ptr::eq(parts, message.list("parts"))
+}
+
+pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
+    let role = fields::speaker(node.str("role").unwrap_or_default());
+    let mut extras: Vec<_> = fields::extras(node, KEYS).collect();
+    let parts = parts_of(node);
+    // Older UI messages list their calls beside their text.
+    let is_listed_apart = !parts.iter().any(is_about_tool);
+    let mut apart = if is_listed_apart { node.list("toolInvocations") } else { &[] }.iter();
+    // A UI message holds all the model's turns up to the next prompt.
+    for turn in parts.split(|part| part.str("type") == Some("step-start")) {
+        let mut read = Reading::default();
+        apart.by_ref().for_each(|each| read.invocation(each, None));
+        if parts.is_empty() {
+            fields::read_content(node.get("content"), &mut read.parts, read_part);
+        }
+        turn.iter().for_each(|part| read.part(part));
+        if !read.parts.is_empty() {
+            let message = Message {
+                time: node.get("createdAt").and_then(fields::time),
+                extras: std::mem::take(&mut extras),
+                ..fields::message(node, role.clone(), read.parts)
+            };
+            turns::split_results(message, &read.places, out);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Reading<'a> {
+    parts: Vec<Part>,
+    /// What each result was read from.
+    places: Vec<&'a Node>,
+}
+
+impl<'a> Reading<'a> {
+    fn part(&mut self, part: &'a Node) {
+        match part.str("type").unwrap_or_default() {
+            "tool-call" => self.parts.push(Part::Call(call(part))),
+            "tool-result" => self.result(part, None),
+            "tool-error" => self.result(part, Some(Flag::Failed)),
+            // What came of asking shows in the result.
+            "tool-approval-request" | "tool-approval-response" => {}
+            "tool-invocation" => self.invocation(part.get("toolInvocation").unwrap_or(part), None),
+            kind if is_about_tool(part) => self.invocation(part, kind.strip_prefix("tool-")),
+            _ => self.parts.push(read_part(part)),
+        }
+    }
+
+    fn invocation(&mut self, node: &'a Node, name: Option<&str>) {
+        let call = call(node);
+        self.parts
+            .push(Part::Call(Call { name: name.map_or(call.name.clone(), Into::into), ..call }));
+        let is_refused = node.at("/approval/approved").and_then(Node::as_bool) == Some(false);
+        match node.str("state") {
+            Some("output-available" | "result") => self.result(node, None),
+            Some("output-error") => self.result(node, Some(Flag::Failed)),
+            state if state == Some("output-denied") || is_refused => {
+                self.result(node, Some(Flag::Denied));
+            }
+            _ => {}
+        }
+    }
+
+    fn result(&mut self, node: &'a Node, flag: Option<Flag>) {
+        let given = node.get_any(&["errorText", "error", "output", "result", "content"]);
+        let output = given.or(node.at("/approval/reason"));
+        let kind = output.and_then(|output| output.str("type")).unwrap_or_default();
+        let inner = |key| output.and_then(|output| output.get(key));
+        let (value, own_flag) = match kind {
+            "error-text" | "error-json" => (inner("value"), Some(Flag::Failed)),
+            "execution-denied" => (inner("reason"), Some(Flag::Denied)),
+            "text" | "json" | "content" if inner("value").is_some() => (inner("value"), None),
+            _ => (output, None),
+        };
+        let is_error = node.get("isError").and_then(Node::as_bool) == Some(true)
+            || node.str("state") == Some("error");
+        let content = match value {
+            Some(list) if kind == "content" => list.items().iter().map(read_part).collect(),
+            value => value.map(fields::any_text).into_iter().collect(),
+        };
+        self.places.push(node);
+        self.parts.push(Part::Result(ToolResult {
+            call_id: node.get_any(&["toolCallId", "id"]).and_then(fields::id),
+            tool_name: node.get("toolName").and_then(Text::of),
+            content,
+            flag: flag.or(own_flag).or(is_error.then_some(Flag::Failed)),
+            span: node.span,
+            ..ToolResult::default()
+        }));
+    }
+}
+
+fn call(node: &Node) -> Call {
+    let (id, name) = (node.get_any(&["toolCallId", "id"]), node.get_any(&["toolName", "name"]));
+    let given = node.get_any(&["input", "args", "arguments", "rawInput"]);
+    let built_in = node.get("providerExecuted").and_then(Node::as_bool) == Some(true);
+    Call { built_in, ..fields::call(node, id, name, given) }
+}

@@ -1,0 +1,57 @@
+//! Claude Code's session logs, and what it streams with `--output-format stream-json`: a record a
+//! line, of which some hold a message of Anthropic's API, or one block of one.
+
+mod branches;
+mod read;
+mod session;
+mod threads;
+
+use super::Format;
+use super::schema::{Definition, Schema};
+use crate::json::Node;
+
+static SCHEMA: Schema = Schema::new(include_str!("../../../schema/claude-code.schema.json"));
+static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
+
+pub(super) static FORMAT: Format = Format {
+    name: "claude-code",
+    schema: &SCHEMA,
+    recognises: |input| input.has_record(is_record),
+    read: read::read,
+    write: None,
+};
+
+/// Words that give away a damaged file, where they stand in quotes.
+pub(super) const SIGNS: &[&str] = &["parentUuid", "leafUuid", "sessionId", "isSidechain"];
+
+fn is_record(node: &Node) -> bool {
+    is_turn(node)
+        && node.get("message").is_some_and(|message| {
+            message.get("content").is_some()
+                || message.is_object() && node.get_any(&["uuid", "sessionId"]).is_some()
+        })
+}
+
+fn is_turn(record: &Node) -> bool {
+    matches!(record.str("type"), Some("user" | "assistant"))
+}
+
+fn is_set(record: &Node, key: &str) -> bool {
+    record.get(key).and_then(Node::as_bool) == Some(true)
+}
+
+fn is_compaction(record: &Node) -> bool {
+    record.str("subtype") == Some("compact_boundary")
+}
+
+/// Claude Code wrote this record's text itself.
+fn is_injected(record: &Node) -> bool {
+    ["isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage"]
+        .iter()
+        .any(|key| is_set(record, key))
+        || record.at("/message/model").and_then(Node::as_str) == Some("<synthetic>")
+}
+
+fn message_id(record: &Node) -> Option<&str> {
+    record.get("message")?.str("id")
+}

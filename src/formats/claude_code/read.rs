@@ -1,0 +1,136 @@
+//! Reads a log: a conversation for the session, and one for each subagent.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+
+use super::session::Session;
+use super::threads::{Owner, Thread, Threads};
+use super::{RECORD, branches, is_compaction, is_turn};
+use crate::formats::anthropic::result_ids;
+use crate::formats::tally::Tally;
+use crate::formats::{Input, fields, wrapper};
+use crate::json::{Node, Span, Str};
+use crate::model::{Conversation, Header, Lateness, PairingRules, Role, Text, Transcript};
+use crate::text::count;
+
+/// The types, beside the two of turns, that hold no more than a queued prompt or a compaction.
+#[rustfmt::skip]
+const BOOKKEEPING: &[&str] = &[
+    "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "attribution-snapshot",
+    "bridge-session", "content-replacement", "custom-title", "file-history-snapshot", "frame-link",
+    "last-prompt", "mode", "permission-mode", "pr-link", "progress", "queue-operation",
+    "rate_limit_event", "relocated", "result", "started", "stream_event", "summary", "system",
+    "tag", "tool_progress", "worktree-state",
+];
+
+pub(super) fn read(input: &Input<'_>) -> Transcript {
+    let (mut threads, mut unknown) = (Threads::new(), Tally::default());
+    let (mut problems, mut gaps) = (Vec::new(), input.gaps.to_vec());
+    for record in input.whole_records() {
+        let known = problems.len();
+        RECORD.check(record, &mut problems);
+        let kind = record.str("type");
+        let content = record.get("message").and_then(|message| fields::loose(message, "content"));
+        if problems.len() > known && (content.is_none() || !is_turn(record)) {
+            gaps.push(record.span);
+        }
+        if let Some(kind) = kind.filter(|kind| !is_turn(record) && !BOOKKEEPING.contains(kind)) {
+            unknown.add(kind, record.span);
+        }
+        if is_turn(record) || is_compaction(record) || record.get("uuid").is_some() {
+            threads.add(record);
+        }
+    }
+    gaps.sort_unstable();
+    problems.extend(unknown.into_note());
+    let mut conversations: Vec<_> = threads.all.iter().map(|t| read_thread(t, &gaps)).collect();
+    link_subagents(&threads.all, &mut conversations);
+    Transcript { header: header(input), conversations, problems, ..Transcript::default() }
+}
+
+fn header(input: &Input<'_>) -> Option<Header> {
+    let first = input.whole_records().find(|record| is_turn(record))?;
+    let version = |record: &Node| Text::of(record.get_any(&["version", "claude_code_version"])?);
+    Some(Header {
+        agent: Some(Text { text: "Claude Code".into(), span: first.span }),
+        agent_version: version(first).or_else(|| version(input.whole_records().next()?)),
+        recorded_on: first.get("timestamp").and_then(fields::day),
+        ..Header::default()
+    })
+}
+
+fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
+    let (Some(first), Some(last)) = (thread.lines.first(), thread.lines.last()) else {
+        return Conversation::default();
+    };
+    let live = branches::live(&thread.lines);
+    let mut session = Session::default();
+    live.records.into_iter().for_each(|record| session.add(record));
+    let has_commands = session.has_commands;
+    let mut conversation = wrapper::conversation_of(session.finish());
+    conversation.model = conversation.pool.iter().find_map(|message| message.model.clone());
+    conversation.span = Span::new(first.record.span.start, last.record.span.end);
+    conversation.gaps = gaps_near(conversation.span, gaps).to_vec();
+    conversation.pairing =
+        PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
+    conversation.omit("the log's bookkeeping, attachments and second copies of results");
+    if has_commands {
+        conversation.omit("the markup around a typed command");
+    }
+    if live.other_branches > 0 {
+        let branches = count(live.other_branches, "rewound path");
+        conversation
+            .remarks
+            .push(format!("This is the live branch. The log also holds {branches}."));
+        conversation.omit("branches that were rewound");
+    }
+    conversation
+}
+
+/// Those within `span` and the nearest on each side, where a first or a last record may have been.
+fn gaps_near(span: Span, gaps: &[Span]) -> &[Span] {
+    let first = gaps.partition_point(|gap| gap.start < span.start).saturating_sub(1);
+    let end = gaps.partition_point(|gap| gap.start < span.end) + 1;
+    &gaps[first..end.min(gaps.len())]
+}
+
+/// A result names the subagent that gave it. In old logs, only the prompt ties the two.
+fn link_subagents(threads: &[Thread<'_>], conversations: &mut [Conversation]) {
+    let mut by_agent: HashMap<&str, &str> = HashMap::default();
+    for record in threads.iter().flat_map(|thread| &thread.lines).map(|line| line.record) {
+        let agent = record.get("toolUseResult").and_then(|copy| copy.str("agentId"));
+        if let Some((agent, message)) = agent.zip(record.get("message")) {
+            by_agent.entry(agent).or_insert(result_ids(message).next().unwrap_or_default());
+        }
+    }
+    let mut by_prompt: HashMap<Str, VecDeque<Str>> = HashMap::default();
+    let searched = if threads.len() > 1 { &conversations[..] } else { &[] };
+    for call in searched.iter().flat_map(Conversation::messages).flat_map(|m| m.calls()) {
+        let prompt = call.arguments.object().and_then(|arguments| arguments.string("prompt"));
+        if let Some((prompt, id)) = prompt.zip(call.id.clone()) {
+            by_prompt.entry(prompt).or_default().push_back(id);
+        }
+    }
+    for (thread, conversation) in threads.iter().zip(&mut *conversations).skip(1) {
+        let prompt = conversation.messages().find(|message| message.role == Role::User);
+        let alike =
+            prompt.and_then(|prompt| by_prompt.get_mut(prompt.text().as_ref())?.pop_front());
+        conversation.started_by = match thread.owner {
+            Owner::Call(id) => Some(id.into()),
+            Owner::Agent(agent) => by_agent.remove(agent).map(Str::from).or(alike),
+            Owner::Session | Owner::Unnamed => alike,
+        };
+        if conversation.started_by.is_none() {
+            conversation
+                .remarks
+                .push("A subagent's conversation; no call in this file started it.".into());
+        }
+    }
+    if let Some(session) = conversations.first_mut().filter(|_| !by_agent.is_empty()) {
+        let subagents = count(by_agent.len(), "subagent");
+        session
+            .remarks
+            .push(format!("Not shown: the work of {subagents}, which is logged in other files."));
+    }
+}

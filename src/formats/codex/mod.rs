@@ -1,0 +1,48 @@
+//! Codex CLI rollouts: a record a line, of which some hold an item of the Responses API.
+
+mod mirrors;
+mod read;
+
+use super::Format;
+use super::schema::{Definition, Schema};
+use crate::json::Node;
+
+static SCHEMA: Schema = Schema::new(include_str!("../../../schema/codex.schema.json"));
+static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
+
+pub(super) static FORMAT: Format = Format {
+    name: "codex",
+    schema: &SCHEMA,
+    recognises: |input| input.has_record(is_record),
+    read: read::read,
+    write: None,
+};
+
+/// Words that give away a damaged file, where they stand in quotes.
+pub(super) const SIGNS: &[&str] = &["session_meta", "response_item", "event_msg", "turn_context"];
+
+fn is_record(node: &Node) -> bool {
+    node.str("type").is_some_and(|kind| SIGNS.contains(&kind)) && node.get("payload").is_some()
+        || is_bare_header(node)
+}
+
+/// The oldest rollouts start with this, and have items with no record around them.
+fn is_bare_header(node: &Node) -> bool {
+    node.member("instructions").is_some()
+        && node.str("id").is_some()
+        && node.str("timestamp").is_some()
+        && node.members().iter().all(|member| !member.value.is_array() && member.key != "input")
+        && node.members().len() <= 4
+}
+
+/// A record's type and what it holds.
+fn open(record: &Node) -> Option<(&str, &Node)> {
+    match record.get("payload") {
+        Some(payload) => Some((record.str("type")?, payload)),
+        None if is_bare_header(record) => Some(("session_meta", record)),
+        None if record.get("role").is_some() || super::responses::is_item(record) => {
+            Some(("response_item", record))
+        }
+        None => Some((record.str("type").or(record.str("record_type"))?, record)),
+    }
+}

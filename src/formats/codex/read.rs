@@ -1,0 +1,224 @@
+//! Builds the conversation from a rollout's items, and takes from its events what items lack.
+
+use foldhash::HashMap;
+
+use super::mirrors::{self, Mirrors};
+use super::{RECORD, open};
+use crate::formats::responses::{self, Items};
+use crate::formats::tally::Tally;
+use crate::formats::{Input, fields, wrapper};
+use crate::json::{Node, Span, Str};
+use crate::model::{
+    Conversation, Flag, Header, Lateness, MediaKind, Message, PairingRules, Part, Role, Text,
+    Transcript, Usage,
+};
+use crate::text::count;
+
+const BOOKKEEPING: &[&str] = &[
+    "inter_agent_communication",
+    "inter_agent_communication_metadata",
+    "state",
+    "token_usage_record",
+    "world_state",
+];
+
+pub(super) fn read(input: &Input<'_>) -> Transcript {
+    let mut rollout =
+        Rollout { mirrors: mirrors::find(input.whole_records()), ..Rollout::default() };
+    let (mut problems, mut gaps) = (Vec::new(), input.gaps.to_vec());
+    for record in input.whole_records() {
+        let known = problems.len();
+        RECORD.check(record, &mut problems);
+        let opened = open(record).filter(|(_, payload)| payload.is_object());
+        let is_read = opened.is_some_and(|(kind, payload)| rollout.record(record, kind, payload));
+        if !is_read && problems.len() > known {
+            gaps.push(record.span);
+        }
+    }
+    gaps.sort_unstable();
+    problems.extend(std::mem::take(&mut rollout.unknown).into_note());
+    let header = rollout.header.take();
+    let span = Span::new(0, input.source.len());
+    let conversations = vec![Conversation { gaps, span, ..rollout.finish() }];
+    Transcript { header, conversations, problems, ..Transcript::default() }
+}
+
+#[derive(Default)]
+struct Rollout {
+    mirrors: Mirrors,
+    items: Items,
+    unknown: Tally,
+    header: Option<Header>,
+    instructions: Option<Message>,
+    is_subagent: bool,
+    model: Option<Str>,
+    /// The tokens of the whole session so far.
+    total: Usage,
+    /// Where each typed prompt stands among the messages.
+    prompts: Vec<usize>,
+    rewound: usize,
+    /// What events say of calls, by id.
+    flags: HashMap<Str, Flag>,
+}
+
+impl Rollout {
+    /// Whether it was understood.
+    fn record(&mut self, record: &Node, kind: &str, payload: &Node) -> bool {
+        let message = match kind {
+            "response_item" if payload.str("type") == Some("ghost_snapshot") => None,
+            "response_item" => match self.item(payload) {
+                None => return false,
+                message => message,
+            },
+            "event_msg" if self.mirrors.lone_events.contains(&record.span.start) => said(payload),
+            "compacted" => {
+                self.push(record, fields::compaction(payload));
+                let summary = fields::text(payload, "message").filter(|text| !text.text.is_empty());
+                summary.map(|text| Message {
+                    injected: true,
+                    ..fields::message(payload, Role::User, vec![Part::Text(text)])
+                })
+            }
+            _ => {
+                self.take_note(record, kind, payload);
+                None
+            }
+        };
+        message.into_iter().for_each(|message| self.push(record, message));
+        true
+    }
+
+    fn item(&mut self, item: &Node) -> Option<Message> {
+        if item.str("type") != Some("agent_message") {
+            return self.items.read(item, &mut self.unknown);
+        }
+        // What another agent wrote to this one, which only the provider can read in full.
+        let mut parts = responses::read_content(item.get("content"));
+        parts.retain(|part| !matches!(part, Part::Opaque(_)));
+        Some(Message { injected: true, ..fields::message(item, Role::User, parts) })
+    }
+
+    fn push(&mut self, record: &Node, mut message: Message) {
+        message.time = record.get("timestamp").and_then(fields::time);
+        message.injected |= self.mirrors.injected_items.contains(&record.span.start);
+        match message.role {
+            Role::User if !message.injected => self.prompts.push(self.items.messages.len()),
+            Role::Assistant => message.model = self.model.clone(),
+            _ => {}
+        }
+        self.items.push(message);
+    }
+
+    /// For a record that is no message.
+    fn take_note(&mut self, record: &Node, kind: &str, payload: &Node) {
+        match (kind, payload.str("type").unwrap_or_default()) {
+            // A fork repeats the record, and the first is its own.
+            ("session_meta", _) if self.header.is_none() => self.start(record, payload),
+            ("session_meta", _) => {}
+            ("turn_context", _) => self.model = payload.string("model").or(self.model.take()),
+            ("event_msg", "token_count") => self.count_tokens(payload),
+            ("event_msg", "thread_rolled_back") => {
+                let turns = payload.get("num_turns").and_then(Node::as_u64).unwrap_or(0);
+                let kept = self.prompts.len().saturating_sub(turns as usize);
+                self.rewound += self.prompts.len() - kept;
+                if let Some(first) = self.prompts.drain(kept..).next() {
+                    self.items.truncate(first);
+                }
+            }
+            ("event_msg", _) => self.flags.extend(payload.string("call_id").zip(flag(payload))),
+            _ if BOOKKEEPING.contains(&kind) => {}
+            _ => self.unknown.add(kind, record.span),
+        }
+    }
+
+    fn start(&mut self, record: &Node, meta: &Node) {
+        self.header = Some(Header {
+            agent: Some(Text { text: "Codex".into(), span: record.span }),
+            agent_version: fields::text(meta, "cli_version"),
+            recorded_on: meta.get("timestamp").or(record.get("timestamp")).and_then(fields::day),
+            raw: meta.clone(),
+            ..Header::default()
+        });
+        self.is_subagent = meta.at("/source/subagent").is_some();
+        let given = meta.get("base_instructions").map(|given| given.get("text").unwrap_or(given));
+        self.instructions = given.and_then(|node| {
+            Some(fields::message(node, Role::System, vec![Part::Text(Text::of(node)?)]))
+        });
+    }
+
+    /// Events repeat the running total, so a reply is given what the total grew by.
+    fn count_tokens(&mut self, event: &Node) {
+        let Some(node) = event.at("/info/total_token_usage") else { return };
+        let (Some(total), Some(reply)) = (responses::read_usage(node), self.items.last_reply())
+        else {
+            return;
+        };
+        let total =
+            Usage { cached: node.get("cached_input_tokens").and_then(Node::as_u64), ..total };
+        // A session that was resumed may count from zero again.
+        let before = if total.input < self.total.input { Usage::default() } else { self.total };
+        let own = reply.usage.unwrap_or_default();
+        let grown = |of: fn(Usage) -> Option<u64>| {
+            let more = of(total)?.saturating_sub(of(before).unwrap_or(0));
+            Some(more.saturating_add(of(own).unwrap_or(0)))
+        };
+        if total != before {
+            let (input, output) = (grown(|usage| usage.input), grown(|usage| usage.output));
+            reply.usage = Some(Usage { input, cached: grown(|usage| usage.cached), output });
+        }
+        self.total = total;
+    }
+
+    fn finish(self) -> Conversation {
+        let mut messages = self.items.messages;
+        for part in messages.iter_mut().flat_map(|message| &mut message.parts) {
+            if let Part::Result(result) = part {
+                let told = result.call_id.as_ref().and_then(|id| self.flags.get(id));
+                result.flag = told.copied().or(result.flag);
+            }
+        }
+        if !messages.is_empty() {
+            messages.splice(..0, self.instructions);
+        }
+        let mut conversation = wrapper::conversation_of(messages);
+        conversation.model = conversation.pool.iter().find_map(|m| m.model.clone()).or(self.model);
+        conversation.pairing =
+            PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
+        conversation.omit("the rollout's events and bookkeeping");
+        if self.rewound > 0 {
+            let turns = count(self.rewound, "turn");
+            conversation.remarks.push(format!("Not shown: {turns} that the user rolled back."));
+            conversation.omit("turns that were rolled back");
+        }
+        if self.is_subagent {
+            conversation.remarks.push("This is the rollout of a subagent.".into());
+        }
+        conversation
+    }
+}
+
+/// The message of an event that no item repeats.
+fn said(event: &Node) -> Option<Message> {
+    let text = Text::of(event.get_any(&["message", "text"])?)?;
+    let (role, part) = match event.str("type")? {
+        "user_message" => (Role::User, Part::Text(text)),
+        "agent_reasoning" => (Role::Assistant, Part::Reasoning(text)),
+        _ => (Role::Assistant, Part::Text(text)),
+    };
+    let image = |url: &Node| fields::media(url, MediaKind::Image, url.as_string().cloned());
+    let images = event.list("images").iter().filter_map(image);
+    Some(fields::message(event, role, std::iter::once(part).chain(images).collect()))
+}
+
+/// What the event at the end of a command, a patch or an MCP call says of it.
+fn flag(event: &Node) -> Option<Flag> {
+    let is = |place, wanted| event.at(place).and_then(Node::as_bool) == Some(wanted);
+    let failed = event.get("exit_code").and_then(Node::as_i64).is_some_and(|code| code != 0)
+        || is("/success", false)
+        || is("/result/Ok/isError", true)
+        || event.at("/result/Err").is_some();
+    match event.str("status") {
+        Some("declined") => Some(Flag::Denied),
+        _ => failed.then_some(Flag::Failed),
+    }
+}

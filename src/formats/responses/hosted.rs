@@ -1,0 +1,39 @@
+//! Items for what the provider ran by itself. No output item follows them, so they make no steps.
+
+use crate::formats::fields;
+use crate::json::Node;
+use crate::model::Message;
+
+/// Each type, what to call it, and the places of what is worth showing.
+#[rustfmt::skip]
+const HOSTED: &[(&str, &str, &[&str])] = &[
+    ("web_search_call", "web search", &["/action/query", "/action/url", "/action/pattern"]),
+    ("file_search_call", "file search", &["/queries"]),
+    ("code_interpreter_call", "code interpreter", &["/code", "/outputs"]),
+    ("image_generation_call", "image generation", &["/revised_prompt"]),
+    ("mcp_call", "MCP call", &["/server_label", "/name", "/arguments", "/output", "/error"]),
+    ("mcp_list_tools", "MCP tools", &["/server_label", "/tools", "/error"]),
+    ("mcp_approval_request", "MCP approval request", &["/server_label", "/name", "/arguments"]),
+    ("mcp_approval_response", "MCP approval", &["/approve", "/reason"]),
+    ("program", "program", &["/code"]),
+    ("program_output", "program output", &["/result", "/output"]),
+];
+
+pub(super) fn is_known(kind: &str) -> bool {
+    HOSTED.iter().any(|(known, ..)| *known == kind)
+}
+
+pub(super) fn read(item: &Node, kind: &str) -> Message {
+    let known = HOSTED.iter().find(|(known, ..)| *known == kind);
+    let (label, places) = known.map_or((kind, &[][..]), |&(_, label, places)| (label, places));
+    let values = places.iter().filter_map(|place| item.at(place));
+    let each = values.flat_map(|v| if v.is_array() { v.items() } else { std::slice::from_ref(v) });
+    let lines: Vec<&str> = each.filter_map(words).collect();
+    let status = item.str("status").unwrap_or("no details were recorded");
+    fields::event(item, label, if lines.is_empty() { status.into() } else { lines.join("\n\n") })
+}
+
+fn words(value: &Node) -> Option<&str> {
+    let verdict = value.as_bool().map(|approved| if approved { "approved" } else { "refused" });
+    verdict.or(value.get_any(&["logs", "name", "message"]).unwrap_or(value).as_str())
+}

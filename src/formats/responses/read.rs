@@ -1,0 +1,165 @@
+//! Reads a request's input, a response's output, or a log of both.
+
+use super::items::{Items, is_item, read_part};
+use super::{ITEM, TOOL};
+use crate::formats::lists::List;
+use crate::formats::tally::Tally;
+use crate::formats::wrapper::{self, Request};
+use crate::formats::{Input, fields};
+use crate::json::{Node, Span};
+use crate::model::{Conversation, Lateness, Problem, Role, Tool, ToolKind, Transcript, Usage};
+
+static REQUEST: Request = Request {
+    model: "model",
+    instructions: "instructions",
+    tools: &["tools"],
+    settings: &[
+        "max_output_tokens",
+        "max_tool_calls",
+        "parallel_tool_calls",
+        "reasoning",
+        "stream",
+        "temperature",
+        "text",
+        "tool_choice",
+        "top_logprobs",
+        "top_p",
+        "truncation",
+    ],
+    tool: &TOOL,
+    read_tool,
+    read_part,
+};
+
+pub(super) fn read(input: &Input<'_>) -> Transcript {
+    let prompts = lone_prompts(input);
+    let (lists, strays) = match &prompts {
+        Some(prompts) => (prompts, &[][..]),
+        None => (&input.lists().found, &input.lists().others[..]),
+    };
+    let mut unknown = Tally::default();
+    let mut transcript = wrapper::read_lists(input, lists, strays, |list, problems| {
+        let exchange = Exchange::around(list, input.messages_at.is_some());
+        exchange.read(list, &mut unknown, problems)
+    });
+    transcript.problems.extend(unknown.into_note());
+    transcript
+}
+
+/// A file of requests whose input is a string. A data set's rows have an `input` too, but no model.
+pub(super) fn lone_prompts<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
+    let lists = input.lists();
+    let is_request = |node: &&Node| {
+        node.str("input").is_some()
+            && node.str("model").is_some()
+            && node.get_any(&["instructions", "tools", "max_output_tokens"]).is_some()
+    };
+    let holds_them = lists.found.is_empty() && !lists.others.is_empty();
+    (holds_them && input.messages_at.is_none() && lists.others.iter().all(is_request))
+        .then(|| lists.others.iter().map(|node| List::none_in(node)).collect())
+}
+
+fn holds_items(node: &Node, key: &str) -> bool {
+    node.list(key).iter().any(|item| is_item(item) || item.get("role").is_some())
+}
+
+/// The list that was found is one half of an exchange, and the other may stand beside it.
+struct Exchange<'a> {
+    /// The request, where its input comes before the list.
+    request: Option<&'a Node>,
+    response: Option<&'a Node>,
+    list_is_output: bool,
+}
+
+impl<'a> Exchange<'a> {
+    /// `is_chosen`: the user named the list, so nothing is put before it.
+    fn around(list: &List<'a>, is_chosen: bool) -> Self {
+        let list_is_output = list.pointer.ends_with("/output");
+        let has_input = |node: &&Node| node.str("input").is_some() || holds_items(node, "input");
+        let lacks_input = list_is_output && !is_chosen || list.messages.is_empty();
+        let response = match list_is_output {
+            true => list.wrappers.last().copied(),
+            false => list.neighbours().find(|node| holds_items(node, "output")),
+        };
+        let request = list.neighbours().find(has_input).filter(|_| lacks_input);
+        Self { request, response, list_is_output }
+    }
+
+    fn read(
+        &self,
+        list: &List<'_>,
+        unknown: &mut Tally,
+        problems: &mut Vec<Problem>,
+    ) -> Conversation {
+        let mut items = Items::default();
+        let before = self.request.and_then(|request| request.get("input"));
+        if let Some(prompt) = before.filter(|input| !input.is_array()) {
+            items.push(fields::message(prompt, Role::User, vec![fields::any_text(prompt)]));
+        }
+        let after = self.response.filter(|_| !self.list_is_output).map(|r| r.list("output"));
+        let after = after.filter(|output| !list.messages.ends_with(output)).unwrap_or_default();
+        for item in
+            before.map_or(&[][..], Node::items).iter().chain(list.messages.iter()).chain(after)
+        {
+            ITEM.check(item, problems);
+            items.read(item, unknown).into_iter().for_each(|message| items.push(message));
+        }
+        if let Some((response, reply)) = self.response.zip(items.last_reply()) {
+            reply.usage = response.get("usage").and_then(read_usage);
+            reply.model = response.string("model");
+            reply.time = response.get("created_at").and_then(fields::time);
+        }
+        let places = before.into_iter().chain(list.messages.first()).chain(after.first());
+        let read: Vec<Span> = places.map(|node| node.span).collect();
+        let is_apart = |node: &&Node| !list.wrappers.iter().any(|own| std::ptr::eq(*own, *node));
+        let holders = || {
+            let wrappers = list.wrappers.iter().rev().copied();
+            self.request
+                .filter(is_apart)
+                .into_iter()
+                .chain(wrappers)
+                .chain(self.response.filter(is_apart))
+        };
+        let mut conversation = REQUEST.read(items.messages, holders(), &read, problems);
+        if !conversation.tools.is_empty() && !items.found_tools.is_empty() {
+            conversation.tools =
+                conversation.tools.iter().cloned().chain(items.found_tools).collect();
+        }
+        conversation.pairing.lateness = Lateness::Allowed;
+        conversation.pairing.continues = items.refers_back
+            || holders()
+                .any(|node| node.get_any(&["previous_response_id", "conversation"]).is_some());
+        if conversation.pairing.continues {
+            conversation
+                .remarks
+                .push("This continues a conversation that the provider stores.".into());
+        }
+        conversation
+    }
+}
+
+/// A namespace holds tools of its own. A tool that is built into the provider goes by its type.
+pub(super) fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
+    if !raw.list("tools").is_empty() {
+        return raw.list("tools").iter().for_each(|inner| read_tool(inner, tools));
+    }
+    let body = raw.get("function").unwrap_or(raw);
+    tools.push(Tool {
+        name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
+        description: body.string("description"),
+        parameters: body.get("parameters").cloned(),
+        kind: match raw.str("type") {
+            None | Some("function") => ToolKind::Function,
+            Some("custom") => ToolKind::FreeText,
+            Some(_) => ToolKind::BuiltIn,
+        },
+        raw: raw.clone(),
+    });
+}
+
+pub fn read_usage(usage: &Node) -> Option<Usage> {
+    let cached = usage.at("/input_tokens_details/cached_tokens").and_then(Node::as_u64);
+    let count = |key| usage.get(key).and_then(Node::as_u64);
+    let usage = Usage { input: count("input_tokens"), cached, output: count("output_tokens") };
+    (usage != Usage::default()).then_some(usage)
+}
