@@ -8,10 +8,10 @@ use super::theme::ThemeArgs;
 use super::viewing::{Steps, Viewed};
 use super::{Console, Failure, Status};
 use crate::analysis::analyse;
+use crate::model::Conversation;
 use crate::render::trace::{self, Literals};
 use crate::render::{Flavor, Options, Target, Theme};
 use crate::site;
-use crate::view::masked;
 use crate::workspace::is_same_file;
 
 const EXAMPLES: &str = "\
@@ -104,12 +104,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     let viewed = Viewed::load(&args.recording)?;
     let steps = viewed.steps(args.steps.as_ref())?;
-    let (text, was_masked) = match target {
+    let text = match target {
         Some(target) => {
             let recording = viewed.recording();
             let (title, steps) = (args.title.as_deref(), steps.as_deref());
             let options = Options { title, steps, fragment: args.fragment };
-            (theme.document(&recording, target, options)?, recording.masked)
+            theme.document(&recording, target, options)?
         }
         None => {
             let arguments = args.arguments.unwrap_or_default();
@@ -117,7 +117,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         }
     };
     console.output(output, text)?;
-    viewed.report(was_masked, console);
+    viewed.report(console);
     Ok(Status::Done)
 }
 
@@ -139,21 +139,17 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
     Ok(Status::Done)
 }
 
-/// Each conversation's listing, and whether a secret was masked.
-fn traces(viewed: &Viewed, options: trace::Options<'_>) -> (String, bool) {
+/// Each conversation's listing.
+fn traces(viewed: &Viewed, options: trace::Options<'_>) -> String {
     let all = &viewed.transcript().conversations;
     let shown = if options.steps.is_some() { &all[..1] } else { all };
-    let mut any_masked = false;
-    let listing = |conversation| {
-        let (conversation, changed) = masked(conversation);
-        any_masked |= changed;
-        let run = analyse(&conversation, &viewed.loaded.settings.vocabulary);
-        let listing = trace::listing(&conversation, &run, options);
+    let listing = |conversation: &Conversation| {
+        let run = analyse(conversation, &viewed.loaded.settings.vocabulary);
+        let listing = trace::listing(conversation, &run, options);
         match shown.len() {
             1 => listing,
             _ => format!("Conversation {}\n{listing}", conversation.number),
         }
     };
-    let text = shown.iter().map(listing).collect::<Vec<_>>().join("\n");
-    (text, any_masked)
+    shown.iter().map(listing).collect::<Vec<_>>().join("\n")
 }

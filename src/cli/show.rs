@@ -3,9 +3,9 @@
 use super::input::RecordingArgs;
 use super::viewing::{Steps, Viewed};
 use super::{Console, Failure, Status};
-use crate::render::summary::{self, Summary};
+use crate::render::summary;
 use crate::render::terminal;
-use crate::view::{Exchange, masked};
+use crate::view::Exchange;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,7 +63,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if args.format == Format::Json && (args.requests || args.steps.is_some()) {
         return Err("--requests and --steps are for --format text; leave one out".into());
     }
-    let viewed = Viewed::load(&args.recording)?;
+    let mut viewed = Viewed::load(&args.recording)?;
     let has_requests = viewed.transcript().conversations.iter().any(|c| !c.requests.is_empty());
     if (args.requests || args.request.is_some()) && !has_requests {
         let name = &viewed.loaded.name;
@@ -75,46 +75,35 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         index.ok_or_else(|| viewed.lacks("request", number, requests.len()))
     };
     let request = args.request.map(find).transpose()?;
-    let was_masked = match args.format {
-        Format::Text => text(args, &viewed, request, console)?,
-        Format::Json => {
-            let (json, was_masked) = match request {
-                Some(index) => summary::exchange(&requests[index]),
-                None => {
-                    let all = Summary::new(viewed.transcript(), &viewed.loaded.settings.vocabulary);
-                    (all.json(), all.masked)
-                }
-            };
-            console.print(json)?;
-            was_masked
+    match (args.format, request) {
+        (Format::Text, _) => console.print_styled(&text(args, &viewed, request)?)?,
+        (Format::Json, Some(index)) => {
+            console.print(summary::exchange(&mut viewed.masked, index))?
         }
-    };
-    viewed.report(was_masked, console);
+        (Format::Json, None) => {
+            let vocabulary = &viewed.loaded.settings.vocabulary;
+            console.print(summary::steps_and_tasks(&viewed.masked, vocabulary))?;
+        }
+    }
+    viewed.report(console);
     Ok(Status::Done)
 }
 
-/// `request` is an index. Says whether a secret was masked.
-fn text(
-    args: &Args,
-    viewed: &Viewed,
-    request: Option<usize>,
-    console: &Console,
-) -> Result<bool, Failure> {
+/// `request` is an index.
+fn text(args: &Args, viewed: &Viewed, request: Option<usize>) -> Result<String, Failure> {
     let mut recording = viewed.recording();
     if let Some(steps) = viewed.steps(args.steps.as_ref())? {
         recording.conversations = vec![recording.conversations[0].excerpt(&steps)];
     }
     let options = terminal::Options { width: args.width(), all: args.all || args.steps.is_some() };
     let shown = request.and_then(|index| recording.conversations[0].requests().nth(index));
-    let text = match request.zip(shown) {
+    Ok(match request.zip(shown) {
         Some((index, shown)) => {
-            let (conversation, _) = masked(viewed.first());
-            let exchange = Exchange::new(&conversation, &conversation.requests[index]);
+            let conversation = viewed.first();
+            let exchange = Exchange::new(conversation, &conversation.requests[index]);
             terminal::exchange(shown, &exchange, options)
         }
         None if args.requests => terminal::requests(&recording, options),
         None => terminal::run(&recording, options),
-    };
-    console.print_styled(&text)?;
-    Ok(recording.masked)
+    })
 }

@@ -7,30 +7,27 @@ use super::{Console, Failure};
 use crate::lint::{Finding, Level, lint};
 use crate::model::{Conversation, Transcript};
 use crate::text::count;
-use crate::view::Recording;
+use crate::view::{Masked, Recording};
 
 /// The conversations that were asked for, and what `check` finds in their file.
 pub struct Viewed {
     pub loaded: Loaded,
+    pub masked: Masked,
     findings: Vec<Finding>,
-    is_starred: bool,
 }
 
 impl Viewed {
     pub fn load(args: &RecordingArgs) -> Result<Self, Failure> {
-        let mut loaded = args.load()?;
+        let loaded = args.load()?;
         let findings = lint(&loaded.document, &loaded.settings);
-        let options = args.read.options(&loaded.settings);
-        let starred = crate::edit::starred(&loaded.document, &loaded.settings.privacy, &options);
-        let is_starred = starred.is_some();
-        loaded.document = starred.unwrap_or(loaded.document);
         let is_chosen = |each: &Conversation| args.conversation.is_none_or(|n| n == each.number);
-        loaded.document.transcript.conversations.retain(is_chosen);
-        Ok(Self { loaded, findings, is_starred })
+        let mut masked = Masked::of(&loaded.document, &loaded.settings.privacy);
+        masked.transcript.conversations.retain(is_chosen);
+        Ok(Self { loaded, masked, findings })
     }
 
     pub fn transcript(&self) -> &Transcript {
-        &self.loaded.document.transcript
+        &self.masked.transcript
     }
 
     /// The one that step and request numbers refer to.
@@ -39,7 +36,7 @@ impl Viewed {
     }
 
     pub fn recording(&self) -> Recording {
-        Recording::new(self.transcript(), &self.findings, &self.loaded.settings.vocabulary)
+        Recording::new(&self.masked, &self.findings, &self.loaded.settings.vocabulary)
     }
 
     /// The numbers that `--steps` stands for, sorted.
@@ -65,9 +62,9 @@ impl Viewed {
         }
     }
 
-    pub fn report(&self, masked: bool, console: &Console) {
+    pub fn report(&self, console: &Console) {
         let name = &self.loaded.name;
-        if masked || self.is_starred {
+        if self.masked.hid_secret {
             console.warn(format!(
                 "{name} holds a secret, which is masked in this view; `turnlint redact` takes it \
                  out of the recording"

@@ -180,8 +180,10 @@ impl Recording {
     }
 
     pub(super) fn view(&self, vocabulary: &Vocabulary) -> &view::Recording {
-        let transcript = &self.document.transcript;
-        self.view.get_or_init(|| view::Recording::new(transcript, &self.findings, vocabulary))
+        self.view.get_or_init(|| {
+            let masked = view::Masked::of(&self.document, &crate::privacy::Policy::default());
+            view::Recording::new(&masked, &self.findings, vocabulary)
+        })
     }
 }
 

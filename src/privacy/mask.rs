@@ -18,7 +18,11 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 
 /// The value with a marker for each secret in its strings and keys. Parts with none are shared.
 pub fn mask_node(node: &Node) -> Node {
-    masked(node, &mut Place::default()).unwrap_or_else(|| node.clone())
+    mask_node_under(node, &Policy::default())
+}
+
+pub(super) fn mask_node_under(node: &Node, policy: &Policy) -> Node {
+    masked(node, &mut Place::default(), policy).unwrap_or_else(|| node.clone())
 }
 
 pub(super) fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
@@ -32,24 +36,24 @@ pub(super) fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
     if copied == 0 { text.into() } else { (out + &text[copied..]).into() }
 }
 
-fn masked_text(text: &str, place: &mut Place) -> Option<Str> {
-    match replaced(text, &place.scan(text, &Policy::default())) {
+fn masked_text(text: &str, place: &mut Place, policy: &Policy) -> Option<Str> {
+    match replaced(text, &place.scan(text, policy)) {
         Cow::Owned(text) => Some(text.into()),
         Cow::Borrowed(_) => None,
     }
 }
 
 /// `None` if nothing needs masking.
-fn masked(node: &Node, place: &mut Place) -> Option<Node> {
+fn masked(node: &Node, place: &mut Place, policy: &Policy) -> Option<Node> {
     let value = match &node.value {
-        Value::String(text) => Value::String(masked_text(text, place)?),
+        Value::String(text) => Value::String(masked_text(text, place, policy)?),
         Value::Array(items) => {
-            Value::Array(with_changes(items, |item| masked(item, place))?.into())
+            Value::Array(with_changes(items, |item| masked(item, place, policy))?.into())
         }
         Value::Object(members) => {
             let change = |member: &Member| {
-                let key = masked_text(&member.key, &mut Place::default());
-                let value = masked(&member.value, &mut tree::place_of(member, node));
+                let key = masked_text(&member.key, &mut Place::default(), policy);
+                let value = masked(&member.value, &mut tree::place_of(member, node), policy);
                 (key.is_some() || value.is_some()).then(|| Member {
                     key: key.unwrap_or_else(|| member.key.clone()),
                     key_span: member.key_span,

@@ -62,6 +62,14 @@ impl Survey {
             false => mask::replaced(text, &super::scan(text, &self.policy)),
         }
     }
+
+    /// Masks a value that was read from the file, or built of its parts.
+    pub fn mask_node(&self, node: &Node) -> Node {
+        match self.spots.is_empty() {
+            true => node.clone(),
+            false => mask::mask_node_under(node, &self.policy),
+        }
+    }
 }
 
 impl Spot {

@@ -5,19 +5,16 @@ use serde::Serialize;
 use crate::analysis::{self, Claim, Ending, Outcome, Tests, Vocabulary, analyse, prompt_text};
 use crate::json::{self, Node};
 use crate::model::{self, Transcript};
-use crate::privacy::{mask, mask_node};
 use crate::text::inert_json;
-use crate::view::{masked, plain};
+use crate::view::{Masked, plain};
 
 const VERSION: u64 = 1;
 
 #[derive(Debug, Serialize)]
-pub struct Summary {
+struct Summary {
     version: u64,
     format: Option<&'static str>,
     conversations: Vec<Conversation>,
-    #[serde(skip)]
-    pub masked: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,21 +46,12 @@ struct Task {
     ending: Ending,
 }
 
-impl Summary {
-    pub fn new(transcript: &Transcript, vocabulary: &Vocabulary) -> Self {
-        let mut any_masked = false;
-        let summarise = |conversation| {
-            let (conversation, changed) = masked(conversation);
-            any_masked |= changed;
-            Conversation::new(&conversation, vocabulary)
-        };
-        let conversations = transcript.conversations.iter().map(summarise).collect();
-        Self { version: VERSION, format: transcript.format, conversations, masked: any_masked }
-    }
-
-    pub fn json(&self) -> String {
-        inert_json(serde_json::to_string_pretty(self).unwrap_or_default()) + "\n"
-    }
+/// Each conversation's steps and verdicts.
+pub fn steps_and_tasks(masked: &Masked, vocabulary: &Vocabulary) -> String {
+    let Transcript { format, conversations, .. } = &masked.transcript;
+    let conversations = conversations.iter().map(|c| Conversation::new(c, vocabulary)).collect();
+    let summary = Summary { version: VERSION, format: *format, conversations };
+    inert_json(serde_json::to_string_pretty(&summary).unwrap_or_default()) + "\n"
 }
 
 impl Conversation {
@@ -87,20 +75,20 @@ impl Conversation {
             number: conversation.number,
             messages: conversation.timeline.len(),
             requests: conversation.requests.len(),
-            started_by: conversation.started_by.as_deref().map(|id| mask(id).into()),
+            started_by: conversation.started_by.as_deref().map(str::to_owned),
             steps: run.steps.iter().map(step).collect(),
             tasks: run.tasks.iter().map(task).collect(),
         }
     }
 }
 
-/// One request and its response as they were recorded, and whether a secret was masked.
-pub fn exchange(request: &model::Request) -> (String, bool) {
+/// A request of the first conversation and its response, as they were recorded.
+pub fn exchange(masked: &mut Masked, index: usize) -> String {
+    let request = &masked.transcript.conversations[0].requests[index];
     let exchange = Node::object([
         ("version", VERSION.into()),
         ("request", request.raw_request.clone()),
         ("response", request.raw_response.clone()),
     ]);
-    let shown = mask_node(&exchange);
-    (inert_json(json::write::pretty(&shown)) + "\n", shown != exchange)
+    inert_json(json::write::pretty(&masked.node(&exchange))) + "\n"
 }

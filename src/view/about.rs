@@ -1,7 +1,5 @@
 //! What stands above a run: its title, its provenance, its counts and its tools.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 
 use super::block::{self, Block};
@@ -9,7 +7,6 @@ use super::figures::{name, preview};
 use crate::analysis::{Outcome, Run, prompt_text};
 use crate::json::{Node, write};
 use crate::model::{self, Conversation, Provenance, Transcript};
-use crate::privacy::mask;
 use crate::text::count;
 
 const TITLE_CHARACTERS: usize = 80;
@@ -26,7 +23,6 @@ pub struct About {
     pub provenance: Option<String>,
     pub facts: Vec<Fact>,
     pub redactions: Vec<String>,
-    pub masked: bool,
 }
 
 pub fn about(transcript: &Transcript) -> About {
@@ -49,27 +45,19 @@ pub fn about(transcript: &Transcript) -> About {
         ("Format", transcript.format),
     ];
     for (name, value) in facts {
-        let value = about.shown(value.unwrap_or(""));
+        let value = preview(value.unwrap_or(""), FACT_CHARACTERS);
         about.facts.extend((!value.is_empty()).then_some(Fact { name, value }));
     }
     let reasons = header.redactions.iter().flat_map(|redactions| &redactions.reasons);
-    about.redactions = reasons.map(|reason| about.shown(reason)).collect();
+    about.redactions = reasons.map(|reason| preview(reason, FACT_CHARACTERS)).collect();
     about.provenance = header.provenance.map(|provenance| match provenance {
         Provenance::MadeSample => "Made-up sample, not a recording of a product".to_owned(),
         Provenance::TeacherRecording => match text(&header.agent) {
-            Some(agent) => format!("A teacher’s recording of {}", name(&about.shown(agent))),
+            Some(agent) => format!("A teacher’s recording of {}", name(agent)),
             None => "A teacher’s recording".to_owned(),
         },
     });
     about
-}
-
-impl About {
-    fn shown(&mut self, text: &str) -> String {
-        let text = mask(text);
-        self.masked |= matches!(text, Cow::Owned(_));
-        preview(&text, FACT_CHARACTERS)
-    }
 }
 
 /// The first sentence that a person typed.

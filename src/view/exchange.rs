@@ -12,7 +12,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// `conversation` is a masked one.
+    /// `conversation` is that of a [`Masked`](super::Masked) transcript.
     pub fn new(conversation: &Conversation, request: &model::Request) -> Self {
         let mut sections = Vec::new();
         let model = conversation.model.iter().map(|model| format!("model: {model}"));

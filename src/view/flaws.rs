@@ -9,7 +9,6 @@ use super::plain;
 use crate::json::Span;
 use crate::lint::{Finding, Level};
 use crate::model::Transcript;
-use crate::privacy::mask;
 use crate::text::count;
 
 /// In one place. `check` is the tool for longer lists.
@@ -56,7 +55,7 @@ fn flaws(findings: &[&Finding]) -> Vec<Flaw> {
     let flaw = |finding: &&Finding| Flaw {
         level: finding.level,
         rule: Some(finding.rule),
-        message: plain(&mask(&finding.message)).replace('\n', " "),
+        message: plain(&finding.message).replace('\n', " "),
     };
     let more = others.iter().map(|finding| finding.level).max().map(|level| Flaw {
         level,

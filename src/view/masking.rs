@@ -1,52 +1,98 @@
-//! The one place where secrets leave a conversation, ahead of everything that cuts or shows it.
+//! The one place where secrets leave a transcript, ahead of everything that cuts or shows it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::document::Document;
 use crate::json::{Member, Node, Str};
-use crate::model::{Arguments, Conversation, Part, Role, Tool, Toolset};
-use crate::privacy::{mask, mask_node};
+use crate::model::{Arguments, Conversation, Header, Part, Role, Tool, Toolset, Transcript};
+use crate::privacy::{Policy, Survey, survey};
 
-/// A copy with a marker for each secret, and whether there was one. The `raw` nodes stay as they
-/// were read, and no view shows them.
-pub fn masked(conversation: &Conversation) -> (Conversation, bool) {
-    let mut copy = conversation.clone();
-    let mut masker = Masker::default();
-    for message in &mut copy.pool {
-        if let Role::Other(name) = &mut message.role {
-            masker.text(name);
-        }
-        message.parts.iter_mut().for_each(|part| masker.part(part));
-    }
-    copy.model.iter_mut().for_each(|name| masker.text(name));
-    copy.tools = masker.toolset(&conversation.tools);
-    for (request, original) in copy.requests.iter_mut().zip(&conversation.requests) {
-        request.tools = masker.toolset(&original.tools);
-        request.finish_reason.iter_mut().for_each(|reason| masker.text(reason));
-        masker.members(&mut request.settings);
-    }
-    (copy, masker.changed)
+/// A transcript that may be shown. A secret that one place gives away is masked in all.
+pub struct Masked {
+    /// Its `raw` nodes stay as they were read: pass one through [`Self::node`] to show it.
+    pub transcript: Transcript,
+    pub hid_secret: bool,
+    survey: Survey,
 }
 
-#[derive(Default)]
-struct Masker {
+impl Masked {
+    pub fn of(document: &Document, policy: &Policy) -> Self {
+        let survey = survey(document, policy);
+        let mut masker = Masker { survey: &survey, changed: false, toolsets: HashMap::default() };
+        let original = &document.transcript;
+        let transcript = Transcript {
+            format: original.format,
+            header: original.header.as_ref().map(|header| masker.header(header)),
+            conversations: original.conversations.iter().map(|c| masker.conversation(c)).collect(),
+            ..Transcript::default()
+        };
+        Self { transcript, hid_secret: masker.changed, survey }
+    }
+
+    pub fn node(&mut self, node: &Node) -> Node {
+        let masked = self.survey.mask_node(node);
+        self.hid_secret |= masked != *node;
+        masked
+    }
+}
+
+struct Masker<'a> {
+    survey: &'a Survey,
     changed: bool,
     /// Requests share their tools, and so do the masked copies.
     toolsets: HashMap<*const Tool, Toolset>,
 }
 
-impl Masker {
+impl Masker<'_> {
+    fn header(&mut self, header: &Header) -> Header {
+        let mut copy = header.clone();
+        let fields = [
+            &mut copy.agent,
+            &mut copy.agent_version,
+            &mut copy.agent_license,
+            &mut copy.recorded_on,
+            &mut copy.configuration,
+            &mut copy.task,
+            &mut copy.note,
+        ];
+        let reasons = copy.redactions.iter_mut().flat_map(|list| &mut list.reasons);
+        let texts = fields.into_iter().flatten().map(|field| &mut field.text);
+        texts.chain(reasons).for_each(|text| self.text(text));
+        copy
+    }
+
+    fn conversation(&mut self, conversation: &Conversation) -> Conversation {
+        let mut copy = conversation.clone();
+        for message in &mut copy.pool {
+            if let Role::Other(name) = &mut message.role {
+                self.text(name);
+            }
+            message.model.iter_mut().for_each(|name| self.text(name));
+            message.parts.iter_mut().for_each(|part| self.part(part));
+        }
+        copy.model.iter_mut().chain(&mut copy.started_by).for_each(|text| self.text(text));
+        copy.remarks.iter_mut().for_each(|remark| *remark = self.survey.mask(remark).into());
+        copy.tools = self.toolset(&conversation.tools);
+        for (request, original) in copy.requests.iter_mut().zip(&conversation.requests) {
+            request.tools = self.toolset(&original.tools);
+            request.finish_reason.iter_mut().for_each(|reason| self.text(reason));
+            self.members(&mut request.settings);
+        }
+        copy
+    }
+
     fn text(&mut self, text: &mut Str) {
-        if let Cow::Owned(masked) = mask(text) {
+        if let Cow::Owned(masked) = self.survey.mask(text) {
             *text = masked.into();
             self.changed = true;
         }
     }
 
     fn node(&mut self, node: &mut Node) {
-        let masked = mask_node(node);
+        let masked = self.survey.mask_node(node);
         self.changed |= masked != *node;
         *node = masked;
     }

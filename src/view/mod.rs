@@ -1,7 +1,7 @@
 //! What a reader is shown, whatever the medium. These types are the templates' context, which
 //! `docs/templates.md` promises to keep.
 //!
-//! Secrets are masked first, on the whole conversation, so no later cut can split one. No string
+//! Secrets are masked first, on the whole transcript, so no later cut can split one. No string
 //! here holds a terminal code.
 
 mod about;
@@ -36,7 +36,7 @@ pub use exchange::Exchange;
 pub use fields::Row;
 pub use flaws::Flaw;
 pub use link::Link;
-pub use masking::masked;
+pub use masking::Masked;
 pub use request::{Mention, Request};
 pub use select::Surroundings;
 pub use step::Step;
@@ -45,7 +45,7 @@ pub use verdict::Verdict;
 
 use crate::analysis::{Vocabulary, analyse};
 use crate::lint::Finding;
-use crate::model::{self, Transcript};
+use crate::model;
 use about::Fact;
 use flaws::Flaws;
 
@@ -96,16 +96,11 @@ pub enum Tone {
 
 impl Recording {
     /// Findings are marked where they occur, except for notes.
-    pub fn new(transcript: &Transcript, findings: &[Finding], vocabulary: &Vocabulary) -> Self {
+    pub fn new(masked: &Masked, findings: &[Finding], vocabulary: &Vocabulary) -> Self {
+        let transcript = &masked.transcript;
         let mut flaws = Flaws::of(findings, transcript);
-        let mut any_masked = false;
-        let mut view = |conversation| {
-            let (conversation, changed) = masked(conversation);
-            any_masked |= changed;
-            Conversation::new(&conversation, &mut flaws, vocabulary)
-        };
-        let mut conversations: Vec<Conversation> =
-            transcript.conversations.iter().map(&mut view).collect();
+        let view = |conversation| Conversation::new(conversation, &mut flaws, vocabulary);
+        let mut conversations: Vec<_> = transcript.conversations.iter().map(view).collect();
         link::subagents(&transcript.conversations, &mut conversations);
         let about = about::about(transcript);
         let first_title = conversations.iter().map(|c| &c.title).find(|title| !title.is_empty());
@@ -115,7 +110,7 @@ impl Recording {
             facts: about.facts,
             redactions: about.redactions,
             flaws: flaws.rest(),
-            masked: any_masked || about.masked,
+            masked: masked.hid_secret,
             conversations,
         }
     }

@@ -69,6 +69,23 @@ fn are_known_by_the_name_that_they_are_given() {
 }
 
 #[test]
+fn one_that_a_name_gives_away_is_masked_where_it_stands_alone() {
+    let done = [("bash", json!({"command": format!("login {BODY}")}), &*format!("API_KEY={BODY}"))];
+    assert_masked(&lines(&course(&steps(&done, &format!("It is {BODY}.")))));
+}
+
+#[test]
+fn denied_text_is_masked() {
+    let folder =
+        Folder::with(lines(&steps(&[("whoami", json!({}), "Quillfeather")], "Quillfeather")));
+    folder.write("turnlint.toml", "[privacy]\ndeny = ['quillfeather']");
+    for view in ["render", "render --to trace", "show --all", "show --format json"] {
+        let done = folder.run(&format!("{view} input.json")).says("[REDACTED: private text]");
+        assert!(!done.out.contains("Quill"), "{}", done.out);
+    }
+}
+
+#[test]
 fn are_masked_when_codes_or_escapes_split_them() {
     let coloured = token().replace('_', "_\x1b[1m");
     let answer = token().replace('_', "&#95;");
