@@ -1,9 +1,11 @@
 //! What must hold for any bytes at all. The targets in `fuzz/` call these, and panic on a breach.
 
+mod editing;
 mod reading;
 #[cfg(test)]
 mod tests;
 mod text;
 
+pub use editing::edits;
 pub use reading::{resends, spans, splitting};
 pub use text::ansi;

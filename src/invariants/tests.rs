@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use super::{ansi, resends, spans, splitting};
+use super::{ansi, edits, resends, spans, splitting};
 
 const SAMPLES: [&[u8]; 3] = [
     include_bytes!("../../samples/fix-slug.jsonl"),
@@ -17,6 +17,7 @@ fn all(bytes: &[u8]) {
     spans(bytes);
     resends(&[b"\x08", bytes].concat());
     ansi(bytes);
+    edits(bytes);
 }
 
 proptest! {
@@ -28,9 +29,9 @@ proptest! {
     })]
 
     #[test]
-    fn damaged_samples(sample: Index, edits: [(Index, u8, bool); 2]) {
+    fn damaged_samples(sample: Index, damage: [(Index, u8, bool); 2]) {
         let mut bytes = sample.get(&SAMPLES).to_vec();
-        for (place, byte, inserts) in edits {
+        for (place, byte, inserts) in damage {
             let at = place.index(bytes.len());
             if inserts { bytes.insert(at, byte) } else { drop(bytes.remove(at)) }
         }

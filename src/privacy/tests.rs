@@ -164,6 +164,7 @@ fn passes_over_addresses_and_folders_that_name_nobody() {
         "logo@2x.png actions/checkout@v4.1.0 y = x@self.weights ssh ops@build.larkfield-tools.io",
         "/home/user/app /home/runner/work C:\\Users\\Public /Users/Shared /home/$USER /home/<name>",
         "https://example.com/home/news src/pages/home/Banner.tsx GET /api/Users/list",
+        "/Users/test_user/app /home/my-account Co-authored-by: <release-bot@larkfield-tools.io>",
         "/Users/[REDACTED: user name]/code",
     ]);
 }

@@ -3,9 +3,16 @@
 mod support;
 
 mod check;
+mod ci;
+mod config;
 mod convert;
+mod fix;
+mod gate_properties;
+mod generated;
+mod privacy;
 mod properties;
 mod reading;
+mod redact;
 mod rules;
 mod validate;
 mod views;

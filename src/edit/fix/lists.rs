@@ -1,7 +1,9 @@
 //! The lists of messages as the file stores them: each request's, or else the timeline.
 
-use crate::analysis::pairing::{self, Pair, Placed};
-use crate::json::{Node, Span};
+use foldhash::HashSet;
+
+use crate::analysis::pairing::{self, IdUse, Pair, Pairing, Placed};
+use crate::json::{Node, Span, Str};
 use crate::model::{Conversation, MessageId, ToolResult};
 
 pub struct List<'a> {
@@ -9,7 +11,9 @@ pub struct List<'a> {
     messages: &'a [MessageId],
     /// A request's own copy of each message.
     sent: Option<&'a [Node]>,
-    pub pairs: Vec<Pair<'a>>,
+    pairs: Vec<Pair<'a>>,
+    /// Ids that two open calls or two results have, so that only their order pairs them.
+    shared_ids: HashSet<&'a Option<Str>>,
 }
 
 impl<'a> List<'a> {
@@ -25,14 +29,26 @@ impl<'a> List<'a> {
             .chain((!resends).then_some((&conversation.timeline[..], None)))
             .filter(|_| conversation.gaps.is_empty())
             .map(move |(messages, sent)| {
-                let pairs = pairing::pair(conversation, messages).pairs;
-                Self { conversation, messages, sent, pairs }
+                let Pairing { pairs, strays } = pairing::pair(conversation, messages);
+                let reopened =
+                    pairs.iter().filter(|pair| matches!(pair.same_id, Some((_, IdUse::Open))));
+                let repeated = strays.iter().map(|stray| &stray.result.item.call_id);
+                let shared_ids = reopened.map(|pair| &pair.call.item.id).chain(repeated).collect();
+                Self { conversation, messages, sent, pairs, shared_ids }
             })
     }
 
-    /// The calls of each message, with their results.
+    /// The calls of each message, with their results. Only batches whose results are tied to their
+    /// calls by ids of their own: others would pair differently if they moved.
     pub fn batches(&self) -> impl Iterator<Item = &[Pair<'a>]> {
-        self.pairs.chunk_by(|one, next| one.call.position == next.call.position)
+        let is_tied = |pair: &Pair<'_>| {
+            let id = &pair.call.item.id;
+            id.is_some()
+                && !self.shared_ids.contains(id)
+                && pair.result.is_none_or(|result| result.item.call_id == *id)
+        };
+        let all = self.pairs.chunk_by(|one, next| one.call.position == next.call.position);
+        all.filter(move |batch| batch.iter().all(is_tied))
     }
 
     pub fn message(&self, position: usize) -> &'a Node {
@@ -47,13 +63,6 @@ impl<'a> List<'a> {
         }
         (self.sent.is_none() || copy.contains(result.item.span)).then_some(result.item.span)
     }
-}
-
-/// Whether a result is tied to its call by an id of their own, and so can stand anywhere.
-pub fn is_tied_by_id(pair: &Pair<'_>) -> bool {
-    let is_shared = matches!(pair.same_id, Some((_, pairing::IdUse::Open)));
-    let id = &pair.call.item.id;
-    id.is_some() && !is_shared && pair.result.is_none_or(|result| result.item.call_id == *id)
 }
 
 /// The result, if it follows its call with no turn between them.

@@ -2,7 +2,7 @@
 
 use super::Draft;
 use super::entries::Entry;
-use super::lists::{List, is_tied_by_id, result_on_time};
+use super::lists::{List, result_on_time};
 use crate::analysis::pairing::Pair;
 use crate::edit::splice::Edit;
 use crate::json::Span;
@@ -23,7 +23,7 @@ fn ordered(draft: &Draft<'_>, list: &List<'_>, batch: &[Pair<'_>]) -> Option<Vec
     let results = batch.iter().filter_map(result_on_time);
     let wanted: Vec<Span> = results.map(|result| list.place(result)).collect::<Option<_>>()?;
     let is_entry = |span: &Span| Entry::at(&draft.document.values, *span).is_some();
-    if wanted.is_sorted() || !batch.iter().all(is_tied_by_id) || !wanted.iter().all(is_entry) {
+    if wanted.is_sorted() || !wanted.iter().all(is_entry) {
         return None;
     }
     let mut places = wanted.clone();

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Draft;
 use super::entries::Entry;
-use super::lists::{List, is_tied_by_id, result_on_time};
+use super::lists::{List, result_on_time};
 use crate::analysis::NO_RESULT;
 use crate::analysis::pairing::{self, Pair};
 use crate::edit::splice::{self, Edit};
@@ -30,7 +30,7 @@ pub fn stand_ins(draft: &Draft<'_>) -> Vec<Edit> {
             repair::stand_in(draft.format, call, raw, message, NO_RESULT)
         };
         for list in List::all(conversation) {
-            for batch in list.batches().filter(|batch| batch.iter().all(is_tied_by_id)) {
+            for batch in list.batches() {
                 let message = list.message(batch[0].call.position);
                 let new: Vec<_> = batch.iter().filter_map(|pair| stand_in(pair, message)).collect();
                 edits.extend(added(draft, &list, batch, new));
@@ -59,7 +59,7 @@ fn moves(draft: &Draft<'_>, is_misplaced: impl Fn(&Pair<'_>) -> bool) -> Vec<Edi
     let records = &draft.document.values;
     let (mut edits, mut moved) = (Vec::new(), Vec::new());
     for list in draft.flagged_conversations().flat_map(List::all) {
-        for batch in list.batches().filter(|batch| batch.iter().all(is_tied_by_id)) {
+        for batch in list.batches() {
             let misplaced = batch.iter().filter(|pair| is_misplaced(pair));
             let entries: Vec<_> = misplaced
                 .filter_map(|pair| Entry::at(records, list.place(pair.result?)?))

@@ -26,6 +26,9 @@ const MADE_UP_DOMAINS: &str = "example domain yourdomain mydomain your-domain yo
 const NOBODY: &str = "git hg svn you your yourname your.name your_name your-name youremail your.email \
     your_email your-email user username name email someone somebody example foo test john.doe \
     jane.doe johndoe janedoe first.last firstname.lastname mailer-daemon";
+/// Programs that sign commits. Those with a person's first name are not here.
+const BOTS: &str = "bot openhands codex copilot cursoragent aider dependabot renovate action actions \
+    github-actions";
 
 pub fn at(text: &str, at: usize) -> Option<Match> {
     // A decorator or a mention, as most are.
@@ -114,6 +117,8 @@ fn is_made_up(local: &str, host: &str, top: &str) -> bool {
     };
     is_among(top, RESERVED)
         || is_among(local, NOBODY)
+        || is_among(local, BOTS)
+        || local.ends_with("-bot")
         || host.rsplit('.').next().is_some_and(|name| is_among(name, MADE_UP_DOMAINS))
         || host.split('.').any(|label| label.eq_ignore_ascii_case("example"))
         || is_no_reply(local)

@@ -14,6 +14,8 @@ const NOBODY: &str = "user users username user_name user-name name yourname your
     app appuser application dev developer vscode codespace coder gitpod jovyan sagemaker-user \
     linuxbrew git www www-data web deploy nonroot worker agent sandbox workspace project claude \
     codex oai openhands gem ftp postgres redacted containeradministrator containeruser";
+/// With those, they make names such as `test_user` and `my-account`.
+const FILLERS: &str = "my your some the a an other new local fake sample mock dummy account";
 /// Folders that hold `home` or `Users` on some system. After any other, it is a project's own folder.
 const MOUNTS: &str = "var usr export data nfs mnt net host private volumes rootfs gpfs";
 const FILE_TYPES: &str =
@@ -38,6 +40,9 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
     let is_file = name.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, FILE_TYPES));
     let is_person = stem.starts_with(char::is_alphabetic)
         && !is_among(stem, NOBODY)
+        && !stem
+            .split(['_', '-', '.'])
+            .all(|word| is_among(word, NOBODY) || is_among(word, FILLERS))
         && !is_among(&name.replace(' ', ""), "allusers defaultuser yourname username")
         && !is_file;
     let range = after + 1..after + 1 + name.len();

@@ -14,6 +14,9 @@ const GAP: usize = 120;
 /// The most that lies before the first line: `Proc-Type:` and such headers.
 const HEADERS: usize = 300;
 
+/// Every armour line starts with these, so no search for a key's lines runs past one.
+const DASHES: &[u8] = b"----";
+
 pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
     if text[cue.clone()].ends_with(':') {
         return lines_from(text, cue.end).map(|lines| Match::secret(lines, REASON));
@@ -36,7 +39,8 @@ fn armour(text: &str, cue: Range<usize>) -> Option<(Range<usize>, bool)> {
     let end = run_end(text, label.end, 5, |byte| byte == b'-');
     let words = text[label.clone()].trim_start();
     let opens = words.starts_with("BEGIN ");
-    (start < label.start && (opens || words.starts_with("END "))).then_some((start..end, opens))
+    (label.start - start >= DASHES.len() && (opens || words.starts_with("END ")))
+        .then_some((start..end, opens))
 }
 
 /// A line's short remainder, a PGP checksum and the closing line, if they come next.
@@ -56,7 +60,7 @@ fn is_line(run: &str) -> bool {
 fn lines_from(text: &str, from: usize) -> Option<Range<usize>> {
     let mut lines: Option<Range<usize>> = None;
     let (mut at, mut limit) = (from, from + HEADERS);
-    while at < limit.min(text.len()) && !text.as_bytes()[at..].starts_with(b"-----") {
+    while at < limit.min(text.len()) && !text.as_bytes()[at..].starts_with(DASHES) {
         if !is_base64(text.as_bytes()[at]) {
             at += 1;
             continue;
@@ -77,8 +81,7 @@ fn lines_from(text: &str, from: usize) -> Option<Range<usize>> {
 /// Where the lines of base64 before a closing line start.
 fn lines_before(text: &str, end: usize) -> Option<usize> {
     let (mut at, mut first) = (end, None);
-    while at > first.unwrap_or(end).saturating_sub(GAP)
-        && !text.as_bytes()[..at].ends_with(b"-----")
+    while at > first.unwrap_or(end).saturating_sub(GAP) && !text.as_bytes()[..at].ends_with(DASHES)
     {
         if !is_base64(text.as_bytes()[at - 1]) {
             at -= 1;

@@ -2,6 +2,7 @@
 
 pub mod generate;
 pub mod make;
+pub mod private;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,72 @@
+//! SARIF and GitHub annotations.
+
+use serde_json::json;
+
+use crate::support::Folder;
+use crate::support::make::{array, asks, lines, result, run_of, user};
+
+fn flawed() -> Folder {
+    let folder = Folder::new();
+    let messages = [
+        user("😀 /home/mosei"),
+        asks(&["a"]),
+        user("Hurry."),
+        result("a", "ok"),
+        asks(&["a"]),
+        result("a", "ok"),
+    ];
+    folder.write("my lessons/50%, é.jsonl", lines(&messages));
+    folder
+}
+
+#[test]
+fn sarif_has_regions_in_characters_and_each_rules_documentation() {
+    let log = flawed().run("check . --format sarif").exits(1).json();
+    let run = &log["runs"][0];
+    insta::assert_snapshot!(format!("{:#}", run["results"]));
+    let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
+    for result in run["results"].as_array().unwrap() {
+        assert_eq!(rules[result["ruleIndex"].as_u64().unwrap() as usize]["id"], result["ruleId"]);
+    }
+    for rule in rules {
+        for key in ["shortDescription", "fullDescription", "help"] {
+            assert!((1..=1024).contains(&rule[key]["text"].as_str().unwrap().len()), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn a_clean_run_has_no_results_and_no_annotations() {
+    let folder = Folder::with(array(&run_of(&["a"])));
+    assert_eq!(
+        folder.run("check . --format sarif").exits(0).json()["runs"][0]["results"],
+        json!([])
+    );
+    assert_eq!(folder.run("check . --format github").exits(0).out, "");
+}
+
+#[test]
+fn annotations_escape_their_properties_and_show_notes_on_request() {
+    let folder = flawed();
+    insta::assert_snapshot!(folder.run("check . --format github -v").exits(1).out);
+    assert!(!folder.run("check . --format github").out.contains("::notice"));
+}
+
+#[test]
+fn recording_text_issues_no_command_in_any_report() {
+    let planted = "\n::error::x\r ::error::x ##[error]x %0A::error::x";
+    let records =
+        lines(&[user("Go."), asks(&["a", planted]), result(planted, planted), result("a", "")]);
+    let folder = Folder::with(format!("  ::error::x ##[error]x\n{records}"));
+    folder.write("whole.json", &records);
+    for flags in ["", "--format json", "--format sarif", "--format github", "--diff"] {
+        let done = folder.run(&format!("check input.json whole.json {flags}")).says("out-of-order");
+        for line in (done.out + &done.err).split(['\n', '\r']) {
+            let is_ours = line.contains(" file=") && !line.contains("%0A::");
+            assert!(
+                !line.contains("##[") && (is_ours || !line.trim_start().starts_with("::")),
+                "{line}"
+            );
+        }
+    }
+}
