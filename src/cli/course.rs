@@ -20,6 +20,7 @@ pub struct Opened {
 
 impl Opened {
     pub fn at(path: &Path, read: &ReadArgs) -> Result<Self, Failure> {
+        super::start_threads(None);
         let settings = read.settings(&path.join(paths::INDEX))?;
         Ok(Self { folder: CourseFolder::open(path, read.options(&settings))?, settings })
     }

@@ -100,13 +100,21 @@ impl<T: std::fmt::Display> From<T> for Failure {
     }
 }
 
+/// Call before work in parallel. It is put off until then, as one file is done sooner without.
+fn start_threads(jobs: Option<NonZeroUsize>) {
+    /// As the main thread has, for the deepest nesting that a configuration can allow.
+    const STACK: usize = 8 << 20;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get));
+    // This fails only if the pool exists already, and then that one serves.
+    let _ = pool.stack_size(STACK).build_global();
+}
+
 /// Runs the `turnlint` command with this process's arguments. It is not part of the library.
 pub fn run() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let console = Console::new(global.color, global.quiet);
-    if let Some(jobs) = global.jobs {
-        // This fails only if the pool exists already, and then that one serves.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+    if global.jobs.is_some() {
+        start_threads(global.jobs);
     }
     let outcome = match command {
         Command::Check(args) => check::run(&args, &console),

@@ -102,7 +102,10 @@ impl SurveyArgs {
         let outcomes: Vec<_> = match &walk.files[..] {
             // Starting threads would take longer than one file does.
             [only] => vec![examine(only)],
-            files => files.par_iter().with_max_len(8).map(examine).collect(),
+            files => {
+                super::start_threads(None);
+                files.par_iter().with_max_len(8).map(examine).collect()
+            }
         };
         drop(progress);
         let mut survey = Survey {

@@ -6,6 +6,6 @@ mod reading;
 mod tests;
 mod text;
 
-pub use editing::edits;
+pub use editing::{fixes, redaction};
 pub use reading::{resends, spans, splitting};
 pub use text::ansi;

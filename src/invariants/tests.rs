@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use super::{ansi, edits, resends, spans, splitting};
+use super::{ansi, fixes, redaction, resends, spans, splitting};
 
 const SAMPLES: [&[u8]; 3] = [
     include_bytes!("../../samples/fix-slug.jsonl"),
@@ -17,7 +17,8 @@ fn all(bytes: &[u8]) {
     spans(bytes);
     resends(&[b"\x08", bytes].concat());
     ansi(bytes);
-    edits(bytes);
+    fixes(bytes);
+    redaction(bytes);
 }
 
 proptest! {

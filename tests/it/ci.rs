@@ -23,7 +23,9 @@ fn flawed() -> Folder {
 fn sarif_has_regions_in_characters_and_each_rules_documentation() {
     let log = flawed().run("check . --format sarif").exits(1).json();
     let run = &log["runs"][0];
-    insta::assert_snapshot!(format!("{:#}", run["results"]));
+    let shown = format!("{:#}", run["results"]);
+    let stable: Vec<_> = shown.lines().filter(|line| !line.contains("ruleIndex")).collect();
+    insta::assert_snapshot!(stable.join("\n"));
     let rules = run["tool"]["driver"]["rules"].as_array().unwrap();
     for result in run["results"].as_array().unwrap() {
         assert_eq!(rules[result["ruleIndex"].as_u64().unwrap() as usize]["id"], result["ruleId"]);
