@@ -1,6 +1,8 @@
 //! What the commands that take a course share: opening it, and reporting on it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -8,21 +10,45 @@ use super::input::ReadArgs;
 use super::{Console, Failure};
 use crate::config::Settings;
 use crate::document::Document;
-use crate::lesson::{Course, Folder, Lesson, Page, paths};
+use crate::lesson::{Course, Folder, Lesson, Page, SettingsFor, paths};
 use crate::report::{self, Detail, FileReport, Report};
 use crate::workspace::{CourseFolder, FileError, name_of};
 
-/// A course's folder, and the settings that hold in it.
-pub struct Opened {
+/// A course's folder, and the way to its files' settings.
+pub struct Opened<'a> {
     pub folder: CourseFolder,
-    pub settings: Settings,
+    /// That of its `turnlint.toml`.
+    pub title: Option<String>,
+    read: &'a ReadArgs,
+    /// Applies the command's own flags.
+    adjust: &'a (dyn Fn(Settings) -> Settings + Sync),
 }
 
-impl Opened {
-    pub fn at(path: &Path, read: &ReadArgs) -> Result<Self, Failure> {
+impl<'a> Opened<'a> {
+    pub fn at(path: &Path, read: &'a ReadArgs) -> Result<Self, Failure> {
         super::start_threads(None);
         let settings = read.settings(&path.join(paths::INDEX))?;
-        Ok(Self { folder: CourseFolder::open(path, read.options(&settings))?, settings })
+        let folder = CourseFolder::open(path, read.options(&settings))?;
+        Ok(Self { folder, title: settings.course_title, read, adjust: &|settings| settings })
+    }
+
+    pub fn adjusted(self, adjust: &'a (dyn Fn(Settings) -> Settings + Sync)) -> Self {
+        Self { adjust, ..self }
+    }
+
+    fn is_excluded(&self, path: &str) -> bool {
+        let file = self.folder.shown(path);
+        matches!(self.read.config_for(&file), Ok(Some(config)) if config.excludes(&file))
+    }
+
+    /// Fails if `work` asks for the settings of a file whose configuration cannot be read.
+    pub fn with_settings<T>(&self, work: impl FnOnce(SettingsFor<'_>) -> T) -> Result<T, Failure> {
+        let failure = OnceLock::new();
+        let done = work(&|path| {
+            let settings = self.read.settings(&self.folder.shown(path));
+            (self.adjust)(settings.map_err(|cause| failure.set(cause)).unwrap_or_default())
+        });
+        failure.into_inner().map_or(Ok(done), Err)
     }
 
     pub fn lesson(&self, path: &str) -> Result<Lesson, Failure> {
@@ -32,7 +58,8 @@ impl Opened {
 
     /// Every page of the course, checked. Also gives the Markdown files that are none.
     pub fn whole(&self, console: &Console) -> Result<(Course, Vec<String>), Failure> {
-        let files = self.folder.markdown_files()?;
+        let mut files = self.folder.markdown_files()?;
+        files.retain(|path| !self.is_excluded(path));
         let all: Vec<_> = files.par_iter().map(|path| self.lesson(path)).collect();
         let all = all.into_iter().collect::<Result<Vec<_>, _>>()?;
         let (pages, others): (Vec<_>, Vec<_>) = all.into_iter().partition(Lesson::is_page);
@@ -45,20 +72,23 @@ impl Opened {
             .into());
         }
         let index = pages.iter().find(|page| page.is_index() && !page.path.contains('/'));
-        let title = (self.settings.course_title.clone())
+        let title = (self.title.clone())
             .or_else(|| index?.title.clone())
             .unwrap_or_else(|| paths::title_from(&self.folder.name()));
-        let mut course = self.check(pages, console);
+        let mut course = self.check(pages, console)?;
         course.title = title;
         Ok((course, others.into_iter().map(|other| other.path).collect()))
     }
 
     /// Checks some of the course's pages, with their recordings and links.
-    pub fn check(&self, pages: Vec<Lesson>, console: &Console) -> Course {
-        let progress = console.progress(pages.len());
-        let mut course = Course::load(pages, &self.folder, &self.settings, &|| progress.advance());
-        course.follow_links(&self.folder, &self.settings);
-        course
+    pub fn check(&self, pages: Vec<Lesson>, console: &Console) -> Result<Course, Failure> {
+        let recordings: BTreeSet<_> = pages.iter().flat_map(Lesson::recordings).collect();
+        let progress = console.progress(recordings.len());
+        self.with_settings(|settings| {
+            let mut course = Course::load(pages, &self.folder, settings, &|| progress.advance());
+            course.follow_links(&self.folder, settings);
+            course
+        })
     }
 
     pub fn page_report(&self, page: &Page, detail: Detail) -> FileReport {
@@ -66,7 +96,7 @@ impl Opened {
         findings.sort_by_key(|finding| finding.span);
         let name = name_of(&self.folder.shown(&page.lesson.path));
         let document = Document::of_prose(&page.lesson.text);
-        let report = report::locate(&name, &document, &self.settings.privacy, &findings, detail);
+        let report = report::locate(&name, &document, &page.settings.privacy, &findings, detail);
         FileReport { format: Some("lesson"), ..report }
     }
 
@@ -78,7 +108,7 @@ impl Opened {
             report::locate(
                 &name_of(&self.folder.shown(path)),
                 &recording.document,
-                &self.settings.privacy,
+                &recording.settings.privacy,
                 &findings,
                 detail,
             )

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::{Console, Failure, Status};
 use crate::analysis::analyse;
-use crate::config::Settings;
 use crate::document::ReadOptions;
 use crate::lesson::{self, paths};
 use crate::lint::{self, Level};
 use crate::text::{printable, quote};
-use crate::workspace::{self, CourseFolder, name_of};
+use crate::workspace::{self, ConfigChoice, Configs, CourseFolder, name_of};
 use crate::{json, privacy};
 
 const INDEX: &str = include_str!("../../templates/starter/index.md.in");
@@ -71,7 +70,9 @@ fn starter(folder: &Path) -> Result<Files, Failure> {
 }
 
 fn draft(recording: &Path, folder: &Path, console: &Console) -> Result<Files, Failure> {
-    let (name, settings) = (name_of(recording), Settings::default());
+    let config = Configs::default().in_force(folder, ConfigChoice::Nearest)?;
+    let settings = config.map(|config| config.settings(recording)).unwrap_or_default();
+    let name = name_of(recording);
     let bytes = workspace::read_bytes(recording)?;
     let document = workspace::load(recording, &ReadOptions::default())?;
     let Some(conversation) = document.transcript.conversations.first() else {

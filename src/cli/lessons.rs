@@ -35,7 +35,7 @@ impl Lessons {
     pub fn take_from(
         files: &mut Vec<Found>,
         args: &SurveyArgs,
-        adjust: impl Fn(Settings) -> Settings,
+        adjust: impl Fn(Settings) -> Settings + Sync,
         console: &Console,
     ) -> Self {
         let markdown: Vec<Found> =
@@ -44,8 +44,8 @@ impl Lessons {
         let mut recordings = BTreeMap::new();
         for (root, found) in by_course(markdown, &args.paths) {
             let checked = Opened::at(&root, &args.read).and_then(|opened| {
-                let opened = Opened { settings: adjust(opened.settings), ..opened };
-                Ok((opened.check(read(&opened, &found)?, console), opened))
+                let opened = opened.adjusted(&adjust);
+                Ok((opened.check(read(&opened, &found)?, console)?, opened))
             });
             let Ok((course, opened)) = checked.map_err(|failure| lessons.failures.push(failure))
             else {
@@ -71,8 +71,7 @@ impl Lessons {
 
     /// Adds the lessons' findings to those of the recordings.
     pub fn join(self, survey: &mut Survey, console: &Console) {
-        survey.incomplete |= !self.failures.is_empty();
-        self.failures.into_iter().for_each(|Failure(cause)| console.error(cause));
+        self.failures.into_iter().for_each(|failure| survey.fail(failure, console));
         if !self.reports.is_empty() {
             survey.report.files.extend(self.reports);
             survey.report.files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -116,7 +115,7 @@ fn read_one(opened: &Opened, file: &Path) -> Result<Lesson, Failure> {
 /// Other site generators' pages have front matter too, so a file in a folder is taken for a
 /// lesson only with some sign that it is one.
 fn read(opened: &Opened, found: &[Found]) -> Result<Vec<Lesson>, Failure> {
-    let is_course = opened.settings.course_title.is_some();
+    let is_course = opened.title.is_some();
     let outcomes: Vec<_> = found.par_iter().map(|found| read_one(opened, &found.path)).collect();
     let mut candidates = Vec::new();
     for (found, outcome) in found.iter().zip(outcomes) {
@@ -141,7 +140,7 @@ fn read(opened: &Opened, found: &[Found]) -> Result<Vec<Lesson>, Failure> {
 /// have been reported. Flaws of its recordings are marked in the page, and only counted here.
 pub fn lone(file: &Path, read: &ReadArgs, console: &Console) -> Result<Option<Course>, Failure> {
     let opened = Opened::at(&course_folder(file, &[]), read)?;
-    let course = opened.check(vec![read_one(&opened, file)?], console);
+    let course = opened.check(vec![read_one(&opened, file)?], console)?;
     let files = course.pages.iter().map(|page| opened.page_report(page, Detail::text(false)));
     let report = Report { files: files.collect(), skipped: Vec::new() };
     console.tell_styled(&findings_text(&report));
@@ -149,7 +148,7 @@ pub fn lone(file: &Path, read: &ReadArgs, console: &Console) -> Result<Option<Co
         let (name, errors) = (&file.path, count(file.counts.errors, "error"));
         console.warn(format!("{name} has {errors}; `turnlint check {name}` lists them"));
     }
-    for (path, _) in course.recordings.iter().filter(|(_, recording)| recording.has_secret()) {
+    for (path, _) in course.recordings.iter().filter(|(_, recording)| recording.masked.hid_secret) {
         console.warn(format!("a secret in {} is masked", name_of(&opened.folder.shown(path))));
     }
     Ok((!report.counts().fail(false)).then_some(course))

@@ -58,7 +58,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         let is_ours = lesson.uses_recordings() || lesson.body_start > 0 && lesson.faults.is_empty();
         lessons.extend(is_ours.then_some(lesson));
     });
-    let course = Course::load(lessons, &opened.folder, &opened.settings, &|| ());
+    let course =
+        opened.with_settings(|settings| Course::load(lessons, &opened.folder, settings, &|| ()))?;
     let report = opened.report(&course);
     console.tell_styled(&findings_text(&report));
     if report.counts().fail(false) {

@@ -52,6 +52,17 @@ pub struct Survey {
     pub incomplete: bool,
     /// How many the configuration left out.
     excluded: usize,
+    told: foldhash::HashSet<String>,
+}
+
+impl Survey {
+    /// Tells each cause once: a flaw in the configuration is the same for every file.
+    pub fn fail(&mut self, Failure(cause): Failure, console: &Console) {
+        self.incomplete = true;
+        if self.told.insert(cause.clone()) {
+            console.error(cause);
+        }
+    }
 }
 
 impl SurveyArgs {
@@ -113,18 +124,11 @@ impl SurveyArgs {
             excluded: walk.excluded,
             ..Survey::default()
         };
-        let mut told = foldhash::HashSet::default();
         for (found, outcome) in walk.files.iter().zip(outcomes) {
             match outcome {
                 Ok(Some(file)) => survey.report.files.push(file),
                 Ok(None) => survey.report.skipped.push(name_of(&found.path)),
-                Err(Failure(cause)) => {
-                    survey.incomplete = true;
-                    // A flaw in the configuration is the same for every file.
-                    if told.insert(cause.clone()) {
-                        console.error(cause);
-                    }
-                }
+                Err(failure) => survey.fail(failure, console),
             }
         }
         survey

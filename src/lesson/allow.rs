@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Lesson;
-use super::course::Recording;
 use super::fields::Placed;
-use crate::config::Settings;
+use super::recording::Recording;
 use crate::json::Str;
 use crate::lint::{Check, Finding, Level, Rule};
 use crate::privacy;
@@ -61,16 +60,14 @@ pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Recording>) {
 }
 
 /// A lesson about a flaw has gone stale when the flaw has gone.
-pub fn unused(
-    lesson: &Lesson,
-    recordings: &BTreeMap<String, Recording>,
-    settings: &Settings,
-) -> Vec<Finding> {
+pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Recording>) -> Vec<Finding> {
     let shown: Option<Vec<_>> =
         lesson.recordings().iter().map(|path| recordings.get(path)).collect();
     let Some(shown) = shown.filter(|shown| !shown.is_empty()) else { return Vec::new() };
     let stale = |name: &Placed<Str>| {
-        let rule = rule(&name.value).ok().filter(|rule| rule.level_in(settings).is_some())?;
+        let rule = rule(&name.value)
+            .ok()
+            .filter(|rule| shown.iter().all(|one| rule.level_in(&one.settings).is_some()))?;
         let mut findings = shown.iter().flat_map(|recording| &recording.findings);
         let message = format!("`{}` is allowed, but the recording has no such flaw", rule.name);
         let help = "remove it from `allow`, and reread the prose about it";

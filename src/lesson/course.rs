@@ -1,21 +1,20 @@
 //! Reads lessons and what they refer to, and checks it all. Each recording is read once.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::excerpts::{self, Excerpt, Gist};
+use super::fields::Placed;
+use super::recording::Recording;
 use super::targets::{self, Target};
 use super::{Folder, Lesson, Unavailable, allow, paths};
-use crate::analysis::Vocabulary;
 use crate::config::Settings;
-use crate::document::Document;
-use crate::json::Span;
-use crate::lint::{self, Finding, Rule};
+use crate::json::{Span, Str};
+use crate::lint::{Finding, Rule};
+use crate::privacy;
 use crate::text::quote;
-use crate::{privacy, view};
 
 pub struct Course {
     pub title: String,
@@ -24,7 +23,6 @@ pub struct Course {
     pub recordings: BTreeMap<String, Recording>,
     /// The other files that pages link to.
     pub attachments: BTreeMap<String, Vec<u8>>,
-    pub(super) vocabulary: Vocabulary,
     /// The place in `pages` of each folder's `index.md`.
     indexes: HashMap<String, usize>,
 }
@@ -32,6 +30,7 @@ pub struct Course {
 #[derive(Default)]
 pub struct Page {
     pub lesson: Lesson,
+    pub settings: Settings,
     pub findings: Vec<Finding>,
     /// One for each block without a fault, or for the recording of a lesson with no block.
     pub excerpts: Vec<Excerpt>,
@@ -40,28 +39,22 @@ pub struct Page {
     pub targets: HashMap<String, Target>,
 }
 
-pub struct Recording {
-    pub document: Document,
-    /// Allowed ones too.
-    pub findings: Vec<Finding>,
-    /// The rules that every lesson which shows it allows.
-    pub allowed: BTreeSet<&'static str>,
-    view: OnceLock<view::Recording>,
-}
+/// Gives the settings of the file at a path in the course.
+pub type SettingsFor<'a> = &'a (dyn Fn(&str) -> Settings + Sync);
 
 impl Course {
     /// Checks `lessons` against their recordings. `progress` is called once for each recording.
     pub fn load(
         mut lessons: Vec<Lesson>,
         folder: &dyn Folder,
-        settings: &Settings,
+        settings: SettingsFor<'_>,
         progress: &(dyn Fn() + Sync),
     ) -> Self {
         lessons.sort_by(|a, b| paths::natural_order(&a.path, &b.path));
         let wanted: BTreeSet<String> = lessons.iter().flat_map(Lesson::recordings).collect();
         let read = |path: String| {
-            let recording =
-                folder.recording(&path).map(|document| Recording::new(document, settings));
+            let checked = |document| Recording::new(document, settings(&path));
+            let recording = folder.recording(&path).map(checked);
             progress();
             (path, recording)
         };
@@ -75,23 +68,22 @@ impl Course {
         allow::apply(&lessons, &mut recordings);
         let check = |lesson| Page::checked(lesson, &recordings, &unavailable, folder, settings);
         let mut pages: Vec<Page> = lessons.into_par_iter().map(check).collect();
-        report_clashes(&mut pages, settings);
+        report_clashes(&mut pages);
         let indexes = pages.iter().enumerate().filter(|(_, page)| page.lesson.is_index());
         let indexes =
             indexes.map(|(at, page)| (paths::folder(&page.lesson.path).into(), at)).collect();
-        let vocabulary = settings.vocabulary.clone();
-        let title = settings.course_title.clone().unwrap_or_default();
-        Self { title, pages, recordings, attachments: BTreeMap::new(), vocabulary, indexes }
+        let title = settings(paths::INDEX).course_title.unwrap_or_default();
+        Self { title, pages, recordings, attachments: BTreeMap::new(), indexes }
     }
 
     /// Checks the pages' links, and takes in the files that they lead to.
-    pub fn follow_links(&mut self, folder: &dyn Folder, settings: &Settings) {
+    pub fn follow_links(&mut self, folder: &dyn Folder, settings: SettingsFor<'_>) {
         let (followed, attachments) = targets::follow(self, folder, settings);
         self.attachments = attachments;
         for (page, followed) in self.pages.iter_mut().zip(followed) {
             page.targets = followed.targets;
             for (rule, finding) in followed.findings {
-                page.report(rule, [finding], settings);
+                page.report(rule, [finding]);
             }
         }
     }
@@ -116,47 +108,44 @@ impl Page {
         recordings: &BTreeMap<String, Recording>,
         unavailable: &BTreeMap<String, Unavailable>,
         folder: &dyn Folder,
-        settings: &Settings,
+        settings: SettingsFor<'_>,
     ) -> Self {
+        let settings = settings(&lesson.path);
         let mut faults = std::mem::take(&mut lesson.faults);
-        for name in lesson.recording_names() {
-            let path = paths::join(&lesson.path, &name.value);
-            let cause =
-                path.as_ref().map_or(Some(&Unavailable::Outside), |path| unavailable.get(path));
-            faults.extend(cause.map(|c| c.finding(name.span, &lesson.path, &name.value, folder)));
-            if path
-                .and_then(|path| recordings.get(&path))
-                .is_some_and(|r| !r.document.is_understood())
-            {
-                let message =
-                    format!("{} holds no conversation that can be read", quote(&name.value));
-                faults.push(Finding::new(name.span, message, "see the findings in that file"));
-            }
-        }
+        let lack = |name: &Placed<Str>| {
+            let explain =
+                |cause: &Unavailable| cause.finding(name.span, &lesson.path, &name.value, folder);
+            let Some(path) = paths::join(&lesson.path, &name.value) else {
+                return Some(explain(&Unavailable::Outside));
+            };
+            let Some(recording) = recordings.get(&path) else {
+                return unavailable.get(&path).map(explain);
+            };
+            let message = format!("{} holds no conversation that can be read", quote(&name.value));
+            let unread = Finding::new(name.span, message, "see the findings in that file");
+            (!recording.document.is_understood()).then_some(unread)
+        };
+        faults.extend(lesson.recording_names().filter_map(lack));
         faults.extend(allow::faults(&lesson));
-        let mut comparison = excerpts::compare(&lesson, recordings, &settings.vocabulary);
-        comparison.mismatches.extend(allow::unused(&lesson, recordings, settings));
+        let mut comparison = excerpts::compare(&lesson, recordings);
+        comparison.mismatches.extend(allow::unused(&lesson, recordings));
         let private = privacy::scan(&lesson.text, &settings.privacy);
         let (excerpts, gist) = (comparison.excerpts, comparison.gist);
-        let mut page = Self { lesson, excerpts, gist, ..Self::default() };
-        page.report("lesson", faults.into_iter().chain(comparison.faults), settings);
-        page.report("expectation", comparison.mismatches, settings);
+        let mut page = Self { lesson, settings, excerpts, gist, ..Self::default() };
+        page.report("lesson", faults.into_iter().chain(comparison.faults));
+        page.report("expectation", comparison.mismatches);
         for hit in private.into_iter().filter(|hit| !hit.continues) {
             let span = Span::new(hit.range.start as u64, hit.range.end as u64);
             let message = format!("this lesson would publish private text: {}", hit.reason);
             let help = "take it out; if it is meant to be public, list it under `[privacy] allow`";
-            page.report(hit.rule, [Finding::new(span, message, help)], settings);
+            page.report(hit.rule, [Finding::new(span, message, help)]);
         }
         page
     }
 
     /// Adds findings under a rule, if that is on.
-    pub fn report(
-        &mut self,
-        rule: &str,
-        findings: impl IntoIterator<Item = Finding>,
-        settings: &Settings,
-    ) {
+    fn report(&mut self, rule: &str, findings: impl IntoIterator<Item = Finding>) {
+        let settings = &self.settings;
         if let Some(rule) = Rule::named(rule).ok().filter(|rule| rule.level_in(settings).is_some())
         {
             rule.run(settings, &mut self.findings, |all| all.extend(findings));
@@ -164,31 +153,8 @@ impl Page {
     }
 }
 
-impl Recording {
-    fn new(document: Document, settings: &Settings) -> Self {
-        let findings = lint::lint(&document, settings);
-        Self { document, findings, allowed: BTreeSet::new(), view: OnceLock::new() }
-    }
-
-    /// The findings that no lesson accounts for.
-    pub fn unexplained(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| !self.allowed.contains(finding.rule))
-    }
-
-    pub fn has_secret(&self) -> bool {
-        self.findings.iter().any(|finding| finding.rule == "secret")
-    }
-
-    pub(super) fn view(&self, vocabulary: &Vocabulary) -> &view::Recording {
-        self.view.get_or_init(|| {
-            let masked = view::Masked::of(&self.document, &crate::privacy::Policy::default());
-            view::Recording::new(&masked, &self.findings, vocabulary)
-        })
-    }
-}
-
 /// `a.md`, `a.markdown` and, on some systems, `A.md` would all be one page.
-fn report_clashes(pages: &mut [Page], settings: &Settings) {
+fn report_clashes(pages: &mut [Page]) {
     let mut seen = HashMap::default();
     for page in pages {
         let path = &page.lesson.path;
@@ -196,7 +162,7 @@ fn report_clashes(pages: &mut [Page], settings: &Settings) {
             seen.insert(paths::with_extension(path, "").to_lowercase(), path.clone())
         {
             let message = format!("this lesson's page would replace that of {}", quote(&other));
-            page.report("lesson", [Finding::new(Span::default(), message, "rename one")], settings);
+            page.report("lesson", [Finding::new(Span::default(), message, "rename one")]);
         }
     }
 }

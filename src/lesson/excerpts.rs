@@ -6,14 +6,13 @@ use std::slice;
 use foldhash::HashMap;
 
 use super::block::{Block, Kind, Subject};
-use super::course::Recording;
 use super::fields::Placed;
+use super::recording::Recording;
 use super::{Lesson, paths, selection};
-use crate::analysis::{Claim, Ending, Outcome, Run, Tests, Vocabulary, analyse};
+use crate::analysis::{Claim, Ending, Outcome, Run, Tests, analyse};
 use crate::json::{Span, Str};
 use crate::lint::Finding;
 use crate::model::Conversation;
-use crate::privacy::mask;
 use crate::text::{count, quote};
 
 /// A part of a recording that is known to exist.
@@ -46,18 +45,9 @@ pub struct Comparison {
     pub mismatches: Vec<Finding>,
 }
 
-pub fn compare(
-    lesson: &Lesson,
-    recordings: &BTreeMap<String, Recording>,
-    vocabulary: &Vocabulary,
-) -> Comparison {
-    let mut comparer = Comparer {
-        lesson,
-        recordings,
-        vocabulary,
-        runs: HashMap::default(),
-        result: Comparison::default(),
-    };
+pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Recording>) -> Comparison {
+    let mut comparer =
+        Comparer { lesson, recordings, runs: HashMap::default(), result: Comparison::default() };
     let subject = &lesson.subject;
     let needed_at = subject.expect.as_ref().map(|expect| expect.span);
     let needed_at = needed_at.or(subject.conversation.as_ref().map(|number| number.span));
@@ -84,7 +74,6 @@ type Key = (String, usize);
 struct Comparer<'a> {
     lesson: &'a Lesson,
     recordings: &'a BTreeMap<String, Recording>,
-    vocabulary: &'a Vocabulary,
     runs: HashMap<Key, (&'a Conversation, Run<'a>)>,
     result: Comparison,
 }
@@ -101,7 +90,8 @@ impl Comparer<'_> {
         };
         // One that cannot be read has been reported.
         let path = paths::join(&self.lesson.path, &name.value)?;
-        let all = &self.recordings.get(&path)?.document.transcript.conversations;
+        let recording = self.recordings.get(&path)?;
+        let all = &recording.masked.transcript.conversations;
         let inherited = front.conversation.as_ref().filter(|_| subject.recording.is_none());
         let conversation = match subject.conversation.as_ref().or(inherited) {
             None => all.first(),
@@ -111,7 +101,7 @@ impl Comparer<'_> {
             }),
         }?;
         let key = (path, conversation.number);
-        let analysed = || (conversation, analyse(conversation, self.vocabulary));
+        let analysed = || (conversation, analyse(conversation, &recording.settings.vocabulary));
         let (_, run) = self.runs.entry(key.clone()).or_insert_with(analysed);
         self.result.mismatches.extend(subject.expect.iter().flat_map(|e| e.mismatches(run)));
         self.result.gist.get_or_insert_with(|| gist(run, subject));
@@ -203,7 +193,7 @@ fn gist(run: &Run<'_>, subject: &Subject) -> Gist {
     tools.dedup();
     Gist {
         outcomes: run.steps.iter().map(|step| step.outcome).collect(),
-        tools: tools.into_iter().map(|tool| mask(tool).into_owned()).collect(),
+        tools: tools.into_iter().map(str::to_owned).collect(),
         verdict: task.map(|task| (task.tests, task.claim, task.ending)),
     }
 }

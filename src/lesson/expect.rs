@@ -7,7 +7,6 @@ use super::selection;
 use crate::analysis::{Claim, Ending, Outcome, Run, Step, Task, Tests};
 use crate::json::{Member, Node, Span, Str};
 use crate::lint::Finding;
-use crate::privacy::mask;
 use crate::text::{count, printable, shorten};
 
 const KEYS: &[&str] = &["trace", "changed", "tests", "claim", "ending", "outcomes", "task"];
@@ -160,7 +159,7 @@ fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run<'_>) -> Optio
 /// A list as an author would write it, cut to the items near `at`.
 fn around(items: &[&str], at: usize) -> String {
     let (start, end) = (at.saturating_sub(CONTEXT), items.len().min(at + CONTEXT + 1));
-    let shown = items[start..end].iter().map(|item| printable(&shorten(&mask(item), 80)));
+    let shown = items[start..end].iter().map(|item| printable(&shorten(item, 80)));
     let more = |cut: bool| cut.then(|| "…".to_owned());
     let all: Vec<_> =
         more(start > 0).into_iter().chain(shown).chain(more(end < items.len())).collect();

@@ -17,12 +17,15 @@ mod outline;
 mod passages;
 pub mod paths;
 mod pieces;
+mod recording;
 mod selection;
 mod source;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
-pub use course::{Course, Page};
+pub use course::{Course, Page, SettingsFor};
 pub use draft::draft;
 pub use excerpts::Gist;
 pub use folder::{Folder, Unavailable};

@@ -36,7 +36,7 @@ pub fn is_markdown(path: &str) -> bool {
 
 /// Where `relative` leads from the file `from`. `None` if that is outside the course.
 pub fn join(from: &str, relative: &str) -> Option<String> {
-    if relative.starts_with(['/', '\\']) || relative.get(1..2) == Some(":") {
+    if relative.starts_with(['/', '\\']) || matches!(relative.get(1..3), Some(":/" | ":\\")) {
         return None;
     }
     let mut parts: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();

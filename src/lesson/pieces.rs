@@ -24,7 +24,7 @@ impl Page {
             Some(Piece {
                 show: block(excerpt)
                     .map_or(Some(Show::Everything), |b| show(b, excerpt, target, relink))?,
-                recording: course.recordings[&excerpt.recording].view(&course.vocabulary),
+                recording: course.recordings[&excerpt.recording].view(),
                 conversation: excerpt.conversation,
             })
         };
@@ -39,6 +39,24 @@ impl Page {
             }
         }
         Ok(pieces)
+    }
+
+    /// Where the runs come from and what was taken out of them, which only a whole run says itself.
+    pub fn provenance(&self, course: &Course) -> Option<String> {
+        let is_part = |excerpt: &&Excerpt| {
+            let kind = excerpt.block.map_or(Kind::All, |index| self.lesson.blocks[index].kind);
+            kind != Kind::All && (kind != Kind::Steps || excerpt.steps.is_some())
+        };
+        let mut facts: Vec<String> = Vec::new();
+        for excerpt in self.excerpts.iter().filter(is_part) {
+            let view = course.recordings[&excerpt.recording].view();
+            let redactions = (!view.redactions.is_empty())
+                .then(|| format!("Redacted: {}", view.redactions.join("; ")));
+            for fact in view.provenance.clone().into_iter().chain(redactions) {
+                facts.extend((!facts.contains(&fact)).then_some(fact));
+            }
+        }
+        (!facts.is_empty()).then(|| facts.join(" · "))
     }
 
     /// The listing of the first recording that the page shows.
@@ -88,9 +106,11 @@ fn show(block: &Block, excerpt: &Excerpt, target: Target, relink: Relink<'_>) ->
 }
 
 fn listing(excerpt: &Excerpt, course: &Course, options: trace::Options<'_>) -> String {
-    let all = &course.recordings[&excerpt.recording].document.transcript.conversations;
+    let recording = &course.recordings[&excerpt.recording];
+    let (all, vocabulary) =
+        (&recording.masked.transcript.conversations, &recording.settings.vocabulary);
     let chosen = all.iter().filter(|one| excerpt.conversation.is_none_or(|n| n == one.number));
-    chosen.map(|one| trace::listing(one, &analyse(one, &course.vocabulary), options)).collect()
+    chosen.map(|one| trace::listing(one, &analyse(one, vocabulary), options)).collect()
 }
 
 fn verbatim(text: &str, target: Target) -> String {

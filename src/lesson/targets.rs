@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::course::{Course, Page};
+use super::course::{Course, Page, SettingsFor};
 use super::decode::decode;
 use super::links::{self, Destination, Link};
 use super::{Folder, Lesson, Unavailable, paths};
-use crate::config::Settings;
 use crate::lint::Finding;
 use crate::privacy;
 use crate::render::{self, Theme};
@@ -51,7 +50,7 @@ pub struct Followed {
 pub fn follow(
     course: &Course,
     folder: &dyn Folder,
-    settings: &Settings,
+    settings: SettingsFor<'_>,
 ) -> (Vec<Followed>, BTreeMap<String, Vec<u8>>) {
     let pages = course.pages.iter().enumerate().map(|(at, page)| (page.lesson.path.as_str(), at));
     let finder = Finder { course, folder, settings, pages: pages.collect() };
@@ -82,7 +81,7 @@ pub fn follow(
 struct Finder<'a> {
     course: &'a Course,
     folder: &'a dyn Folder,
-    settings: &'a Settings,
+    settings: SettingsFor<'a>,
     pages: HashMap<&'a str, usize>,
 }
 
@@ -104,7 +103,7 @@ impl Finder<'_> {
         }
         match self.folder.read(path) {
             Ok(_) if path.split('/').any(|part| part.starts_with('.')) => Found::Hidden,
-            Ok(bytes) => Found::File { private: self.private_text(&bytes), bytes },
+            Ok(bytes) => Found::File { private: self.private_text(path, &bytes), bytes },
             Err(Unavailable::IsFolder) => (self.page(&paths::within(path, paths::INDEX)))
                 .unwrap_or(Found::Unavailable(Unavailable::IsFolder)),
             Err(cause) => Found::Unavailable(cause),
@@ -122,11 +121,11 @@ impl Finder<'_> {
     }
 
     /// The first private text of each kind, if the file is text.
-    fn private_text(&self, bytes: &[u8]) -> Vec<(&'static str, String)> {
+    fn private_text(&self, path: &str, bytes: &[u8]) -> Vec<(&'static str, String)> {
         let (text, first_bad_byte) = decode(bytes);
+        let policy = (self.settings)(path).privacy;
         let is_binary = first_bad_byte.is_some() && bytes.contains(&0);
-        let mut hits =
-            if is_binary { Vec::new() } else { privacy::scan(&text, &self.settings.privacy) };
+        let mut hits = if is_binary { Vec::new() } else { privacy::scan(&text, &policy) };
         hits.sort_by_key(|hit| hit.rule);
         hits.dedup_by_key(|hit| hit.rule);
         let describe = |hit: privacy::Hit| {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::Serde;
+use minijinja::value::{Serde, merge_maps};
 use minijinja::{Environment, ErrorKind, Value};
 use serde::Serialize;
 
-use super::filters;
+use super::anchors::Anchors;
+use super::{Target, filters};
 use crate::text::printable;
 
 /// Enough for the largest recording, and little enough to stop a loop that never ends.
@@ -109,8 +110,14 @@ impl Theme {
         source(&self.overrides, name).unwrap_or_default()
     }
 
-    pub fn render(&self, name: &str, context: &impl Serialize) -> Result<String, Error> {
-        self.render_value(name, Value::from(Serde(context)))
+    pub fn render(
+        &self,
+        name: &str,
+        target: Target,
+        context: &impl Serialize,
+    ) -> Result<String, Error> {
+        let setting = filters::Setting::context(target, Anchors::default());
+        self.render_value(name, merge_maps([Value::from(Serde(context)), setting]))
     }
 
     pub(super) fn render_value(&self, name: &str, context: Value) -> Result<String, Error> {

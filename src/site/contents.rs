@@ -130,7 +130,7 @@ fn tally(outcomes: &[Outcome]) -> String {
     let kinds = [
         (Outcome::Error, "failed"),
         (Outcome::Denied, "denied"),
-        (Outcome::Unanswered, "unanswered"),
+        (Outcome::Unanswered, "without a result"),
     ];
     kinds.iter().fold(count(outcomes.len(), "step"), |text, (kind, word)| {
         match outcomes.iter().filter(|outcome| *outcome == kind).count() {
@@ -149,7 +149,7 @@ fn badge(gist: &Gist) -> Option<Badge> {
         (Tests::Passed, ..) => ("Tests pass", "good"),
         (Tests::Failed, ..) => ("Tests fail", "bad"),
         (Tests::Stale, ..) => ("Changed after the tests", "warn"),
-        (Tests::NotRun | Tests::Unknown, ..) => ("Answered", ""),
+        (Tests::NotRun | Tests::Unknown, ..) => ("Answered", "plain"),
     };
     Some(Badge { text, tone })
 }

@@ -73,6 +73,7 @@ pub fn chapter(page: &Page, course: &Course, theme: &Theme, html: bool) -> Resul
     }
     let mut parts = Vec::from_iter(page.lesson.title.as_ref().map(|t| format!("# {}", escape(t))));
     parts.extend(page.lesson.summary.as_deref().map(escape));
+    parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
     parts.push(lesson::markdown::body(page, pieces, Flavor::Gfm));
     if embeds {
         parts.push(theme.embedding());

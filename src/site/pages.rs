@@ -44,9 +44,7 @@ impl Publisher<'_> {
             return self.html(page, &heading, &around);
         };
         let template = if page.lesson.is_index() { "site/contents.md" } else { "site/pager.md" };
-        let mut context = serde_json::json!(around);
-        escape_texts(&mut context, flavor);
-        let end = self.theme.render(template, &context)?;
+        let end = self.theme.render(template, self.target, &around)?;
         let text = markdown(page, self.course, self.theme, flavor, &heading)?;
         Ok(format!("{}\n\n{}\n", text.trim_end(), end.trim()))
     }
@@ -97,8 +95,8 @@ impl Publisher<'_> {
         theme.page(&render::Page {
             title: &heading.title,
             eyebrow: &heading.eyebrow,
-            before: &theme.render("site/bar.html", around)?,
-            body: &(lead(page) + &body + &theme.render(end, around)?),
+            before: &theme.render("site/bar.html", Target::Html, around)?,
+            body: &(lead(page, self.course) + &body + &theme.render(end, Target::Html, around)?),
             outline: &pieces.outline,
             style: &[theme.source("site/lesson.css"), theme.source("site/site.css")].concat(),
             script: theme.source("site/search.js"),
@@ -137,17 +135,21 @@ pub fn lone_page(
     theme.page(&render::Page {
         title: &heading.title,
         eyebrow: &heading.eyebrow,
-        body: &(lead(page) + &body),
+        body: &(lead(page, course) + &body),
         outline: &pieces.outline,
         style: theme.source("site/lesson.css"),
         ..render::Page::default()
     })
 }
 
-fn lead(page: &Page) -> String {
-    let paragraph =
-        |summary: &str| format!("<p class=\"lead\">{}</p>\n", render::html::escape(summary));
-    page.lesson.summary.as_deref().map_or(String::new(), paragraph)
+fn lead(page: &Page, course: &Course) -> String {
+    let paragraph = |class: &str, text: Option<&str>| {
+        text.map_or(String::new(), |text| {
+            format!("<p class=\"{class}\">{}</p>\n", render::html::escape(text))
+        })
+    };
+    paragraph("lead", page.lesson.summary.as_deref())
+        + &paragraph("remark", page.provenance(course).as_deref())
 }
 
 fn relink(page: &Page, url: &str) -> Option<String> {
@@ -176,21 +178,8 @@ fn markdown(
         Some(&heading.eyebrow).filter(|e| !e.is_empty()).map(|e| format!("*{}*", escape(e))),
     );
     parts.extend(page.lesson.summary.as_deref().map(escape));
+    parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
     let pieces = page.pieces(course, theme, Target::Markdown(flavor), &|_| None)?;
     parts.push(lesson::markdown::body(page, pieces.markup, flavor));
     Ok(parts.join("\n\n"))
-}
-
-/// Markdown templates do not escape, so they get each text escaped. Addresses are safe as they are.
-fn escape_texts(value: &mut serde_json::Value, flavor: Flavor) {
-    match value {
-        serde_json::Value::String(text) => *text = render::markdown::escape(text, flavor),
-        serde_json::Value::Array(items) => items.iter_mut().for_each(|v| escape_texts(v, flavor)),
-        serde_json::Value::Object(members) => {
-            let texts =
-                members.iter_mut().filter(|(key, _)| !["href", "home"].contains(&key.as_str()));
-            texts.for_each(|(_, value)| escape_texts(value, flavor));
-        }
-        _ => {}
-    }
 }

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
 use ignore::WalkBuilder;
 
 use super::FileError;
+use super::config::CONFIG_NAME;
 use super::publish::MANIFEST;
 use crate::document::{self, Document, ReadOptions};
 use crate::lesson::{Folder, Unavailable, paths};
@@ -153,9 +154,18 @@ fn unavailable(error: io::Error) -> Unavailable {
     }
 }
 
-/// The same for a file whichever way it is named, as long as it exists.
+/// The same for a file whichever way it is named, also if it is yet to be made.
 pub fn real_path(path: &Path) -> PathBuf {
-    or_here(path).canonicalize().unwrap_or_else(|_| path.to_owned())
+    or_here(path).canonicalize().unwrap_or_else(|_| {
+        let whole = std::path::absolute(or_here(path)).unwrap_or_else(|_| path.to_owned());
+        whole.components().fold(PathBuf::new(), |mut real, part| {
+            match part {
+                Component::ParentDir => drop(real.pop()),
+                _ => real.push(part),
+            }
+            real.canonicalize().unwrap_or(real)
+        })
+    })
 }
 
 /// The folder's own name, also when it is called `.`.
@@ -165,7 +175,7 @@ pub fn folder_name(folder: &Path) -> String {
 
 /// The nearest folder with a `turnlint.toml`, from this one upwards, named from the same place.
 pub fn config_folder(folder: &Path) -> Option<PathBuf> {
-    let real = or_here(folder).canonicalize().or_else(|_| std::path::absolute(folder)).ok()?;
+    let real = real_path(folder);
     let holder =
         real.ancestors().find(|folder| folder.join(super::config::CONFIG_NAME).is_file())?;
     let upwards = real.ancestors().map(|_| "..").scan(folder.to_owned(), |path, up| {

@@ -6,6 +6,7 @@ mod check;
 mod ci;
 mod config;
 mod convert;
+mod courses;
 mod fix;
 mod gate_properties;
 mod generated;

@@ -1,5 +1,6 @@
 use crate::analysis::{Claim, Task, Tests, analyse, may_claim};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
+use crate::privacy::mask;
 use crate::text::quote;
 
 pub static RULE: Rule = Rule {
@@ -41,7 +42,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             continue;
         }
         let (evidence, help) = evidence(task);
-        let words = quote(&crate::privacy::mask(words).replace('`', ""));
+        let words = quote(&mask(words).trim_end_matches(['.', '!']).replace(['`', '*'], ""));
         let mut finding =
             Finding::new(*span, format!("the answer says {words}, but {evidence}"), help);
         let step = |number: Option<usize>| Some(&run.steps[number? - 1]);

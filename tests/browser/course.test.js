@@ -1,0 +1,123 @@
+// A built course, opened from files, and a course under `serve`.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import { SCREENS, assertAccessible, assertFits, openAllFolds, samples, scratch, turnlint, visit, write } from "./support.js";
+
+turnlint("build", join(samples, "course"), "-o", "site");
+const site = pathToFileURL(join(scratch, "site/")).href;
+const pages = readdirSync(join(scratch, "site"), { recursive: true }).filter((name) => name.endsWith(".html"));
+const REPAIR = "1-how-a-run-works/2-fix-a-failing-test.html";
+
+const open = (name, options, use) => visit(site + name, { mayLoad: (url) => url.startsWith(site), ...options }, use);
+const heading = (page, name) => page.getByRole("heading", { level: 1, name }).waitFor();
+
+for (const screen of SCREENS) {
+  test(`every page is accessible and fits at ${screen.viewport.width} px, ${screen.colorScheme}`, async () => {
+    assert.equal(pages.length, 9);
+    await open("index.html", screen, async (page) => {
+      for (const name of pages) {
+        await page.goto(site + name);
+        await openAllFolds(page);
+        await assertAccessible(page);
+        await assertFits(page);
+        assert.ok(await page.evaluate(() => [...document.images].every((image) => image.naturalWidth > 0)));
+      }
+      await page.getByRole("searchbox").fill("test");
+      await page.locator(".search-results a").first().waitFor();
+      await assertAccessible(page);
+      await assertFits(page);
+    });
+  });
+}
+
+test("the index leads through every lesson and back, with scripts off", () =>
+  open("index.html", { javaScriptEnabled: false }, async (page) => {
+    const titles = await page.locator(".contents li a").allTextContents();
+    assert.equal(titles.length, 6);
+    assert.ok(await page.getByRole("searchbox").isHidden());
+    await page.getByRole("link", { name: titles[0] }).click();
+    for (const [index, title] of titles.entries()) {
+      await heading(page, title);
+      assert.match(await page.locator(".eyebrow").textContent(), new RegExp(`^Lesson ${index + 1} of 6 · `));
+      await page.locator(".pager a").last().click();
+    }
+    await heading(page, "Reading an agent's work");
+    await page.goBack();
+    await page.locator("[rel=prev]").click();
+    await heading(page, titles[4]);
+  }));
+
+test("search finds a passage from any page, by keyboard", () =>
+  open(REPAIR, {}, async (page) => {
+    await page.keyboard.press("/");
+    await page.keyboard.type("SIGNALS exit");
+    await page.getByText("1 lesson found").waitFor();
+    assert.deepEqual(await page.locator(".search-results b mark").allTextContents(), ["signals"]);
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/1-a-claim-is-not-proof\.html#two-signals$/);
+  }));
+
+test("search puts titles first, takes any text, and gives no solution away", () =>
+  open("index.html", {}, async (page) => {
+    const box = page.getByRole("searchbox");
+    await box.fill("steps");
+    assert.equal(await page.locator(".search-results b").first().textContent(), "5. Out of steps");
+    for (const words of ["pipefail", "<img src=x> (["]) {
+      await box.fill(words);
+      await page.getByText("No lessons found").waitFor();
+      await box.press("Escape");
+      await page.locator(".search-results").waitFor({ state: "hidden" });
+    }
+  }));
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`steps and hints stay hidden until asked for, scripts ${javaScriptEnabled ? "on" : "off"}`, () =>
+    open(REPAIR, { javaScriptEnabled }, async (page) => {
+      const [step, hint] = [page.locator("#step-5"), page.getByText("Which version of the file")];
+      if (javaScriptEnabled) await page.getByRole("button", { name: "Expand all" }).click();
+      assert.deepEqual([await step.isVisible(), await hint.isVisible()], [false, false]);
+      await page.getByText("Reveal", { exact: true }).click();
+      assert.deepEqual([await step.isVisible(), await hint.isVisible()], [true, false]);
+      await page.locator(".hint > summary").press("Enter");
+      assert.ok(await hint.isVisible());
+    }));
+}
+
+test("a link in the prose opens the step behind a question", () =>
+  open(REPAIR, {}, async (page) => {
+    await page.locator(".exercise").getByRole("link", { name: "step 6" }).click();
+    await page.locator("#step-6").waitFor();
+  }));
+
+test("the preview reloads on save, and shows findings over the last good build", async (context) => {
+  turnlint("init", "live");
+  const save = (text) => write("live/02-new.md", `---\ntitle: New\n---\n${text}\n`);
+  save("First words.");
+  const server = spawn(process.env.TURNLINT, ["serve", "live", "--port", "0"], { cwd: scratch });
+  context.after(() => server.kill());
+  let home;
+  for await (const line of createInterface(server.stdout)) {
+    if ((home = line.match(/http:\S+/)?.[0])) break;
+  }
+  server.stdout.resume();
+
+  await visit(`${home}02-new.html`, { mayLoad: (url) => url.startsWith(home) }, async (page) => {
+    const findings = page.getByRole("complementary", { name: "Findings" });
+    save("Second words.");
+    await page.getByText("Second words.").waitFor();
+    save("Third words. [<b>gone</b>](gone.md)");
+    await findings.getByText("[<b>gone</b>](gone.md)").waitFor();
+    assert.match(await findings.textContent(), /The build failed.*02-new\.md:4/s);
+    assert.ok(await page.locator("main").getByText("Second words.").isVisible());
+    await assertAccessible(page);
+    save("Second words.");
+    await findings.waitFor({ state: "hidden" });
+  });
+});

@@ -1,0 +1,94 @@
+//! `serve`, on a port of its own choosing.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
+
+use super::{block, with_lesson};
+use crate::support::Folder;
+
+struct Server {
+    child: Child,
+    address: String,
+    _output: BufReader<ChildStdout>,
+}
+
+impl Server {
+    fn start(folder: &Folder) -> Self {
+        let mut command = folder.command();
+        let mut child =
+            command.args(["serve", "c", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        let line =
+            output.by_ref().lines().map(Result::unwrap).find(|line| line.contains("http://"));
+        let address = line.unwrap().split('/').nth(2).unwrap().to_owned();
+        Self { child, address, _output: output }
+    }
+
+    fn ask(&self, request: &str, host: &str) -> String {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        write!(stream, "{request} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        reply
+    }
+
+    fn get(&self, path: &str) -> String {
+        self.ask(&format!("GET {path}"), &self.address)
+    }
+
+    #[track_caller]
+    fn wait_for(&self, path: &str, text: &str) {
+        let pause = || std::thread::sleep(Duration::from_millis(50));
+        let appears = (0..1200).any(|_| self.get(path).contains(text) || (pause(), false).1);
+        assert!(appears, "no {text:?} in {}", self.get(path));
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn it_serves_the_built_site_alone_and_only_to_this_machine() {
+    let folder = with_lesson("", &block("steps: 1"));
+    folder.write("beside.txt", "").write("c/part/index.md", "A part.");
+    let server = Server::start(&folder);
+    assert!(server.address.starts_with("127.0.0.1:"));
+    let status = |reply: String| reply[9..12].to_owned();
+    for (path, wanted) in [
+        ("/", "200"),
+        ("/%61.html?x", "200"),
+        ("/part", "302"),
+        ("/part/", "200"),
+        ("/a.md", "404"),
+        ("/run.jsonl", "404"),
+        ("/../beside.txt", "404"),
+        ("/%2e%2e/beside.txt", "404"),
+    ] {
+        assert_eq!(status(server.get(path)), wanted, "{path}");
+    }
+    assert_eq!(status(server.ask("GET /", "localhost:9")), "200");
+    assert_eq!(status(server.ask("GET /", "localhost.example.com")), "403");
+    assert_eq!(status(server.ask("DELETE /a.html", "localhost")), "405");
+    let port = server.address.rsplit(':').next().unwrap();
+    folder.run(&format!("serve c --port {port}")).exits(2).says("in use");
+}
+
+#[test]
+fn it_rebuilds_on_save_and_keeps_the_last_good_build() {
+    let folder = with_lesson("titel: A\n", "");
+    let server = Server::start(&folder);
+    assert!(server.get("/.turnlint/status").contains("titel"));
+    folder.write("c/a.md", "---\n---\nFirst words.");
+    server.wait_for("/a.html", "First words.");
+    folder.write("c/a.md", "---\n---\nSecond words. [b](new/b.md)");
+    server.wait_for("/.turnlint/status", "no file `new/b.md`");
+    assert!(server.get("/a.html").contains("First words."));
+    folder.write("c/new/b.md", "---\n---\n");
+    server.wait_for("/a.html", "Second words.");
+}
