@@ -7,7 +7,7 @@ use crate::json::Node;
 use crate::model::Call;
 
 const COMMAND: &[&str] =
-    &["command", "cmd", "commands", "script", "command_line", "CommandLine", "keystrokes"];
+    &["command", "cmd", "commands", "script", "command_line", "CommandLine", "keystrokes", "input"];
 
 /// `arguments` is `None` when they are no object.
 pub fn action(

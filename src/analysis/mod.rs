@@ -6,7 +6,6 @@ mod edits;
 mod effects;
 mod outcome;
 mod output;
-pub mod pairing;
 mod patch;
 mod prompt;
 mod report;
@@ -30,6 +29,7 @@ pub use run::{
 pub use tasks::may_claim;
 pub use vocabulary::Vocabulary;
 
+pub use crate::model::pairing;
 use crate::model::{Conversation, MessageId};
 
 /// Finds a conversation's steps, and gives each of its tasks a verdict.

@@ -1,7 +1,7 @@
 //! What all conversions share: choosing what to write, and copying when the format stays the same.
 
 use super::{Format, Losses, chat};
-use crate::json::{Node, Span, write};
+use crate::json::{Node, Span, Str, write};
 use crate::model::{Conversation, Header, Problem, ProblemKind, Request, Transcript};
 use crate::source::Source;
 use crate::text::{count, quote};
@@ -56,7 +56,10 @@ pub fn convert(
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
     let has_requests = asked.conversations.iter().any(|each| !each.requests.is_empty());
-    let text = if from == asked.to.name && is_whole && !has_requests && asked.meta.is_empty() {
+    let text = if from == asked.to.name && is_whole && !has_requests {
+        if !asked.meta.is_empty() {
+            losses.dropped("--meta, as a file that stays in its format is copied");
+        }
         match asked.conversations.len() == transcript.conversations.len() {
             true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
             false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
@@ -127,35 +130,55 @@ impl Job<'_> {
         }
     }
 
-    /// For targets that hold a list of messages, and nothing of the requests that sent them.
+    /// The value that `--meta` gives a field.
+    pub fn meta(&self, key: &str) -> Option<&str> {
+        self.meta.iter().rfind(|(given, _)| given == key).map(|(_, value)| value.as_str())
+    }
+
+    /// For targets whose only fields that `--meta` can set are `keys`.
+    pub fn drop_other_meta(&self, keys: &[&str], losses: &mut Losses) {
+        for (key, _) in self.meta.iter().filter(|(key, _)| !keys.contains(&key.as_str())) {
+            losses.dropped(format_args!("--meta {}, as this format has no such field", quote(key)));
+        }
+    }
+
+    /// The model that `--meta` names, or else the recording.
+    pub fn model(&self, conversation: &Conversation) -> Option<Str> {
+        let of_reply = || conversation.messages().find_map(|message| message.model.clone());
+        self.meta("model").map(Str::from).or_else(|| conversation.model.clone()).or_else(of_reply)
+    }
+
+    /// For targets that hold one request, or its messages alone.
     pub fn drop_recording_details(&self, losses: &mut Losses) {
         if self.header.is_some() {
             losses.dropped("the header");
         }
-        if !self.meta.is_empty() {
-            losses.dropped("--meta, as this format has no header");
-        }
         for conversation in &self.conversations {
-            if !conversation.requests.is_empty() {
-                losses.dropped("where each request began, and its response's details");
-            }
-            for request in &conversation.requests {
-                let changes = &request.changes;
-                if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
-                    losses.dropped("a request's changes to earlier messages; see --request");
-                }
-                if changes.reply_changed.is_some() {
-                    losses.dropped("one version of a reply that came back changed; see --request");
-                }
-                if request.usage.is_some() {
-                    losses.dropped("token usage");
-                }
+            Self::drop_requests(conversation, losses);
+            if conversation.started_by.is_some() {
+                losses.dropped("which call started a subagent's conversation");
             }
         }
     }
 
-    /// For targets that have no place for what the source's wrapper held.
+    /// For targets that hold messages, and nothing of the requests that sent them.
+    pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
+        if !conversation.requests.is_empty() {
+            losses.dropped("where each request began, and its response's details");
+        }
+        for changes in conversation.requests.iter().map(|request| &request.changes) {
+            if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
+                losses.dropped("a request's changes to earlier messages; see --request");
+            }
+            if changes.reply_changed.is_some() {
+                losses.dropped("one version of a reply that came back changed; see --request");
+            }
+        }
+    }
+
+    /// What the source holds around its messages, and no target has a place for.
     pub fn drop_extras(conversation: &Conversation, losses: &mut Losses) {
+        conversation.omitted.iter().for_each(|what| losses.dropped(what));
         for extra in &conversation.extras {
             losses.dropped(format_args!("the wrapper's {}", quote(&extra.key)));
         }

@@ -2,6 +2,7 @@
 
 mod conversation;
 mod message;
+pub mod pairing;
 mod problem;
 
 pub use conversation::{

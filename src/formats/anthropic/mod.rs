@@ -2,11 +2,13 @@
 
 mod blocks;
 mod read;
+mod write;
 
 pub(super) use blocks::{read_message, result_ids};
 
 use super::lists::{List, Shape};
 use super::schema::{Definition, Schema};
+use super::settings::Names;
 use super::{Format, Input};
 use crate::json::Node;
 
@@ -14,11 +16,24 @@ static SCHEMA: Schema = Schema::new(include_str!("../../../schema/anthropic.sche
 static MESSAGE: Definition = Definition::new(&SCHEMA, "message", "this message");
 static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
 
-pub(super) static FORMAT: Format =
-    Format { name: "anthropic", schema: &SCHEMA, recognises, read: read::read, write: None };
+pub(super) static FORMAT: Format = Format {
+    name: "anthropic",
+    schema: &SCHEMA,
+    recognises,
+    read: read::read,
+    write: Some(write::write),
+};
 
 /// Words that give away a damaged file, where they stand in quotes.
 pub(super) const SIGNS: &[&str] = &["tool_use", "tool_use_id"];
+
+pub(super) static SETTINGS: Names = Names {
+    max_tokens: &["max_tokens"],
+    stop: &["stop_sequences"],
+    temperature: &["temperature"],
+    top_p: &["top_p"],
+    parallel_calls: &[],
+};
 
 /// Its messages have a role and content, so chat's shape finds them.
 pub(super) static SHAPE: Shape = Shape {

@@ -1,7 +1,7 @@
 //! The Agent Trajectory Interchange Format: one object, whose steps hold their calls' results.
 
 mod read;
-mod step;
+mod write;
 
 use super::Format;
 use super::schema::{Definition, Schema};
@@ -16,7 +16,7 @@ pub(super) static FORMAT: Format = Format {
     schema: &SCHEMA,
     recognises: |input| input.has_record(is_trajectory),
     read: read::read,
-    write: None,
+    write: Some(write::write),
 };
 
 /// Words that give away a damaged file, where they stand in quotes.
@@ -28,6 +28,7 @@ const VERSION: &str = "ATIF-v1.8";
 /// Keys in an `extra` for what the format has no field for. The first is Harbor's own.
 const IS_ERROR: &str = "tool_result_is_error";
 const INJECTED: &str = "injected";
+const ORPHAN_OF: &str = "unmatched_call_id";
 const FREE_TEXT: &str = "free_text_input";
 
 fn is_trajectory(node: &Node) -> bool {

@@ -1,10 +1,12 @@
 //! Chat completions, in its two dialects: `chat` with snake_case keys, `camel` with camelCase ones.
 
+mod compose;
 mod dialect;
 mod message;
 mod parts;
 mod read;
 mod request;
+mod respell;
 mod shape;
 mod vercel;
 mod write;
@@ -14,10 +16,11 @@ pub(super) use dialect::{Dialect, mixed_dialects};
 pub(super) use message::read_message;
 pub(super) use request::{read_reply, read_tool, read_usage};
 pub(super) use shape::{MESSAGES_KEY, SHAPE, SIGNS, has_content};
-pub(super) use write::{write_message, write_tool};
+pub(super) use write::{Target, write_messages, write_tools};
 
 use super::Format;
 use super::schema::{Definition, Schema};
+use super::settings::Names;
 
 static CHAT_SCHEMA: Schema = Schema::new(include_str!("../../../schema/chat.schema.json"));
 static CAMEL_SCHEMA: Schema = Schema::new(include_str!("../../../schema/camel.schema.json"));
@@ -27,6 +30,14 @@ static CHAT_TOOL: Definition = Definition::new(&CHAT_SCHEMA, "tool", "this tool"
 pub(super) static CAMEL_MESSAGE: Definition =
     Definition::new(&CAMEL_SCHEMA, "message", "this message");
 static CAMEL_TOOL: Definition = Definition::new(&CAMEL_SCHEMA, "tool", "this tool");
+
+pub(super) static SETTINGS: Names = Names {
+    max_tokens: &["max_completion_tokens", "max_tokens"],
+    stop: &["stop"],
+    temperature: &["temperature"],
+    top_p: &["top_p"],
+    parallel_calls: &["parallel_tool_calls"],
+};
 
 pub(super) static CHAT: Format = Format {
     name: "chat",

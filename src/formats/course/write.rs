@@ -1,8 +1,8 @@
 //! Writes a course recording: a copy of one, or one reconstructed from a list of messages.
 
 use super::header;
-use crate::formats::chat::{Dialect, write_message, write_tool};
-use crate::formats::{Job, Losses};
+use crate::formats::chat::{self, Target, write_messages, write_tools};
+use crate::formats::{Job, Losses, settings};
 use crate::json::{Member, Node, write};
 use crate::model::{Conversation, Message, Role};
 use crate::text::count;
@@ -45,27 +45,26 @@ fn reconstruct(
     losses: &mut Losses,
 ) -> Result<(), String> {
     let model = conversation.model.clone().map(|model| Member::new("model", model));
-    let tools = Node::array(conversation.tools.iter().map(write_tool));
-    let tools = (!conversation.tools.is_empty()).then(|| Member::new("tools", tools));
+    let tools = write_tools(conversation, Target::Course, losses);
+    let tools = tools.map(|tools| Member::new("tools", tools));
+    let settings = settings::renamed(job, conversation, &chat::SETTINGS, losses);
     let mut rest = String::new();
-    for member in model.iter().chain(&tools).chain(&conversation.settings) {
+    for member in model.iter().chain(&tools).chain(&settings) {
         rest += &format!(",{}:{}", write::quoted(&member.key), write::compact(&member.value));
     }
     // The history is written once and copied, as every request repeats it.
     let (mut history, mut seq, mut unsent) = (String::new(), 0, 0);
-    for message in conversation.messages() {
-        for node in write_message(message, job.from, Dialect::Snake, losses) {
-            unsent += 1;
-            if message.role == Role::Assistant && node.str("role") != Some("tool") {
-                (seq, unsent) = (seq + 1, 0);
-                let response = write::compact(&response(message, &node));
-                *out += &format!(r#"{{"kind":"exchange","seq":{seq},"request":{{"messages":["#);
-                *out += &history;
-                *out += &format!("]{rest}}},\"response\":{response}}}\n");
-            }
-            history.extend((!history.is_empty()).then_some(','));
-            history += &write::compact(&node);
+    for (message, node) in write_messages(job, conversation, Target::Course, losses) {
+        unsent += 1;
+        if message.role == Role::Assistant {
+            (seq, unsent) = (seq + 1, 0);
+            let response = write::compact(&response(message, &node));
+            *out += &format!(r#"{{"kind":"exchange","seq":{seq},"request":{{"messages":["#);
+            *out += &history;
+            *out += &format!("]{rest}}},\"response\":{response}}}\n");
         }
+        history.extend((!history.is_empty()).then_some(','));
+        history += &write::compact(&node);
     }
     if seq == 0 {
         return Err("it has no assistant message, and a course recording needs a response".into());

@@ -3,12 +3,14 @@
 mod hosted;
 mod items;
 mod read;
+mod write;
 
 pub(super) use items::{Items, is_item, read_content};
 pub(super) use read::read_usage;
 
 use super::lists::{List, Shape};
 use super::schema::{Definition, Schema};
+use super::settings::Names;
 use super::{Format, Input};
 use crate::json::Node;
 
@@ -16,12 +18,25 @@ static SCHEMA: Schema = Schema::new(include_str!("../../../schema/responses.sche
 static ITEM: Definition = Definition::new(&SCHEMA, "item", "this item");
 static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
 
-pub(super) static FORMAT: Format =
-    Format { name: "responses", schema: &SCHEMA, recognises, read: read::read, write: None };
+pub(super) static FORMAT: Format = Format {
+    name: "responses",
+    schema: &SCHEMA,
+    recognises,
+    read: read::read,
+    write: Some(write::write),
+};
 
 /// Words that give away a damaged file, where they stand in quotes.
 pub(super) const SIGNS: &[&str] =
     &["function_call", "function_call_output", "custom_tool_call", "output_text"];
+
+pub(super) static SETTINGS: Names = Names {
+    max_tokens: &["max_output_tokens"],
+    stop: &[],
+    temperature: &["temperature"],
+    top_p: &["top_p"],
+    parallel_calls: &["parallel_tool_calls"],
+};
 
 pub(super) static SHAPE: Shape =
     Shape { is_entry: is_item, speaks: |_| false, traffic: |item| items::is_traffic(item).into() };

@@ -1,6 +1,7 @@
 //! Reads one step: a message, and then one for each of its results.
 
-use super::{FREE_TEXT, INJECTED, IS_ERROR};
+use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
+use crate::formats::script::FREE_TEXT_KEY;
 use crate::formats::{fields, marks};
 use crate::json::Node;
 use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
@@ -40,7 +41,7 @@ pub(super) fn read(step: &Node, out: &mut Vec<Message>) {
     let is_joint = |result: &Node| {
         result.get("source_call_id").is_none()
             && result.get("content").is_some()
-            && result.get("extra").is_none_or(|extra| extra.get("call_id").is_none())
+            && extra(result, ORPHAN_OF).is_none()
     };
     let shares_output = results(step).iter().any(is_joint);
     let calls = calls.iter().filter(|call| call.is_object());
@@ -68,7 +69,7 @@ pub(super) fn read(step: &Node, out: &mut Vec<Message>) {
 fn read_call(node: &Node) -> Call {
     let (id, name) = (node.get("tool_call_id"), node.get("function_name"));
     let call = fields::with_checked_arguments(fields::call(node, id, name, node.get("arguments")));
-    let text = node.get("arguments").and_then(|arguments| arguments.string("input"));
+    let text = node.get("arguments").and_then(|arguments| arguments.string(FREE_TEXT_KEY));
     match text.filter(|_| is_marked(node, FREE_TEXT)) {
         Some(text) => Call { arguments: Arguments::Free(text), ..call },
         None => call,

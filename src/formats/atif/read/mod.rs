@@ -1,8 +1,10 @@
 //! Reads trajectories, and those of their subagents.
 
+mod step;
+
 use foldhash::HashMap;
 
-use super::{ENVELOPE, STEP, VERSION, is_trajectory, step};
+use super::{ENVELOPE, STEP, VERSION, is_trajectory};
 use crate::formats::chat::read_tool;
 use crate::formats::{Input, fields, unknown, wrapper};
 use crate::json::{Node, Str};

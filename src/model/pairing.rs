@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashMap;
 
-use crate::model::{Call, Conversation, Flag, MessageId, Part, Role, ToolResult};
+use super::{Call, Conversation, Flag, MessageId, Part, Role, ToolResult};
 
 /// A call or a result, and where it stands.
 #[derive(Debug)]

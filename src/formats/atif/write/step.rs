@@ -1,0 +1,177 @@
+//! Writes a conversation's steps: a message each, with the results of its calls.
+
+use foldhash::HashMap;
+
+use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
+use crate::formats::media::{self, Place};
+use crate::formats::script::{self, Answer, Entry, Rules};
+use crate::formats::{Losses, marks};
+use crate::json::{Member, Node, Str};
+use crate::model::{Arguments, Call, Conversation, Flag, Media, MediaKind, Message, Part, Role};
+
+const RULES: Rules = Rules { nests_results: true, has_usage: true, has_notes: true, ..Rules::LAX };
+
+/// The ids of the trajectories that each call started, by the call's id in the source.
+pub(super) type Subagents = HashMap<Str, Vec<Str>>;
+
+pub(super) fn write_all(
+    conversation: &Conversation,
+    mut subagents: Subagents,
+    losses: &mut Losses,
+) -> Vec<Node> {
+    let mut steps: Vec<(Vec<Member>, Vec<Node>)> = Vec::new();
+    for entry in script::prepare(conversation, &RULES, losses) {
+        let answer = match entry {
+            Entry::Said(message, ids) => {
+                steps.push((step(message, &ids, losses), Vec::new()));
+                continue;
+            }
+            Entry::Result(answer) => answer,
+        };
+        if steps.is_empty() {
+            steps.push((
+                vec![Member::new("source", "system"), Member::new("message", "")],
+                Vec::new(),
+            ));
+        }
+        let started = answer.call.and_then(|call| subagents.remove(call.id.as_ref()?));
+        if let Some((_, results)) = steps.last_mut() {
+            results.push(result(&answer, started, losses));
+        }
+    }
+    for _ in subagents {
+        losses.dropped("which call started a subagent's conversation");
+    }
+    let finish = |((members, results), number): ((Vec<Member>, Vec<Node>), u64)| {
+        let observation = (!results.is_empty())
+            .then(|| Member::new("observation", Node::object([("results", Node::array(results))])));
+        Node::from_members(
+            [Member::new("step_id", number)].into_iter().chain(members).chain(observation),
+        )
+    };
+    steps.into_iter().zip(1..).map(finish).collect()
+}
+
+fn present<const N: usize>(members: [(&str, Option<Node>); N]) -> Vec<Member> {
+    members.into_iter().filter_map(|(key, value)| Some(Member::new(key, value?))).collect()
+}
+
+/// An object of those members that are present, unless none is.
+fn object<const N: usize>(members: [(&str, Option<Node>); N]) -> Option<Node> {
+    Some(present(members)).filter(|members| !members.is_empty()).map(Node::from_members)
+}
+
+fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
+    script::drop_sealed(message.sealed.len(), losses);
+    let is_agent = message.role == Role::Assistant || !ids.is_empty();
+    let source = match message.role {
+        _ if is_agent => "agent",
+        Role::User => "user",
+        _ => "system",
+    };
+    if message.role == Role::Developer {
+        losses.changed("a developer's instructions are now the system's");
+    }
+    let (mut shown, mut reasoning) = (Vec::new(), Vec::new());
+    for part in &message.parts {
+        match part {
+            Part::Reasoning(text) if is_agent => reasoning.push(text.text.as_str()),
+            Part::Call(_) => {}
+            _ => shown.push(part),
+        }
+    }
+    let calls: Vec<_> = message.calls().zip(ids).map(|(each, id)| call(each, id, losses)).collect();
+    let usage = message.usage.filter(|_| is_agent).unwrap_or_default();
+    let metrics = object([
+        ("prompt_tokens", usage.input.map(Node::from)),
+        ("completion_tokens", usage.output.map(Node::from)),
+        ("cached_tokens", usage.cached.map(Node::from)),
+    ]);
+    present([
+        ("timestamp", message.time.as_deref().and_then(|time| timestamp(time, losses))),
+        ("source", Some(source.into())),
+        ("model_name", message.model.clone().filter(|_| is_agent).map(Node::from)),
+        ("message", Some(content(shown, losses))),
+        ("reasoning_content", (!reasoning.is_empty()).then(|| reasoning.join("\n\n").into())),
+        ("tool_calls", (!calls.is_empty()).then(|| Node::array(calls))),
+        ("metrics", metrics),
+        ("extra", object([(INJECTED, message.injected.then(|| true.into()))])),
+    ])
+}
+
+fn timestamp(time: &str, losses: &mut Losses) -> Option<Node> {
+    let parses =
+        time.parse::<jiff::Timestamp>().is_ok() || time.parse::<jiff::civil::DateTime>().is_ok();
+    // The parser also takes a zone's name in brackets, which ISO 8601 does not have.
+    if parses && !time.contains('[') {
+        return Some(time.into());
+    }
+    losses.dropped("a time that is not in ISO 8601");
+    None
+}
+
+fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
+    let is_free = matches!(call.arguments, Arguments::Free(_));
+    Node::from_members(present([
+        ("tool_call_id", Some(id.clone().into())),
+        ("function_name", Some(call.name.clone().into())),
+        ("arguments", Some(script::arguments_object(call, losses))),
+        ("extra", object([(FREE_TEXT, is_free.then(|| true.into()))])),
+    ]))
+}
+
+/// A result may name only a call of its own step.
+fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
+    let id = || Node::from(answer.id.clone());
+    if answer.call.is_none() {
+        losses
+            .changed("a result that answers no call is now an observation, with its id in `extra`");
+    }
+    if answer.message.time.is_some() {
+        losses.dropped("the time of a result");
+    }
+    let reference = |id: Str| Node::object([("trajectory_id", id.into())]);
+    let parts = marks::written(answer.result, Some(Flag::Failed), losses);
+    let extra = object([
+        (IS_ERROR, answer.result.flag.map(|_| true.into())),
+        (ORPHAN_OF, answer.call.is_none().then(id)),
+    ]);
+    Node::from_members(present([
+        ("source_call_id", answer.call.map(|_| id())),
+        ("content", Some(content(&parts, losses))),
+        ("subagent_trajectory_ref", started.map(|ids| Node::array(ids.into_iter().map(reference)))),
+        ("extra", extra),
+    ]))
+}
+
+fn content<'a>(parts: impl IntoIterator<Item = &'a Part>, losses: &mut Losses) -> Node {
+    let mut written = Vec::new();
+    for part in parts {
+        let node = match part {
+            Part::Text(text) | Part::Refusal(text) => {
+                Some(Node::object([("type", "text".into()), ("text", text.text.clone().into())]))
+            }
+            Part::Media(media) => image(media),
+            _ => None,
+        };
+        match node {
+            Some(node) => written.push(node),
+            None => media::drop(part, losses),
+        }
+    }
+    match written.iter().map(|part| part.str("text")).collect::<Option<Vec<_>>>() {
+        Some(texts) if texts.len() < 2 => texts.concat().into(),
+        _ => Node::array(written),
+    }
+}
+
+/// The format embeds no bytes, and wants the type of an image that it points to.
+fn image(media: &Media) -> Option<Node> {
+    let (MediaKind::Image, Place::Web) = (media.kind, media::place(media)) else { return None };
+    let extension = media.source.split(['?', '#']).next()?.rsplit('.').next()?.to_ascii_lowercase();
+    let media_type = format!("image/{}", if extension == "jpg" { "jpeg" } else { &extension });
+    media::IMAGE_TYPES.contains(&media_type.as_str()).then(|| {
+        let source = [("media_type", media_type.into()), ("path", media.source.clone().into())];
+        Node::object([("type", "image".into()), ("source", Node::object(source))])
+    })
+}

@@ -1,0 +1,130 @@
+//! Writes a message of either dialect from the model.
+
+use super::write::Target;
+use crate::formats::media::{self, Place};
+use crate::formats::script::{self, Answer, Entry};
+use crate::formats::{Losses, marks};
+use crate::json::{Member, Node, Str, write};
+use crate::model::{Arguments, Call, Media, MediaKind, Message, Part, Role};
+
+/// `None` for a reply of which nothing is left.
+pub(super) fn message<'a>(
+    entry: &Entry<'a>,
+    to: Target,
+    losses: &mut Losses,
+) -> Option<(&'a Message, Node)> {
+    match entry {
+        Entry::Said(message, ids) => Some((*message, said(message, ids, to, losses)?)),
+        Entry::Result(answer) => Some((answer.message, result(answer, to, losses))),
+    }
+}
+
+fn said(message: &Message, ids: &[Str], to: Target, losses: &mut Losses) -> Option<Node> {
+    script::drop_sealed(message.sealed.len(), losses);
+    let (mut shown, mut reasoning, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
+    let is_reply = message.role == Role::Assistant;
+    for part in &message.parts {
+        match part {
+            Part::Reasoning(text) if is_reply => reasoning.push(text.text.as_str()),
+            Part::Refusal(text) if is_reply => refusals.push(text.text.as_str()),
+            Part::Call(_) => {}
+            _ => shown.push(part),
+        }
+    }
+    if is_reply && message.parts.is_empty() {
+        losses.dropped("a message with nothing in it");
+        return None;
+    }
+    let content = match content(shown, message.role == Role::User, to, losses) {
+        empty if empty.as_str() == Some("") && !ids.is_empty() && to != Target::Camel => {
+            Node::default()
+        }
+        content => content,
+    };
+    let mut members =
+        vec![Member::new("role", message.role.name()), Member::new("content", content)];
+    let reasoning_key = if to == Target::Camel { "reasoningContent" } else { "reasoning_content" };
+    for (key, texts) in [(reasoning_key, reasoning), ("refusal", refusals)] {
+        members.extend((!texts.is_empty()).then(|| Member::new(key, texts.join("\n\n"))));
+    }
+    if !ids.is_empty() {
+        let calls = message.calls().zip(ids).map(|(each, id)| call(each, id, to, losses));
+        members.push(Member::new(to.dialect().calls_key(), Node::array(calls)));
+    }
+    Some(Node::from_members(members))
+}
+
+fn call(call: &Call, id: &Str, to: Target, losses: &mut Losses) -> Node {
+    let (kind, key, given) = match &call.arguments {
+        Arguments::Free(text) if to == Target::Chat => ("custom", "input", text.to_string()),
+        Arguments::Free(_) => {
+            ("function", "arguments", write::spaced(&script::arguments_object(call, losses)))
+        }
+        arguments => ("function", "arguments", arguments.text().into_owned()),
+    };
+    let body = Node::object([("name", call.name.clone().into()), (key, given.into())]);
+    Node::object([("id", id.clone().into()), ("type", kind.into()), (kind, body)])
+}
+
+/// Chat's results hold only text, and no tool's name.
+fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
+    let dialect = to.dialect();
+    let id = Member::new(dialect.call_id_key(), answer.id.clone());
+    let mut members = vec![Member::new("role", "tool"), id];
+    let name = answer.call.map(|call| &call.name).filter(|_| to == Target::Camel);
+    members.extend(name.map(|name| Member::new(dialect.tool_name_key(), name.clone())));
+    let parts = marks::written(answer.result, None, losses);
+    members.push(Member::new("content", content(&parts, to == Target::Camel, to, losses)));
+    Node::from_members(members)
+}
+
+/// Text alone is one string for camelCase readers, which expect no list.
+fn content<'a>(
+    parts: impl IntoIterator<Item = &'a Part>,
+    takes_media: bool,
+    to: Target,
+    losses: &mut Losses,
+) -> Node {
+    let mut written = Vec::new();
+    for part in parts {
+        let node = match part {
+            Part::Text(text) | Part::Refusal(text) => Some(typed("text", text.text.clone().into())),
+            Part::Media(media) if takes_media => attachment(media, losses),
+            _ => None,
+        };
+        match node {
+            Some(node) => written.push(node),
+            None => media::drop(part, losses),
+        }
+    }
+    match written.iter().map(|part| part.str("text")).collect::<Option<Vec<_>>>() {
+        Some(texts) if texts.len() < 2 || to == Target::Camel => texts.join("\n").into(),
+        _ => Node::array(written),
+    }
+}
+
+fn typed(kind: &str, value: Node) -> Node {
+    Node::object([("type", kind.into()), (kind, value)])
+}
+
+fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
+    let source = || Node::from(media.source.clone());
+    Some(match (media.kind, media::place(media)) {
+        (MediaKind::Image, Place::Embedded { .. } | Place::Web) => {
+            typed("image_url", Node::object([("url", source())]))
+        }
+        (MediaKind::Audio, Place::Embedded { media_type, base64 }) => {
+            let format = match media_type {
+                "audio/wav" => "wav",
+                "audio/mp3" | "audio/mpeg" => "mp3",
+                _ => return None,
+            };
+            typed("input_audio", Node::object([("data", base64.into()), ("format", format.into())]))
+        }
+        (MediaKind::File, Place::Embedded { .. }) => {
+            let name = media::file_name(media, losses);
+            typed("file", Node::object([("filename", name.into()), ("file_data", source())]))
+        }
+        _ => return None,
+    })
+}

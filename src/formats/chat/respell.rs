@@ -1,0 +1,108 @@
+//! Writes messages of one dialect in the other, or in their own, with all their fields.
+
+use super::write::Target;
+use super::{CAMEL, CHAT, Dialect, compose, shape, vercel};
+use crate::formats::script::Entry;
+use crate::formats::{Job, Losses, course};
+use crate::json::{Member, Node, write};
+use crate::model::{Arguments, Conversation, Message, Part, Role};
+
+/// `None` where new keys are not enough, and the messages must be composed from the model.
+pub(super) fn conversation<'a>(
+    job: &Job<'_>,
+    conversation: &'a Conversation,
+    to: Target,
+    losses: &mut Losses,
+) -> Option<Vec<(&'a Message, Node)>> {
+    let is_course = job.from == course::FORMAT.name;
+    let own = match job.from {
+        name if name == CAMEL.name => Dialect::Camel,
+        name if name == CHAT.name || is_course => Dialect::Snake,
+        _ => return None,
+    };
+    let stays = own == to.dialect() && (is_course || to != Target::Course);
+    // A message with its results among its parts was read as several.
+    let is_whole = |message: &Message| !vercel::is_message(&message.raw);
+    let fits = |message: &Message| if stays { is_whole(message) } else { is_common(message, to) };
+    if !conversation.messages().all(fits) {
+        return None;
+    }
+    // A reply comes from a response, whose nulls a request does not allow.
+    let has_replies = !conversation.requests.is_empty();
+    let respelled = conversation.messages().filter_map(|message| {
+        if message.role == Role::System && !message.raw.is_object() {
+            return compose::message(&Entry::Said(message, Vec::new()), to, losses);
+        }
+        let has_own_time = message.raw.get_any(&["timestamp", "createdAt", "created_at"]).is_some();
+        let time = message.time.clone().filter(|_| !has_own_time);
+        let details = Message {
+            time,
+            usage: message.usage,
+            model: message.model.clone(),
+            ..Message::default()
+        };
+        to.rules().drop_details(&details, conversation, losses);
+        Some((message, respell(&message.raw, own, to.dialect(), has_replies, losses)))
+    });
+    Some(respelled.collect())
+}
+
+/// Whether a message has the shape that both dialects share.
+fn is_common(message: &Message, to: Target) -> bool {
+    let raw = &message.raw;
+    let is_common_part = |part: &Part| match part {
+        Part::Call(call) => {
+            !call.anonymous && (to == Target::Chat || !matches!(call.arguments, Arguments::Free(_)))
+        }
+        Part::Result(result) => !result.anonymous,
+        _ => true,
+    };
+    let is_of_mistral = raw.get("prefix").is_some()
+        || raw.list("content").iter().any(|part| part.get("thinking").is_some())
+        || message.role == Role::Tool && raw.get("content").is_none();
+    let is_failure_of_ag_ui = raw.get("id").is_some() && raw.str("error").is_some();
+    !shape::is_of_relative(raw)
+        && !is_of_mistral
+        && !is_failure_of_ag_ui
+        && message.parts.iter().all(is_common_part)
+}
+
+fn respell(raw: &Node, own: Dialect, to: Dialect, tidies: bool, losses: &mut Losses) -> Node {
+    if !raw.is_object() {
+        return raw.clone();
+    }
+    let renames = to.respellings(raw, Dialect::of(raw).unwrap_or(own));
+    let is_no_calls =
+        |member: &&Member| member.key == own.calls_key() && member.value.items().is_empty();
+    let respell = |member: &Member| {
+        let renamed = renames.iter().find(|(old, _)| std::ptr::eq(*old, member));
+        let key = renamed.map_or(member.key.as_str(), |(_, key)| key);
+        match (key, member.value.items()) {
+            ("tool_calls", calls @ [_, ..]) if own != to => {
+                Member::new(key, Node::array(calls.iter().map(|call| as_chat_takes(call, losses))))
+            }
+            ("tool_call_ids", [id]) if raw.get(own.call_id_key()).is_none() => {
+                Member::new(to.call_id_key(), id.clone())
+            }
+            _ => Member::new(key, member.value.clone()),
+        }
+    };
+    Node::from_members(
+        raw.members().iter().filter(|member| !(tidies && is_no_calls(member))).map(respell),
+    )
+}
+
+/// Chat completions take a call with its type, and its arguments as a string.
+fn as_chat_takes(call: &Node, losses: &mut Losses) -> Node {
+    let Some(function) = call.get("function") else { return call.clone() };
+    let mut call = call.clone();
+    if call.get("type").is_none() {
+        losses.changed("a call without a `type` now has the type `function`");
+        call = call.with("type", "function".into());
+    }
+    let Some(arguments) = function.get("arguments").filter(|given| given.is_object()) else {
+        return call;
+    };
+    losses.changed("arguments given as an object are now a JSON string");
+    call.with("function", function.with("arguments", write::spaced(arguments).into()))
+}
