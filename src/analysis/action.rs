@@ -28,6 +28,8 @@ fn from_text(kind: ToolKind, text: &str) -> Option<Action> {
         // Broken JSON is neither a patch nor a script.
         _ if text.trim_start().starts_with(['{', '[', '"']) => None,
         ToolKind::Edit | ToolKind::MaybeEdit => edit(patch::edits(text, None)),
+        // Some agents' `exec` takes JavaScript, in which `=>` redirects nothing.
+        ToolKind::Shell if text.contains("await tools.") => None,
         ToolKind::Shell => Some(command(text.to_owned())),
         _ => None,
     }
@@ -54,7 +56,7 @@ fn from_object(
         ToolKind::Move => edit(edits::moved(arguments)),
         ToolKind::Shell | ToolKind::Test => script(arguments).map(command),
         ToolKind::Plan => plan(arguments),
-        ToolKind::Poll => None,
+        ToolKind::Poll | ToolKind::Python => None,
         // Whatever its name, a tool that takes these is a shell.
         ToolKind::Other => {
             let name = tool.to_ascii_lowercase();

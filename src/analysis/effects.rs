@@ -2,7 +2,7 @@
 
 use super::runners::{self, Runs};
 use super::shell::{self, Command, program_name};
-use super::{FileEdit, patch};
+use super::{Change, FileEdit, patch, python};
 
 /// How many levels of `sh -c` are followed.
 const MAX_NESTING: usize = 3;
@@ -13,9 +13,27 @@ const WRITERS: &[&str] = &["cat", "echo", "printf", "sed", "awk"];
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     Writes(String),
+    Removes(String),
     Runs(Runs),
     /// Some other command, whose exit code may be the script's.
     Other,
+}
+
+impl Effect {
+    pub fn of_edit(edit: &FileEdit) -> Self {
+        match edit.change {
+            Change::Delete => Self::Removes(edit.path.clone()),
+            _ => Self::Writes(edit.path.clone()),
+        }
+    }
+
+    /// The file that it changes.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Writes(path) | Self::Removes(path) => Some(path),
+            Self::Runs(_) | Self::Other => None,
+        }
+    }
 }
 
 /// In the order of the script.
@@ -51,18 +69,31 @@ fn collect(script: &str, depth: usize, effects: &mut Vec<Effect>) {
                 source = Source::Tests;
             }
             let program = words.first().map_or("", |program| program_name(program));
+            effects.extend(snippet(words, command).into_iter().flat_map(python::effects));
             if index == 0 && (WRITERS.contains(&program) || command.input.is_some()) {
                 source = Source::Agent;
             }
             let input = command.input.as_deref().or(pipeline[0].input.as_deref());
-            let patched = patched(words, input).into_iter().map(|edit| edit.path);
-            let named = edited(words).into_iter().chain(captured(command, words, source));
-            let paths = patched.chain(named.filter(|path| is_plain(path)).map(str::to_owned));
-            effects.extend(paths.map(Effect::Writes));
+            effects.extend(patched(words, input).iter().map(Effect::of_edit));
+            let outputs = captured(command, words, source).into_iter();
+            let named =
+                edited(words).into_iter().chain(outputs.map(|path| Effect::Writes(path.into())));
+            effects.extend(named.filter(|effect| effect.path().is_some_and(is_plain)));
         }
         if effects.len() == before {
             effects.push(Effect::Other);
         }
+    }
+}
+
+/// The code of `python -c CODE` or `python - <<END`.
+fn snippet<'a>(words: &[&'a str], command: &'a Command) -> Option<&'a str> {
+    let (program, arguments) = words.split_first()?;
+    match arguments {
+        _ if !runners::is_python(program_name(program)) => None,
+        ["-c", code, ..] => Some(code),
+        [] | ["-", ..] => command.input.as_deref(),
+        _ => None,
     }
 }
 
@@ -84,12 +115,12 @@ fn captured<'a>(command: &'a Command, words: &[&'a str], source: Source) -> Vec<
     paths
 }
 
-fn is_scratch(path: &str) -> bool {
+pub fn is_scratch(path: &str) -> bool {
     path.starts_with("/tmp/") || [".log", ".out", ".pyc", ".bak"].iter().any(|e| path.ends_with(e))
 }
 
 /// A name that stands for itself: no device, variable or wildcard.
-fn is_plain(path: &str) -> bool {
+pub fn is_plain(path: &str) -> bool {
     !path.is_empty()
         && !path.starts_with("/dev/")
         && !path.eq_ignore_ascii_case("nul")
@@ -111,7 +142,7 @@ fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// The files that a command names and changes.
-fn edited<'a>(words: &[&'a str]) -> Vec<&'a str> {
+fn edited(words: &[&str]) -> Vec<Effect> {
     let Some((program, arguments)) = words.split_first() else { return Vec::new() };
     let has_flag = |letters: &[char]| {
         arguments.iter().filter_map(|word| word.strip_prefix('-')).any(|flags| {
@@ -120,8 +151,8 @@ fn edited<'a>(words: &[&'a str]) -> Vec<&'a str> {
         })
     };
     let in_place = has_flag(&['i']) || arguments.iter().any(|word| word.starts_with("--in-place"));
-    let mut paths = match (program_name(program), arguments) {
-        ("sed" | "gsed" | "perl", _) if in_place => return files_after_script(arguments),
+    let paths = match (program_name(program), arguments) {
+        ("sed" | "gsed" | "perl", _) if in_place => files_after_script(arguments),
         // A whole folder that goes is as a rule a cache or a build.
         ("rm", _) if !has_flag(&['r', 'R']) && !arguments.contains(&"--recursive") => {
             operands(arguments)
@@ -138,8 +169,21 @@ fn edited<'a>(words: &[&'a str]) -> Vec<&'a str> {
         }
         _ => Vec::new(),
     };
-    paths.retain(|path| !is_scratch(path));
+    let removed = match (program_name(program), arguments) {
+        ("rm", _) | ("git", ["rm", ..]) => paths.len(),
+        ("mv", _) | ("git", ["mv", ..]) => paths.len().saturating_sub(1),
+        _ => 0,
+    };
+    let effect = |(index, path): (usize, &str)| match index < removed {
+        true => Effect::Removes(path.to_owned()),
+        false => Effect::Writes(path.to_owned()),
+    };
     paths
+        .into_iter()
+        .enumerate()
+        .filter(|(_, path)| in_place || !is_scratch(path))
+        .map(effect)
+        .collect()
 }
 
 /// The files of `sed` or `perl`, whose script follows `-e` or else is the first operand.

@@ -8,6 +8,7 @@ mod outcome;
 mod output;
 mod patch;
 mod prompt;
+mod python;
 mod report;
 mod run;
 mod runners;
@@ -20,7 +21,7 @@ pub mod tests;
 mod vocabulary;
 
 pub use outcome::NO_RESULT;
-pub use output::{CommandOutput, command_output};
+pub use output::command_output;
 pub use prompt::prompt_text;
 pub use run::{
     Action, Change, Claim, Ending, FileEdit, Outcome, PlanItem, PlanStatus, Run, Step, Task,

@@ -25,6 +25,9 @@ const INJECTED_STARTS: &[&str] = &[
     "Please continue working on the task on whatever approach",
 ];
 
+/// An editor puts this between what it has open and what was typed.
+const REQUEST_HEADING: &str = "## My request for Codex:";
+
 /// How they end.
 const INJECTED_ENDS: &[&str] = &["comes from the agent, not from the user."];
 
@@ -58,7 +61,7 @@ pub fn prompt_text(message: &Message) -> String {
 }
 
 fn typed_part(text: &str) -> &str {
-    let mut text = text.trim();
+    let mut text = text.split_once(REQUEST_HEADING).map_or(text, |(_, typed)| typed).trim();
     while let Some(rest) = after_element(text).or_else(|| before_element(text)) {
         text = rest.trim();
     }

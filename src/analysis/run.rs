@@ -32,6 +32,8 @@ pub struct Step<'a> {
     pub tests: Option<TestReport>,
     /// The files that it changed: those of an edit that worked, or that a command plainly wrote.
     pub changed: Vec<String>,
+    /// Those of them that it deleted, sorted.
+    pub removed: Vec<String>,
     /// One command ran tests and then changed a file.
     pub changed_after_tests: bool,
     /// The call ends the run, so it is no flaw that it has no result.

@@ -79,7 +79,7 @@ fn after_options<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     words
 }
 
-fn is_python(name: &str) -> bool {
+pub fn is_python(name: &str) -> bool {
     matches!(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "py")
 }
 

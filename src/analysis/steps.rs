@@ -1,12 +1,14 @@
 //! Turns each call and its result into a step.
 
+use std::collections::BTreeMap;
+
 use super::effects::{Effect, effects};
 use super::outcome::{Evidence, outcome};
 use super::pairing::{self, Pair};
 use super::report::Summary;
 use super::runners::Runs;
 use super::vocabulary::ToolKind;
-use super::{Action, Outcome, Step, TestReport, Vocabulary, action, output};
+use super::{Action, Outcome, Step, TestReport, Vocabulary, action, output, python};
 use crate::model::{Conversation, ToolResult};
 
 pub fn steps<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Vec<Step<'a>> {
@@ -40,6 +42,7 @@ impl Reader<'_> {
             outcome: Outcome::Unanswered,
             tests: None,
             changed: Vec::new(),
+            removed: Vec::new(),
             changed_after_tests: false,
             closing: self.vocabulary.is_closing_tool(&call.name),
             position: pair.call.position,
@@ -47,8 +50,12 @@ impl Reader<'_> {
         let effects = match &step.action {
             _ if kind == ToolKind::Test => vec![Effect::Runs(Runs::Tests)],
             _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Perhaps)],
+            _ if kind == ToolKind::Python => match &step.arguments {
+                Some(arguments) => python::effects(arguments.str("code").unwrap_or("")),
+                None => python::effects(&call.arguments.text()),
+            },
             Action::Command(script) => effects(script),
-            Action::Edit(edits) => edits.iter().map(|e| Effect::Writes(e.path.clone())).collect(),
+            Action::Edit(edits) => edits.iter().map(Effect::of_edit).collect(),
             _ => Vec::new(),
         };
         self.judge(&mut step, kind, &effects);
@@ -93,6 +100,8 @@ impl Reader<'_> {
             TestReport::Failed { .. } => step.outcome = Outcome::Error,
             TestReport::Passed { .. } if !surely_failed => step.outcome = Outcome::Ok,
             TestReport::Unreadable if certainty == Runs::Perhaps => return,
+            // In `pytest | tail` the exit code is that of `tail`.
+            TestReport::Unreadable if lacks_runner(&output.text) => step.outcome = Outcome::Error,
             _ => {}
         }
         step.tests = Some(report);
@@ -112,6 +121,11 @@ impl Reader<'_> {
     }
 }
 
+fn lacks_runner(output: &str) -> bool {
+    let first = output.trim_start().lines().next().unwrap_or("");
+    first.contains(": No module named ") || first.contains(": command not found")
+}
+
 fn is_run(effect: &Effect) -> bool {
     matches!(effect, Effect::Runs(_))
 }
@@ -120,7 +134,7 @@ fn is_run(effect: &Effect) -> bool {
 fn edits_between_runs(effects: &[Effect]) -> bool {
     match (effects.iter().position(is_run), effects.iter().rposition(is_run)) {
         (Some(first), Some(last)) => {
-            effects[first..last].iter().any(|effect| matches!(effect, Effect::Writes(_)))
+            effects[first..last].iter().any(|effect| effect.path().is_some())
         }
         _ => false,
     }
@@ -134,14 +148,16 @@ fn record_changes(step: &mut Step<'_>, effects: Vec<Effect>) {
         (Outcome::Error, Some(report)) if report != TestReport::Unreadable => last_run.unwrap_or(0),
         _ => 0,
     };
-    let mut seen = foldhash::HashSet::default();
+    let mut is_removed = BTreeMap::new();
     for (index, effect) in effects.iter().enumerate().take(reached) {
-        if let Effect::Writes(path) = effect {
+        if let Some(path) = effect.path() {
             step.changed_after_tests |= last_run.is_some_and(|run| run < index);
             let path = path.strip_prefix("./").unwrap_or(path);
-            if seen.insert(path) {
+            if is_removed.insert(path, matches!(effect, Effect::Removes(_))).is_none() {
                 step.changed.push(path.to_owned());
             }
         }
     }
+    step.removed =
+        is_removed.into_iter().filter(|(_, gone)| *gone).map(|(path, _)| path.into()).collect();
 }

@@ -20,6 +20,8 @@ pub(super) enum ToolKind {
     /// Views or edits, as its `command` argument says.
     Editor,
     Shell,
+    /// Runs the Python in its `code` argument.
+    Python,
     /// Fetches more output of a command that is still running.
     Poll,
     Test,
@@ -51,6 +53,10 @@ const TOOLS: &[(ToolKind, &[&str])] = &[
         "shellcommand", "localshell", "execcommand", "executecommand", "executebash", "runbash",
         "runcommand", "runcmd", "runshell", "runshellcommand", "runterminalcmd", "runinterminal",
         "runterminalcommand", "bashcommand", "bashcodeexecution", "shellexec", "executeshell",
+    ]),
+    (ToolKind::Python, &[
+        "python", "runpython", "executepython", "executecode", "executeipythoncell", "pythonrepl",
+        "codeinterpreter",
     ]),
     (ToolKind::Poll, &["writestdin", "bashoutput", "taskoutput", "getterminaloutput"]),
     (ToolKind::Test, &[

@@ -15,6 +15,7 @@ pub struct Link {
     /// As the author wrote it.
     pub url: String,
     pub span: Span,
+    pub is_image: bool,
 }
 
 #[derive(Debug, PartialEq)]

@@ -1,6 +1,7 @@
 //! Lessons: an author's Markdown around pieces of recordings, checked against those recordings.
 
 mod allow;
+mod anchors;
 mod block;
 mod course;
 mod decode;

@@ -213,8 +213,9 @@ impl Lesson {
     }
 
     fn add_links(&mut self, event: &Event<'_>, span: Span) {
+        let is_image = matches!(event, Event::Start(Tag::Image { .. }));
         let urls = links::urls(event).into_iter();
-        self.links.extend(urls.map(|url| Link { url: url.to_owned(), span }));
+        self.links.extend(urls.map(|url| Link { url: url.to_owned(), span, is_image }));
     }
 
     fn take_title_heading(&mut self) {

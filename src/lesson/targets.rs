@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::anchors::Anchors;
 use super::course::{Course, Page, SettingsFor};
 use super::decode::decode;
 use super::links::{self, Destination, Link};
 use super::{Folder, Lesson, Unavailable, paths};
-use crate::lint::Finding;
+use crate::lint::{Finding, Level};
 use crate::privacy;
-use crate::render::{self, Theme};
-use crate::text::{nearest, quote};
+use crate::text::quote;
 
 /// Endings under which a file may be a recording.
 const RECORDING_ENDINGS: &[&str] = &["json", "jsonl", "ndjson", "txt", "traj", "gz", "zst"];
@@ -62,7 +62,7 @@ pub fn follow(
     wanted.dedup();
     let found: BTreeMap<String, Found> =
         wanted.into_par_iter().map(|path| (path.clone(), finder.find(&path))).collect();
-    let mut anchors = Anchors { course, of_excerpts: HashMap::default(), theme: None };
+    let mut anchors = Anchors::of(course);
     let follow_page = |Page { lesson, .. }: &Page| {
         let mut followed = Followed::default();
         for link in &lesson.links {
@@ -150,6 +150,14 @@ impl Followed {
             self.findings.push((rule, Finding::new(link.span, message, help)));
         };
         let (path, anchor) = match links::destination(&lesson.path, &link.url) {
+            Destination::Elsewhere
+                if link.is_image && link.url.contains("//") && !link.url.starts_with("data:") =>
+            {
+                let message =
+                    format!("{name} will not show, as pages load nothing from other sites");
+                let finding = Finding::new(link.span, message, "copy the image into the course");
+                return self.findings.push(("lesson", finding.at_most(Level::Warning)));
+            }
             Destination::Elsewhere => return,
             Destination::Outside => {
                 let fault = Unavailable::Outside.finding(link.span, "", &link.url, folder);
@@ -195,48 +203,5 @@ impl Followed {
             report("lesson", message, &help);
         }
         self.targets.insert(link.url.clone(), Target::Page(page.path.clone()));
-    }
-}
-
-/// Knows which places a page has. Excerpts are rendered only if a link may lead into them.
-struct Anchors<'a> {
-    course: &'a Course,
-    of_excerpts: HashMap<usize, Option<Vec<String>>>,
-    theme: Option<Theme>,
-}
-
-impl Anchors<'_> {
-    /// `None` if the page has that place, or may have it.
-    fn remedy(&mut self, lesson: &Lesson, index: Option<usize>, anchor: &str) -> Option<String> {
-        let headings =
-            lesson.title_heading.iter().chain(&lesson.headings).map(|heading| &heading.id);
-        let mut ids: Vec<&str> = headings.chain(&lesson.ids).map(String::as_str).collect();
-        if anchor == "top" || ids.contains(&anchor) {
-            return None;
-        }
-        if lesson.uses_recordings() {
-            ids.extend(self.of_excerpts(index?)?.iter().map(String::as_str));
-        }
-        // `step-9` is no slip for `step-6`.
-        let is_numbered = anchor.starts_with("step-") || anchor.starts_with("request-");
-        match nearest(anchor, ids.iter().copied()) {
-            _ if ids.contains(&anchor) => None,
-            Some(id) if !is_numbered => Some(format!("did you mean {}?", quote(&format!("#{id}")))),
-            _ => Some("link to a heading, or to a step that one of its blocks shows".to_owned()),
-        }
-    }
-
-    /// `None` if a fault keeps some from being shown.
-    fn of_excerpts(&mut self, index: usize) -> Option<&Vec<String>> {
-        let page = &self.course.pages[index];
-        let ids = || {
-            let theme = self.theme.get_or_insert_default();
-            (page.excerpts.len() == page.lesson.blocks.len().max(1)).then_some(())?;
-            let pieces = page.pieces(self.course, theme, render::Target::Html, &|_| None).ok()?;
-            let html = pieces.markup.concat();
-            let places = links::attributes(&html, &["id"]);
-            Some(places.into_iter().map(|place| html[place].to_owned()).collect())
-        };
-        self.of_excerpts.entry(index).or_insert_with(ids).as_ref()
     }
 }

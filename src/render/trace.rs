@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::{
-    Action, Change, Ending, Outcome, Run, Step, Task, TestReport, Tests, command_output,
-    prompt_text,
+    Ending, Outcome, Run, Step, Task, TestReport, Tests, command_output, prompt_text,
 };
 use crate::json::{self, Node, Value};
 use crate::model::{Conversation, MessageId, Role};
@@ -119,11 +118,8 @@ impl Listing<'_> {
     }
 
     fn files(&mut self, step: &Step<'_>) {
-        let edits = if let Action::Edit(edits) = &step.action { &edits[..] } else { &[] };
-        let deleted: foldhash::HashSet<&str> =
-            edits.iter().filter(|e| e.change == Change::Delete).map(|e| e.path.as_str()).collect();
         for path in &step.changed {
-            let verb = if deleted.contains(path.as_str()) { "Deleted" } else { "Wrote" };
+            let verb = if step.removed.binary_search(path).is_ok() { "Deleted" } else { "Wrote" };
             self.line(&format!("{verb}: {}", mask(path)));
         }
     }
@@ -133,6 +129,10 @@ impl Listing<'_> {
         let result = step.result.map(|result| result.text()).unwrap_or_default();
         let output = command_output(&result);
         let text = mask(&without_codes(&output.text)).into_owned();
+        let text = text
+            .trim()
+            .trim_start_matches("<tool_use_error>")
+            .trim_end_matches("</tool_use_error>");
         let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("");
         let first = first.strip_prefix(label).and_then(|r| r.strip_prefix(':')).unwrap_or(first);
         let reason = match output.exit_code {

@@ -8,7 +8,6 @@ use std::sync::OnceLock;
 use ignore::WalkBuilder;
 
 use super::FileError;
-use super::config::CONFIG_NAME;
 use super::publish::MANIFEST;
 use crate::document::{self, Document, ReadOptions};
 use crate::lesson::{Folder, Unavailable, paths};
@@ -53,7 +52,7 @@ impl CourseFolder {
     /// The path within the course of a file that the user named.
     pub fn path_of(&self, file: &Path) -> Option<String> {
         let folder = or_here(file.parent()?).canonicalize().ok()?;
-        with_slashes(folder.join(file.file_name()?).strip_prefix(&self.real).ok()?)
+        folder.join(file.file_name()?).strip_prefix(&self.real).ok().map(with_slashes)
     }
 
     /// The same, but of the file that a link leads to.
@@ -73,7 +72,7 @@ impl CourseFolder {
             // From a folder around the course, a part of the course's own name leads into it.
             let inside =
                 written.map(|path| out.join(path)).find(|target| target.starts_with(&self.real))?;
-            return Some(self.shown(&with_slashes(inside.strip_prefix(&self.real).ok()?)?));
+            return Some(self.shown(&with_slashes(inside.strip_prefix(&self.real).ok()?)));
         }
         let mut sources = sources.filter(|path| self.real(path).starts_with(&out));
         sources.next().map(|path| self.shown(path))
@@ -98,7 +97,7 @@ impl CourseFolder {
         });
         walk.build().filter_map(|entry| match entry {
             Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => None,
-            Ok(entry) => with_slashes(entry.path().strip_prefix(&self.real).ok()?).map(Ok),
+            Ok(entry) => Some(Ok(with_slashes(entry.path().strip_prefix(&self.real).ok()?))),
             Err(error) => Some(Err(error)),
         })
     }
@@ -143,8 +142,8 @@ fn or_here(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
-fn with_slashes(path: &Path) -> Option<String> {
-    Some(path.iter().map(|name| name.to_str()).collect::<Option<Vec<_>>>()?.join("/"))
+fn with_slashes(path: &Path) -> String {
+    path.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 fn unavailable(error: io::Error) -> Unavailable {

@@ -67,6 +67,10 @@ fn files_that_a_command_plainly_changes() {
         ("echo done | tee -a notes.md", "notes.md"),
         ("mv a.py b.py && rm c.py", "a.py b.py c.py"),
         ("git checkout -- cart.py", "cart.py"),
+        ("python3 - <<'END'\np = Path('a.py')\np.write_text(p.read_text() + '#')\nEND", "a.py"),
+        (r#"python -c "open('a.py', 'w').write('x')""#, "a.py"),
+        (r#"python -c "print(open('a.py', 'rb').read())""#, ""),
+        ("python - <<'END'\np = 'a.py'\np = pick()\nopen(p, 'w')\nEND", ""),
         ("sed -n 1,20p cart.py", ""),
         ("grep '>' cart.py 2>/dev/null", ""),
         ("pytest > report.txt 2>&1", ""),
@@ -78,6 +82,22 @@ fn files_that_a_command_plainly_changes() {
     table(rows.map(|(command, paths)| (command, paths.to_owned())), |command| {
         Script::new().shell(command, "").last_step().changed.join(" ")
     });
+}
+
+#[test]
+fn code_is_not_taken_for_a_shell_script() {
+    let rows = [
+        (("execute_code", r#"{"code": "f = 'a.py'\nwith open(f, mode='w') as out: pass"}"#), 1),
+        (("python", "x = a > b"), 0),
+        (("exec", "const r = await tools.list();\nr.map(x => x.name)"), 0),
+    ];
+    table(rows, |(tool, code)| Script::new().step(tool, code, "").last_step().changed.len());
+}
+
+#[test]
+fn a_file_is_removed_if_that_is_the_last_thing_done_to_it() {
+    let script = Script::new().shell("rm a.py c.py; echo x > a.py; mv b.py d.py", "");
+    assert_eq!(script.last_step().removed, ["b.py", "c.py"]);
 }
 
 #[test]

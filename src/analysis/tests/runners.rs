@@ -97,3 +97,11 @@ fn a_report_may_come_in_a_later_poll() {
     let script = script.step("write_stdin", "{}", "test result: ok. 2 passed; 0 failed");
     assert_eq!(script.last_step().tests, Some(passed(2)));
 }
+
+#[test]
+fn a_missing_runner_is_a_failure_even_behind_a_pipe() {
+    let output = r#"{"output": "/usr/bin/python: No module named pytest", "exit_code": 0}"#;
+    let script = Script::new().shell("python -m pytest | head", output);
+    let step = script.last_step();
+    assert_eq!((step.outcome.name(), step.tests), ("error", Some(Unreadable)));
+}

@@ -66,3 +66,14 @@ fn each_typed_prompt_starts_a_task() {
     assert_eq!(tasks[0].changed, ["cart.py"]);
     assert!(!may_claim(&script.0, &Vocabulary::default()));
 }
+
+#[test]
+fn a_prompt_is_what_the_person_typed() {
+    let wrapped = [
+        "<system-reminder>Be brief.</system-reminder>\nFix it.",
+        "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it.",
+    ];
+    table(wrapped.map(|text| (text, "Fix it.".to_owned())), |text| {
+        crate::analysis::prompt_text(&Script::new().user(text).0.pool[1])
+    });
+}

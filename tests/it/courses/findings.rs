@@ -121,6 +121,7 @@ fn links_must_lead_somewhere_that_is_published() {
         ("[up](../notes.txt)", "outside the course"),
         ("[raw](run.jsonl)", "is a recording"),
         ("[raw](lost.json)", "is a recording"),
+        ("![far](https://example.com/a.png)", "will not show"),
         ("[settings](.env)", "hidden file"),
     ] {
         let folder = with_lesson("", body);
