@@ -86,6 +86,15 @@ fn finds_values_by_what_they_are_called() {
         "deploy --password § --yes",
         "curl -u ann:§ https://example.com",
         "<password>§</password>",
+        "OPENAI_API_KEY_2=§",
+        "API_KEY_PROD=§",
+        "client-key-data: §",
+        "ENV API_KEY §",
+        "AZURE_PAT=§",
+        "\"password\":\n  \"§\"",
+        "https://maps.example.com/api?key=§&q=1",
+        "https://files.example.com/a?sv=1&sig=§",
+        "docker login -u ann -p §",
         "- name: DB_PASSWORD\n  value: §",
         "{\"name\": \"API_KEY\", \"value\": \"§\"}",
         "My API key is §.",
@@ -141,6 +150,9 @@ fn finds_addresses_and_home_folders() {
     for place in ["Author: M. Osei <§>", "mailto:§", "Write to §.", "[\"§\"]", "a\\n§"] {
         assert_finds("email", place, "m.osei+ci@mail.larkfield-tools.co.uk");
     }
+    for address in ["jo@larkfield.technology", "jo@larkfield.sh", "jo@larkfield.com.py"] {
+        assert_finds("email", "§", address);
+    }
     let places = [
         "/Users/§/code",
         "cd /home/§",
@@ -163,7 +175,7 @@ fn passes_over_addresses_and_folders_that_name_nobody() {
         "git@github.com:a/b.git react@18.2.0 sam@example.com @pytest.fixture noreply@github.com",
         "logo@2x.png actions/checkout@v4.1.0 y = x@self.weights ssh ops@build.larkfield-tools.io",
         "/home/user/app /home/runner/work C:\\Users\\Public /Users/Shared /home/$USER /home/<name>",
-        "https://example.com/home/news src/pages/home/Banner.tsx GET /api/Users/list",
+        "https://example.com/home/news src/pages/home/Banner.tsx GET /api/Users/list GET /home/index",
         "/Users/test_user/app /home/my-account Co-authored-by: <release-bot@larkfield-tools.io>",
         "/Users/[REDACTED: user name]/code",
     ]);

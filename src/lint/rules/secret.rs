@@ -1,5 +1,5 @@
 use crate::lint::{Check, Docs, FileContext, Finding, Level, Rule};
-use crate::privacy::Kind;
+use crate::privacy::{Evidence, Kind};
 use crate::text::with_article;
 
 pub static RULE: Rule = Rule {
@@ -22,8 +22,17 @@ pub static RULE: Rule = Rule {
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
     for spot in file.survey().distinct(Kind::Secret) {
-        let message = format!("this is {}", with_article(&spot.hit.reason));
-        let help = "revoke it, then run `turnlint redact` to replace every copy";
+        let what = with_article(&spot.hit.reason);
+        let (message, help) = match spot.hit.evidence {
+            Evidence::Itself => (
+                format!("this is {what}"),
+                "revoke it, then run `turnlint redact` to replace every copy",
+            ),
+            _ => (
+                format!("this looks like {what}"),
+                "revoke it and run `turnlint redact`; if it is none, add it to `allow` under [privacy]",
+            ),
+        };
         findings.push(Finding::new(spot.span, message, help));
     }
     for spot in file.survey().distinct(Kind::Denied) {

@@ -3,29 +3,32 @@
 use super::entropy::{is_placeholder, is_random, is_reference};
 use super::{Kind, Match, is_among, is_word, run_end, run_start};
 
-/// Country codes, less those that more often end a file's name (`.py`, `.md`, `.sh`).
+/// Country codes, less those that more often end a file's name (`.py`, `.md`).
 const COUNTRIES: &str = "ac ad ae af ag ai al am ao ar at au az ba bb bd be bf bg bh bi bj bm bn \
     bo br bs bt bw by bz ca cc cd cf cg ch ci ck cl cm cn co cr cu cv cx cy cz de dj dk dm do dz ec \
     ee eg er es et eu fi fj fm fo fr ga gd ge gg gh gi gl gm gn gq gr gs gt gy hk hn hr ht hu id ie \
     il im in io iq ir is it je jm jo jp ke kg kh kr kw ky kz la lb lc li lk lr ls lt lu lv ly ma mc \
     me mg mk ml mm mn mo mr ms mt mu mv mw mx my mz na nc ne ng ni nl no np nu nz om pa pe pf pg ph \
-    pk pl pm pr ps pt pw qa re ro rs ru rw sa sb sc sd se sg si sk sl sm sn sr st su sv sy sz td tg \
+    pk pl pm pr ps pt pw qa re ro rs ru rw sa sb sc sd se sg sh si sk sl sm sn so sr st su sv sy sz td tg \
     th tj tk tl tm tn to tr tt tv tw tz ua ug uk us uy uz vc ve vg vi vn vu ws ye za zm zw";
 const GENERIC: &str = "com org net edu gov mil int info biz pro dev app xyz tech cloud online site \
     email mail blog shop store design studio agency digital media news live life world today space \
     systems solutions software services consulting company network group team tools works zone \
     academy school college university education institute science foundation social club art law \
     health finance capital ventures engineering codes computer coop aero museum asia cat eus gal \
-    berlin london nyc paris tokyo wiki website page one top ninja rocks family global inc ltd llc";
+    berlin london nyc paris tokyo wiki website page one top ninja rocks family global inc ltd llc \
+    technology travel business community partners careers energy legal marketing money security \
+    support training church clinic events games photography watch work land \
+    expert guru house productions research fund bank care center city farm press swiss scot wales";
 /// Endings that are also words of a program (`x@w.to`, `pkg@next.rs`).
 const AMBIGUOUS: &str =
-    "to id is in do at as ls ms mm mv pm ps re rs st tr cat int top one group page";
+    "to id is in do at as ls ms mm mv pm ps re rs sh so st tr cat int top one group page";
 const RESERVED: &str = "example test invalid localhost local localdomain internal lan";
 const MADE_UP_DOMAINS: &str = "example domain yourdomain mydomain your-domain yourcompany mycompany \
-    company test foo bar b acme host hostname server somewhere openssh libssh";
+    test foo bar b host hostname server somewhere openssh libssh";
 const NOBODY: &str = "git hg svn you your yourname your.name your_name your-name youremail your.email \
-    your_email your-email user username name email someone somebody example foo test john.doe \
-    jane.doe johndoe janedoe first.last firstname.lastname mailer-daemon";
+    your_email your-email user username name email someone somebody example foo test first.last \
+    firstname.lastname mailer-daemon";
 /// Programs that sign commits. Those with a person's first name are not here.
 const BOTS: &str = "bot openhands codex copilot cursoragent aider dependabot renovate action actions \
     github-actions";
@@ -90,7 +93,11 @@ fn email(text: &str, at: usize) -> Option<Match> {
     }
     let is_announced =
         before.ends_with("mailto:") || before.ends_with('<') && after.starts_with('>');
-    let is_known = is_among(top, COUNTRIES) || is_among(top, GENERIC);
+    let is_second_level =
+        |(_, label)| top.len() == 2 && is_among(label, "com co org edu gov ac net");
+    let is_known = is_among(top, COUNTRIES)
+        || is_among(top, GENERIC)
+        || host.rsplit_once('.').is_some_and(is_second_level);
     let is_top_level =
         is_known || is_announced && top.len() > 1 && top.chars().all(char::is_alphabetic);
     let is_code = after.starts_with(['(', '_'])

@@ -1,83 +1,14 @@
-//! Values that are secrets because of what they are called: `DB_PASSWORD=…`, `Bearer …`.
+//! Values that are secrets because of what they are called: `DB_PASSWORD=…`.
 
 use std::ops::Range;
 
 use super::entropy::{is_hex, is_placeholder, is_random, is_reference, is_sequence};
-use super::{Match, is_among, is_base64, is_word, run_end, run_start};
+use super::name::{Role, role};
+use super::{Match, is_among, is_word, run_end, run_start};
 
-const LONGEST_NAME: usize = 64;
+pub const LONGEST_NAME: usize = 64;
 /// How much of a value is read to judge it.
-const SAMPLE: usize = 128;
-
-/// What a name says about its value.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Password,
-    Key,
-    /// A name that ids and hashes also go by.
-    Vague,
-}
-
-fn role(name: &str) -> Option<Role> {
-    const KEYS: &str = "api secret access private auth signing encryption master license licence \
-        account client app application session subscription service admin consumer shared deploy";
-    const TOKENS: &str = "api access auth refresh bearer bot secret session private personal oauth";
-    const HARMLESS: &str = "public pub publishable site cache primary foreign sort partition row \
-        idempotency page next prev continuation cursor sync pagination cancel cancellation resume \
-        client csrf xsrf gpg host storage object s3 lock change pad eos bos unk mask";
-    // This runs for every key of every object, and few end as a secret's name does.
-    if !matches!(
-        name.as_bytes().last()? | 0x20,
-        b'y' | b'n' | b't' | b'd' | b's' | b'e' | b'h' | b'l'
-    ) {
-        return None;
-    }
-    let before = |ending: &str| {
-        let (rest, last) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        last.eq_ignore_ascii_case(ending).then_some(rest)
-    };
-    let is_variable = || name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    let is_own_word = |rest: &str| {
-        !rest.ends_with(char::is_alphabetic)
-            || rest.ends_with(char::is_lowercase)
-                && name[rest.len()..].starts_with(char::is_uppercase)
-    };
-    if ["password", "passwd", "passphrase"].into_iter().any(|word| before(word).is_some()) {
-        Some(Role::Password)
-    } else if let Some(rest) = before("pass").or_else(|| before("pwd")) {
-        (is_own_word(rest) && name != "PWD" && name != "PASS").then_some(Role::Password)
-    } else if ["secret", "secret_key_base", "authorization"]
-        .into_iter()
-        .any(|word| before(word).is_some())
-    {
-        Some(Role::Key)
-    } else if let Some(rest) = before("key") {
-        let word = last_word(rest);
-        let is_key = is_among(word, KEYS) || is_variable() && !is_among(word, HARMLESS);
-        is_key.then_some(Role::Key)
-    } else if let Some(rest) = before("token") {
-        let word = last_word(rest);
-        let is_key = is_among(word, TOKENS) || is_variable();
-        (!is_among(word, HARMLESS)).then_some(if is_key { Role::Key } else { Role::Vague })
-    } else {
-        let rest = ["auth", "credential", "credentials"].into_iter().find_map(before)?;
-        is_own_word(rest).then_some(Role::Vague)
-    }
-}
-
-/// The last word of `snake_case`, `kebab-case` or `camelCase`.
-fn last_word(name: &str) -> &str {
-    let name = name.trim_end_matches(['_', '-', '.', ' ']);
-    let bytes = name.as_bytes();
-    let starts_word = |&at: &usize| {
-        !bytes[at - 1].is_ascii_alphanumeric()
-            || bytes[at - 1].is_ascii_lowercase() && bytes[at].is_ascii_uppercase()
-    };
-    &name[(1..=name.len())
-        .rev()
-        .find(|at| *at < name.len() && starts_word(at) && name.is_char_boundary(*at))
-        .unwrap_or(0)..]
-}
+pub const SAMPLE: usize = 128;
 
 /// A name in the text, a sign that assigns, and a value.
 pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
@@ -88,8 +19,10 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
     }
     let mut start = run_start(text, cue.start, LONGEST_NAME, is_word);
     let value = value.or_else(|| {
-        // `--password VALUE`, and `password VALUE` in a `.netrc`.
-        let is_option = text[start..].starts_with("--") || &text[start..end] == "password";
+        // `--password VALUE`, `password VALUE` in a `.netrc`, and `ENV NAME VALUE` in a Dockerfile.
+        let is_option = text[start..].starts_with("--")
+            || &text[start..end] == "password"
+            || text[..start].ends_with("ENV ");
         is_option.then_some(end + 1)
     })?;
     if text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with([' ', '.']) {
@@ -109,7 +42,7 @@ pub fn named(name: &str, text: &str) -> Option<Match> {
 }
 
 /// Where the value starts, if what follows a name at `end` gives it one.
-fn after_sign(text: &str, end: usize) -> Option<usize> {
+pub fn after_sign(text: &str, end: usize) -> Option<usize> {
     let spaces = |at| run_end(text, at, 40, |byte| byte == b' ' || byte == b'\t');
     let closed = run_end(text, end, 3, |byte| matches!(byte, b'"' | b'\'' | b']' | b'`' | b'*'));
     let at = spaces(closed);
@@ -137,7 +70,10 @@ fn after_sign(text: &str, end: usize) -> Option<usize> {
         [b',' | b'\n' | b'\r', ..] => paired_value(text, at)? - at,
         _ => return None,
     };
-    Some(spaces(at + length))
+    let value = spaces(at + length);
+    // A long value is often put on the next line, indented.
+    let next_line = run_end(text, value, 2, |byte| byte == b'\r' || byte == b'\n');
+    Some(if spaces(next_line) > next_line { spaces(next_line) } else { value })
 }
 
 /// Just past the `value:` that follows `name: API_KEY`, in YAML or JSON.
@@ -148,7 +84,7 @@ fn paired_value(text: &str, from: usize) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-fn value_at(text: &str, start: usize, role: Role, is_whole_text: bool) -> Option<Match> {
+pub fn value_at(text: &str, start: usize, role: Role, is_whole_text: bool) -> Option<Match> {
     let prefix = usize::from(matches!(text.as_bytes()[start..], [b'b' | b'r', b'"' | b'\'', ..]));
     let quote = text.as_bytes().get(start + prefix).copied().filter(|byte| b"\"'`".contains(byte));
     let mut start = if quote.is_some() { start + prefix + 1 } else { start };
@@ -205,7 +141,7 @@ fn is_strong_password(value: &str) -> bool {
         && !["pass", "test", "secret"].iter().any(|word| value.to_ascii_lowercase().contains(word))
 }
 
-fn is_stand_in(value: &str) -> bool {
+pub fn is_stand_in(value: &str) -> bool {
     is_placeholder(value) || is_sequence(value) || is_reference(value)
 }
 
@@ -241,59 +177,4 @@ fn is_code(value: &str) -> bool {
         }
         _ => false,
     }
-}
-
-fn is_token_byte(byte: u8) -> bool {
-    is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
-}
-
-/// The generated value at `start`, if it has at least `shortest` characters.
-fn token_at(text: &str, start: usize, shortest: usize) -> Option<Range<usize>> {
-    let sample = &text[start..run_end(text, start, SAMPLE, is_token_byte)];
-    let is_generated = sample.len() >= shortest && is_random(sample) && !is_stand_in(sample);
-    is_generated.then(|| {
-        let value = &text[start..run_end(text, start, usize::MAX, is_token_byte)];
-        start..start + value.trim_end_matches('.').len()
-    })
-}
-
-pub fn bearer(text: &str, cue: Range<usize>) -> Option<Match> {
-    let word = text[..cue.start].strip_suffix(['b', 'B'])?.len();
-    let start = run_end(text, cue.end, 8, |byte| byte == b' ' || byte == b'\t');
-    let value = token_at(text, start, 8).filter(|_| start > cue.end)?;
-    // "Bearer JWT/OAuth2" is prose.
-    let is_long = text[value.clone()].split(['/', '-']).any(|part| part.len() >= 8);
-    (is_long || value.len() >= 20).then(|| Match::secret(value, "bearer token").introduced_at(word))
-}
-
-/// The values of a `Cookie:` or `Set-Cookie:` header, from the first generated one to the last.
-pub fn cookie(text: &str, cue: Range<usize>) -> Option<Match> {
-    let mut at = after_sign(text, cue.end)?;
-    at += usize::from(text[at..].starts_with(['"', '\'']));
-    let mut values: Option<Range<usize>> = None;
-    for _ in 0..32 {
-        let name = run_end(text, at, LONGEST_NAME, |byte| is_word(byte) || byte == b'.');
-        if !text[name..].starts_with('=') {
-            break;
-        }
-        let value = token_at(text, name + 1, 16);
-        at = value
-            .as_ref()
-            .map_or_else(|| run_end(text, name + 1, SAMPLE, is_token_byte), |value| value.end);
-        if let Some(value) = value {
-            values = Some(values.map_or(value.start, |values| values.start)..value.end);
-        }
-        at = run_end(text, at, 2, |byte| byte == b';' || byte == b' ');
-    }
-    Some(Match::secret(values?, "cookie").introduced_at(cue.start))
-}
-
-/// `curl -u name:password`.
-pub fn curl_user(text: &str, cue: Range<usize>) -> Option<Match> {
-    let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
-    let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
-    let colon =
-        run_end(text, cue.end - 1 + name, LONGEST_NAME, |byte| byte != b':' && byte != b' ');
-    let password = text[colon..].starts_with(':').then_some(colon + 1)?;
-    Some(value_at(text, password, Role::Password, false)?.introduced_at(cue.start))
 }

@@ -56,7 +56,9 @@ fn is_at_root(text: &str, at: usize) -> bool {
     if folder.is_empty() {
         // `~/home/x`, `${root}/home/x` and `@/home/x` are relative; `http://home/x` names a host.
         let is_host = before.ends_with(":/") && !before.ends_with("file:/");
-        return !before.ends_with(['~', '}', '@', '*']) && !is_host;
+        let is_route =
+            ["GET ", "POST ", "PUT ", "href=\""].iter().any(|lead| before.ends_with(lead));
+        return !before.ends_with(['~', '}', '@', '*']) && !is_host && !is_route;
     }
     let path = &text[run_start(text, at, 200, |byte| is_word(byte) || b"./:".contains(&byte))..at];
     let is_flag = folder.len() == 2 && folder.starts_with('-');

@@ -7,6 +7,8 @@ mod address;
 mod assigned;
 mod entropy;
 mod home;
+mod http;
+mod name;
 pub mod private_key;
 mod sieve;
 mod token;
@@ -139,9 +141,9 @@ type Detector = fn(&str, Range<usize>) -> Option<Match>;
 /// Most cues leave out a word's first letter, to serve for both `token` and `Token`.
 const CUES: &[(&[&str], Detector)] = &[
     (&["PRIVATE KEY", "Private-Lines:"], private_key::at),
-    (&["earer", "EARER"], assigned::bearer),
-    (&["ookie"], assigned::cookie),
-    (&["curl "], assigned::curl_user),
+    (&["earer", "EARER"], http::bearer),
+    (&["ookie"], http::cookie),
+    (&["curl "], http::curl_user),
     (&["hooks.slack.com/", "/api/webhooks/"], token::webhook),
     (&["/home/", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], home::at),
     (&["[REDACTED"], marker),

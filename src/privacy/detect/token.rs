@@ -148,7 +148,8 @@ fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Match> {
     (lead.max(from)..=last)
         .filter(|&at| OPENINGS[usize::from(bytes[at] & 0x7f)] >> (bytes[at + 1] & 0x7f) & 1 == 1)
         .find_map(|at| provider_token(text, at).or_else(|| jwt(text, at)))
-        .or_else(|| telegram(text, word))
+        .or_else(|| telegram(text, word.clone()))
+        .or_else(|| super::http::labelled(text, word))
 }
 
 fn starts_word(text: &str, at: usize) -> bool {

@@ -1,0 +1,81 @@
+//! Credentials in the places that HTTP and its clients have for them.
+
+use std::ops::Range;
+
+use super::assigned::{LONGEST_NAME, SAMPLE, after_sign, is_stand_in, value_at};
+use super::entropy::is_random;
+use super::name::Role;
+use super::{Match, is_base64, is_word, run_end, run_start};
+
+fn is_token_byte(byte: u8) -> bool {
+    is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
+}
+
+/// The generated value at `start`, if it has at least `shortest` characters.
+fn token_at(text: &str, start: usize, shortest: usize) -> Option<Range<usize>> {
+    let sample = &text[start..run_end(text, start, SAMPLE, is_token_byte)];
+    let is_generated = sample.len() >= shortest && is_random(sample) && !is_stand_in(sample);
+    is_generated.then(|| {
+        let value = &text[start..run_end(text, start, usize::MAX, is_token_byte)];
+        start..start + value.trim_end_matches('.').len()
+    })
+}
+
+pub fn bearer(text: &str, cue: Range<usize>) -> Option<Match> {
+    let word = text[..cue.start].strip_suffix(['b', 'B'])?.len();
+    let start = run_end(text, cue.end, 8, |byte| byte == b' ' || byte == b'\t');
+    let value = token_at(text, start, 8).filter(|_| start > cue.end)?;
+    // "Bearer JWT/OAuth2" is prose.
+    let is_long = text[value.clone()].split(['/', '-']).any(|part| part.len() >= 8);
+    (is_long || value.len() >= 20).then(|| Match::secret(value, "bearer token").introduced_at(word))
+}
+
+/// The values of a `Cookie:` or `Set-Cookie:` header, from the first generated one to the last.
+pub fn cookie(text: &str, cue: Range<usize>) -> Option<Match> {
+    let mut at = after_sign(text, cue.end)?;
+    at += usize::from(text[at..].starts_with(['"', '\'']));
+    let mut values: Option<Range<usize>> = None;
+    for _ in 0..32 {
+        let name = run_end(text, at, LONGEST_NAME, |byte| is_word(byte) || byte == b'.');
+        if !text[name..].starts_with('=') {
+            break;
+        }
+        let value = token_at(text, name + 1, 16);
+        at = value
+            .as_ref()
+            .map_or_else(|| run_end(text, name + 1, SAMPLE, is_token_byte), |value| value.end);
+        if let Some(value) = value {
+            values = Some(values.map_or(value.start, |values| values.start)..value.end);
+        }
+        at = run_end(text, at, 2, |byte| byte == b';' || byte == b' ');
+    }
+    Some(Match::secret(values?, "cookie").introduced_at(cue.start))
+}
+
+/// `curl -u name:password`.
+pub fn curl_user(text: &str, cue: Range<usize>) -> Option<Match> {
+    let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
+    let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
+    let colon =
+        run_end(text, cue.end - 1 + name, LONGEST_NAME, |byte| byte != b':' && byte != b' ');
+    let password = text[colon..].starts_with(':').then_some(colon + 1)?;
+    Some(value_at(text, password, Role::Password, false)?.introduced_at(cue.start))
+}
+
+/// A long word after a label that is too short or too common to search for.
+pub fn labelled(text: &str, word: Range<usize>) -> Option<Match> {
+    const SIGNATURES: [&str; 4] = ["?sig=", "&sig=", "-Signature=", "&Signature="];
+    let start = run_start(text, word.start, 64, |byte| is_token_byte(byte) && byte != b'=');
+    let before = &text[..start];
+    let is_login =
+        || text[run_start(text, start, 100, |byte| byte != b'\n')..start].contains("login ");
+    let reason = match before.as_bytes().last()? {
+        b'=' if SIGNATURES.iter().any(|label| before.ends_with(label)) => "URL signature",
+        b'=' if ["?key=", "&key=", "_PAT="].iter().any(|label| before.ends_with(label)) => {
+            "credential"
+        }
+        b' ' if before.ends_with(" -p ") && is_login() => "password",
+        _ => return None,
+    };
+    Some(Match::secret(token_at(text, start, 16)?, reason).introduced_at(start))
+}
