@@ -8,6 +8,7 @@ mod config;
 mod convert;
 mod courses;
 mod fix;
+mod fix_formats;
 mod gate_properties;
 mod generated;
 mod privacy;

@@ -12,7 +12,7 @@ use crate::analysis::pairing::{self, Pair};
 use crate::edit::splice::{self, Edit};
 use crate::edit::style::Style;
 use crate::formats::repair::{self, Opening};
-use crate::json::{Node, Span, write};
+use crate::json::{Member, Node, Span};
 use crate::model::Conversation;
 
 /// Gives each dangling call a result which says that none was recorded.
@@ -132,15 +132,15 @@ fn added(
             }
             Edit::insert(span.end, text)
         }
-        Opening::Member { object, key, value } => match object.member(key) {
-            Some(member) => Edit::replace(member.value.span, write::spaced(&value)),
-            None => {
-                let last = object.members().last()?;
-                let separator =
-                    style(Span::new(last.key_span.start, last.value.span.end)).separator;
-                let member = format!("{}: {}", write::quoted(key), write::spaced(&value));
-                Edit::insert(last.value.span.end, separator + &member)
+        Opening::Member { object, key, value } => {
+            let alone = style(object.span).write(&Node::object([(key, value)]));
+            let written = alone[1..alone.len() - 1].trim();
+            let whole = |member: &Member| Span::new(member.key_span.start, member.value.span.end);
+            let last = whole(object.members().last()?);
+            match object.member(key) {
+                Some(old) => Edit::replace(whole(old), written),
+                None => Edit::insert(last.end, style(last).separator + written),
             }
-        },
+        }
     })
 }
