@@ -1,7 +1,7 @@
 - id: turnlint
   name: turnlint
   description: Check the recordings that a commit changes.
-  entry: turnlint check --only-transcripts
+  entry: turnlint check --force-exclude
   language: rust
   files: '(?i)\.(json|jsonl|ndjson|txt)(\.gz|\.zst)?$'
   # turnlint uses every core itself.

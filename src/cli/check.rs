@@ -7,7 +7,7 @@ use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
 use crate::config::Settings;
-use crate::lint::{Check, RULES, Rule};
+use crate::lint::{Check, RULES, Rule, lint};
 use crate::model::ProblemKind;
 use crate::report::{self, FileReport};
 use crate::workspace::{self, Found, name_of};
@@ -54,6 +54,9 @@ impl Args {
     fn examine(&self, found: &Found, lessons: &Lessons) -> Result<Option<FileReport>, Failure> {
         let settings = self.with_flags(self.survey.read.settings(&found.path)?);
         let settings = lessons.allowing(&found.path, settings);
+        if !self.fixes.is_wanted() {
+            return self.survey.examine(found, &settings, |document| lint(document, &settings));
+        }
         let (path, options) = (&found.path, &self.survey.read.options(&settings));
         let subject = Subject { path, stamp: self.fixes.stamp(path), settings: &settings, options };
         let document = workspace::load(path, options)?;

@@ -55,11 +55,15 @@ impl FixArgs {
         }
     }
 
+    pub fn is_wanted(&self) -> bool {
+        self.fix || self.diff
+    }
+
     pub fn stamp(&self, path: &Path) -> Stamp {
         if self.fix { Stamp::of(path) } else { Stamp::default() }
     }
 
-    /// Lints the file and fixes it, if that was asked for. Gives what is to be reported.
+    /// Lints the file and fixes it. Gives what is to be reported.
     pub fn lint(
         &self,
         subject: &Subject<'_>,
@@ -67,9 +71,6 @@ impl FixArgs {
     ) -> Result<(Document, Vec<Finding>), Failure> {
         let Subject { path, settings, options, .. } = *subject;
         let findings = lint::lint(&document, settings);
-        if !self.fix && !self.diff {
-            return Ok((document, findings));
-        }
         let name = name_of(path);
         let safety = if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
         let mut done = Done::default();

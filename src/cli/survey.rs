@@ -6,8 +6,10 @@ use rayon::prelude::*;
 
 use super::input::ReadArgs;
 use super::{Console, Failure, Status};
-use crate::document::Document;
-use crate::report::{self, Detail, FileReport, Report};
+use crate::config::Settings;
+use crate::document::{Document, Part};
+use crate::lint::Finding;
+use crate::report::{self, Detail, FileReport, PartReport, Report};
 use crate::workspace::{self, Found, Walk, name_of};
 
 #[derive(clap::Args)]
@@ -27,7 +29,8 @@ pub struct SurveyArgs {
     /// Write the report to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Apply the configuration's `exclude` to files that are named outright too, as a hook should
+    /// Treat files that are named as if found in a folder, as a hook should: pass over those that
+    /// are excluded or are no transcripts
     #[arg(long)]
     force_exclude: bool,
     #[command(flatten)]
@@ -79,8 +82,7 @@ impl SurveyArgs {
     /// A configuration that cannot be read excludes nothing, and is reported with the file.
     fn is_excluded(&self, found: &Found) -> bool {
         let config = || self.read.config_for(&found.path).ok().flatten();
-        (!found.named || self.force_exclude)
-            && config().is_some_and(|config| config.excludes(&found.path))
+        !found.named && config().is_some_and(|config| config.excludes(&found.path))
     }
 
     /// Runs `examine` on every recording, in parallel. It gives `None` for a file that it skips.
@@ -95,6 +97,7 @@ impl SurveyArgs {
     /// The files that `wanted` picks, less those that the configuration excludes.
     pub fn walk(&self, wanted: impl Fn(&Path) -> bool) -> Walk {
         let mut walk = workspace::walk(&self.paths, wanted);
+        walk.files.iter_mut().for_each(|found| found.named &= !self.force_exclude);
         walk.excluded = walk.files.extract_if(.., |found| self.is_excluded(found)).count();
         walk
     }
@@ -134,6 +137,25 @@ impl SurveyArgs {
         survey
     }
 
+    /// Reads a file and reports what `find` finds in it; `None` if it is skipped.
+    pub fn examine(
+        &self,
+        found: &Found,
+        settings: &Settings,
+        find: impl Fn(&Document) -> Vec<Finding> + Sync,
+    ) -> Result<Option<FileReport>, Failure> {
+        let (name, detail) = (name_of(&found.path), self.detail());
+        let options = self.read.options(settings);
+        let parts = workspace::load_in_parts(&found.path, &options, |document, is_whole| {
+            (!is_whole || !is_skipped(found, &document)).then(|| {
+                let findings = find(&document);
+                PartReport::new(&name, (&document, is_whole), &settings.privacy, &findings, detail)
+            })
+        })?;
+        let parts: Option<Vec<_>> = parts.into_iter().map(Part::transpose).collect();
+        Ok(parts.map(|parts| report::merge(parts, detail)))
+    }
+
     /// Prints the report. `done` is "Checked" or the like.
     pub fn finish(
         &self,
@@ -144,7 +166,7 @@ impl SurveyArgs {
         let report = &survey.report;
         match (report.files.is_empty(), survey.incomplete) {
             (true, true) => return Ok(Status::NotDone),
-            (true, false) if !self.force_exclude || survey.excluded == 0 => {
+            (true, false) if !self.force_exclude => {
                 return Err(self.nothing_found(survey));
             }
             _ => {}

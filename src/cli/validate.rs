@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::survey::{SurveyArgs, is_skipped};
+use super::survey::SurveyArgs;
 use super::{Console, Failure, Status};
 use crate::json::Validator;
 use crate::lint::{self, RULES};
-use crate::report;
 use crate::workspace::{self, name_of};
 
 const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard-json"];
@@ -33,22 +32,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         let mut settings = args.survey.read.settings(&found.path)?;
         let others = RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name));
         settings.levels.extend(others.map(|rule| (rule.name, None)));
-        let document = workspace::load(&found.path, &args.survey.read.options(&settings))?;
-        if is_skipped(found, &document) {
-            return Ok(None);
-        }
-        let mut findings = lint::lint(&document, &settings);
-        if let Some(schema) = &house {
-            lint::check_house_schema(&document, schema, &settings, &mut findings);
-            lint::FileContext::new(&document, &settings).mask(&mut findings);
-        }
-        Ok(Some(report::locate(
-            &name_of(&found.path),
-            &document,
-            &settings.privacy,
-            &findings,
-            args.survey.detail(),
-        )))
+        args.survey.examine(found, &settings, |document| {
+            let mut findings = lint::lint(document, &settings);
+            if let Some(schema) = &house {
+                lint::check_house_schema(document, schema, &settings, &mut findings);
+                lint::FileContext::new(document, &settings).mask(&mut findings);
+            }
+            findings
+        })
     });
     args.survey.finish(&survey, "Validated", console)
 }

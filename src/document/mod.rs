@@ -1,9 +1,11 @@
 //! A file that has been read: its text, its JSON values and its transcript.
 
+mod parts;
 mod syntax;
 
 use std::io::Read;
 
+pub use self::parts::{Part, read_in_parts};
 use crate::formats::{self, Format, Input, Record};
 use crate::json::{Node, Resends, Span};
 use crate::model::Transcript;

@@ -33,6 +33,7 @@ pub use unknown::shows_signs;
 use self::convert::Job;
 use self::losses::Losses;
 use self::schema::Schema;
+use crate::json::Node;
 use crate::model::Transcript;
 
 /// In the order of detection: the first that recognises a file reads it.
@@ -104,4 +105,24 @@ pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
         transcript.problems.extend(unknown::explain(input, chosen, recognised()));
     }
     transcript
+}
+
+/// Whether each of several values is a conversation that stands alone, as in a data set.
+pub fn has_conversation_a_value(transcript: &Transcript, values: &[Node]) -> bool {
+    let is_log = matches!(transcript.format, Some("course" | "claude-code" | "codex"));
+    let spans = transcript.conversations.iter().map(|conversation| conversation.span);
+    !is_log && values.len() > 1 && spans.eq(values.iter().map(|value| value.span))
+}
+
+/// The format, unless more of the file could still change it: plain text fits `chat` and others.
+pub fn settled(transcript: &Transcript) -> Option<&'static Format> {
+    transcript.format.filter(|&name| name != chat::CHAT.name).and_then(Format::named)
+}
+
+/// Of the formats of two parts of a file, the one to name the file by.
+pub fn more_telling(
+    first: Option<&'static str>,
+    next: Option<&'static str>,
+) -> Option<&'static str> {
+    first.filter(|&name| name != chat::CHAT.name).or(next).or(first)
 }

@@ -14,19 +14,29 @@ pub struct Detail {
     pub lowest: Level,
     /// When there are more findings than this, the gravest are kept.
     pub most: usize,
-    pub excerpts: bool,
+    /// How many of them get excerpts.
+    pub excerpts: usize,
 }
 
 impl Detail {
     /// For programs: every finding.
-    pub const DATA: Self = Self { lowest: Level::Note, most: usize::MAX, excerpts: false };
+    pub const DATA: Self = Self { lowest: Level::Note, most: usize::MAX, excerpts: 0 };
 
     /// For people. `verbose` adds the notes.
     pub fn text(verbose: bool) -> Self {
-        Self {
-            lowest: if verbose { Level::Note } else { Level::Warning },
-            most: 50,
-            excerpts: true,
+        const MOST: usize = 50;
+        let lowest = if verbose { Level::Note } else { Level::Warning };
+        Self { lowest, most: MOST, excerpts: MOST }
+    }
+
+    /// Cuts a flood short, and keeps the order of what is left.
+    pub(super) fn keep_gravest<T>(self, findings: &mut Vec<T>, level: impl Fn(&T) -> Level) {
+        if findings.len() > self.most {
+            let mut numbered: Vec<_> = findings.drain(..).enumerate().collect();
+            numbered.sort_by_key(|(_, finding)| Reverse(level(finding)));
+            numbered.truncate(self.most);
+            numbered.sort_by_key(|(index, _)| *index);
+            findings.extend(numbered.into_iter().map(|(_, finding)| finding));
         }
     }
 }
@@ -40,18 +50,15 @@ pub fn locate(
     detail: Detail,
 ) -> FileReport {
     let mut shown: Vec<&Finding> = findings.iter().filter(|f| f.level >= detail.lowest).collect();
-    if shown.len() > detail.most {
-        shown.sort_by_key(|finding| Reverse(finding.level));
-        shown.truncate(detail.most);
-        shown.sort_by_key(|finding| finding.span.start);
-    }
+    detail.keep_gravest(&mut shown, |finding| finding.level);
     let spans =
         shown.iter().flat_map(|f| [f.span].into_iter().chain(f.related.iter().map(|r| r.0)));
     let offsets: Vec<u64> = spans.flat_map(|span| [span.start, span.end]).collect();
     let positions = document.source.positions(&offsets);
-    let cover = (detail.excerpts && !shown.is_empty()).then(|| Cover::of(document, policy));
+    let cover = (detail.excerpts > 0 && !shown.is_empty()).then(|| Cover::of(document, policy));
     let mut next = 0;
-    let mut place = |span: Span| {
+    let mut place = |span: Span, index: usize| {
+        let cover = cover.as_ref().filter(|_| index < detail.excerpts);
         next += 2;
         Place {
             start: positions[next - 2],
@@ -59,28 +66,28 @@ pub fn locate(
             pointer: document
                 .value_at(span)
                 .map(|value| mask(&value.pointer_to(span)).into_owned()),
-            excerpt: cover.as_ref().and_then(|cover| Excerpt::of(cover, span)),
+            excerpt: cover.and_then(|cover| Excerpt::of(cover, span)),
         }
     };
-    let located = |finding: &Finding| Located {
+    let located = |(index, finding): (usize, &Finding)| Located {
         rule: finding.rule,
         level: finding.level,
         message: finding.message.clone(),
         help: finding.help.clone(),
-        place: place(finding.span),
+        place: place(finding.span, index),
         conversation: finding.conversation,
         call_id: finding.call_id.as_deref().map(|id| mask(id).into_owned()),
         related: finding
             .related
             .iter()
-            .map(|(span, label)| (place(*span), label.clone()))
+            .map(|(span, label)| (place(*span, index), label.clone()))
             .collect(),
     };
     FileReport {
         path: path.to_owned(),
         format: document.transcript.format,
         messages_at: document.transcript.messages_at.as_deref().map(|at| mask(at).into_owned()),
-        findings: shown.into_iter().map(located).collect(),
+        findings: shown.into_iter().enumerate().map(located).collect(),
         counts: Counts::of(findings.iter().map(|finding| finding.level)),
     }
 }

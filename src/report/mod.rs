@@ -4,6 +4,7 @@ mod excerpt;
 pub mod github;
 pub mod json;
 mod locate;
+mod merge;
 pub mod sarif;
 pub mod text;
 
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 pub use self::excerpt::Excerpt;
 pub use self::locate::{Detail, locate};
+pub use self::merge::{PartReport, merge};
 use crate::lint::Level;
 use crate::source::Position;
 
@@ -81,6 +83,14 @@ impl Counts {
             errors: self.errors + other.errors,
             warnings: self.warnings + other.warnings,
             notes: self.notes + other.notes,
+        }
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            errors: self.errors - other.errors,
+            warnings: self.warnings - other.warnings,
+            notes: self.notes - other.notes,
         }
     }
 

@@ -27,6 +27,16 @@ pub enum ReadError {
     FileTooLarge { limit: u64 },
 }
 
+impl ReadError {
+    /// The same error, for text that started after `lines` lines of its file.
+    pub fn after_lines(mut self, lines: u64) -> Self {
+        if let Self::TooDeep { line, .. } | Self::ValueTooLarge { line, .. } = &mut self {
+            *line += lines;
+        }
+        self
+    }
+}
+
 impl From<io::Error> for ReadError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)

@@ -33,17 +33,7 @@ impl<'r> Window<'r> {
         size: Option<u64>,
         limits: Limits,
     ) -> Result<Self, ReadError> {
-        let mut window = Self {
-            reader: Box::new(reader),
-            source: Source::default(),
-            kept: 0,
-            unread: 0,
-            ended: false,
-            expected: size.unwrap_or(0),
-            packed: None,
-            limits,
-            unpacking_fault: None,
-        };
+        let mut window = Self::over(Box::new(reader), size.unwrap_or(0), limits);
         window.fill(HEAD)?;
         if let Some(compression) = Compression::of(window.bytes()) {
             window.fill(usize::MAX)?;
@@ -61,6 +51,20 @@ impl<'r> Window<'r> {
             window.restart(Box::new(Utf16Reader::new(head.chain(rest), big_endian)))?;
         }
         Ok(window)
+    }
+
+    fn over(reader: Box<dyn Read + Send + 'r>, expected: u64, limits: Limits) -> Self {
+        Self {
+            reader,
+            source: Source::default(),
+            kept: 0,
+            unread: 0,
+            ended: false,
+            expected,
+            packed: None,
+            limits,
+            unpacking_fault: None,
+        }
     }
 
     fn restart(&mut self, reader: Box<dyn Read + Send + 'r>) -> Result<(), ReadError> {
@@ -126,6 +130,36 @@ impl<'r> Window<'r> {
             Ok(size) if size > limit => Err(ReadError::FileTooLarge { limit }),
             _ => Ok(()),
         }
+    }
+
+    /// Takes about `length` bytes off the front, up to a line that starts a value, as a file of
+    /// their own. Nothing is kept, so this is only for a window that has kept nothing.
+    pub fn take_lines(&mut self, mut length: usize) -> Result<Option<Window<'static>>, ReadError> {
+        let cut = loop {
+            self.fill(length)?;
+            let bytes = self.bytes();
+            let starts_value = |&end: &usize| matches!(bytes.get(end + 1), Some(b'{' | b'['));
+            let head = &bytes[..length.min(bytes.len())];
+            match memchr::memrchr_iter(b'\n', head).find(starts_value) {
+                _ if self.ended && bytes.len() <= length => break bytes.len(),
+                Some(end) => break end + 1,
+                None if length as u64 > self.limits.value => {
+                    return Err(ReadError::ValueTooLarge { limit: self.limits.value, line: 1 });
+                }
+                None => length = (length as u64 * 2).min(self.limits.value + 1) as usize,
+            }
+        };
+        let rest = self.source.own.split_off(cut);
+        let own = std::mem::replace(&mut self.source.own, rest);
+        self.source.length += cut as u64;
+        let Source { encoding, compression, .. } = self.source;
+        let unpacking_fault = self.unpacking_fault.take_if(|_| self.source.own.is_empty());
+        Ok((cut > 0 || unpacking_fault.is_some()).then(|| Window {
+            source: Source { own, encoding, compression, ..Source::default() },
+            ended: true,
+            unpacking_fault,
+            ..Window::over(Box::new(io::empty()), 0, self.limits)
+        }))
     }
 
     /// Moves `length` bytes to the kept text.

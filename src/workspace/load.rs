@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path};
 
 use super::FileError;
-use crate::document::{self, Document, ReadOptions};
+use crate::document::{self, Document, Part, ReadOptions};
 
 /// The path that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
@@ -22,6 +22,16 @@ pub fn name_of(path: &Path) -> String {
 pub fn load(path: &Path, options: &ReadOptions) -> Result<Document, FileError> {
     let (reader, size) = open(path).map_err(|error| FileError::io("read", path, &error))?;
     document::read(reader, size, options).map_err(|error| FileError::reading(path, &error))
+}
+
+/// See [`document::read_in_parts`].
+pub fn load_in_parts<T: Send>(
+    path: &Path,
+    options: &ReadOptions,
+    make: impl Fn(Document, bool) -> T + Sync,
+) -> Result<Vec<Part<T>>, FileError> {
+    let (reader, size) = open(path).map_err(|error| FileError::io("read", path, &error))?;
+    document::read_in_parts(reader, size, options, make).map_err(|e| FileError::reading(path, &e))
 }
 
 fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {

@@ -158,3 +158,11 @@ fn the_report_is_the_same_on_any_number_of_threads() {
     }
     assert_eq!(folder.run("check --jobs 1").exits(1).out, folder.run("check --jobs 7").out);
 }
+
+#[test]
+fn a_hook_may_name_files_that_are_no_transcripts() {
+    let folder = Folder::with(dangling());
+    folder.write("package.json", "{}").run("check package.json").exits(1);
+    folder.run("check package.json --force-exclude").exits(0);
+    folder.run("check package.json input.json --force-exclude").exits(1).says("skipped 1");
+}
