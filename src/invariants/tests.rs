@@ -4,9 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use super::{ansi, fixes, redaction, resends, spans, splitting};
+use super::{ansi, fixes, lessons, redaction, resends, spans, splitting};
 
-const SAMPLES: [&[u8]; 3] = [
+const SAMPLES: [&[u8]; 5] = [
+    include_bytes!("../../fuzz/seeds/lesson.md"),
+    include_bytes!("../../fuzz/seeds/messages.jsonl"),
     include_bytes!("../../samples/fix-slug.jsonl"),
     include_bytes!("../../samples/find-timeout.chat.json"),
     include_bytes!("../../samples/flawed.camel.json"),
@@ -19,6 +21,7 @@ fn all(bytes: &[u8]) {
     ansi(bytes);
     fixes(bytes);
     redaction(bytes);
+    lessons(bytes);
 }
 
 proptest! {

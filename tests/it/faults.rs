@@ -42,7 +42,7 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
         let folder = Folder::with(mendable());
         let output = with_little_room(&folder, arguments, false);
         assert_eq!(output.status.code(), Some(2), "{output:?}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write input.json"));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("write input.json: "));
         assert_eq!(
             (folder.read("input.json"), names(&folder)),
             (mendable(), vec!["input.json".into()])

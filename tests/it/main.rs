@@ -12,6 +12,7 @@ mod fix;
 mod fix_formats;
 mod gate_properties;
 mod generated;
+mod library;
 mod limits;
 mod privacy;
 mod properties;
