@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::block::{self, Block};
 use super::figures::{name, preview};
+use super::step::needs_no_result;
 use crate::analysis::{Outcome, Run, prompt_text};
 use crate::json::{Node, write};
 use crate::model::{self, Conversation, Provenance, Transcript};
@@ -64,14 +65,27 @@ pub fn about(transcript: &Transcript) -> About {
 pub fn title(conversation: &Conversation, run: &Run<'_>) -> String {
     let prompt = run.tasks.iter().find_map(|task| task.prompt);
     let prompt = prompt.map(|id| prompt_text(&conversation[id])).unwrap_or_default();
-    let is_words = |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with('<');
-    let line = prompt.lines().find(is_words).unwrap_or("").trim_start_matches(['#', ' ']);
+    let is_words = |line: &&str| line.contains(char::is_alphabetic);
+    let line = prompt
+        .lines()
+        .map(without_tags)
+        .find(is_words)
+        .unwrap_or("")
+        .trim_start_matches(['#', ' ']);
     let sentence = line.split_once(". ").map_or(line, |(first, _)| first);
     let title = preview(sentence.trim_end_matches(['.', ':', ' ']), TITLE_CHARACTERS);
+    let title = title.replace('`', "").replace("**", "");
     match title.strip_suffix('…').and_then(|cut| cut.rsplit_once(' ')) {
         Some((whole_words, _)) => format!("{}…", whole_words.trim_end_matches([',', ';', ':'])),
         None => title,
     }
+}
+
+fn without_tags(line: &str) -> &str {
+    let Some((_, inner)) = line.strip_prefix('<').and_then(|rest| rest.split_once('>')) else {
+        return line;
+    };
+    inner.split_once("</").map_or(inner, |(words, _)| words)
 }
 
 pub fn counts(conversation: &Conversation, run: &Run<'_>) -> Vec<String> {
@@ -82,7 +96,12 @@ pub fn counts(conversation: &Conversation, run: &Run<'_>) -> Vec<String> {
         (Outcome::Unanswered, "without a result"),
     ];
     for (outcome, words) in outcomes {
-        match run.steps.iter().filter(|step| step.outcome == outcome && !step.closing).count() {
+        match run
+            .steps
+            .iter()
+            .filter(|step| step.outcome == outcome && !needs_no_result(step))
+            .count()
+        {
             0 => {}
             number => steps += &format!(", {number} {words}"),
         }

@@ -65,6 +65,15 @@ pub struct PlanItem {
     pub status: &'static str,
 }
 
+impl Block {
+    /// For output that turns out to be a model's words.
+    pub(super) fn read_as_prose(&mut self) {
+        if let Self::Listing(Listing { style: "text", text, .. }) = self {
+            *self = Self::Prose { text: std::mem::take(text) };
+        }
+    }
+}
+
 pub fn remark(text: impl Into<String>) -> Block {
     Block::Remark { text: text.into() }
 }
@@ -113,11 +122,13 @@ fn listing(
 
 /// A result's text: rows if it is JSON, and else as it was printed.
 pub fn result_text(text: &str) -> Vec<Block> {
-    let is_container = text.len() <= WHOLE_TEXT_BYTES && text.trim_start().starts_with(['{', '[']);
-    match is_container.then(|| json::parse(text.trim()).ok()).flatten() {
-        Some(node) => fields::blocks(&node),
-        None => output(text, "text"),
-    }
+    json_rows(text).unwrap_or_else(|| output(text, "text"))
+}
+
+/// `None` unless the whole text is a JSON object or array.
+pub fn json_rows(text: &str) -> Option<Vec<Block>> {
+    let is_container = !is_too_long(text) && text.trim_start().starts_with(['{', '[']);
+    Some(fields::blocks(&is_container.then(|| json::parse(text.trim()).ok())??))
 }
 
 /// Images, attachments and parts of unknown kinds.

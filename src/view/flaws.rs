@@ -55,7 +55,12 @@ fn flaws(findings: &[&Finding]) -> Vec<Flaw> {
     let flaw = |finding: &&Finding| Flaw {
         level: finding.level,
         rule: Some(finding.rule),
-        message: plain(&finding.message).replace('\n', " "),
+        // These quote private text, which may be from a field that no view shows.
+        message: match finding.rule {
+            "email" => "it holds an email address".into(),
+            "home-path" => "it holds a home folder that names a person".into(),
+            _ => plain(&finding.message).replace('\n', " "),
+        },
     };
     let more = others.iter().map(|finding| finding.level).max().map(|level| Flaw {
         level,

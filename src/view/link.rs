@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{Conversation, Entry};
+use super::{Block, Conversation, Entry};
 use crate::model;
 
 /// Words, which lead to `anchor` if that is on the page.
@@ -51,6 +51,7 @@ pub fn subagents(conversations: &[model::Conversation], views: &mut [Conversatio
             let children = step.call_id.as_deref().and_then(|id| started.remove(id));
             for child in children.into_iter().flatten() {
                 let number = conversations[child].number;
+                step.result.iter_mut().for_each(Block::read_as_prose);
                 step.subagents.push(Link::to(number, "conversation", number));
                 let words = format!("step {} of conversation {}", step.number, view.number);
                 starters.push((child, Link::to(view.number, "step", step.number).saying(words)));

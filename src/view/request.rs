@@ -189,16 +189,18 @@ impl Request {
             let ids = request.messages.iter().copied();
             ids.filter(|&id| conversation[id].role.gives_instructions()).collect::<Vec<_>>()
         };
+        let (before, after) = (instructions(old), instructions(new));
         let changes = [
-            ("instructions", (instructions(old) != instructions(new)).then(String::new)),
-            ("tools", tool_changes(&old.tools, &new.tools)),
-            ("settings", setting_changes(&old.settings, &new.settings)),
+            ("instructions", after.len(), (before != after).then(String::new)),
+            ("tools", new.tools.len(), tool_changes(&old.tools, &new.tools)),
+            ("settings", new.settings.len(), setting_changes(&old.settings, &new.settings)),
         ];
-        let same: Vec<&str> = changes.iter().filter(|c| c.1.is_none()).map(|c| c.0).collect();
+        let same = changes.iter().filter(|(_, sent, how)| *sent > 0 && how.is_none());
+        let same = list(same.map(|(what, ..)| what), "and");
         if !same.is_empty() {
-            self.remarks.push(format!("Same {} as before.", list(same, "and")));
+            self.remarks.push(format!("Same {same} as before."));
         }
-        for (what, how) in changes {
+        for (what, _, how) in changes {
             let Some(how) = how else { continue };
             self.alerts.push(format!("{what} changed"));
             let colon = if how.is_empty() { "" } else { ": " };

@@ -37,13 +37,6 @@ impl Conversation {
         })
     }
 
-    pub fn verdicts(&self) -> impl Iterator<Item = &Verdict> {
-        self.entries.iter().filter_map(|entry| match entry {
-            Entry::Verdict(verdict) => Some(verdict),
-            _ => None,
-        })
-    }
-
     /// These steps, with what leads to each and all that is said between neighbours.
     pub fn selection(&self, numbers: &[usize], surroundings: Surroundings) -> Vec<Entry> {
         let chosen: HashSet<usize> = numbers.iter().copied().collect();

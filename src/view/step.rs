@@ -77,6 +77,10 @@ pub fn tool_name(step: &analysis::Step<'_>) -> String {
     Some(name(&step.call.name)).filter(|name| !name.is_empty()).unwrap_or("(no tool)".into())
 }
 
+pub fn needs_no_result(step: &analysis::Step<'_>) -> bool {
+    step.outcome == Outcome::Unanswered && (step.closing || step.call.shares_output)
+}
+
 fn status(step: &analysis::Step<'_>) -> (String, Tone) {
     let tests = |number: Option<u64>, verb: &str| match number {
         Some(number @ 1..) => format!("{} {verb}", count(number as usize, "test")),
@@ -84,6 +88,7 @@ fn status(step: &analysis::Step<'_>) -> (String, Tone) {
     };
     match (step.outcome, step.tests) {
         (Outcome::Unanswered, _) if step.closing => ("Ends the run".into(), Tone::Plain),
+        _ if needs_no_result(step) => ("Output with its batch".into(), Tone::Plain),
         (Outcome::Unanswered, _) => ("No result".into(), Tone::Warn),
         (Outcome::Denied, _) => ("Denied".into(), Tone::Warn),
         (_, Some(TestReport::Failed { failed })) => (tests(failed, "failed"), Tone::Bad),

@@ -187,20 +187,20 @@ impl Writer {
     }
 
     fn say(&mut self, start: usize, voice: Voice, label: &str, text: &str) {
+        let is_tagged = voice == Voice::Agent && text.trim_start().starts_with('<');
         let folded = match voice {
             Voice::Instructions | Voice::Reasoning => true,
-            Voice::Agent | Voice::Other => text.len() > SHORT_BYTES,
+            Voice::Agent | Voice::Other => is_tagged || text.len() > SHORT_BYTES,
             Voice::User | Voice::Model | Voice::Answer => false,
         };
-        let preview =
-            folded.then(|| preview(text.trim_start_matches(['#', ' ']), PREVIEW_CHARACTERS));
-        self.add(
-            start,
-            voice,
-            label,
-            preview.map(|text| text.replace("**", "")),
-            block::prose(text),
-        );
+        let opening = text.trim_start_matches(['#', ' ']);
+        let preview = folded.then(|| preview(opening, PREVIEW_CHARACTERS).replace("**", ""));
+        let blocks = match is_tagged {
+            // Markdown would lose its indentation.
+            true => block::output(text.trim(), "text"),
+            false => block::json_rows(text).unwrap_or_else(|| block::prose(text)),
+        };
+        self.add(start, voice, label, preview, blocks);
     }
 
     /// Parts of one message in one voice make one entry. The message's entries begin at `start`.
@@ -249,6 +249,12 @@ fn speaker(message: &model::Message, injected: bool) -> (Voice, String) {
         Role::User => (Voice::User, "Task".into()),
         Role::Assistant if injected => (Voice::Agent, "Added by the agent, not the model".into()),
         Role::Assistant => (Voice::Model, "Model".into()),
-        role => (Voice::Other, format!("Message in the role “{}”", name(role.name()))),
+        role => (Voice::Other, capitalised(&name(role.name()))),
     }
+}
+
+fn capitalised(words: &str) -> String {
+    let mut characters = words.chars();
+    let first = characters.next().map(|first| first.to_uppercase().chain(characters).collect());
+    first.unwrap_or_else(|| "Message".to_owned())
 }

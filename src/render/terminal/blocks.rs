@@ -24,9 +24,6 @@ impl Blocks<'_> {
                 Block::Remark { text } | Block::Image { description: text, .. } => {
                     self.canvas.words(self.gutter, (DIM, text));
                 }
-                Block::Listing(listing) if is_a_sentence(listing) => {
-                    self.canvas.words(self.gutter, (PLAIN, &listing.text));
-                }
                 Block::Listing(listing) => self.listing(listing),
                 Block::Diff { path, caption, applied, lines } => {
                     let words = [path.as_str(), caption, if *applied { "" } else { "not applied" }];
@@ -96,11 +93,6 @@ impl Blocks<'_> {
             self.canvas.verbatim(self.gutter, &spans);
         }
     }
-}
-
-fn is_a_sentence(listing: &Listing) -> bool {
-    let is_one_line = listing.text.len() < 1000 && !listing.text.contains('\n');
-    listing.style == "text" && listing.colours.is_empty() && is_one_line
 }
 
 fn diff_line(line: &DiffLine) -> Vec<Span<'_>> {

@@ -45,7 +45,7 @@ impl Canvas {
         }
     }
 
-    /// Breaks wherever the line is full. Each row starts with `gutter`, so that a recording's
+    /// Keeps spaces as they are. Each row starts with `gutter`, so that a recording's
     /// text is never first on a line, where a CI runner would look for a command.
     pub fn verbatim(&mut self, gutter: Span<'_>, spans: &[Span<'_>]) {
         let room = self.width.saturating_sub(gutter.1.width()).max(8);
@@ -54,16 +54,20 @@ impl Canvas {
         self.push((gutter.0, if is_blank { gutter.1.trim_end() } else { gutter.1 }));
         for &(style, text) in spans {
             let mut row = String::new();
-            for character in text.replace('\t', "    ").chars() {
-                let width = character.width().unwrap_or(0);
-                if used + width > room {
-                    self.push((style, &std::mem::take(&mut row)));
-                    self.out.push('\n');
-                    self.push(gutter);
-                    used = 0;
+            for word in text.replace('\t', "    ").split_inclusive(' ') {
+                // A short word moves to the next row whole.
+                let mut whole = Some(word.width()).filter(|&width| width <= room / 4);
+                for character in word.chars() {
+                    let width = character.width().unwrap_or(0);
+                    if used + whole.take().unwrap_or(width) > room {
+                        self.push((style, &std::mem::take(&mut row)));
+                        self.end_line();
+                        self.push(gutter);
+                        used = 0;
+                    }
+                    row.push(character);
+                    used += width;
                 }
-                row.push(character);
-                used += width;
             }
             self.push((style, &row));
         }

@@ -89,6 +89,48 @@ fn flaws_are_marked_where_they_occur_and_counted() {
 }
 
 #[test]
+fn a_flaw_does_not_publish_what_the_page_leaves_out() {
+    let prompt = json!({"role": "user", "content": "Go.", "cwd": "/home/quillfeather/app"});
+    let page = view(&[prompt, says("Done.")], "render");
+    assert!(page.contains("home-path") && !page.contains("quillfeather"));
+}
+
+#[test]
+fn the_heading_tells_of_a_false_claim_in_an_earlier_task() {
+    let first = steps(&[("run_tests", json!({}), "1 failed in 0.01s")], "All tests pass.");
+    let page = view(&[first, run_of(&["a"])].concat(), "render");
+    assert_holds(&page, &["href=\"#verdict\">Task 1: The recording contradicts", "<b>About"]);
+}
+
+#[test]
+fn a_subagent_and_the_call_that_started_it_link_to_each_other() {
+    let record = |id: &str, parent: Option<&str>, role: &str, content: Value| {
+        json!({
+            "type": role, "uuid": id, "parentUuid": parent, "sessionId": "s",
+            "isSidechain": id.starts_with("sub"), "message": {"role": role, "content": content},
+        })
+    };
+    let start =
+        json!([{"type": "tool_use", "id": "t1", "name": "Task", "input": {"prompt": "Count."}}]);
+    let report = json!([{"type": "tool_result", "tool_use_id": "t1", "content": "**Two** files"}]);
+    let records = [
+        record("a", None, "user", json!("How many files?")),
+        record("b", Some("a"), "assistant", start),
+        record("sub1", None, "user", json!("Count.")),
+        record("sub2", Some("sub1"), "assistant", json!("**Two** files")),
+        record("c", Some("b"), "user", report),
+    ];
+    let page = Folder::with(lines(&records)).run("render input.json").exits(0).out;
+    assert!(ids(&page).contains(&"conversation-2"));
+    let wanted = [
+        "<strong>Two",
+        "work is in <a href=\"#conversation-2\">",
+        "started by <a href=\"#step-1\">",
+    ];
+    assert_holds(&page, &wanted);
+}
+
+#[test]
 fn a_rewritten_file_is_compared_with_what_was_read() {
     let read = ("read_file", json!({"path": "a.py"}), "keep = 1\nok = n > 5\n");
     let write =
