@@ -3,6 +3,8 @@
 use super::plain;
 use crate::text::shorten;
 
+const PATH_CHARACTERS: usize = 56;
+
 /// "312 B", "4.5 KB", "12.0 MB".
 pub fn size(bytes: usize) -> String {
     match bytes {
@@ -30,6 +32,14 @@ pub fn preview(text: &str, limit: usize) -> String {
 /// A name or a path, on one line.
 pub fn name(text: &str) -> String {
     preview(text, 200)
+}
+
+/// A long path's end, which has the file's name.
+pub fn path_end(path: &str) -> String {
+    match path.char_indices().nth_back(PATH_CHARACTERS) {
+        None => path.to_owned(),
+        Some((cut, _)) => format!("…{}", &path[cut + path[cut..].find('/').unwrap_or(0)..]),
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Conversation, Entry, Request, Step, Verdict, Voice};
+use super::{Conversation, Entry, Request, Step, Voice};
 use crate::text::count;
 
 /// What goes with chosen steps, beside the model's words that lead to them.

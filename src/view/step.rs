@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::figures::{name, preview};
+use super::figures::{name, path_end, preview};
 use super::flaws::{Flaw, Flaws};
 use super::link::{Link, anchor};
 use super::tool_call::Files;
@@ -100,8 +100,11 @@ fn status(step: &analysis::Step<'_>) -> (String, Tone) {
 
 fn summary(step: &analysis::Step<'_>) -> String {
     match &step.action {
-        Action::Edit(edits) => edits.iter().map(|e| e.path.as_str()).collect::<Vec<_>>().join(", "),
-        Action::Command(text) | Action::Read(text) => text.clone(),
+        Action::Edit(edits) => {
+            edits.iter().map(|e| path_end(&e.path)).collect::<Vec<_>>().join(", ")
+        }
+        Action::Command(script) => script.clone(),
+        Action::Read(path) => path_end(path),
         Action::Plan(items) => {
             let done = items.iter().filter(|item| item.status == PlanStatus::Done).count();
             format!("{done} of {} done", items.len())

@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::block::{self, Block, PlanItem, remark};
 use super::diff::{self, DiffLine};
 use super::fields;
-use super::figures::{name, preview};
+use super::figures::{name, path_end, preview};
 use super::numbered::Numbered;
 use crate::analysis::{Action, Change, FileEdit, Outcome, PlanStatus, Step, command_output};
-use crate::json::{Member, Node, Value};
+use crate::json::{self, Member, Node, Value};
 use crate::model::ToolResult;
 
 const LONGEST_RUN: usize = 400;
@@ -95,6 +95,10 @@ impl Files {
             _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
                 block::result_text(&text)
             }
+            // JSON that has an `output` and no exit code may be just what the command printed.
+            Action::Command(_) if output.exit_code.is_none() && says_more(&text, &output.text) => {
+                block::result_text(&text)
+            }
             Action::Command(_) => terminal(&output.text, output.exit_code),
             _ if step.tests.is_some() && !output.text.starts_with('{') => {
                 terminal(&output.text, output.exit_code)
@@ -137,6 +141,16 @@ fn extension(path: &str) -> Option<&str> {
     let path = Path::new(path);
     let word = path.extension().or(path.file_name())?.to_str()?;
     (word.len() <= 12 && word.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(word)
+}
+
+/// Whether a JSON result holds words that its unwrapped output does not.
+fn says_more(result: &str, output: &str) -> bool {
+    let Some(node) = (result != output).then(|| json::parse(result).ok()).flatten() else {
+        return false;
+    };
+    let texts = node.members().iter().filter_map(|member| member.value.as_str());
+    let nested = node.members().iter().any(|m| m.value.is_object() || m.value.is_array());
+    nested || texts.map(str::len).sum::<usize>() > output.len()
 }
 
 fn terminal(text: &str, exit_code: Option<i64>) -> Vec<Block> {
@@ -184,6 +198,7 @@ fn shown(action: &Action) -> (HashSet<&str>, bool) {
         Action::Edit(edits) => edits.iter().any(|edit| edit.change != Change::Unknown),
     };
     match action {
+        Action::Read(path) if path_end(path) != *path => {}
         Action::Command(text) | Action::Read(text) => texts.extend([text.as_str()]),
         Action::Edit(edits) => texts.extend(edits.iter().flat_map(|edit| {
             let mut texts = vec![edit.path.as_str()];

@@ -149,6 +149,20 @@ fn commands_keep_their_colours_and_other_arguments() {
 }
 
 #[test]
+fn json_that_a_command_printed_is_shown_whole() {
+    let shown = |output| page_of("bash", json!({"command": "cat build.json"}), output);
+    assert_holds(&shown(r#"{"output": "dist", "entry": "main.js"}"#), &["dist", "main.js"]);
+    assert!(shown(r#"{"stdout": "dist", "stderr": ""}"#).contains("terminal\"><pre>dist"));
+}
+
+#[test]
+fn a_long_path_keeps_its_file_name_in_the_summary() {
+    let path = format!("{}cart.py", "folder/".repeat(20));
+    let page = page_of("read_file", json!({"path": path}), "x = 1");
+    assert_holds(&page, &["gist\">…/folder/", "/cart.py</span>", &path]);
+}
+
+#[test]
 fn plans_are_checklists_and_json_is_rows() {
     let todos = json!([{"content": "Look", "status": "completed"}, {"content": "Mend", "status": "pending"}]);
     let page = page_of("TodoWrite", json!({"todos": todos}), r#"{"saved": {"items": 2}}"#);
