@@ -14,7 +14,6 @@ pub use self::diff::diff;
 pub use self::fix::{Safety, fix};
 pub use self::redact::redact;
 use crate::document::{self, Document, ReadOptions};
-use crate::privacy::{Cover, Policy};
 use crate::source::{Compression, Encoding, ReadError, Source};
 
 /// Why a file is left as it is.
@@ -59,17 +58,6 @@ pub fn file_bytes(source: &Source, compression: Option<Compression>) -> io::Resu
         Some(compression) => compression.pack(&encoded),
         None => Ok(encoded),
     }
-}
-
-/// For views, which mask one string at a time: the document with stars for the secrets that only
-/// the whole file gives away. Findings' spans hold for it too. `None` if it has no such secret.
-pub fn starred(document: &Document, policy: &Policy, options: &ReadOptions) -> Option<Document> {
-    let cover =
-        Some(Cover::of_unmasked(document, policy)).filter(|cover| !cover.hides_nothing())?;
-    let text = cover.bytes(document.source.whole());
-    let starred = reread(document, &text, Encoding::Utf8, options).ok()?;
-    let held = |document: &Document| document.transcript.conversations.len();
-    (held(&starred) == held(document)).then_some(starred)
 }
 
 /// What `original`'s file would be read as, with this text and encoding.

@@ -3,7 +3,7 @@
 //! It knows where they are, so it hides what a fragment does not give away: a secret that is cut
 //! in the middle, or whose name lies outside the fragment.
 
-use super::{Evidence, Hit, Policy, survey, with_resent_copies};
+use super::{Policy, survey, with_resent_copies};
 use crate::document::Document;
 use crate::json::Span;
 use crate::source::Source;
@@ -16,23 +16,10 @@ pub struct Cover<'a> {
 
 impl<'a> Cover<'a> {
     pub fn of(document: &'a Document, policy: &Policy) -> Self {
-        Self::of_those(document, policy, |_| true)
-    }
-
-    /// Hides only what [`mask`](super::mask) would miss in a single string.
-    pub fn of_unmasked(document: &'a Document, policy: &Policy) -> Self {
-        Self::of_those(document, policy, |hit| hit.evidence == Evidence::Elsewhere)
-    }
-
-    fn of_those(document: &'a Document, policy: &Policy, wanted: fn(&Hit) -> bool) -> Self {
         let spots = survey(document, policy).spots;
-        let hidden = spots.iter().filter(|spot| spot.hit.kind.is_masked() && wanted(&spot.hit));
+        let hidden = spots.iter().filter(|spot| spot.hit.kind.is_masked());
         let hidden = hidden.map(|spot| (spot.span, ())).collect();
         Self { source: &document.source, hidden: with_resent_copies(&document.values, hidden) }
-    }
-
-    pub fn hides_nothing(&self) -> bool {
-        self.hidden.is_empty()
     }
 
     /// Bytes that are not UTF-8 come out as U+FFFD.
