@@ -84,10 +84,8 @@ pub struct Hit {
 pub enum Evidence {
     /// Its own shape.
     Itself,
-    /// The words next to it.
-    Beside,
-    /// Something outside its string, which [`mask`] never sees.
-    Elsewhere,
+    /// Its name, the words next to it, or another place in the file.
+    Context,
 }
 
 /// The secrets, addresses, home folders and denied text in `text`, in order and not overlapping.

@@ -30,13 +30,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Matches `text` in any letter case.
+    /// Matches `text` in any letter case, also where a line ends between its words.
     pub fn literal(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
             return Err("this text is empty, and so is in every text".into());
         }
         // Texts are searched with their escapes decoded, so a path has to be decoded alike.
-        let pattern = format!("(?i){}", regex::escape(super::Plain::of(text).text()));
+        let plain = super::Plain::of(text);
+        let words: Vec<_> = plain.text().split_whitespace().map(regex::escape).collect();
+        let pattern = format!("(?i){}", words.join(r"\s+"));
         Ok(Self { literal: Some(text.into()), ..Self::pattern(&pattern)? })
     }
 

@@ -242,6 +242,12 @@ fn an_author_can_deny_and_allow() {
 }
 
 #[test]
+fn a_denied_name_is_found_across_a_line_break() {
+    let policy = Policy { deny: vec![Entry::literal("Mara Osei").unwrap()], ..Policy::default() };
+    assert_eq!(hits_with("by Mara\\n  Osei.", &policy), [("secret", "Mara\\n  Osei".into())]);
+}
+
+#[test]
 fn finds_hidden_text_but_not_a_flag() {
     let kinds = |text: &str| -> Vec<Kind> {
         scan_value(None, text, &Policy::default()).iter().map(|hit| hit.kind).collect()

@@ -51,7 +51,7 @@ impl Match {
 
     /// For a match that only something outside the text accounts for.
     pub fn from_outside(kind: Kind, range: Range<usize>, reason: &Str) -> Self {
-        Self { reason: reason.clone(), evidence: Evidence::Elsewhere, ..Self::new(kind, range, "") }
+        Self { reason: reason.clone(), evidence: Evidence::Context, ..Self::new(kind, range, "") }
     }
 
     fn secret(range: Range<usize>, reason: &'static str) -> Self {
@@ -59,7 +59,7 @@ impl Match {
     }
 
     fn introduced_at(self, start: usize) -> Self {
-        Self { context: start..self.range.end, evidence: Evidence::Beside, ..self }
+        Self { context: start..self.range.end, evidence: Evidence::Context, ..self }
     }
 }
 
