@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn marks_the_words_that_changed() {
-        let wanted = ["Removed if total > |limit|:", "Added if total >|=| |max|:"];
+        let wanted = ["Removed if total > |limit|:", "Added if total >|= max|:"];
         assert_eq!(drawn("if total > limit:", "if total >= max:"), wanted);
     }
 

@@ -10,14 +10,12 @@ use crate::render::prose;
 
 /// `label`, in bold, leads the first paragraph.
 pub fn prose(text: &str, label: Option<&str>, flavor: Flavor) -> String {
-    let mut events = prose::events(text).into_iter().peekable();
-    let starts_with_words = matches!(events.peek(), Some(Event::Start(Tag::Paragraph)));
-    let markup = Writer { events, flavor, in_table: false }.content();
-    let joint = if starts_with_words { " " } else { "\n\n" };
-    match label {
-        Some(label) => format!("**{}:**{joint}{markup}", escape(label, flavor)),
-        None => markup,
-    }
+    let events = prose::events(text).into_iter().peekable();
+    let mut writer = Writer { events, flavor, in_table: false };
+    let Some(label) = label else { return writer.content() };
+    let opening = writer.events.next_if_eq(&Event::Start(Tag::Paragraph)).map(|_| writer.content());
+    let lead = format!("**{}:** {}", escape(label, flavor), opening.unwrap_or_default());
+    format!("{}\n\n{}", lead.trim_end(), writer.content()).trim_end().to_owned()
 }
 
 struct Writer<'a> {

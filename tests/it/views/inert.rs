@@ -80,6 +80,9 @@ proptest! {
                     steps += usize::from(html.starts_with("<a id=\"step-"));
                     folds += i32::from(html.starts_with("<details")) - i32::from(html.starts_with("</details"));
                 }
+                Event::Text(text) | Event::Code(text) => {
+                    prop_assert!(!text.contains("<a id="), "ours is swallowed: {near}");
+                }
                 Event::Start(Tag::Image { .. }) => prop_assert!(false, "an image: {near}"),
                 Event::Start(Tag::Link { dest_url, .. }) => {
                     prop_assert!(dest_url.starts_with('#') || dest_url.starts_with("https://"), "{near}");

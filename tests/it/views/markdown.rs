@@ -33,6 +33,7 @@ fn names_that_look_like_markup_are_kept() {
 #[test]
 fn an_open_fence_ends_with_its_message() {
     assert_eq!(reply("So:\n````\n```\nopen", "gfm"), "So:\n\n````\n```\nopen\n````");
+    assert_eq!(reply("&#10;\n```\nopen", "gfm"), "```\nopen\n```");
 }
 
 #[test]
