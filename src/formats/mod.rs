@@ -8,6 +8,7 @@ mod codex;
 mod convert;
 mod course;
 mod fields;
+mod ids;
 mod input;
 mod lists;
 mod losses;

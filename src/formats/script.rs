@@ -1,11 +1,10 @@
 //! A conversation made ready for a writer: each call and result with an id that the target takes,
 //! and the results of a batch together after their calls. Calls pair with results as they did.
 
-use foldhash::{HashMap, HashSet};
-
 use super::Losses;
+use super::ids::Ids;
 use crate::json::{Node, Str};
-use crate::model::pairing::{Pair, Pairing, pair};
+use crate::model::pairing::{Pairing, pair};
 use crate::model::{Arguments, Call, Conversation, Flag, Lateness, Message, Role, ToolResult};
 use crate::text::quote;
 
@@ -100,7 +99,7 @@ pub fn prepare<'a>(
             Role::Tool if message.results().any(|result| result.flag == Some(Flag::Running)) => {
                 losses.dropped("a report on a call that was still running");
             }
-            Role::Tool => {}
+            Role::Tool => message.calls().for_each(|_| losses.dropped("a call inside a result")),
             _ => placed.push(((position, 0), Entry::Said(message, ids))),
         }
         rules.drop_details(message, conversation, losses);
@@ -155,69 +154,14 @@ fn answers<'a>(
     }
     for stray in &pairing.strays {
         let (result, call) = (stray.result, stray.repeats.map(|index| pairing.pairs[index].call));
+
         let id = stray.repeats.map(|index| call_ids[index].clone());
-        let id = id.unwrap_or_else(|| ids.take(result.item.call_id.as_ref(), false, losses));
+        let id = id.unwrap_or_else(|| ids.of_orphan(result.item.call_id.as_ref(), losses));
         let place =
             call.filter(|_| nests).map_or((result.position, 0), |call| (call.position, usize::MAX));
         add(place, result.message, result.item, id, call.map(|call| call.item));
     }
     placed
-}
-
-struct Ids<'r> {
-    rules: &'r Rules,
-    /// Every id of the source and every new one, and whether it has been given out.
-    known: HashMap<Str, bool>,
-    /// The ids of calls without a result, which would take the result of a later call.
-    open: HashSet<Str>,
-    made: usize,
-}
-
-impl<'r> Ids<'r> {
-    fn new(pairing: &Pairing<'_>, rules: &'r Rules) -> Self {
-        let calls = pairing.pairs.iter().map(|pair| &pair.call.item.id);
-        let strays = pairing.strays.iter().map(|stray| &stray.result.item.call_id);
-        let known = calls.chain(strays).flatten().map(|id| (id.clone(), false)).collect();
-        Self { rules, known, open: HashSet::default(), made: 0 }
-    }
-
-    fn of_call(&mut self, pair: &Pair<'_>, losses: &mut Losses) -> Str {
-        let own = pair.call.item.id.as_ref();
-        let is_answered = pair.result.is_some_and(|result| result.item.flag != Some(Flag::Running));
-        let id =
-            self.take(own, is_answered && own.is_some_and(|id| self.open.contains(id)), losses);
-        self.open.extend((!is_answered).then(|| id.clone()));
-        id
-    }
-
-    fn take(&mut self, own: Option<&Str>, must_change: bool, losses: &mut Losses) -> Str {
-        /// Room for the number that makes an id unique.
-        const SUFFIX: usize = 12;
-        let Rules { id_length, id_character, unique_ids, .. } = *self.rules;
-        losses.changed(match own {
-            None => "a call or result without an id was given one",
-            Some(id) if id.len() > id_length || !id.chars().all(id_character) => {
-                "an id that this format does not allow was replaced, in its call and its result"
-            }
-            Some(id) => match self.known.insert(id.clone(), true) {
-                Some(true) if unique_ids || must_change => {
-                    "an id that was used before was replaced, in its call and its result"
-                }
-                _ => return id.clone(),
-            },
-        });
-        let allowed = |c: char| if c.is_ascii() && id_character(c) { c } else { '_' };
-        let stem: String =
-            own.map_or("call", Str::as_str).chars().map(allowed).take(id_length - SUFFIX).collect();
-        loop {
-            self.made += 1;
-            let id = Str::from(format!("{stem}_{}", self.made));
-            if !self.known.contains_key(&id) {
-                self.known.insert(id.clone(), true);
-                return id;
-            }
-        }
-    }
 }
 
 /// For targets that take arguments only as an object.

@@ -108,5 +108,11 @@ fn has_telling_keys(bytes: &[u8]) -> bool {
     };
     let start = bytes.trim_ascii_start();
     let after_bracket = start.strip_prefix(b"[").unwrap_or(start).trim_ascii_start();
-    after_bracket.starts_with(b"{") && SIGNS.into_iter().flatten().any(is_quoted)
+    // A request may be cut off ahead of its messages. A settings file with a comment is not cut off.
+    let is_cut_request = || {
+        chat::REQUEST_SIGNS.iter().all(|keys| keys.iter().any(is_quoted))
+            && bytecount::count(bytes, b'{') > bytecount::count(bytes, b'}')
+    };
+    after_bracket.starts_with(b"{")
+        && (SIGNS.into_iter().flatten().any(is_quoted) || is_cut_request())
 }

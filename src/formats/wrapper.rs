@@ -9,10 +9,13 @@ use crate::model::{
 };
 use crate::text::quote;
 
+/// What conversions lose of a logged response.
+pub const RESPONSE_DETAILS: &str = "the response's details, such as its id and why it ended";
+
 /// How a format's request spells what stands beside its messages.
 pub struct Request {
     pub model: &'static str,
-    pub instructions: &'static str,
+    pub instructions: Option<&'static str>,
     pub tools: &'static [&'static str],
     /// The keys that tell the model how to answer.
     pub settings: &'static [&'static str],
@@ -66,7 +69,8 @@ impl Request {
             let holds_objects = value.items().iter().any(Node::is_object);
             if key == self.model && value.as_str().is_some() {
                 around.model = around.model.take().or(value.as_string().cloned());
-            } else if key == self.instructions && (value.as_str().is_some() || holds_objects) {
+            } else if Some(key) == self.instructions && (value.as_str().is_some() || holds_objects)
+            {
                 instructions.get_or_insert(value);
             } else if self.tools.contains(&key) && holds_objects {
                 if tools.is_empty() {
@@ -87,10 +91,7 @@ impl Request {
             let mut parts = Vec::new();
             fields::read_content(Some(value), &mut parts, self.read_part);
             let message = fields::message(value, Role::System, parts);
-            let is_listed = messages.first().is_some_and(|first| {
-                first.role.gives_instructions() && first.text() == message.text()
-            });
-            if !is_listed && !message.parts.is_empty() && !messages.is_empty() {
+            if !message.parts.is_empty() && !messages.is_empty() {
                 messages.insert(0, message);
             }
         }

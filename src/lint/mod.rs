@@ -95,8 +95,10 @@ fn insist_on_cause(document: &Document, findings: &mut Vec<Finding>) {
 /// Gives findings about the file's text the conversation that they stand in.
 fn place_in_conversations(conversations: &[Conversation], findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|finding| finding.conversation.is_none()) {
-        let index = conversations.partition_point(|each| each.span.end <= finding.span.start);
-        let holder = conversations.get(index).filter(|each| each.span.contains(finding.span));
+        // A subagent's conversation stands inside the first.
+        let after = conversations.partition_point(|each| each.span.start <= finding.span.start);
+        let mut holders = conversations[..after].last().into_iter().chain(conversations.first());
+        let holder = holders.find(|each| each.span.contains(finding.span));
         finding.conversation = holder.map(|conversation| conversation.number);
     }
 }

@@ -10,6 +10,7 @@ mod courses;
 mod faults;
 mod fix;
 mod fix_formats;
+mod formats;
 mod gate_properties;
 mod generated;
 mod library;

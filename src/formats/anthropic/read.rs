@@ -10,7 +10,7 @@ use crate::model::{Conversation, Message, Problem, Role, Tool, ToolKind, Transcr
 
 static REQUEST: Request = Request {
     model: "model",
-    instructions: "system",
+    instructions: Some("system"),
     tools: &["tools"],
     settings: &[
         "max_tokens",
@@ -48,7 +48,8 @@ fn read_list(list: &List<'_>, problems: &mut Vec<Problem>) -> Conversation {
     let is_reply = |node: &&Node| {
         is_response(node) || node.str("type") == Some("message") && node.get("role").is_some()
     };
-    if let Some(response) = list.neighbours().find(is_reply) {
+    let logged = list.neighbours().find(is_reply);
+    if let Some(response) = logged {
         MESSAGE.check(response, problems);
         let (reply, results) = read_message(response);
         let is_listed =
@@ -57,9 +58,9 @@ fn read_list(list: &List<'_>, problems: &mut Vec<Problem>) -> Conversation {
             turns::split_results(reply, &results, &mut messages);
         }
     }
-    let read = list.messages.first().map(|message| message.span);
+    let read: Vec<_> = list.messages.first().into_iter().chain(logged).map(|m| m.span).collect();
     let holders = list.wrappers.iter().rev().copied();
-    REQUEST.read(join_batches(messages), holders, read.as_slice(), problems)
+    REQUEST.read(join_batches(messages), holders, &read, problems)
 }
 
 /// Assistant messages in a row are one turn, so the results after them come in time for all.

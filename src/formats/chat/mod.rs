@@ -15,7 +15,7 @@ pub use dialect::respellings;
 pub(super) use dialect::{Dialect, mixed_dialects};
 pub(super) use message::read_message;
 pub(super) use request::{read_reply, read_tool, read_usage};
-pub(super) use shape::{MESSAGES_KEY, SHAPE, SIGNS, has_content};
+pub(super) use shape::{MESSAGES_KEY, REQUEST_SIGNS, SHAPE, SIGNS, has_content};
 pub(super) use write::{Target, write_messages, write_tools};
 
 use super::Format;

@@ -6,7 +6,8 @@ use super::{
     CAMEL_MESSAGE, CAMEL_TOOL, CHAT_MESSAGE, CHAT_TOOL, Dialect, mixed_dialects, read_message,
     read_reply, read_tool, read_usage, vercel,
 };
-use crate::formats::lists::List;
+use crate::formats::lists::{List, Lists};
+use crate::formats::tally::Tally;
 use crate::formats::wrapper::{self, Request};
 use crate::formats::{Input, fields, turns};
 use crate::json::Node;
@@ -14,14 +15,36 @@ use crate::model::{Conversation, Lateness, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     let responses = lone_responses(input);
+    let Lists { found, others } = input.lists();
+    let events = ag_ui_events(input.lists());
     let (lists, strays) = match &responses {
-        Some(responses) => (responses, &[][..]),
-        None => (&input.lists().found, &input.lists().others[..]),
+        Some(responses) => (&responses[..], &[][..]),
+        None if events.is_some() => (&found[found.len() - 1..], &[][..]),
+        None => (&found[..], &others[..]),
     };
     let read = |list: &List<'_>, problems: &mut _| read_list(list, dialect, problems);
     let mut transcript = wrapper::read_lists(input, lists, strays, read);
     transcript.problems.extend(mixed_dialects(input.lists().messages(), dialect));
+    if let Some((events, conversation)) = events.zip(transcript.conversations.first_mut()) {
+        conversation.omit("the events around the last snapshot of the messages");
+        transcript.problems.extend(events.into_note());
+    }
     transcript
+}
+
+/// In a stream of AG-UI events each snapshot replaces the one before. Counts the other events.
+fn ag_ui_events(lists: &Lists<'_>) -> Option<Tally> {
+    let is_snapshot = |list: &List<'_>| {
+        list.wrappers.last().is_some_and(|event| event.str("type") == Some("MESSAGES_SNAPSHOT"))
+    };
+    if lists.others.is_empty() || lists.found.is_empty() || !lists.found.iter().all(is_snapshot) {
+        return None;
+    }
+    let mut events = Tally::default();
+    for event in &lists.others {
+        events.add(event.str("type")?, event.span);
+    }
+    Some(events)
 }
 
 /// A file of responses, with no requests: each is a conversation of one message.
@@ -36,9 +59,8 @@ pub(super) fn lone_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
 fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> Conversation {
     let mut messages = Vec::with_capacity(list.messages.len());
     for node in list.messages.iter() {
-        let own = Dialect::of(node);
-        check(node, own.unwrap_or(dialect), problems);
-        match own.is_none() && vercel::is_message(node) {
+        check(node, dialect, problems);
+        match vercel::is_message(node) {
             true => vercel::read(node, &mut messages),
             false => messages.push(read_message(node, problems)),
         }
@@ -46,7 +68,7 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
     // A log may hold the response beside its request, or the two merged into one object.
     let logged = list.neighbours().find_map(|node| Some((node, read_reply(node)?.1)));
     if let Some((response, reply)) = logged {
-        check(reply, Dialect::of(reply).unwrap_or(dialect), problems);
+        check(reply, dialect, problems);
         let reply = read_message(reply, problems);
         if !turns::is_listed(&reply, &messages) {
             messages.push(reply);
@@ -56,18 +78,23 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
             *time = response.get("created").and_then(fields::time).or(time.take());
         }
     }
+    let has_instructions = messages.first().is_some_and(|first| first.role.gives_instructions());
     let request = Request {
         model: "model",
-        instructions: "system",
+        instructions: (!has_instructions).then_some("system"),
         tools: &["tools", "functions"],
         settings: SETTINGS,
         tool: if dialect == Dialect::Snake { &CHAT_TOOL } else { &CAMEL_TOOL },
         read_tool: |tool, tools| tools.push(read_tool(tool)),
         read_part,
     };
-    let (holders, inside) = (list.wrappers.iter().rev().copied(), list.messages.first());
-    let read = inside.map(|message| message.span);
-    let mut conversation = request.read(messages, holders, read.as_slice(), problems);
+    let places = list.messages.first().into_iter().chain(logged.map(|(_, reply)| reply));
+    let read: Vec<_> = places.map(|message| message.span).collect();
+    let holders = list.wrappers.iter().rev().copied();
+    let mut conversation = request.read(messages, holders, &read, problems);
+    if logged.is_some() {
+        conversation.omit(wrapper::RESPONSE_DETAILS);
+    }
     if dialect == Dialect::Camel {
         conversation.pairing.lateness = Lateness::Unportable;
     }
@@ -75,7 +102,7 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
 }
 
 fn check(node: &Node, dialect: Dialect, problems: &mut Vec<Problem>) {
-    match dialect {
+    match Dialect::of(node).unwrap_or(dialect) {
         Dialect::Snake => CHAT_MESSAGE.check(node, problems),
         Dialect::Camel => CAMEL_MESSAGE.check(node, problems),
     }

@@ -22,7 +22,7 @@ pub(super) fn conversation<'a>(
     };
     let stays = own == to.dialect() && (is_course || to != Target::Course);
     // A message with its results among its parts was read as several.
-    let is_whole = |message: &Message| !vercel::is_message(&message.raw);
+    let is_whole = |message: &Message| is_course || !vercel::is_message(&message.raw);
     let fits = |message: &Message| if stays { is_whole(message) } else { is_common(message, to) };
     if !conversation.messages().all(fits) {
         return None;

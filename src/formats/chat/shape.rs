@@ -10,6 +10,10 @@ pub const MESSAGES_KEY: &str = "messages";
 /// Words that give away a damaged file, where they stand in quotes.
 pub const SIGNS: &[&str] = &["role", MESSAGES_KEY, "tool_calls", "toolCalls", "toolCallId"];
 
+/// A request of any provider has a key of each list.
+pub const REQUEST_SIGNS: [&[&str]; 2] =
+    [&["model", "threadId"], &["tools", "functions", "system", "instructions", "runId"]];
+
 pub static SHAPE: Shape = Shape { is_entry: |node| loose(node, "role").is_some(), speaks, traffic };
 
 pub fn has_content(node: &Node) -> bool {

@@ -1,8 +1,9 @@
 //! Messages whose calls and results are parts, as the Vercel AI SDK writes them: model messages,
 //! and UI messages, where one part is both a call and its result.
 
+use super::Dialect;
 use super::parts::read_part;
-use crate::formats::{fields, turns};
+use crate::formats::{fields, marks, turns};
 use crate::json::Node;
 use crate::model::{Call, Flag, Message, Part, Text, ToolResult};
 
@@ -11,14 +12,16 @@ const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdA
 /// A message that has a list of calls may repeat them in its `parts`.
 fn parts_of(message: &Node) -> &[Node] {
     let parts = message.list("parts");
-    let is_ui = parts.iter().any(|part| part.get("type").is_some())
-        && message.list("toolCalls").is_empty()
-        && message.get("toolCallId").is_none();
+    let is_ui =
+        parts.iter().any(|part| part.get("type").is_some()) && Dialect::of(message).is_none();
     if is_ui { parts } else { message.list("content") }
 }
 
 fn is_about_tool(part: &Node) -> bool {
-    part.str("type").is_some_and(|kind| kind.starts_with("tool-") || kind == "dynamic-tool")
+    part.str("type").is_some_and(|kind| {
+        kind.starts_with("tool-")
+            || matches!(kind, "dynamic-tool" | "tool_call" | "tool_call_response")
+    })
 }
 
 pub(super) fn traffic(message: &Node) -> usize {
@@ -28,7 +31,8 @@ pub(super) fn traffic(message: &Node) -> usize {
 
 pub(super) fn is_message(message: &Node) -> bool {
     let parts = parts_of(message);
-    traffic(message) > 0 || !parts.is_empty() && std::ptr::eq(parts, message.list("parts"))
+    let is_ui = !parts.is_empty() && std::ptr::eq(parts, message.list("parts"));
+    is_ui || traffic(message) > 0 && Dialect::of(message).is_none()
 }
 
 pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
@@ -67,8 +71,9 @@ struct Reading<'a> {
 impl<'a> Reading<'a> {
     fn part(&mut self, part: &'a Node) {
         match part.str("type").unwrap_or_default() {
-            "tool-call" => self.parts.push(Part::Call(call(part))),
-            "tool-result" => self.result(part, None),
+            // OpenTelemetry's messages differ only in their spelling.
+            "tool-call" | "tool_call" => self.parts.push(Part::Call(call(part))),
+            "tool-result" | "tool_call_response" => self.result(part, None),
             "tool-error" => self.result(part, Some(Flag::Failed)),
             // What came of asking shows in the result.
             "tool-approval-request" | "tool-approval-response" => {}
@@ -94,7 +99,8 @@ impl<'a> Reading<'a> {
     }
 
     fn result(&mut self, node: &'a Node, flag: Option<Flag>) {
-        let given = node.get_any(&["errorText", "error", "output", "result", "content"]);
+        let given =
+            node.get_any(&["errorText", "error", "output", "result", "response", "content"]);
         let output = given.or(node.at("/approval/reason"));
         let kind = output.and_then(|output| output.str("type")).unwrap_or_default();
         let inner = |key| output.and_then(|output| output.get(key));
@@ -111,14 +117,14 @@ impl<'a> Reading<'a> {
             value => value.map(fields::any_text).into_iter().collect(),
         };
         self.places.push(node);
-        self.parts.push(Part::Result(ToolResult {
+        self.parts.push(Part::Result(marks::read(ToolResult {
             call_id: node.get_any(&["toolCallId", "id"]).and_then(fields::id),
             tool_name: node.get("toolName").and_then(Text::of),
             content,
             flag: flag.or(own_flag).or(is_error.then_some(Flag::Failed)),
             span: node.span,
             ..ToolResult::default()
-        }));
+        })));
     }
 }
 

@@ -71,7 +71,7 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
     let mut conversation = wrapper::conversation_of(session.finish());
     conversation.model = conversation.pool.iter().find_map(|message| message.model.clone());
     conversation.span = Span::new(first.record.span.start, last.record.span.end);
-    conversation.gaps = gaps_near(conversation.span, gaps).to_vec();
+    conversation.gaps = gaps_near(conversation.span, gaps);
     conversation.pairing =
         PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
     conversation.omit("the log's bookkeeping, attachments and second copies of results");
@@ -89,10 +89,13 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
 }
 
 /// Those within `span` and the nearest on each side, where a first or a last record may have been.
-fn gaps_near(span: Span, gaps: &[Span]) -> &[Span] {
+fn gaps_near(span: Span, gaps: &[Span]) -> Vec<Span> {
+    /// Threads overlap, so without a limit each could hold every gap.
+    const KEPT: usize = 256;
     let first = gaps.partition_point(|gap| gap.start < span.start).saturating_sub(1);
     let end = gaps.partition_point(|gap| gap.start < span.end) + 1;
-    &gaps[first..end.min(gaps.len())]
+    let near = &gaps[first..end.min(gaps.len())];
+    near.iter().take(KEPT).chain(near.last().filter(|_| near.len() > KEPT)).copied().collect()
 }
 
 /// A result names the subagent that gave it. In old logs, only the prompt ties the two.

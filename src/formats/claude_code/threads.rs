@@ -37,13 +37,20 @@ pub(super) struct Threads<'a> {
     pub all: Vec<Thread<'a>>,
     /// The thread and the line of each uuid.
     places: HashMap<&'a str, (usize, usize)>,
+    /// For each uuid that is named and missing, the line that takes its place.
+    stand_ins: HashMap<&'a str, (usize, usize)>,
     owners: HashMap<Owner<'a>, usize>,
 }
 
 impl<'a> Threads<'a> {
     pub fn new() -> Self {
         let owners = [(Owner::Session, 0)].into_iter().collect();
-        Self { all: vec![Thread::default()], places: HashMap::default(), owners }
+        Self {
+            all: vec![Thread::default()],
+            places: HashMap::default(),
+            stand_ins: HashMap::default(),
+            owners,
+        }
     }
 
     pub fn add(&mut self, record: &'a Node) {
@@ -56,13 +63,20 @@ impl<'a> Threads<'a> {
             }
             return;
         }
-        let place = |key| record.str(key).and_then(|uuid| self.places.get(uuid)).copied();
+        let known = |uuid| self.places.get(uuid).or_else(|| self.stand_ins.get(uuid)).copied();
+        let place = |key| record.str(key).and_then(known);
         let (parent, logical_parent) = (place("parentUuid"), place("logicalParentUuid"));
         let number = self.thread_of(record, parent.or(logical_parent).map(|(number, _)| number));
         let thread = &mut self.all[number];
         let index = thread.lines.len();
         let parent = parent.filter(|&(own, _)| own == number).map(|(_, line)| line);
         thread.lines.push(Line { record, parent: parent.or(thread.last_turn) });
+        // The children of a record that is missing are still siblings.
+        if let Some((missing, line)) =
+            record.str("parentUuid").zip(thread.last_turn).filter(|_| parent.is_none())
+        {
+            self.stand_ins.entry(missing).or_insert((number, line));
+        }
         if is_turn(record) {
             thread.last_turn = Some(index);
         } else if is_compaction(record) {

@@ -11,7 +11,7 @@ use crate::model::{Conversation, Lateness, Problem, Role, Tool, ToolKind, Transc
 
 static REQUEST: Request = Request {
     model: "model",
-    instructions: "instructions",
+    instructions: Some("instructions"),
     tools: &["tools"],
     settings: &[
         "max_output_tokens",
@@ -40,7 +40,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
     let mut unknown = Tally::default();
     let mut transcript = wrapper::read_lists(input, lists, strays, |list, problems| {
         let exchange = Exchange::around(list, input.messages_at.is_some());
-        exchange.read(list, &mut unknown, problems)
+        exchange.read(list, !input.gaps_in(list.span).is_empty(), &mut unknown, problems)
     });
     transcript.problems.extend(unknown.into_note());
     transcript
@@ -88,6 +88,7 @@ impl<'a> Exchange<'a> {
     fn read(
         &self,
         list: &List<'_>,
+        is_damaged: bool,
         unknown: &mut Tally,
         problems: &mut Vec<Problem>,
     ) -> Conversation {
@@ -101,6 +102,10 @@ impl<'a> Exchange<'a> {
         for item in
             before.map_or(&[][..], Node::items).iter().chain(list.messages.iter()).chain(after)
         {
+            // What was rescued from a torn item may be one of its parts.
+            if is_damaged && !is_item(item) && item.get("role").is_none() {
+                continue;
+            }
             ITEM.check(item, problems);
             items.read(item, unknown).into_iter().for_each(|message| items.push(message));
         }
@@ -110,7 +115,9 @@ impl<'a> Exchange<'a> {
             reply.time = response.get("created_at").and_then(fields::time);
         }
         let places = before.into_iter().chain(list.messages.first()).chain(after.first());
-        let read: Vec<Span> = places.map(|node| node.span).collect();
+        let told =
+            self.response.into_iter().flat_map(|r| ["usage", "created_at"].map(|key| r.get(key)));
+        let read: Vec<Span> = places.chain(told.flatten()).map(|node| node.span).collect();
         let is_apart = |node: &&Node| !list.wrappers.iter().any(|own| std::ptr::eq(*own, *node));
         let holders = || {
             let wrappers = list.wrappers.iter().rev().copied();

@@ -1,0 +1,90 @@
+//! The formats that agents write: reading each, and converting among them.
+
+mod anthropic;
+mod atif;
+mod claude_code;
+mod codex;
+mod conversions;
+mod every;
+mod relatives;
+mod responses;
+mod writers;
+
+use serde_json::Value;
+
+use crate::support::{Done, Folder, project};
+
+/// Each fixture, its format, and the outcomes of its steps.
+const FIXTURES: [(&str, &str, &str); 10] = [
+    ("ag-ui.json", "camel", "error"),
+    ("anthropic.json", "anthropic", "ok error ok ok"),
+    ("atif.json", "atif", "error ok"),
+    ("claude-code.jsonl", "claude-code", "error ok ok ok denied ok"),
+    ("codex.jsonl", "codex", "ok error ok ok"),
+    ("legacy-chat.json", "chat", "ok"),
+    ("mistral.json", "camel", "ok"),
+    ("responses.json", "responses", "ok ok ok error"),
+    ("vercel-ui.json", "camel", "error ok denied"),
+    ("vercel.json", "camel", "ok error denied"),
+];
+
+const TARGETS: [&str; 5] = ["chat", "camel", "anthropic", "responses", "atif"];
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(project("tests/fixtures").join(name)).unwrap()
+}
+
+fn parsed(name: &str) -> Value {
+    serde_json::from_str(&fixture(name)).unwrap()
+}
+
+fn records(text: &str) -> Vec<Value> {
+    serde_json::Deserializer::from_str(text).into_iter().map(Result::unwrap).collect()
+}
+
+/// Runs `turnlint COMMAND input.json OPTIONS` on `content`.
+fn run(content: impl ToString, command: &str, options: &str) -> Done {
+    Folder::with(content.to_string()).run(&format!("{command} input.json {options}"))
+}
+
+fn convert(content: impl ToString, target: &str) -> Done {
+    run(content, "convert", &format!("--to {target}")).exits(0)
+}
+
+fn shown(content: impl ToString) -> Value {
+    run(content, "show", "--format json").exits(0).json()
+}
+
+/// One field of everything in the list `under` each conversation, separated by spaces.
+fn column(shown: &Value, under: &str, field: &str) -> String {
+    let conversations = shown["conversations"].as_array().unwrap().iter();
+    let rows = conversations.flat_map(|conversation| conversation[under].as_array().unwrap());
+    rows.map(|row| row[field].as_str().unwrap_or("-")).collect::<Vec<_>>().join(" ")
+}
+
+fn outcomes(content: impl ToString) -> String {
+    column(&shown(content), "steps", "outcome")
+}
+
+fn prompts(content: impl ToString) -> String {
+    column(&shown(content), "tasks", "prompt")
+}
+
+fn flaws(content: impl ToString) -> Vec<String> {
+    crate::support::flaws(content.to_string())
+}
+
+/// The messages of all findings, notes too.
+fn findings(content: impl ToString) -> Vec<String> {
+    let found = Folder::with(content.to_string()).findings("input.json");
+    found.iter().map(|finding| finding["message"].as_str().unwrap().to_owned()).collect()
+}
+
+/// The first conversation's tokens: read, of those cached, and written.
+fn tokens(content: impl ToString) -> [u64; 3] {
+    let totals = &convert(content, "atif").json()["final_metrics"];
+    ["prompt", "cached", "completion"]
+        .map(|kind| totals[format!("total_{kind}_tokens")].as_u64().unwrap())
+}
+
+const NONE: [&str; 0] = [];
