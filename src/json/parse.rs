@@ -97,7 +97,7 @@ impl<'a> Parser<'a> {
             oddities: Vec::new(),
             scratch: Vec::new(),
             items: Vec::new(),
-            members: Vec::new(),
+            members: Vec::with_capacity(16),
             resends: None,
         }
     }
@@ -120,10 +120,14 @@ impl<'a> Parser<'a> {
     #[inline]
     pub fn next_token(&mut self) -> Result<u8, Fault> {
         while let Some(&byte) = self.bytes.get(self.at) {
-            if !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
                 return Ok(byte);
             }
             self.at += 1;
+            // Indentation comes in pairs at least.
+            while self.bytes.get(self.at..self.at + 2) == Some(b"  ") {
+                self.at += 2;
+            }
         }
         Err(self.fault(FaultKind::Ended))
     }
@@ -223,6 +227,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes `close` if it comes next.
+    #[inline]
     fn closes(&mut self, close: u8) -> Result<bool, Fault> {
         let closed = self.next_token()? == close;
         self.at += usize::from(closed);
@@ -230,6 +235,7 @@ impl<'a> Parser<'a> {
     }
 
     /// After an entry: consumes the comma or the closing bracket, and says whether more follows.
+    #[inline]
     fn has_more(&mut self, close: u8) -> Result<bool, Fault> {
         if self.closes(close)? {
             return Ok(false);
@@ -321,11 +327,11 @@ impl<'a> Parser<'a> {
 
     fn note_repeated_keys(&mut self, members: &[Member]) {
         const SMALL: usize = 16;
-        let mut seen = foldhash::HashSet::default();
+        let mut seen = None::<foldhash::HashSet<&str>>;
         for (index, member) in members.iter().enumerate() {
             let repeated = match members.len() {
                 ..=SMALL => members[..index].iter().any(|earlier| earlier.key == member.key),
-                _ => !seen.insert(member.key.as_str()),
+                _ => !seen.get_or_insert_default().insert(member.key.as_str()),
             };
             if repeated {
                 self.oddities.push(Oddity { span: member.key_span, kind: OddityKind::RepeatedKey });

@@ -1,19 +1,21 @@
 //! Decodes string literals, which are nearly all of a recording's bytes.
 
+use wide::u8x32;
+
 use super::Str;
 use super::parse::{Fault, FaultKind, OddityKind, Parser};
 
-const WORD: usize = size_of::<u64>();
+const BLOCK: usize = 32;
+/// Room for most strings, so that the buffer seldom grows.
+const SCRATCH: usize = 8 << 10;
 
-/// The index of the first quote, backslash or control character in eight bytes; 8 if there is none.
+/// The index of a block's first quote, backslash or control character; its length if there is none.
 #[inline]
-fn first_special(bytes: [u8; WORD]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let word = u64::from_le_bytes(bytes);
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let found = (below(word, b' ') | equal(b'"') | equal(b'\\')) & (ONES << 7);
-    found.trailing_zeros() as usize / 8
+fn first_special(block: [u8; BLOCK]) -> usize {
+    let block = u8x32::new(block);
+    let is = |byte: u8| block.simd_eq(u8x32::splat(byte));
+    let is_control = block.min(u8x32::splat(b' ' - 1)).simd_eq(block);
+    (is(b'"') | is(b'\\') | is_control).to_bitmask().trailing_zeros() as usize
 }
 
 fn is_special(byte: u8) -> bool {
@@ -23,14 +25,14 @@ fn is_special(byte: u8) -> bool {
 /// How many bytes stand for themselves.
 #[inline]
 fn plain_length(bytes: &[u8]) -> usize {
-    let (words, tail) = bytes.as_chunks::<WORD>();
-    for (index, word) in words.iter().enumerate() {
-        let plain = first_special(*word);
-        if plain < WORD {
-            return index * WORD + plain;
+    let (blocks, tail) = bytes.as_chunks::<BLOCK>();
+    for (index, block) in blocks.iter().enumerate() {
+        let plain = first_special(*block);
+        if plain < BLOCK {
+            return index * BLOCK + plain;
         }
     }
-    words.len() * WORD + tail.iter().take_while(|&&byte| !is_special(byte)).count()
+    blocks.len() * BLOCK + tail.iter().take_while(|&&byte| !is_special(byte)).count()
 }
 
 /// What the byte after a backslash stands for; 0 where it takes more than that to say.
@@ -60,6 +62,7 @@ impl Parser<'_> {
         }
         let mut decoded = std::mem::take(&mut self.scratch);
         decoded.clear();
+        decoded.reserve(bytes.len().min(SCRATCH) + BLOCK);
         decoded.extend_from_slice(&bytes[start..self.at]);
         let text = self.unescape(&mut decoded).map(|()| self.text(&decoded, start));
         self.scratch = decoded;
@@ -140,15 +143,15 @@ impl Parser<'_> {
 #[inline]
 fn copy_simple(bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
     // A fixed-size copy that is then cut back is faster than a copy of the exact length.
-    while let Some(window) = bytes[at..].first_chunk::<{ WORD + 1 }>() {
-        let [word @ .., _] = *window;
-        let plain = first_special(word);
-        out.extend_from_slice(&word);
-        if plain == WORD {
-            at += WORD;
+    while let Some(window) = bytes[at..].first_chunk::<{ BLOCK + 1 }>() {
+        let [block @ .., _] = *window;
+        let plain = first_special(block);
+        out.extend_from_slice(&block);
+        if plain == BLOCK {
+            at += BLOCK;
             continue;
         }
-        out.truncate(out.len() - WORD + plain);
+        out.truncate(out.len() - BLOCK + plain);
         at += plain;
         let escaped = ESCAPES[usize::from(window[plain + 1])];
         if window[plain] != b'\\' || escaped == 0 {

@@ -96,10 +96,15 @@ pub fn scan(text: &str, policy: &Policy) -> Vec<Hit> {
 }
 
 /// Hits of every kind in a text that is the value of `name`, if it has one.
+#[inline]
 fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
-    if policy.adds_nothing() && detect::is_inert(name, text) {
-        return Vec::new();
+    match policy.adds_nothing() && detect::is_inert(name, text) {
+        true => Vec::new(),
+        false => search(name, text, policy),
     }
+}
+
+fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     let plain = Plain::of(text);
     let mut matches = detect::all(name, plain.text());
     policy.apply(plain.text(), &mut matches);

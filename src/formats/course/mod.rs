@@ -9,6 +9,10 @@ mod read;
 mod strictness;
 mod write;
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::schema::{Definition, Schema};
 use super::{Format, Input};
 use crate::json::Node;
@@ -40,9 +44,10 @@ pub const RESENT_UNDER: &str = "request";
 pub fn looks_like_course(head: &[u8]) -> bool {
     const SEARCHED: usize = 4 << 10;
     let head = &head[..head.len().min(SEARCHED)];
-    ["\"course-session\"", "\"exchange\"", "\"agent_license\""]
-        .iter()
-        .any(|sign| memchr::memmem::find(head, sign.as_bytes()).is_some())
+    static SIGNS: LazyLock<[Finder<'_>; 3]> = LazyLock::new(|| {
+        ["\"course-session\"", "\"exchange\"", "\"agent_license\""].map(Finder::new)
+    });
+    SIGNS.iter().any(|sign| sign.find(head).is_some())
 }
 
 fn is_record(node: &Node) -> bool {

@@ -89,10 +89,17 @@ pub fn is_quiet(text: &str) -> bool {
     let half = (bytes.len() + SHORTEST) / 2;
     let mut blocks = bytes[..half].chunks(BLOCK).zip(bytes[bytes.len() - half..].chunks(BLOCK));
     blocks.all(|(one, other)| {
-        for (&one, &other) in one.iter().zip(other) {
-            front.read(one);
-            back.read(other);
-        }
+        // Runs of a fixed length are unrolled, which saves counting every byte.
+        let ((ones, one_rest), (others, other_rest)) =
+            (one.as_chunks::<8>(), other.as_chunks::<8>());
+        let mut read = |one: &[u8], other: &[u8]| {
+            for (&one, &other) in one.iter().zip(other) {
+                front.read(one);
+                back.read(other);
+            }
+        };
+        ones.iter().zip(others).for_each(|(one, other)| read(one, other));
+        read(one_rest, other_rest);
         front.is_quiet() && back.is_quiet()
     })
 }
