@@ -3,11 +3,12 @@
 use std::fmt;
 use std::io::Read;
 
-use crate::config::{Config, Level, Settings};
+use crate::config::Config;
 use crate::document::{self, Document, ReadOptions};
 use crate::formats::{self, Conversion, FORMATS, Format};
 use crate::render::{self, Flavor, Target, Theme};
 use crate::report::{self, Detail};
+use crate::settings::{Level, Settings};
 use crate::text::{list, quote};
 use crate::{lint, view};
 

@@ -26,6 +26,7 @@
 
 mod analysis;
 mod api;
+mod audit;
 mod cli;
 mod config;
 mod document;
@@ -38,16 +39,18 @@ mod model;
 mod privacy;
 mod render;
 mod report;
+mod settings;
 mod site;
 mod source;
 mod text;
+mod validator;
 mod view;
 mod workspace;
 
 pub use api::{Converted, Error, Finding, Options, Recording, View};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use config::Level;
+pub use settings::Level;
 
 #[cfg(fuzzing)]
 pub mod invariants;

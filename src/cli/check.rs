@@ -6,10 +6,10 @@ use super::fix::{FixArgs, Subject};
 use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
-use crate::config::Settings;
 use crate::lint::{Check, RULES, Rule, lint};
 use crate::model::ProblemKind;
 use crate::report::{self, FileReport};
+use crate::settings::Settings;
 use crate::workspace::{self, Found, name_of};
 
 const EXAMPLES: &str = "\

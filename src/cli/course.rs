@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::input::ReadArgs;
 use super::{Console, Failure};
-use crate::config::Settings;
 use crate::document::Document;
 use crate::lesson::{Course, Folder, Lesson, Page, SettingsFor, paths};
 use crate::report::{self, Detail, FileReport, Report};
+use crate::settings::Settings;
 use crate::workspace::{CourseFolder, FileError, name_of};
 
 /// A course's folder, and the way to its files' settings.

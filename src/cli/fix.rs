@@ -6,10 +6,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::redact::secrets_warning;
 use super::{Console, Failure};
-use crate::config::Settings;
 use crate::document::{Document, ReadOptions};
 use crate::edit::{self, Safety};
 use crate::lint::{self, Finding};
+use crate::settings::Settings;
 use crate::text::count;
 use crate::workspace::{self, STANDARD_INPUT, Stamp, name_of};
 

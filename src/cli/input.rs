@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Failure};
-use crate::config::Settings;
 use crate::document::{Document, ReadOptions};
 use crate::formats::{FORMATS, Format};
 use crate::model::Conversation;
+use crate::settings::Settings;
 use crate::text::count;
 use crate::workspace::{self, ConfigChoice, Configs, InForce, name_of};
 

@@ -10,9 +10,9 @@ use super::course::{Opened, findings_text};
 use super::input::ReadArgs;
 use super::survey::{Survey, SurveyArgs};
 use super::{Console, Failure};
-use crate::config::Settings;
 use crate::lesson::{Course, Lesson, paths};
 use crate::report::{Detail, FileReport, Report};
+use crate::settings::Settings;
 use crate::text::count;
 use crate::workspace::{self, FileError, Found, name_of};
 

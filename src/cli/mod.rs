@@ -66,6 +66,8 @@ enum Command {
     Templates(theme::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
+    /// Print the licences of the syntax definitions that are built in
+    Licenses,
 }
 
 #[derive(Args)]
@@ -131,6 +133,9 @@ pub fn run() -> ExitCode {
         Command::Mdbook(args) => mdbook::run(&args, &console),
         Command::Schema(args) => schema::run(&args, &console),
         Command::Completions(args) => completions::run(&args, &console),
+        Command::Licenses => {
+            console.print(crate::render::grammar_licences()).map(|()| Status::Done)
+        }
         Command::Man(args) => completions::write_man_pages(&args, &console),
     };
     let status = outcome.unwrap_or_else(|Failure(cause)| {

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::input::ReadArgs;
 use super::{Console, Failure, Status};
+use crate::audit;
 use crate::document::Document;
 use crate::edit::{self, Refusal};
 use crate::json::Str;
-use crate::privacy::{self, Entry, Kind, Policy};
+use crate::privacy::{Entry, Kind, Policy};
 use crate::source::Compression;
 use crate::text::{count, list};
 use crate::workspace::{self, STANDARD_INPUT, Stamp};
@@ -102,7 +103,7 @@ fn summary(name: &str, done: &[(Str, usize)]) -> String {
 
 /// For commands that copy a recording's text as it is.
 pub fn secrets_warning(name: &str, document: &Document, policy: &Policy) -> Option<String> {
-    let secrets = privacy::survey(document, policy).distinct(Kind::Secret).count();
+    let secrets = audit::survey(document, policy).distinct(Kind::Secret).count();
     (secrets > 0).then(|| {
         let secrets = count(secrets, "secret");
         format!("{name} holds {secrets}, left unmasked; run `turnlint redact` before you share it")

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::input::ReadArgs;
 use super::{Console, Failure, Status};
-use crate::config::Settings;
 use crate::document::{Document, Part};
 use crate::lint::Finding;
 use crate::report::{self, Detail, FileReport, PartReport, Report};
+use crate::settings::Settings;
 use crate::workspace::{self, Found, Walk, name_of};
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::survey::SurveyArgs;
 use super::{Console, Failure, Status};
-use crate::json::Validator;
 use crate::lint::{self, RULES};
+use crate::validator::Validator;
 use crate::workspace::{self, name_of};
 
 const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard-json"];

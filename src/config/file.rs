@@ -5,9 +5,9 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::table::{self, Field, Outcome};
-use super::{Level, Settings};
 use crate::lint;
 use crate::privacy::Entry;
+use crate::settings::{Level, Settings};
 use crate::text::{nearest, quote};
 
 /// The parser is recursive, and this much is safe on every thread's stack.

@@ -1,10 +1,8 @@
-//! What the user has chosen: the defaults, then `turnlint.toml`, then flags.
+//! `turnlint.toml`: reading it into settings, and its schema.
 
 mod file;
 mod schema;
-mod settings;
 mod table;
 
 pub use file::Config;
 pub use schema::schema;
-pub use settings::{Level, Settings};

@@ -77,6 +77,7 @@ fn read_window(window: Window<'_>, options: &ReadOptions) -> Result<Document, Re
 
 impl Document {
     /// Reads a text with the default options. One past a limit gives an empty document.
+    #[cfg(test)]
     pub fn of(text: &str) -> Self {
         read(text.as_bytes(), Some(text.len() as u64), &ReadOptions::default()).unwrap_or_default()
     }

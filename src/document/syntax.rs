@@ -46,12 +46,13 @@ pub(super) fn problems(split: &Split, resends: bool) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut told_of_punctuation = false;
     for damage in &split.damage {
-        let runs_to_fault =
-            split.unpacking_fault.is_some() && damage.fault.kind == FaultKind::Ended;
+        // Where unpacking stopped, that is the fault.
+        let runs_to_fault = split.unpacking_fault.is_some()
+            && damage.fault.kind == FaultKind::Ended
+            && split.damage.last().is_some_and(|last| last.span == damage.span);
         let again =
             is_punctuation(source, damage) && std::mem::replace(&mut told_of_punctuation, true);
-        if !again && !(runs_to_fault && std::ptr::eq(damage, &split.damage[split.damage.len() - 1]))
-        {
+        if !again && !runs_to_fault {
             let at = damage.fault.offset;
             problems.push(syntax(
                 Span::new(at, (at + 1).min(damage.span.end)),

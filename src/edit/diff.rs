@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
+use crate::audit::Cover;
 use crate::document::Document;
-use crate::privacy::{Cover, Policy};
+use crate::privacy::Policy;
 use crate::text::{is_unsafe_to_print, printable};
 
 const CONTEXT: usize = 3;

@@ -5,9 +5,11 @@ use foldhash::HashMap;
 use super::splice::{self, Edit};
 use super::style::Style;
 use super::{Refusal, reread};
+use crate::audit;
+use crate::audit::{Spot, Survey};
 use crate::document::{Document, ReadOptions};
 use crate::json::{Span, Str, write};
-use crate::privacy::{self, Policy, Spot, Survey};
+use crate::privacy::{self, Policy};
 use crate::source::Source;
 
 const HEADERS: &str = "HTTP headers";
@@ -30,7 +32,7 @@ pub fn redact(
     let mut redacted = Redacted { document: None, done: Vec::new() };
     for _ in 0..ROUNDS {
         let current = redacted.document.as_ref().unwrap_or(document);
-        let removals = removals(current, &privacy::survey(current, policy));
+        let removals = removals(current, &audit::survey(current, policy));
         if removals.is_empty() {
             return Ok(redacted);
         }
@@ -65,7 +67,7 @@ fn removals(document: &Document, survey: &Survey) -> Vec<(Edit, Str)> {
     }
     places.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
     places.dedup_by(|(span, _), (kept, _)| kept.contains(*span));
-    let all = privacy::with_resent_copies(&document.values, places);
+    let all = audit::with_resent_copies(&document.values, places);
     all.into_iter().map(|(span, (text, reason))| (Edit::replace(span, text), reason)).collect()
 }
 

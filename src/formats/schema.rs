@@ -3,8 +3,9 @@
 
 use std::sync::OnceLock;
 
-use crate::json::{Node, Validator};
+use crate::json::Node;
 use crate::model::{Problem, ProblemKind};
+use crate::validator::Validator;
 
 pub(super) struct Schema {
     pub text: &'static str,

@@ -1,11 +1,11 @@
 //! Fixes and redaction settle, and never make a readable file unreadable.
 
 use super::reading::read;
-use crate::config::Settings;
 use crate::document::{Document, ReadOptions};
 use crate::edit::{self, Refusal, Safety};
 use crate::lint::lint;
 use crate::privacy::{self, Policy};
+use crate::settings::Settings;
 
 fn is_whole(document: &Document) -> bool {
     document.is_understood() && document.damaged.is_empty()

@@ -1,11 +1,11 @@
 //! Lesson sources, however they are written.
 
 use super::reading::read;
-use crate::config::Settings;
 use crate::document::Document;
 use crate::lesson::{Course, Folder, Lesson, Unavailable};
 use crate::lint::Level;
 use crate::render::{Flavor, Options, Target, Theme};
+use crate::settings::Settings;
 use crate::site::lone_page;
 
 /// A folder that holds `run.jsonl` alone.

@@ -1,11 +1,11 @@
 //! Reading, against `serde_json` and against itself.
 
-use crate::config::Settings;
 use crate::document::{self, Document, ReadOptions};
 use crate::json::{self, Node, Span};
 use crate::lint::lint;
 use crate::model::ProblemKind;
 use crate::report::{self, Detail};
+use crate::settings::Settings;
 use crate::source::{Encoding, Limits, Position};
 use crate::text::is_unsafe_to_print;
 

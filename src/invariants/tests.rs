@@ -37,7 +37,7 @@ proptest! {
         let mut bytes = sample.get(&SAMPLES).to_vec();
         for (place, byte, inserts) in damage {
             let at = place.index(bytes.len());
-            if inserts { bytes.insert(at, byte) } else { drop(bytes.remove(at)) }
+            bytes.splice(at..at + usize::from(!inserts), inserts.then_some(byte));
         }
         all(&bytes);
     }

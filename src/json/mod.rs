@@ -9,13 +9,9 @@ mod parse;
 mod places;
 mod resend;
 mod string;
-mod validate;
-mod violation;
 pub mod write;
 
 pub use node::{Member, Node, Span, Str, Value};
 pub use parse::{Fault, FaultKind, Oddity, OddityKind, Parser, parse};
 pub use places::{Origins, Places, unicode_escape};
 pub use resend::Resends;
-pub use validate::Validator;
-pub use violation::Violation;

@@ -12,7 +12,7 @@ const SCRATCH: usize = 8 << 10;
 /// The index of a block's first quote, backslash or control character; its length if there is none.
 #[inline]
 fn first_special(block: [u8; BLOCK]) -> usize {
-    let block = u8x32::new(block);
+    let block = u8x32::from_array(block);
     let is = |byte: u8| block.simd_eq(u8x32::splat(byte));
     let is_control = block.min(u8x32::splat(b' ' - 1)).simd_eq(block);
     (is(b'"') | is(b'\\') | is_control).to_bitmask().trailing_zeros() as usize

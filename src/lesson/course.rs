@@ -10,10 +10,10 @@ use super::fields::Placed;
 use super::recording::Recording;
 use super::targets::{self, Target};
 use super::{Folder, Lesson, Unavailable, allow, paths};
-use crate::config::Settings;
 use crate::json::{Span, Str};
 use crate::lint::{Finding, Rule};
 use crate::privacy;
+use crate::settings::Settings;
 use crate::text::quote;
 
 pub struct Course {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use crate::config::Settings;
 use crate::document::Document;
 use crate::lint::{self, Finding};
+use crate::settings::Settings;
 use crate::view::{self, Masked};
 
 pub struct Recording {

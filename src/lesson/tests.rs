@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{Course, Folder, Lesson, Unavailable, html, markdown};
-use crate::config::Settings;
 use crate::document::Document;
 use crate::render::{Flavor, Target, Theme};
+use crate::settings::Settings;
 
 #[rustfmt::skip]
 const SCRAPS: &[&str] = &[

@@ -5,11 +5,13 @@ use std::cell::OnceCell;
 
 use super::Finding;
 use crate::analysis::pairing::{Pair, Pairing, Placed, pair};
-use crate::config::Settings;
+use crate::audit;
+use crate::audit::Survey;
 use crate::document::Document;
 use crate::json::{Node, Span};
 use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset};
-use crate::privacy::{self, Survey};
+
+use crate::settings::Settings;
 use crate::text::quote;
 
 pub struct FileContext<'a> {
@@ -25,7 +27,7 @@ impl<'a> FileContext<'a> {
 
     /// The file's private and hidden text.
     pub fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| privacy::survey(self.document, &self.settings.privacy))
+        self.survey.get_or_init(|| audit::survey(self.document, &self.settings.privacy))
     }
 
     /// Takes the file's secrets out of what `findings` quote, whichever rules are on.

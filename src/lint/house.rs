@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::Finding;
 use super::rules::schema::RULE;
-use crate::config::Settings;
 use crate::document::Document;
-use crate::json::Validator;
+use crate::settings::Settings;
+use crate::validator::Validator;
 
 /// Applies `schema` to each top-level value, and adds what is new to `findings`.
 pub fn check_house_schema(

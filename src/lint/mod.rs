@@ -15,10 +15,10 @@ pub use self::finding::Finding;
 pub use self::house::check_house_schema;
 pub use self::rule::{Check, Docs, Rule};
 pub use self::rules::RULES;
-pub use crate::config::Level;
-use crate::config::Settings;
 use crate::document::Document;
 use crate::model::{Conversation, Problem};
+pub use crate::settings::Level;
+use crate::settings::Settings;
 
 /// What the rules that are turned on find in `document`, in order of position.
 pub fn lint(document: &Document, settings: &Settings) -> Vec<Finding> {

@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use crate::json::{Node, Validator, write};
+use crate::json::{Node, write};
 use crate::model::{Tool, Toolset};
+use crate::validator::Validator;
 
 type Compiled = Option<Arc<Validator>>;
 

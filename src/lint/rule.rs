@@ -1,8 +1,8 @@
 //! What a rule is made of.
 
 use super::{Context, FileContext, Finding, Level, RULES, Scope};
-use crate::config::Settings;
 use crate::model::ProblemKind;
+use crate::settings::Settings;
 use crate::text::{nearest, quote};
 
 pub struct Rule {

@@ -21,11 +21,11 @@ pub fn mask_node(node: &Node) -> Node {
     mask_node_under(node, &Policy::default())
 }
 
-pub(super) fn mask_node_under(node: &Node, policy: &Policy) -> Node {
+pub fn mask_node_under(node: &Node, policy: &Policy) -> Node {
     masked(node, &mut Place::default(), policy).unwrap_or_else(|| node.clone())
 }
 
-pub(super) fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
+pub fn replaced<'a>(text: &'a str, hits: &[Hit]) -> Cow<'a, str> {
     let mut out = String::new();
     let mut copied = 0;
     for hit in hits.iter().filter(|hit| hit.kind.is_masked()) {

@@ -1,27 +1,23 @@
 //! Finds private text, and masks it.
 //!
 //! [`plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
-//! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values,
-//! and [`survey`] for a whole file.
+//! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values.
 
-mod cover;
 mod detect;
-mod headers;
 mod known;
 mod mask;
 mod plain;
 mod policy;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::ops::Range;
 
-pub use cover::Cover;
-pub use mask::{marker, mask, mask_node};
+pub use detect::private_key;
+pub use mask::{marker, mask, mask_node, mask_node_under, replaced};
 pub use policy::{Entry, Policy};
-pub use survey::{Spot, Survey, survey, with_resent_copies};
+pub use tree::{Place, place_of};
 
 use crate::json::Str;
 use plain::Plain;
@@ -97,7 +93,7 @@ pub fn scan(text: &str, policy: &Policy) -> Vec<Hit> {
 
 /// Hits of every kind in a text that is the value of `name`, if it has one.
 #[inline]
-fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
+pub fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     match policy.adds_nothing() && detect::is_inert(name, text) {
         true => Vec::new(),
         false => search(name, text, policy),

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::Kind;
 use super::detect::Match;
 use super::known::Known;
+use super::{Hit, Kind};
 use crate::json::Str;
 
 const DENIED: &str = "private text";
@@ -95,6 +95,11 @@ impl Entry {
 }
 
 impl Policy {
+    /// This policy, also finding further copies of `hits`. `None` if none of them needs that.
+    pub fn knowing<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
+        Some(Self { known: Some(Known::of(hits)?), ..self.clone() })
+    }
+
     pub(super) fn adds_nothing(&self) -> bool {
         self.deny.is_empty() && self.known.is_none()
     }

@@ -110,3 +110,12 @@ fn paint(colours: &mut Vec<Colour>, start: usize, end: usize, class: &str) {
         _ => colours.push(Colour { start, end, style: class.to_owned() }),
     }
 }
+
+/// The notices that the grammars' licences ask to go with every copy, in Markdown.
+pub fn grammar_licences() -> String {
+    let listing = two_face::acknowledgement::listing();
+    let notices = listing.for_syntaxes().iter().filter(|licence| licence.needs_acknowledgement());
+    notices
+        .map(|licence| format!("## {}\n\n{}\n\n", licence.rel_path.display(), licence.text.trim()))
+        .collect()
+}

@@ -15,6 +15,7 @@ mod theme;
 pub mod trace;
 
 pub use document::Options;
+pub use highlight::grammar_licences;
 pub use markdown::Flavor;
 pub use page::Page;
 pub use pieces::{Piece, Pieces, Show};

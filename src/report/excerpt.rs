@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::audit::Cover;
 use crate::json::Span;
-use crate::privacy::Cover;
 use crate::text::is_unsafe_to_print;
 
 /// How many bytes on each side of the place can come into an excerpt.

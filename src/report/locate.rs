@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::{Counts, Excerpt, FileReport, Located, Place};
+use crate::audit::Cover;
 use crate::document::Document;
 use crate::json::Span;
 use crate::lint::{Finding, Level};
-use crate::privacy::{Cover, Policy, mask};
+use crate::privacy::{Policy, mask};
 
 /// How much of a file's findings a report will print. The rest is only counted, which is cheaper.
 #[derive(Clone, Copy, Debug)]

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::audit::{Survey, survey};
 use crate::document::Document;
 use crate::json::{Member, Node, Str};
 use crate::model::{Arguments, Conversation, Header, Part, Role, Tool, Toolset, Transcript};
-use crate::privacy::{Policy, Survey, survey};
+use crate::privacy::Policy;
 
 /// A transcript that may be shown. A secret that one place gives away is masked in all.
 pub struct Masked {

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use super::{FileError, STANDARD_INPUT, name_of, read_text};
-use crate::config::{Config, Settings};
+use crate::config::Config;
+use crate::settings::Settings;
 
 pub const CONFIG_NAME: &str = "turnlint.toml";
 

@@ -15,7 +15,8 @@ fn with_samples() -> Folder {
     let folder = Folder::new();
     for entry in ignore::Walk::new(project("samples")).map(Result::unwrap) {
         if let Ok(content) = fs::read(entry.path()) {
-            folder.write(entry.path().strip_prefix(project("")).unwrap().to_str().unwrap(), content);
+            folder
+                .write(entry.path().strip_prefix(project("")).unwrap().to_str().unwrap(), content);
         }
     }
     folder
@@ -63,7 +64,10 @@ fn has_heading(page: &Path, anchor: &str) -> bool {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.replace(|character: char| !character.is_alphanumeric() && character != '-', "")
     };
-    fs::read_to_string(page).unwrap().lines().any(|line| line.starts_with('#') && slug(line) == anchor)
+    fs::read_to_string(page)
+        .unwrap()
+        .lines()
+        .any(|line| line.starts_with('#') && slug(line) == anchor)
 }
 
 #[test]
@@ -74,7 +78,8 @@ fn links_lead_somewhere_and_the_readme_lists_every_page() {
         let name = path.file_name().unwrap().to_str().unwrap();
         assert!(name == "README.md" || readme.contains(&format!("{name})")), "{name}");
         for event in Parser::new(&fs::read_to_string(&path).unwrap()) {
-            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event
+            else {
                 continue;
             };
             let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));

@@ -13,11 +13,11 @@ use foldhash::HashSet;
 
 use super::splice::{self, Edit};
 use super::{Refusal, can_be_written_back, reread};
-use crate::config::Settings;
 use crate::document::{Document, ReadOptions};
 use crate::json::Span;
 use crate::lint::{self, Finding, Level};
 use crate::model::Conversation;
+use crate::settings::Settings;
 use crate::source::Encoding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,11 +5,9 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::headers::{self, Candidate, Headers};
-use super::known::Known;
-use super::tree::{self, Place};
-use super::{Hit, Kind, Policy, detect, mask};
 use crate::document::Document;
 use crate::json::{Node, Places, Span, Str, Value};
+use crate::privacy::{self, Hit, Kind, Place, Policy, private_key};
 
 /// A hit, and its place in the file.
 #[derive(Clone, Debug)]
@@ -59,7 +57,7 @@ impl Survey {
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.spots.is_empty() {
             true => text.into(),
-            false => mask::replaced(text, &super::scan(text, &self.policy)),
+            false => privacy::replaced(text, &privacy::scan(text, &self.policy)),
         }
     }
 
@@ -67,7 +65,7 @@ impl Survey {
     pub fn mask_node(&self, node: &Node) -> Node {
         match self.spots.is_empty() {
             true => node.clone(),
-            false => mask::mask_node_under(node, &self.policy),
+            false => privacy::mask_node_under(node, &self.policy),
         }
     }
 }
@@ -77,8 +75,8 @@ impl Spot {
     fn identity(&self) -> Cow<'_, str> {
         match self.hit.kind {
             Kind::HiddenText => self.holder.as_str().into(),
-            Kind::Secret if self.hit.reason == detect::private_key::REASON => {
-                detect::private_key::last_whole_line(&self.hit.text).into()
+            Kind::Secret if self.hit.reason == private_key::REASON => {
+                private_key::last_whole_line(&self.hit.text).into()
             }
             Kind::Secret => self.hit.text.as_str().into(),
             _ => self.hit.text.to_lowercase().into(),
@@ -89,10 +87,9 @@ impl Spot {
 pub fn survey(document: &Document, policy: &Policy) -> Survey {
     let first = Walk::over(document, policy);
     let headers = headers::recorded(&first.candidates, &document.transcript);
-    let Some(known) = Known::of(first.spots.iter().map(|spot| &spot.hit)) else {
+    let Some(policy) = policy.knowing(first.spots.iter().map(|spot| &spot.hit)) else {
         return Survey { spots: first.spots, headers, policy: policy.clone() };
     };
-    let policy = Policy { known: Some(known), ..policy.clone() };
     Survey { spots: Walk::over(document, &policy).spots, headers, policy }
 }
 
@@ -126,12 +123,12 @@ impl<'a> Walk<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
                 for (index, member) in members.iter().enumerate() {
-                    let hits = super::scan_value(None, &member.key, self.policy);
+                    let hits = privacy::scan_value(None, &member.key, self.policy);
                     self.locate(hits, &member.key, member.key_span, true);
                     if headers::is_name(&member.key) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
-                    self.value(&member.value, &mut tree::place_of(member, node));
+                    self.value(&member.value, &mut privacy::place_of(member, node));
                 }
             }
             _ => {}
@@ -156,7 +153,7 @@ impl<'a> Walk<'a> {
     fn damaged(&mut self, span: Span) {
         let text = Str::from(same_length_text(&self.document.source.bytes(span)));
         let at = |offset: usize| span.start + offset as u64;
-        self.spots.extend(super::scan_value(None, &text, self.policy).into_iter().map(|hit| {
+        self.spots.extend(privacy::scan_value(None, &text, self.policy).into_iter().map(|hit| {
             Spot {
                 span: Span::new(at(hit.range.start), at(hit.range.end)),
                 holder: text.clone(),

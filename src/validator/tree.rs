@@ -2,36 +2,9 @@
 
 use std::borrow::Cow;
 
-use jsonschema::{JsonType, PatternOptions, json};
+use jsonschema::{JsonType, json};
 
-use super::violation::{self, Violation};
-use super::{Member, Node, Str, Value};
-
-/// A compiled JSON Schema. It opens no file and no address, and its patterns run in linear time.
-pub struct Validator(jsonschema::Validator<Tree>);
-
-impl Validator {
-    pub fn compile(schema: &serde_json::Value) -> Result<Self, String> {
-        let options = jsonschema::options_for::<Tree>()
-            .offline()
-            .with_pattern_options(PatternOptions::regex());
-        options.build(schema).map(Self).map_err(|error| error.masked_with("the value").to_string())
-    }
-
-    /// What is wrong with `node`. `subject` names it in messages, as in "this message".
-    pub fn violations(&self, node: &Node, subject: &str) -> Vec<Violation> {
-        if self.0.is_valid(node) {
-            return Vec::new();
-        }
-        violation::describe(self.0.iter_errors(node), &node.in_place(), subject)
-    }
-}
-
-impl std::fmt::Debug for Validator {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Validator")
-    }
-}
+use crate::json::{Member, Node, Str, Value};
 
 impl Node {
     /// The same value for `serde_json`, whose numbers keep only 64 bits.
@@ -59,7 +32,7 @@ fn to_number(digits: &str) -> serde_json::Number {
         .unwrap_or_else(|| 0.into())
 }
 
-struct Tree;
+pub(super) struct Tree;
 
 impl json::Json for Tree {
     type Node<'a> = &'a Node;
@@ -76,7 +49,7 @@ impl json::Json for Tree {
     }
 }
 
-struct Digits<'a>(&'a str);
+pub(super) struct Digits<'a>(&'a str);
 
 impl json::JsonNumber for Digits<'_> {
     fn as_u64(&self) -> Option<u64> {
@@ -159,7 +132,7 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
     }
 }
 
-struct Fields<'a>(&'a Node);
+pub(super) struct Fields<'a>(&'a Node);
 
 impl<'a> json::Object<'a, Tree> for Fields<'a> {
     type Node = &'a Node;

@@ -3,9 +3,10 @@
 //! It knows where they are, so it hides what a fragment does not give away: a secret that is cut
 //! in the middle, or whose name lies outside the fragment.
 
-use super::{Policy, survey, with_resent_copies};
+use super::{survey, with_resent_copies};
 use crate::document::Document;
 use crate::json::Span;
+use crate::privacy::Policy;
 use crate::source::Source;
 
 pub struct Cover<'a> {

@@ -3,7 +3,7 @@
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 
-use super::{Node, Span, Value, write};
+use crate::json::{self, Node, Span, Value, write};
 use crate::text::{count, list, nearest, quote};
 
 #[derive(Clone, Debug)]
@@ -183,7 +183,7 @@ fn wrong_type(kind: &TypeKind, node: &Node, name: &str) -> (String, String) {
         JsonType::String => "a string",
     });
     let wanted = list(words, "or");
-    let unquoted = node.as_str().and_then(|text| super::parse(text).ok());
+    let unquoted = node.as_str().and_then(|text| json::parse(text).ok());
     let help = match (unquoted.as_ref().map(|inner| &inner.value), &node.value) {
         (Some(Value::Number(digits)), _) if wanted.contains("number") => {
             format!("write {} without quotes", quote(digits))
