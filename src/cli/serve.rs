@@ -18,6 +18,7 @@ const USUAL_PORTS: std::ops::Range<u16> = 4000..4020;
 
 /// Preview a course on this machine; pages reload when you save
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  turnlint serve my-course --port 8000")]
 pub struct Args {
     /// The course's folder
     #[arg(value_name = "DIR", default_value = ".")]

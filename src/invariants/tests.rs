@@ -7,8 +7,8 @@ use proptest::test_runner::RngSeed;
 use super::{ansi, fixes, lessons, redaction, resends, spans, splitting};
 
 const SAMPLES: [&[u8]; 5] = [
-    include_bytes!("../../fuzz/seeds/lesson.md"),
-    include_bytes!("../../fuzz/seeds/messages.jsonl"),
+    include_bytes!("seeds/lesson.md"),
+    include_bytes!("seeds/messages.jsonl"),
     include_bytes!("../../samples/fix-slug.jsonl"),
     include_bytes!("../../samples/find-timeout.chat.json"),
     include_bytes!("../../samples/flawed.camel.json"),
