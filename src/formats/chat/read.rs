@@ -59,8 +59,9 @@ pub(super) fn lone_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
 fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> Conversation {
     let mut messages = Vec::with_capacity(list.messages.len());
     for node in list.messages.iter() {
-        check(node, dialect, problems);
-        match vercel::is_message(node) {
+        let own = Dialect::of(node);
+        check(node, own.unwrap_or(dialect), problems);
+        match own.is_none() && vercel::is_message(node) {
             true => vercel::read(node, &mut messages),
             false => messages.push(read_message(node, problems)),
         }
@@ -68,7 +69,7 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
     // A log may hold the response beside its request, or the two merged into one object.
     let logged = list.neighbours().find_map(|node| Some((node, read_reply(node)?.1)));
     if let Some((response, reply)) = logged {
-        check(reply, dialect, problems);
+        check(reply, Dialect::of(reply).unwrap_or(dialect), problems);
         let reply = read_message(reply, problems);
         if !turns::is_listed(&reply, &messages) {
             messages.push(reply);
@@ -102,7 +103,7 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
 }
 
 fn check(node: &Node, dialect: Dialect, problems: &mut Vec<Problem>) {
-    match Dialect::of(node).unwrap_or(dialect) {
+    match dialect {
         Dialect::Snake => CHAT_MESSAGE.check(node, problems),
         Dialect::Camel => CAMEL_MESSAGE.check(node, problems),
     }

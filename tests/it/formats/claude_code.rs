@@ -65,7 +65,8 @@ fn a_subagent_is_linked_by_its_id_or_its_prompt() {
     let text = fixture("claude-code.jsonl");
     let other_prompt = text.replacen("Where is the child fare set?", "Find it.", 1);
     let no_ids = text.replace("agentId", "other");
-    for log in [other_prompt, no_ids] {
+    let apart: Vec<_> = log().into_iter().filter(|record| record["isSidechain"] == true).collect();
+    for log in [other_prompt, no_ids, and_then(&apart)] {
         let shown = shown(log);
         assert_eq!(shown["conversations"].as_array().unwrap().len(), 2);
         assert_eq!(shown["conversations"][1]["started_by"], "t2");

@@ -28,6 +28,11 @@ fn a_ui_part_without_output_is_a_dangling_call() {
 }
 
 #[test]
+fn a_text_part_needs_its_text() {
+    assert_eq!(flaws(json!([{"role": "user", "parts": [{"type": "text"}]}])), ["schema"]);
+}
+
+#[test]
 fn older_and_other_spellings_of_parts_are_read() {
     let invocation =
         json!({"state": "result", "toolCallId": "c1", "toolName": "ls", "args": {}, "result": "a"});
