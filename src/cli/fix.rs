@@ -17,10 +17,10 @@ use crate::workspace::{self, STANDARD_INPUT, Stamp, name_of};
 #[command(next_help_heading = "Fixing")]
 pub struct FixArgs {
     /// Make the changes that keep the meaning, then report what is left
-    #[arg(long)]
+    #[arg(long, conflicts_with = "conversation")]
     fix: bool,
     /// Print the changes as a diff and write nothing; the report goes to standard error
-    #[arg(long)]
+    #[arg(long, conflicts_with = "conversation")]
     diff: bool,
     /// Also make those that alter the record: move a result, or stand in for one
     #[arg(long)]

@@ -111,11 +111,7 @@ impl ReadArgs {
             return Err(cause.unwrap_or_else(|| format!("{} has no messages", loaded.name)).into());
         }
         match conversation.filter(|number| !(1..=held).contains(number)) {
-            Some(number) => {
-                let held = count(held, "conversation");
-                Err(format!("there is no conversation {number}: {} holds {held}", loaded.name)
-                    .into())
-            }
+            Some(number) => Err(no_conversation(number, &loaded.name, held)),
             None => Ok(loaded),
         }
     }
@@ -149,4 +145,9 @@ impl Loaded {
     pub fn report_unreadable(&self, console: &Console) -> bool {
         self.unreadable().map(|line| console.error(line)).count() > 0
     }
+}
+
+pub fn no_conversation(number: usize, name: &str, held: usize) -> Failure {
+    format!("there is no conversation {number}: {name} holds {}", count(held, "conversation"))
+        .into()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::input::ReadArgs;
+use super::input::{ReadArgs, no_conversation};
 use super::{Console, Failure, Status};
 use crate::document::{Document, Part};
 use crate::lint::Finding;
@@ -33,6 +33,9 @@ pub struct SurveyArgs {
     /// are excluded or are no transcripts
     #[arg(long)]
     force_exclude: bool,
+    /// Leave out what is found in a file's other conversations, counting from 1
+    #[arg(long, value_name = "N", help_heading = "Reading")]
+    pub conversation: Option<usize>,
     #[command(flatten)]
     pub read: ReadArgs,
 }
@@ -146,6 +149,17 @@ impl SurveyArgs {
     ) -> Result<Option<FileReport>, Failure> {
         let (name, detail) = (name_of(&found.path), self.detail());
         let options = self.read.options(settings);
+        if let Some(number) = self.conversation {
+            let document = workspace::load(&found.path, &options)?;
+            let held = document.transcript.conversations.len();
+            if held > 0 && !(1..=held).contains(&number) {
+                return Err(no_conversation(number, &name, held));
+            }
+            let mut findings = find(&document);
+            findings.retain(|finding| finding.conversation.is_none_or(|own| own == number));
+            let report = || report::locate(&name, &document, &settings.privacy, &findings, detail);
+            return Ok((!is_skipped(found, &document)).then(report));
+        }
         let parts = workspace::load_in_parts(&found.path, &options, |document, is_whole| {
             (!is_whole || !is_skipped(found, &document)).then(|| {
                 let findings = find(&document);
@@ -172,6 +186,16 @@ impl SurveyArgs {
             _ => {}
         }
         let output = self.output.as_deref();
+        let is_output = |file: &&FileReport| {
+            output.is_some_and(|output| workspace::is_same_file(output, Path::new(&file.path)))
+        };
+        if let Some(file) = report.files.iter().find(is_output) {
+            return Err(format!(
+                "the report would be written over {}; choose another -o",
+                file.path
+            )
+            .into());
+        }
         match self.format {
             ReportFormat::Json => console.output(output, report::json::report(report))?,
             ReportFormat::Sarif => console.output(output, report::sarif::report(report))?,

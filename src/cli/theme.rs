@@ -65,7 +65,9 @@ fn check_name(name: &str) -> Result<(), String> {
 
 /// Write out the built-in templates, to change and use with --templates
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  turnlint templates look && turnlint build course --templates look")]
+#[command(
+    after_help = "Example:\n  turnlint templates look && turnlint build course --templates look"
+)]
 pub struct Args {
     /// Where to write them; a file that is there already is left alone
     #[arg(value_name = "DIR")]

@@ -22,14 +22,11 @@ impl Node {
     }
 }
 
-/// `NaN` and numbers past a float's range become 0 and the largest float.
+/// A number past a float's range becomes the largest float, and `NaN` one that is no whole number.
 fn to_number(digits: &str) -> serde_json::Number {
-    let clamped = || digits.parse::<f64>().ok().map(|float| float.clamp(f64::MIN, f64::MAX));
-    digits
-        .parse()
-        .ok()
-        .or_else(|| serde_json::Number::from_f64(clamped()?))
-        .unwrap_or_else(|| 0.into())
+    let float = || digits.parse::<f64>().ok().filter(|float| !float.is_nan()).unwrap_or(0.5);
+    let clamped = || serde_json::Number::from_f64(float().clamp(f64::MIN, f64::MAX));
+    digits.parse().ok().or_else(clamped).unwrap_or_else(|| 0.into())
 }
 
 pub(super) struct Tree;

@@ -166,3 +166,20 @@ fn a_hook_may_name_files_that_are_no_transcripts() {
     folder.run("check package.json --force-exclude").exits(0);
     folder.run("check package.json input.json --force-exclude").exits(1).says("skipped 1");
 }
+
+#[test]
+fn one_conversation_can_be_checked_alone() {
+    let folder = Folder::with(lines(&[json!(run_of(&["a"])), json!([user("Go."), asks(&["a"])])]));
+    folder.run("check --conversation 1").exits(0);
+    folder.run("check --conversation 2").exits(1);
+    folder.run("check --conversation 3").exits(2).says("holds 2 conversations");
+}
+
+#[test]
+fn a_report_is_never_written_over_a_recording() {
+    let folder = Folder::with(dangling());
+    folder.run("check . -o input.json").exits(2).says("choose another -o");
+    assert_eq!(folder.read("input.json"), dangling());
+    folder.run("check -o report.log").exits(1);
+    assert!(folder.read("report.log").starts_with("error[dangling-call]"));
+}

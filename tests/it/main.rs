@@ -14,6 +14,7 @@ mod formats;
 mod gate_properties;
 mod generated;
 mod habits;
+mod history;
 mod layers;
 mod library;
 mod limits;

@@ -23,8 +23,28 @@ pub(super) struct History {
     /// What the last request sent, and then its reply.
     previous: Vec<Slot>,
     ends_with_reply: bool,
-    /// Dropped messages, by their class and the original that stood before them.
-    dropped: HashMap<(Class, Option<MessageId>), Slot>,
+    dropped: Dropped,
+}
+
+/// Messages that a request left out, and a later one may send again.
+#[derive(Default)]
+struct Dropped {
+    /// By class and the original that stood before: the same words elsewhere are a new message.
+    slots: HashMap<(Class, Option<MessageId>), Slot>,
+    /// A model's turns come from responses, so one in a request is an old one wherever it stands.
+    turns: HashMap<Class, Option<MessageId>>,
+}
+
+impl Dropped {
+    fn add(&mut self, slot: Slot, before: Option<MessageId>, is_turn: bool) {
+        self.slots.insert((slot.class, before), slot);
+        self.turns.extend(is_turn.then_some((slot.class, before)));
+    }
+
+    fn take(&mut self, class: Class, before: Option<MessageId>) -> Option<Slot> {
+        let was_before = self.turns.remove(&class);
+        self.slots.remove(&(class, before)).or_else(|| self.slots.remove(&(class, was_before?)))
+    }
 }
 
 /// One request, while it is being compared.
@@ -71,7 +91,8 @@ impl History {
     ) -> MessageId {
         let class = self.classes.of(node, problems);
         // A record that was copied or moved gives a reply that the timeline has already.
-        let known = self.dropped.remove(&(class, self.previous.last().map(|slot| slot.original)));
+        let known =
+            self.dropped.slots.remove(&(class, self.previous.last().map(|slot| slot.original)));
         let slot = known.unwrap_or_else(|| {
             let id = self.conversation.push(finish(self.classes.message_at(class, node)));
             Slot { class, id, original: id }
@@ -92,11 +113,15 @@ impl History {
         let mut kept = vec![false; old.len()];
         partners.iter().flatten().for_each(|&index| kept[index] = true);
         let replaces_several = kept.iter().filter(|&&kept| !kept).count() > 1;
-        let last_partner = partners.iter().rposition(Option::is_some).map(|at| gap.new.start + at);
+        let is_old = |&at: &usize| {
+            partners[at - gap.new.start].is_some()
+                || self.dropped.turns.contains_key(&sending.classes[at])
+        };
+        let last_old = gap.new.clone().rfind(is_old);
         for (at, partner) in gap.new.clone().zip(partners) {
             let (class, before) =
                 (sending.classes[at], sending.slots.last().map(|slot| slot.original));
-            if let Some(slot) = self.dropped.remove(&(class, before)) {
+            if let Some(slot) = self.dropped.take(class, before) {
                 partner.into_iter().for_each(|index| kept[index] = false);
                 sending.changes.restored.push(slot.id);
                 sending.slots.push(slot);
@@ -109,8 +134,10 @@ impl History {
                     self.rewrite(old[index], class, message, is_reply, &mut sending.changes)
                 }
                 None => {
-                    let among_old = !is_last || Some(at) < last_partner;
-                    let is_summary = replaces_several && at == gap.new.start;
+                    let among_old = !is_last || Some(at) < last_old;
+                    let is_summary = replaces_several
+                        && at == gap.new.start
+                        && !(gap.new.len() == 1 && self.starts_afresh(old, &message));
                     message.injected = message.role == Role::User && (among_old || is_summary);
                     let id = self.conversation.store(message);
                     sending.inserted += usize::from(among_old);
@@ -122,9 +149,17 @@ impl History {
         }
         for at in gap.old.clone().filter(|at| !kept[at - gap.old.start]) {
             let before = at.checked_sub(1).map(|before| previous[before].original);
-            self.dropped.insert((previous[at].class, before), previous[at]);
+            let is_turn = self.conversation[previous[at].id].role == Role::Assistant;
+            self.dropped.add(previous[at], before, is_turn);
             sending.changes.dropped.push(previous[at].id);
         }
+    }
+
+    /// Whether `message`, alone in place of `old`, is a new prompt after an answer and a cleared history.
+    fn starts_afresh(&self, old: &[Slot], message: &Message) -> bool {
+        let Some(last) = old.last().map(|slot| &self.conversation[slot.id]) else { return false };
+        let is_quoted = message.text().contains(last.text().trim());
+        last.role == Role::Assistant && last.calls().next().is_none() && !is_quoted
     }
 
     fn rewrite(
@@ -157,13 +192,21 @@ impl History {
         Slot { class, id, original: rewrite.original }
     }
 
-    /// A summary stands early in its request, but was written after the results that this request
-    /// brings; on the timeline it must not come between them and their calls.
+    /// Results go straight after their calls. A summary stands ahead of them in its request, and a
+    /// request on the side (for a title, say) ahead of them in the file, but neither came between.
     fn extend_timeline(&mut self, sending: &mut Sending<'_>) {
         let new = &mut sending.changes.new;
         let is_result = |id: &&MessageId| self.conversation[**id].role == Role::Tool;
         let results = new[sending.inserted..].iter().take_while(is_result).count();
         new[..sending.inserted + results].rotate_left(sending.inserted);
-        self.conversation.timeline.extend(new.iter());
+        let timeline = &mut self.conversation.timeline;
+        let follows = new[..results].first().and_then(|&first| {
+            let sent_at = sending.slots.iter().rposition(|slot| slot.id == first)?;
+            let before = sending.slots[..sent_at].last()?.original;
+            timeline.iter().rposition(|&id| id == before)
+        });
+        let at = follows.map_or(timeline.len(), |before| before + 1);
+        timeline.splice(at..at, new[..results].iter().copied());
+        timeline.extend(&new[results..]);
     }
 }

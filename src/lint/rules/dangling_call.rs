@@ -1,3 +1,5 @@
+use foldhash::{HashMap, HashSet};
+
 use crate::lint::context::name_call;
 use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
 use crate::model::Role;
@@ -12,7 +14,8 @@ pub static RULE: Rule = Rule {
         why: "The learner cannot see what happened, and an API refuses to continue the \
             conversation. A closing tool such as `finish` needs no result. Nor, with \
             `--allow-pending`, do the calls at the very end, as in fine-tuning data or a live \
-            log.",
+            log. \
+            The calls of a reply that the agent discarded, to ask again, do count.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
  {"role": "assistant", "content": "There is one file."}]"#,
@@ -29,6 +32,12 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
     let conversation = scope.conversation;
     let is_turn = |&id| matches!(conversation[id].role, Role::User | Role::Assistant);
     let last_turn = conversation.timeline.iter().rposition(is_turn);
+    // A call that the agent took out of a reply is that change's finding.
+    let requests = if scope.request.is_none() { &conversation.requests[..] } else { &[] };
+    let changes = requests.iter().filter_map(|request| request.changes.reply_changed);
+    let sent_back: HashMap<_, HashSet<_>> = changes
+        .map(|change| (change.before, conversation[change.after].calls().map(|c| &c.id).collect()))
+        .collect();
     for pair in scope.pairing.pairs.iter().filter(|pair| pair.result.is_none()) {
         let call = pair.call.item;
         let is_pending = scope.request.is_none() && Some(pair.call.position) == last_turn;
@@ -36,6 +45,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
             || scope.settings.vocabulary.is_closing_tool(&call.name)
             || call.shares_output
             || scope.result_may_be_lost(pair)
+            || sent_back.get(&pair.call.message).is_some_and(|ids| !ids.contains(&call.id))
         {
             continue;
         }

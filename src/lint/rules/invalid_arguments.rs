@@ -45,6 +45,8 @@ fn diagnose(text: &str) -> (String, &'static str) {
     let (before, after) = text.split_at_checked(fault.offset as usize).unwrap_or((text, ""));
     if fault.kind == FaultKind::Ended {
         ("are cut off".into(), "the model may have reached its token limit; record the run again")
+    } else if fault.kind == FaultKind::TooDeep {
+        ("are nested past the limit for arguments, 256 levels".into(), "flatten them")
     } else if after.starts_with('{') && json::parse(before).is_ok() {
         ("are several objects, concatenated".into(), "give each streamed call an entry of its own")
     } else {

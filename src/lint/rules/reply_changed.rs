@@ -25,9 +25,12 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     for request in &conversation.requests {
         let Some(change) = request.changes.reply_changed else { continue };
         let (given, sent) = (&conversation[change.before], &conversation[change.after]);
-        let what = if given.text().trim() == sent.text().trim() { "calls" } else { "text" };
-        let message =
-            format!("request {} sends the last reply back with other {what}", request.number);
+        let what = match (given.role == sent.role, given.text().trim() == sent.text().trim()) {
+            (false, _) => "another role",
+            (_, true) => "other calls",
+            _ => "other text",
+        };
+        let message = format!("request {} sends the last reply back with {what}", request.number);
         let help = "if you edited the reply, edit it in its response and in every later request";
         findings.push(Finding::new(sent.span(), message, help).related(given.span(), "the reply"));
     }
