@@ -66,6 +66,14 @@ impl Console {
         }
     }
 
+    /// As [`Self::output`], for text with styles of ours. A file gets none.
+    pub fn output_styled(&self, path: Option<&Path>, text: &str) -> Result<(), Failure> {
+        match path {
+            Some(_) => self.output(path, anstream::adapter::strip_str(text).to_string()),
+            None => self.print_styled(text),
+        }
+    }
+
     pub fn error(&self, message: impl Display) {
         say("error", AnsiColor::Red, message);
     }

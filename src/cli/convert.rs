@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::input::{RecordingArgs, format_parser};
+use super::input::{RecordingArgs, format_parser, spare};
 use super::redact::secrets_warning;
 use super::{Console, Failure, Status};
 use crate::formats::{self, Conversion, Format};
@@ -52,13 +52,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let is_partial = loaded.report_unreadable(console);
     let output = args.output.as_deref();
     if is_partial
-        && output.is_some_and(|path| crate::workspace::is_same_file(path, &args.recording.path))
+        || !converted.losses.is_empty()
+        || args.request.or(args.recording.conversation).is_some()
     {
-        let name = &loaded.name;
-        return Err(format!(
-            "writing over {name} would lose what could not be read; choose another -o"
-        )
-        .into());
+        spare(&args.recording.path, output)?;
     }
     console.output(output, &converted.text)?;
     converted.losses.iter().for_each(|loss| console.warn(loss));

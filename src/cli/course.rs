@@ -75,6 +75,15 @@ impl<'a> Opened<'a> {
         let title = (self.title.clone())
             .or_else(|| index?.title.clone())
             .unwrap_or_else(|| paths::title_from(&self.folder.name()));
+        let policy = self.read.settings(&self.folder.shown(paths::INDEX))?.privacy;
+        let own = self.title.as_deref().unwrap_or_default();
+        if let Some(hit) = crate::privacy::scan(own, &policy).first() {
+            let what = &hit.reason;
+            return Err(format!(
+                "the course's title holds private text ({what}); change it in turnlint.toml"
+            )
+            .into());
+        }
         let mut course = self.check(pages, console)?;
         course.title = title;
         Ok((course, others.into_iter().map(|other| other.path).collect()))

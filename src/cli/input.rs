@@ -106,6 +106,10 @@ impl ReadArgs {
         let name = name_of(path);
         let loaded = Loaded { name, document, settings, chosen: conversation };
         let held = loaded.document.transcript.conversations.len();
+        if held == 0 && super::lessons::is_lesson_name(path) {
+            let name = &loaded.name;
+            return Err(format!("{name} is Markdown, and this command takes a recording; for a lesson, use `check` or `render`").into());
+        }
         if held == 0 {
             let cause = loaded.unreadable().next();
             return Err(cause.unwrap_or_else(|| format!("{} has no messages", loaded.name)).into());
@@ -150,4 +154,14 @@ impl Loaded {
 pub fn no_conversation(number: usize, name: &str, held: usize) -> Failure {
     format!("there is no conversation {number}: {name} holds {}", count(held, "conversation"))
         .into()
+}
+
+/// Refuses to write `output` over `source`.
+pub fn spare(source: &Path, output: Option<&Path>) -> Result<(), Failure> {
+    match output.filter(|output| workspace::is_same_file(output, source)) {
+        Some(_) => {
+            Err(format!("writing over {} would lose it; choose another -o", name_of(source)).into())
+        }
+        None => Ok(()),
+    }
 }

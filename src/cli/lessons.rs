@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::course::{Opened, findings_text};
-use super::input::ReadArgs;
+use super::input::{ReadArgs, spare};
 use super::survey::{Survey, SurveyArgs};
 use super::{Console, Failure};
 use crate::lesson::{Course, Lesson, paths};
@@ -138,9 +138,16 @@ fn read(opened: &Opened, found: &[Found]) -> Result<Vec<Lesson>, Failure> {
 
 /// A lesson that `render` was given, as a course of one page. `None` if it has errors, which
 /// have been reported. Flaws of its recordings are marked in the page, and only counted here.
-pub fn lone(file: &Path, read: &ReadArgs, console: &Console) -> Result<Option<Course>, Failure> {
+pub fn lone(
+    file: &Path,
+    output: Option<&Path>,
+    read: &ReadArgs,
+    console: &Console,
+) -> Result<Option<Course>, Failure> {
     let opened = Opened::at(&course_folder(file, &[]), read)?;
     let course = opened.check(vec![read_one(&opened, file)?], console)?;
+    let mut sources = course.recordings.keys().chain(course.attachments.keys());
+    sources.try_for_each(|path| spare(&opened.folder.shown(path), output))?;
     let files = course.pages.iter().map(|page| opened.page_report(page, Detail::text(false)));
     let report = Report { files: files.collect(), skipped: Vec::new() };
     console.tell_styled(&findings_text(&report));

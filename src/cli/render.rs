@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::input::RecordingArgs;
+use super::input::spare;
 use super::lessons::{self, is_lesson_name};
 use super::theme::ThemeArgs;
 use super::viewing::{Steps, Viewed};
@@ -12,7 +13,6 @@ use crate::model::Conversation;
 use crate::render::trace::{self, Literals};
 use crate::render::{Flavor, Options, Target, Theme};
 use crate::site;
-use crate::workspace::is_same_file;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,9 +94,7 @@ impl Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let (target, output) = (args.target(), args.output.as_deref());
-    if output.is_some_and(|output| is_same_file(output, &args.recording.path)) {
-        return Err("the page would be written over its own source; choose another -o".into());
-    }
+    spare(&args.recording.path, output)?;
     args.warn_of_idle_options(target, console);
     let theme = args.theme.load()?;
     if is_lesson_name(&args.recording.path) {
@@ -125,7 +123,9 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
     if args.steps.is_some() || args.recording.conversation.is_some() {
         return Err("a lesson picks its own steps and conversation, in its blocks".into());
     }
-    let Some(course) = lessons::lone(&args.recording.path, &args.recording.read, console)? else {
+    let Some(course) =
+        lessons::lone(&args.recording.path, args.output.as_deref(), &args.recording.read, console)?
+    else {
         return Ok(Status::ErrorsFound);
     };
     let (page, title) = (&course.pages[0], args.title.as_deref());

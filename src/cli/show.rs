@@ -1,6 +1,9 @@
 //! `turnlint show`.
 
+use std::path::PathBuf;
+
 use super::input::RecordingArgs;
+use super::input::spare;
 use super::viewing::{Steps, Viewed};
 use super::{Console, Failure, Status};
 use crate::render::summary;
@@ -39,6 +42,9 @@ pub struct Args {
     /// Fit lines to this many columns [default: COLUMNS, else the terminal's]
     #[arg(long, value_name = "N")]
     width: Option<u16>,
+    /// Write to this file, without colours
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     #[command(flatten)]
     recording: RecordingArgs,
 }
@@ -63,6 +69,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if args.format == Format::Json && (args.requests || args.steps.is_some()) {
         return Err("--requests and --steps are for --format text; leave one out".into());
     }
+    let output = args.output.as_deref();
+    spare(&args.recording.path, output)?;
     let mut viewed = Viewed::load(&args.recording)?;
     let has_requests = viewed.transcript().conversations.iter().any(|c| !c.requests.is_empty());
     if (args.requests || args.request.is_some()) && !has_requests {
@@ -76,13 +84,13 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     };
     let request = args.request.map(find).transpose()?;
     match (args.format, request) {
-        (Format::Text, _) => console.print_styled(&text(args, &viewed, request)?)?,
+        (Format::Text, _) => console.output_styled(output, &text(args, &viewed, request)?)?,
         (Format::Json, Some(index)) => {
-            console.print(summary::exchange(&mut viewed.masked, index))?
+            console.output(output, summary::exchange(&mut viewed.masked, index))?
         }
         (Format::Json, None) => {
             let vocabulary = &viewed.loaded.settings.vocabulary;
-            console.print(summary::steps_and_tasks(&viewed.masked, vocabulary))?;
+            console.output(output, summary::steps_and_tasks(&viewed.masked, vocabulary))?;
         }
     }
     viewed.report(console);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::input::{ReadArgs, no_conversation};
+use super::input::{ReadArgs, no_conversation, spare};
 use super::{Console, Failure, Status};
 use crate::document::{Document, Part};
 use crate::lint::Finding;
@@ -186,28 +186,13 @@ impl SurveyArgs {
             _ => {}
         }
         let output = self.output.as_deref();
-        let is_output = |file: &&FileReport| {
-            output.is_some_and(|output| workspace::is_same_file(output, Path::new(&file.path)))
-        };
-        if let Some(file) = report.files.iter().find(is_output) {
-            return Err(format!(
-                "the report would be written over {}; choose another -o",
-                file.path
-            )
-            .into());
-        }
+        report.files.iter().try_for_each(|file| spare(Path::new(&file.path), output))?;
         match self.format {
             ReportFormat::Json => console.output(output, report::json::report(report))?,
             ReportFormat::Sarif => console.output(output, report::sarif::report(report))?,
             ReportFormat::Github => console.output(output, report::github::report(report))?,
             ReportFormat::Text => {
-                let text = self.text(report, done, console);
-                match output {
-                    Some(_) => {
-                        console.output(output, anstream::adapter::strip_str(&text).to_string())?
-                    }
-                    None => console.print_styled(&text)?,
-                }
+                console.output_styled(output, &self.text(report, done, console))?;
             }
         }
         Ok(match (survey.incomplete, report.counts().fail(self.strict)) {

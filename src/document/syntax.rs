@@ -74,7 +74,7 @@ pub(super) fn problems(split: &Split, resends: bool) -> Vec<Problem> {
 }
 
 fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
-    const MEND: &str = "mend the JSON here; the rest of the file was still checked";
+    const MEND: &str = "mend the JSON here";
     let at = damage.fault.offset;
     let expected = match damage.fault.kind {
         FaultKind::Expected(expected) => expected,

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::excerpts::{self, Excerpt, Gist};
 use super::fields::Placed;
+use super::private;
 use super::recording::Recording;
 use super::targets::{self, Target};
 use super::{Folder, Lesson, Unavailable, allow, paths};
 use crate::json::{Span, Str};
 use crate::lint::{Finding, Rule};
-use crate::privacy;
+use crate::settings::Level;
 use crate::settings::Settings;
 use crate::text::quote;
 
@@ -112,6 +113,13 @@ impl Page {
     ) -> Self {
         let settings = settings(&lesson.path);
         let mut faults = std::mem::take(&mut lesson.faults);
+        let private = private::find(&lesson, &settings.privacy);
+        // A secret that does not stop the build must still not be published.
+        let stops_build =
+            Rule::named("secret").is_ok_and(|r| r.level_in(&settings) == Some(Level::Error));
+        if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
+            lesson = private::crossed_out(&lesson, &private);
+        }
         let lack = |name: &Placed<Str>| {
             let explain =
                 |cause: &Unavailable| cause.finding(name.span, &lesson.path, &name.value, folder);
@@ -129,7 +137,6 @@ impl Page {
         faults.extend(allow::faults(&lesson));
         let mut comparison = excerpts::compare(&lesson, recordings);
         comparison.mismatches.extend(allow::unused(&lesson, recordings));
-        let private = privacy::scan(&lesson.text, &settings.privacy);
         let (excerpts, gist) = (comparison.excerpts, comparison.gist);
         let mut page = Self { lesson, settings, excerpts, gist, ..Self::default() };
         page.report("lesson", faults.into_iter().chain(comparison.faults));

@@ -79,5 +79,9 @@ fn scalar(text: &str) -> String {
         && !text.starts_with([' ', '-'])
         && !["", "null"].contains(&text.trim());
     let text = mask(text);
-    if is_plain && !text.starts_with('[') { text.into_owned() } else { quoted(&text) }
+    if is_plain && !text.starts_with('[') {
+        text.into_owned()
+    } else {
+        crate::text::inert_json(quoted(&text))
+    }
 }

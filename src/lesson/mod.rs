@@ -18,6 +18,7 @@ mod outline;
 mod passages;
 pub mod paths;
 mod pieces;
+mod private;
 mod recording;
 mod selection;
 mod source;

@@ -174,6 +174,16 @@ impl Lesson {
                     _ => {}
                 },
                 Event::End(TagEnd::CodeBlock) => {
+                    let (opening, rest) = text[range.clone()].split_once('\n').unwrap_or_default();
+                    if yaml.is_some() && !rest.trim_end().ends_with(['`', '~']) {
+                        let fence = span(&(range.start..range.start + opening.len()));
+                        fields.report(
+                            fence,
+                            "this block is never closed",
+                            "end it with a line of ```",
+                        );
+                        yaml = None;
+                    }
                     self.blocks.extend(yaml.take().map(|yaml| Block::read(fields, &yaml, range)));
                 }
                 Event::Start(Tag::Heading { level, id, .. }) => {

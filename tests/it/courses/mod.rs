@@ -5,6 +5,7 @@ mod findings;
 mod init;
 mod mdbook;
 mod pages;
+mod safety;
 mod serve;
 
 use std::collections::BTreeMap;

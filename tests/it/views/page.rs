@@ -244,7 +244,7 @@ fn the_output_name_chooses_the_kind() {
         folder.run(&format!("render input.json -o {name}")).exits(0);
         assert!(folder.read(name).starts_with(start), "{}", folder.read(name));
     }
-    folder.run("render input.json -o input.json").exits(2).says("over its own source");
+    folder.run("render input.json -o input.json").exits(2).says("would lose it");
     folder.run("render input.json --flavor mdx").exits(0).says("--flavor has no effect");
     Folder::with("not JSON").run("render input.json").exits(2).says("input.json:1:1");
 }
