@@ -1,7 +1,7 @@
 //! Standard output and standard error. Nothing here panics on a closed pipe.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -35,21 +35,28 @@ impl Console {
 
     /// Bytes for standard output, exactly as they are.
     pub fn print(&self, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+        self.print_pieces([bytes.as_ref()])
+    }
+
+    pub fn print_pieces<'a>(
+        &self,
+        pieces: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<(), Failure> {
         match self.is_aside {
-            true => write_all(io::stderr().lock(), bytes.as_ref()),
-            false => write_all(io::stdout().lock(), bytes.as_ref()),
+            true => write_all(io::stderr().lock(), pieces),
+            false => write_all(io::stdout().lock(), pieces),
         }
     }
 
     /// Text with styles of ours, which are stripped where colour is not wanted.
     pub fn print_styled(&self, text: &str) -> Result<(), Failure> {
         match anstream::AutoStream::choice(&io::stdout()) {
-            _ if self.is_aside => write_all(anstream::stderr().lock(), text.as_bytes()),
+            _ if self.is_aside => write_all(anstream::stderr().lock(), [text.as_bytes()]),
             // Stripped first, as stripping while writing makes a system call of every piece.
             anstream::ColorChoice::Never => {
                 self.print(anstream::adapter::strip_str(text).to_string())
             }
-            _ => write_all(anstream::stdout().lock(), text.as_bytes()),
+            _ => write_all(anstream::stdout().lock(), [text.as_bytes()]),
         }
     }
 
@@ -121,8 +128,12 @@ impl Drop for Progress {
     }
 }
 
-fn write_all(mut out: impl Write, bytes: &[u8]) -> Result<(), Failure> {
-    match out.write_all(bytes).and_then(|()| out.flush()) {
+fn write_all<'a>(
+    out: impl Write,
+    pieces: impl IntoIterator<Item = &'a [u8]>,
+) -> Result<(), Failure> {
+    let mut out = BufWriter::with_capacity(64 << 10, out);
+    match pieces.into_iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(FileError::io("write", Path::new("standard output"), &error).into())
         }

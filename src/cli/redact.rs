@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::edit::{self, Refusal};
 use crate::json::Str;
 use crate::privacy::{Entry, Kind, Policy};
-use crate::source::Compression;
+use crate::source::{Compression, Encoding};
 use crate::text::{count, list};
 use crate::workspace::{self, STANDARD_INPUT, Stamp};
 
@@ -62,7 +62,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let options = args.read.options(&loaded.settings);
     let redacted = edit::redact(document, &policy, &options).map_err(refused)?;
     let source = &redacted.document.as_ref().unwrap_or(document).source;
-    if !in_place {
+    if !in_place && output.is_none() && source.encoding == Encoding::Utf8 {
+        // Resent messages are held once, and are not put together in memory to be printed.
+        console.print_pieces(source.pieces(source.whole()))?;
+    } else if !in_place {
         console.output(output, edit::file_bytes(source, output.and_then(compression_of))?)?;
     } else if redacted.document.is_some() {
         workspace::rewrite(&args.path, &edit::file_bytes(source, source.compression)?, &stamp)?;

@@ -53,7 +53,10 @@ pub fn can_be_written_back(document: &Document) -> bool {
 
 /// The text in its own encoding.
 pub fn file_bytes(source: &Source, compression: Option<Compression>) -> io::Result<Vec<u8>> {
-    let encoded = source.encoding.encode(&source.bytes(source.whole()));
+    let encoded = match (source.encoding, source.bytes(source.whole())) {
+        (Encoding::Utf8, text) => text.into_owned(),
+        (encoding, text) => encoding.encode(&text),
+    };
     match compression {
         Some(compression) => compression.pack(&encoded),
         None => Ok(encoded),

@@ -63,6 +63,8 @@ impl Source {
         let mut pieces = self.pieces(span);
         let first = Cow::Borrowed(pieces.next().unwrap_or_default());
         pieces.fold(first, |mut all, piece| {
+            let rest = (span.end.min(self.length) - span.start) as usize - all.len();
+            all.to_mut().reserve(rest);
             all.to_mut().extend_from_slice(piece);
             all
         })
