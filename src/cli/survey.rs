@@ -232,5 +232,7 @@ impl SurveyArgs {
 /// A file in a folder is skipped if nothing says that it was meant as a transcript.
 pub fn is_skipped(found: &Found, document: &Document) -> bool {
     let is_text = || found.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"));
-    !found.named && !document.seems_transcript() && (!document.is_stump || is_text())
+    let name = found.path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let may_be_prose = is_text() || !name.contains(".json") && !name.contains(".ndjson");
+    !found.named && !document.seems_transcript(may_be_prose) && (!document.is_stump || is_text())
 }

@@ -94,9 +94,11 @@ impl Document {
     }
 
     /// Whether the file seems meant as a transcript, understood or not.
-    pub fn seems_transcript(&self) -> bool {
+    /// `may_be_prose`: its name does not promise JSON.
+    pub fn seems_transcript(&self, may_be_prose: bool) -> bool {
+        let bytes_of = |span| self.source.bytes(span);
         self.transcript.format.is_some()
-            || formats::shows_signs(&self.values, &self.damaged, |span| self.source.bytes(span))
+            || formats::shows_signs(&self.values, &self.damaged, may_be_prose, bytes_of)
     }
 
     /// The top-level value that holds `span`.

@@ -29,6 +29,8 @@ pub(super) struct Job<'a> {
     pub header: Option<&'a Header>,
     pub conversations: Vec<&'a Conversation>,
     pub meta: &'a [(String, String)],
+    /// No wrapper holds the messages.
+    pub is_bare: bool,
     /// The keys that are in the other dialect, in file order.
     renames: Vec<(Span, &'static str)>,
 }
@@ -52,7 +54,8 @@ pub fn convert(
     let header =
         transcript.header.as_ref().filter(|_| asked.request.is_none() || asked.to.name == from);
     let renames = chat::respellings(transcript);
-    let job = Job { from, source, header, conversations, meta: asked.meta, renames };
+    let is_bare = transcript.messages_at.is_none();
+    let job = Job { from, source, header, conversations, meta: asked.meta, is_bare, renames };
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
     let has_requests = asked.conversations.iter().any(|each| !each.requests.is_empty());
@@ -65,14 +68,20 @@ pub fn convert(
             false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
         }
     } else {
-        let is_half_character = |problem: &&Problem| {
+        let is_all = asked.conversations.len() == transcript.conversations.len();
+        let is_rewritten = |problem: &&Problem| {
             problem.kind == ProblemKind::NonstandardJson
-                && source.bytes(problem.span).starts_with(b"\\u")
+                && (from != asked.to.name || !has_requests)
+                && (is_all || asked.conversations.iter().any(|c| c.span.contains(problem.span)))
         };
-        for _ in
-            transcript.problems.iter().filter(is_half_character).filter(|_| from != asked.to.name)
-        {
-            losses.changed("half of a character is now U+FFFD");
+        for problem in transcript.problems.iter().filter(is_rewritten) {
+            let odd = source.text(problem.span);
+            if odd.starts_with("\\u") {
+                losses.changed("half of a character is now U+FFFD");
+            } else if odd.starts_with('"') {
+                let key = quote(odd.trim_matches('"'));
+                losses.dropped(format_args!("the earlier value of the repeated key {key}"));
+            }
         }
         write(&job, &mut losses)?
     };
@@ -166,6 +175,9 @@ impl Job<'_> {
         if !conversation.requests.is_empty() {
             losses.dropped("where each request began, and its response's details");
         }
+        for pair in conversation.requests.windows(2) {
+            Self::drop_switches(&pair[0], &pair[1], losses);
+        }
         for changes in conversation.requests.iter().map(|request| &request.changes) {
             if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
                 losses.dropped("a request's changes to earlier messages; see --request");
@@ -173,6 +185,22 @@ impl Job<'_> {
             if changes.reply_changed.is_some() {
                 losses.dropped("one version of a reply that came back changed; see --request");
             }
+        }
+    }
+
+    /// A target has one model, one set of tools and one of settings for the whole conversation.
+    fn drop_switches(before: &Request, after: &Request, losses: &mut Losses) {
+        if !before.sent.is_array() || !after.sent.is_array() {
+            return;
+        }
+        let settings = |request: &Request| Node::from_members(request.settings.iter().cloned());
+        let switches = [
+            (before.raw_request.get("model") != after.raw_request.get("model"), "model"),
+            (!before.tools.iter().map(|t| &t.raw).eq(after.tools.iter().map(|t| &t.raw)), "tools"),
+            (settings(before) != settings(after), "settings"),
+        ];
+        for (_, what) in switches.into_iter().filter(|(differs, _)| *differs) {
+            losses.dropped(format_args!("a later request's change of {what}; see --request"));
         }
     }
 

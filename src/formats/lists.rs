@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{Record, SHAPES, chat};
+use super::{Record, SHAPES, chat, envelopes, unknown};
 use crate::json::{Node, Span};
 
 /// How a format's messages are told from other values.
 pub(super) struct Shape {
+    /// The format that messages call it by.
+    pub name: &'static str,
     /// Whether a value could be an entry of the list.
     pub is_entry: fn(&Node) -> bool,
     /// Whether it can be nothing else, even with no call or result.
@@ -21,16 +23,20 @@ pub(super) struct Lists<'a> {
     pub found: Vec<List<'a>>,
     /// Values that stand beside conversations and hold none.
     pub others: Vec<&'a Node>,
+    /// Where each message has a record around it: the records that hold none.
+    pub events: Option<Vec<&'a Node>>,
 }
 
 pub(super) struct List<'a> {
     pub messages: Cow<'a, [Node]>,
     /// The objects around the list, outermost first. The last holds it.
     pub wrappers: Vec<&'a Node>,
-    /// From the value that holds the conversation. Empty for a bare list.
+    /// From the record that holds the conversation. Empty for a bare list.
     pub pointer: String,
-    /// That value; all of the file where each message is a value of its own.
+    /// That record, or its row of a data set; all of the file where each message is a record.
     pub span: Span,
+    /// An array around the list has other items, which are not read.
+    pub has_siblings: bool,
 }
 
 impl<'a> Lists<'a> {
@@ -40,16 +46,26 @@ impl<'a> Lists<'a> {
 
     /// Whether the first call or result is spelled in `shape`. `None` if there is neither.
     pub fn calls_in(&self, shape: &Shape) -> Option<bool> {
-        let speller = |message| SHAPES.into_iter().find(|shape| (shape.traffic)(message) > 0);
         self.messages().find_map(speller).map(|found| std::ptr::eq(found, shape))
     }
 }
 
+/// The shape in which a message's calls and results are spelled, if it has any.
+pub(super) fn speller(message: &Node) -> Option<&'static Shape> {
+    SHAPES.into_iter().find(|shape| (shape.traffic)(message) > 0)
+}
+
 impl<'a> List<'a> {
+    /// For messages that are spread over the whole file.
+    pub fn of_file(messages: Vec<Node>) -> Self {
+        let (messages, span) = (messages.into(), Span::new(0, u64::MAX));
+        Self { messages, wrappers: Vec::new(), pointer: String::new(), span, has_siblings: false }
+    }
+
     /// For a value that holds a conversation, but no list.
     pub fn none_in(node: &'a Node) -> Self {
         let (messages, pointer) = (Vec::new().into(), String::new());
-        Self { messages, wrappers: vec![node], pointer, span: node.span }
+        Self { messages, wrappers: vec![node], pointer, span: node.span, has_siblings: false }
     }
 
     /// The wrappers and their fields, nearest first: where a log keeps the other half of an
@@ -65,14 +81,13 @@ pub(super) fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'
     let whole = || records.iter().filter(|record| record.whole).map(|record| record.node);
     let is_loose = |node: &&Node| is_message(node) && !holds_conversation(node);
     if pointer.is_none() && mostly(whole(), is_loose) && whole().any(is_surely_message) {
-        let messages = whole().cloned().collect();
-        let span = Span::new(0, u64::MAX);
-        let list = List { messages, wrappers: Vec::new(), pointer: String::new(), span };
-        return Lists { found: vec![list], others: Vec::new() };
+        let found = vec![List::of_file(whole().cloned().collect())];
+        return Lists { found, ..Lists::default() };
     }
     let mut lists = Lists::default();
     let search = |node: &'a Node| match pointer {
         Some(pointer) => list_at(node, pointer),
+        None if unknown::is_json_schema(node) => None,
         None => best_list(node),
     };
     for record in records {
@@ -82,13 +97,55 @@ pub(super) fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'
             && mostly(items.iter(), |item| search(item).is_some());
         for node in if wraps_records { items } else { std::slice::from_ref(record.node) } {
             match search(node) {
+                Some(list) if list.has_siblings && pointer.is_none() => {
+                    add_rows(node, list, record.whole, &mut lists);
+                }
                 Some(list) => lists.found.push(list),
                 None if record.whole || wraps_records => lists.others.push(node),
                 None => {}
             }
         }
     }
+    if lists.found.is_empty() && pointer.is_none() {
+        return envelopes::open(records).unwrap_or(lists);
+    }
     lists
+}
+
+/// Where `best` is in one row of an array whose rows mostly have a list in the same place, each
+/// row is a conversation. A row of a record that is not whole may have lost its list.
+fn add_rows<'a>(root: &'a Node, best: List<'a>, is_whole: bool, lists: &mut Lists<'a>) {
+    /// Every row reads what stands around all rows, so that must be little.
+    const SHARED_FIELDS: usize = 64;
+    let table = best.pointer.match_indices('/').find_map(|(end, _)| {
+        let (path, rest) = best.pointer.split_at(end);
+        let within = rest[1..].find('/').map_or("", |slash| &rest[slash + 1..]);
+        let rows = root.at(path)?.items();
+        let has_list = |row: &&Node| row.at(within).is_some_and(|list| is_list(list.items()));
+        let alike = rows.iter().filter(has_list).count();
+        (alike > 1 && alike * 2 >= rows.len()).then_some((path, rows))
+    });
+    let Some((path, rows)) = table else { return lists.found.push(best) };
+    let mut around: Vec<_> = ancestors(root, path).collect();
+    for (index, row) in rows.iter().enumerate() {
+        let Some(list) = best_list(row) else {
+            lists.others.extend(is_whole.then_some(row));
+            continue;
+        };
+        let first = lists.found.len();
+        add_rows(row, list, is_whole, lists);
+        for list in &mut lists.found[first..] {
+            list.pointer.insert_str(0, &format!("{path}/{index}"));
+            list.has_siblings |= around.iter().any(|node| node.items().len() > 1);
+            list.wrappers.splice(..0, around.iter().copied().filter(|node| node.is_object()));
+            around.retain(|node| node.members().len() <= SHARED_FIELDS);
+        }
+    }
+}
+
+/// The values on the way to `pointer`, outermost first.
+fn ancestors<'a>(root: &'a Node, pointer: &str) -> impl Iterator<Item = &'a Node> {
+    pointer.match_indices('/').filter_map(move |(end, _)| root.at(&pointer[..end]))
 }
 
 fn mostly<T>(items: impl Iterator<Item = T>, test: impl Fn(&T) -> bool) -> bool {
@@ -97,7 +154,7 @@ fn mostly<T>(items: impl Iterator<Item = T>, test: impl Fn(&T) -> bool) -> bool 
     passed > 0 && passed * 2 >= all
 }
 
-fn is_message(node: &Node) -> bool {
+pub(super) fn is_message(node: &Node) -> bool {
     SHAPES.iter().any(|shape| (shape.is_entry)(node))
 }
 
@@ -111,7 +168,9 @@ fn holds_conversation(node: &Node) -> bool {
 }
 
 fn is_list(items: &[Node]) -> bool {
-    items.iter().any(is_surely_message) && mostly(items.iter(), |item| is_message(item))
+    let has_traffic = |item: &Node| is_message(item) && traffic(item) > 0;
+    items.iter().any(is_surely_message)
+        && (mostly(items.iter(), |item| is_message(item)) || items.iter().any(has_traffic))
 }
 
 fn traffic(message: &Node) -> usize {
@@ -120,12 +179,12 @@ fn traffic(message: &Node) -> usize {
 
 fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {
     let list = root.at(pointer).filter(|list| !list.items().is_empty())?;
-    let around = pointer.match_indices('/').filter_map(|(end, _)| root.at(&pointer[..end]));
     Some(List {
         messages: list.items().into(),
-        wrappers: around.filter(|node| node.is_object()).collect(),
+        wrappers: ancestors(root, pointer).filter(|node| node.is_object()).collect(),
         pointer: pointer.to_owned(),
         span: root.span,
+        has_siblings: ancestors(root, pointer).any(|node| node.items().len() > 1),
     })
 }
 

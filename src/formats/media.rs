@@ -1,7 +1,9 @@
 //! Where the bytes of an image, a sound or a file are, which decides what can carry it.
 
 use super::Losses;
+use crate::json::Member;
 use crate::model::{Media, MediaKind, Part};
+use crate::text::quote;
 
 pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -35,6 +37,25 @@ pub fn file_name(media: &Media, losses: &mut Losses) -> String {
         losses.changed("a file without a name is now named `attachment`");
         "attachment".into()
     })
+}
+
+/// Lists what an attachment has beside its kind, name and bytes, such as an image's `detail`.
+pub fn drop_options(part: &Part, losses: &mut Losses) {
+    const CARRIED: [&str; 7] =
+        ["type", "format", "filename", "title", "media_type", "mediaType", "mimeType"];
+    let Part::Media(media) = part else { return };
+    let fields = media.raw.members().iter().flat_map(|member| match member.value.is_object() {
+        true if member.key != "cache_control" => member.value.members(),
+        _ => std::slice::from_ref(member),
+    });
+    for Member { key, value, .. } in fields {
+        let says_nothing = |text: &str| text == "auto" || media.source.ends_with(text);
+        let is_carried =
+            CARRIED.contains(&key.as_str()) || value.as_str().is_some_and(says_nothing);
+        if !is_carried && !value.is_null() {
+            losses.dropped(format_args!("an attachment's {}", quote(key)));
+        }
+    }
 }
 
 /// Lists a part that the target cannot hold where it stands.

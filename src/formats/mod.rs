@@ -7,7 +7,10 @@ mod claude_code;
 mod codex;
 mod convert;
 mod course;
+mod envelopes;
+mod exchanges;
 mod fields;
+mod foreign;
 mod ids;
 mod input;
 mod lists;
@@ -91,6 +94,15 @@ pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
     }
     let recognised = || FORMATS.iter().copied().find(|format| (format.recognises)(input));
     let chosen = format.or_else(recognised);
+    let reads_lists = |format: &Format| {
+        format.name == chat::CAMEL.name || SHAPES.iter().any(|shape| shape.name == format.name)
+    };
+    if format.is_none() && chosen.is_some_and(reads_lists) {
+        let problems: Vec<_> = course::refuse_wrapped(input).into_iter().collect();
+        if !problems.is_empty() {
+            return Transcript { problems, ..Transcript::default() };
+        }
+    }
     let mut transcript = chosen.map(|format| (format.read)(input)).unwrap_or_default();
     transcript.conversations.retain(|conversation| !conversation.timeline.is_empty());
     for (index, conversation) in transcript.conversations.iter_mut().enumerate() {
@@ -110,7 +122,8 @@ pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
 
 /// Whether each of several values is a conversation that stands alone, as in a data set.
 pub fn has_conversation_a_value(transcript: &Transcript, values: &[Node]) -> bool {
-    let is_log = matches!(transcript.format, Some("course" | "claude-code" | "codex"));
+    let is_log = matches!(transcript.format, Some("course" | "claude-code" | "codex"))
+        || transcript.conversations.iter().any(exchanges::is_exchange);
     let spans = transcript.conversations.iter().map(|conversation| conversation.span);
     !is_log && values.len() > 1 && spans.eq(values.iter().map(|value| value.span))
 }

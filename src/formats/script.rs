@@ -1,8 +1,8 @@
 //! A conversation made ready for a writer: each call and result with an id that the target takes,
 //! and the results of a batch together after their calls. Calls pair with results as they did.
 
-use super::Losses;
 use super::ids::Ids;
+use super::{Losses, media};
 use crate::json::{Node, Str};
 use crate::model::pairing::{Pairing, pair};
 use crate::model::{Arguments, Call, Conversation, Flag, Lateness, Message, Role, ToolResult};
@@ -91,6 +91,10 @@ pub fn prepare<'a>(
     for (position, message) in conversation.messages().enumerate() {
         let ids = call_ids.by_ref().take(message.calls().count()).collect();
         match &message.role {
+            Role::Other(name) if name.trim().is_empty() => {
+                losses.dropped("an entry without a role");
+                continue;
+            }
             Role::Other(name) => {
                 losses
                     .dropped(format_args!("{}, which is no turn of the conversation", quote(name)));
@@ -103,6 +107,8 @@ pub fn prepare<'a>(
             _ => placed.push(((position, 0), Entry::Said(message, ids))),
         }
         rules.drop_details(message, conversation, losses);
+        let in_results = message.results().flat_map(|result| &result.content);
+        message.parts.iter().chain(in_results).for_each(|part| media::drop_options(part, losses));
         for extra in
             message.extras.iter().filter(|e| !e.value.is_array() || !e.value.items().is_empty())
         {

@@ -66,21 +66,28 @@ fn has_empty_list(node: &Node) -> bool {
 }
 
 /// Whether a file that was not understood seems meant as a transcript, and so must not be skipped.
-/// `damaged` gives the bytes that did not parse.
+/// `damaged` are the places that did not parse. `may_be_prose`: its name does not promise JSON.
 pub fn shows_signs<B: AsRef<[u8]>>(
     values: &[Node],
     damaged: &[Span],
+    may_be_prose: bool,
     bytes_of: impl Fn(Span) -> B,
 ) -> bool {
     values
         .iter()
+        .filter(|value| !is_json_schema(value))
         .any(|value| has_empty_list(value) || course::is_trajectory(value) || speaks(value))
-        || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref()))
+        || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref(), may_be_prose))
+}
+
+/// One that describes messages has all their keys. A transcript's `$schema` names another address.
+pub(super) fn is_json_schema(node: &Node) -> bool {
+    node.str("$schema").is_some_and(|address| address.contains("//json-schema.org/"))
 }
 
 fn speaks(node: &Node) -> bool {
     let encoded_twice =
-        |text: &str| text.starts_with(['[', '{']) && has_telling_keys(text.as_bytes());
+        |text: &str| text.starts_with(['[', '{']) && has_telling_keys(text.as_bytes(), true);
     fn holds_message(node: &Node) -> bool {
         lists::is_surely_message(node)
             || node.items().iter().any(holds_message)
@@ -89,8 +96,8 @@ fn speaks(node: &Node) -> bool {
     holds_message(node) || node.as_str().is_some_and(encoded_twice)
 }
 
-/// Prose that only quotes a message has no such start. Python's `repr` of a transcript does.
-fn has_telling_keys(bytes: &[u8]) -> bool {
+/// Prose may quote a message, so it must also start as JSON or Python's `repr` does.
+fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
     const SIGNS: [&[&str]; 7] = [
         &["course-session", "exchange"],
         chat::SIGNS,
@@ -100,6 +107,10 @@ fn has_telling_keys(bytes: &[u8]) -> bool {
         codex::SIGNS,
         atif::SIGNS,
     ];
+    // In a wide encoding that was not recognised, zeros stand between the letters.
+    let narrowed: Option<Vec<u8>> =
+        bytes.contains(&0).then(|| bytes.iter().copied().filter(|&byte| byte != 0).collect());
+    let bytes = narrowed.as_deref().unwrap_or(bytes);
     let is_quoted = |key: &&str| {
         memchr::memmem::find_iter(bytes, key).any(|at| {
             let around = (bytes.get(at.wrapping_sub(1)), bytes.get(at + key.len()));
@@ -113,6 +124,6 @@ fn has_telling_keys(bytes: &[u8]) -> bool {
         chat::REQUEST_SIGNS.iter().all(|keys| keys.iter().any(is_quoted))
             && bytecount::count(bytes, b'{') > bytecount::count(bytes, b'}')
     };
-    after_bracket.starts_with(b"{")
+    (!may_be_prose || after_bracket.starts_with(b"{"))
         && (SIGNS.into_iter().flatten().any(is_quoted) || is_cut_request())
 }

@@ -1,8 +1,10 @@
 //! What the formats that are a list of messages share: reading the object around the list.
 
-use super::lists::List;
+use foldhash::HashSet;
+
+use super::lists::{List, Shape};
 use super::schema::Definition;
-use super::{Input, fields, unknown};
+use super::{Input, envelopes, exchanges, fields, foreign, unknown};
 use crate::json::{Node, Span};
 use crate::model::{
     Conversation, Message, MessageId, Part, Problem, ProblemKind, Role, Tool, Transcript,
@@ -27,20 +29,49 @@ pub struct Request {
 /// A conversation for each list. `strays` stand among them and hold none.
 pub fn read_lists<'a>(
     input: &Input<'_>,
+    shape: &Shape,
     lists: &[List<'a>],
     strays: &[&Node],
     mut read: impl FnMut(&List<'a>, &mut Vec<Problem>) -> Conversation,
 ) -> Transcript {
     let mut transcript = Transcript::default();
     for list in lists {
-        let conversation = read(list, &mut transcript.problems);
-        let (span, gaps) = (list.span, input.gaps_in(list.span));
-        transcript.conversations.push(Conversation { span, gaps, ..conversation });
+        if let Some(refusal) = foreign::conversation(list, shape).filter(|_| lists.len() > 1) {
+            transcript.problems.push(refusal);
+            continue;
+        }
+        let mut problems = Vec::new();
+        let mut conversation = Conversation { span: list.span, ..read(list, &mut problems) };
+        let unreadable = list.messages.iter().filter(|entry| !entry.is_object());
+        conversation.gaps.extend(unreadable.map(|entry| entry.span));
+        conversation.gaps.extend(foreign::messages(list, shape, &mut problems));
+        conversation.gaps.extend(input.gaps_in(list.span));
+        conversation.gaps.sort_unstable();
+        if list.has_siblings {
+            conversation.omit("the other items of an array around the messages");
+        }
+        if exchanges::has_two_halves(list, &conversation) {
+            conversation.omit(RESPONSE_DETAILS);
+        }
+        transcript.problems.append(&mut problems);
+        transcript.conversations.push(conversation);
+    }
+    // The rows of a data set share what stands around them, and so its flaws.
+    let mut told = HashSet::default();
+    transcript.problems.retain(|problem| told.insert((problem.span, problem.message.clone())));
+    exchanges::join(&mut transcript.conversations);
+    if let Some(events) = &input.lists().events {
+        envelopes::note_rest(events, &mut transcript);
     }
     transcript.problems.extend(strays.iter().copied().map(unknown::stray_value));
     let pointer = lists.first().map(|list| list.pointer.clone());
     transcript.messages_at = pointer.filter(|pointer| !pointer.is_empty());
     transcript
+}
+
+/// A word such as "all" under a key for tools is a wrapper's own field.
+fn looks_like_json(text: &str) -> bool {
+    text.trim_start().starts_with(['[', '{'])
 }
 
 /// A conversation whose timeline is `messages`.
@@ -81,6 +112,11 @@ impl Request {
                 let message = format!("{} must be an array, not an object", quote(key));
                 let help = "put it in [ ]";
                 problems.push(Problem::new(ProblemKind::Schema, value.span, message, help));
+            } else if self.tools.contains(&key) && value.as_str().is_some_and(looks_like_json) {
+                let message = format!("{} must be an array, not a string", quote(key));
+                let help = "write the list itself, and not its JSON text";
+                problems.push(Problem::new(ProblemKind::Schema, value.span, message, help));
+                around.extras.push(member.clone());
             } else if !self.settings.contains(&key) {
                 around.extras.push(member.clone());
             } else if around.settings.iter().all(|setting| setting.key != key) {

@@ -97,7 +97,7 @@ impl Finder<'_> {
         }
         let may_be_recording = RECORDING_ENDINGS.contains(&paths::extension(path).as_str());
         let is_recording =
-            || self.folder.recording(path).is_ok_and(|document| document.seems_transcript());
+            || self.folder.recording(path).is_ok_and(|document| document.seems_transcript(true));
         if self.course.recordings.contains_key(path) || may_be_recording && is_recording() {
             return Found::Recording;
         }

@@ -37,6 +37,7 @@ pub(super) static SETTINGS: Names = Names {
 
 /// Its messages have a role and content, so chat's shape finds them.
 pub(super) static SHAPE: Shape = Shape {
+    name: "anthropic",
     is_entry: |_| false,
     speaks: |_| false,
     traffic: |message| {

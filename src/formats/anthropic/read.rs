@@ -1,7 +1,7 @@
 //! Reads a request, or a bare list of its messages, and the response if it was logged.
 
 use super::blocks::{read_message, read_part};
-use super::{MESSAGE, TOOL};
+use super::{MESSAGE, SHAPE, TOOL};
 use crate::formats::lists::List;
 use crate::formats::wrapper::{self, Request};
 use crate::formats::{Input, turns};
@@ -29,7 +29,7 @@ static REQUEST: Request = Request {
 };
 
 pub(super) fn read(input: &Input<'_>) -> Transcript {
-    wrapper::read_lists(input, &input.lists().found, &input.lists().others, read_list)
+    wrapper::read_lists(input, &SHAPE, &input.lists().found, &input.lists().others, read_list)
 }
 
 pub(super) fn is_response(node: &Node) -> bool {

@@ -2,13 +2,17 @@
 
 use super::parts::read_part;
 use crate::formats::{fields, marks};
-use crate::json::{Member, Node, Str};
+use crate::json::{Member, Node, Span, Str};
 use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, ToolResult};
 use crate::text::quote;
 
 /// Keys that lose part of the conversation when their letter case is wrong.
 const VITAL_KEYS: [&str; 6] =
     ["role", "content", "tool_calls", "toolCalls", "tool_call_id", "toolCallId"];
+
+/// What other libraries call a function's `arguments`.
+const MISNAMED_ARGUMENTS: [&str; 6] =
+    ["args", "argument", "Arguments", "params", "parameters", "inputs"];
 
 #[derive(Default)]
 struct Fields<'a> {
@@ -33,6 +37,13 @@ impl<'a> Fields<'a> {
             "tool_calls" | "toolCalls" => {
                 let calls =
                     if value.is_object() { std::slice::from_ref(value) } else { value.items() };
+                if !value.is_object() && !value.is_array() {
+                    return false;
+                }
+                let junk = calls.iter().enumerate().filter(|(_, call)| !call.is_object());
+                let named =
+                    |(n, call): (_, &Node)| Member::new(format!("{key}[{n}]"), call.clone());
+                self.extras.extend(junk.map(named));
                 // Some producers write both spellings of the same list.
                 if self.calls.len() <= calls.len() {
                     self.calls = calls.iter().filter(|call| call.is_object()).collect();
@@ -68,7 +79,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         match VITAL_KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(&member.key)) {
             Some(key) if node.get(key).is_none() => {
                 fields.take(key, &member.value);
-                report_wrong_case(member, key, problems);
+                report_wrong_key(member, "this message", key, problems);
             }
             _ => fields.extras.push(member.clone()),
         }
@@ -87,23 +98,42 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         _ => fields::read_content(fields.content, &mut parts, read_part),
     }
     parts.extend(fields.refusal.map(Part::Refusal));
+    let first_call = fields.calls.first().copied().or(fields.legacy_call);
+    if let Some(call) = first_call.filter(|_| role == Role::User || role.gives_instructions()) {
+        problems.push(Problem::new(
+            ProblemKind::Schema,
+            call.span,
+            format!("this call is in a `{}` message, and only the assistant calls", role.name()),
+            "move it to a message with the role `assistant`",
+        ));
+    }
     if fields.calls.is_empty() {
-        let legacy = |call| Part::Call(Call { anonymous: true, ..read_call(call) });
+        let legacy = |call| Part::Call(Call { anonymous: true, ..read_call(call, problems) });
         parts.extend(fields.legacy_call.filter(|call| call.is_object()).map(legacy));
     }
-    parts.extend(fields.calls.into_iter().map(|call| Part::Call(read_call(call))));
+    parts.extend(fields.calls.into_iter().map(|call| Part::Call(read_call(call, problems))));
     let sealed = fields.reasoning_pieces.map_or(&[][..], Node::items).iter();
     let sealed = sealed.filter(|piece| piece.get_any(&["signature", "data"]).is_some());
     let (sealed, time, extras) = (sealed.cloned().collect(), fields.time, fields.extras);
     Message { role, parts, time, sealed, extras, raw: node.clone(), ..Message::default() }
 }
 
-fn report_wrong_case(member: &Member, key: &str, problems: &mut Vec<Problem>) {
+/// What stands in the place of a message's calls, or of one of them, and is none.
+pub(super) fn unreadable_calls(message: &Node) -> impl Iterator<Item = Span> {
+    let calls = match message.get_any(&["tool_calls", "toolCalls", "function_call"]) {
+        Some(list) if list.is_array() => list.items(),
+        Some(other) => std::slice::from_ref(other),
+        None => &[],
+    };
+    calls.iter().filter(|call| !call.is_object()).map(|call| call.span)
+}
+
+fn report_wrong_key(member: &Member, subject: &str, key: &str, problems: &mut Vec<Problem>) {
     if problems.last().is_none_or(|last| last.span != member.key_span) {
         problems.push(Problem::new(
             ProblemKind::Schema,
             member.key_span,
-            format!("this message has {} where it needs `{key}`", quote(&member.key)),
+            format!("{subject} has {} where it needs `{key}`", quote(&member.key)),
             format!("rename the key to `{key}`"),
         ));
     }
@@ -118,11 +148,20 @@ fn role_of(name: &str, found: &Fields<'_>) -> Role {
     }
 }
 
-fn read_call(node: &Node) -> Call {
+fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
     let body = node.get_any(&["function", "custom"]).unwrap_or(node);
     // Mistral's SDK gives a call without an id the id "null".
     let id = node.get("id").filter(|id| id.as_str() != Some("null"));
-    let call = fields::call(node, id, body.get("name"), body.get_any(&["arguments", "input"]));
+    let arguments = body.get_any(&["arguments", "input"]).or_else(|| {
+        let is_misnamed = |m: &&Member| MISNAMED_ARGUMENTS.contains(&&*m.key) && !m.value.is_null();
+        let member = body.members().iter().find(is_misnamed)?;
+        // A call without its `function` has the schema's finding.
+        if node.get("function").is_some() {
+            report_wrong_key(member, "this call", "arguments", problems);
+        }
+        Some(&member.value)
+    });
+    let call = fields::call(node, id, body.get("name"), arguments);
     if node.get("custom").is_some() { fields::with_free_text(call) } else { call }
 }
 

@@ -1,10 +1,11 @@
 //! Reads lists of messages, with what their wrappers say about them.
 
+use super::message::unreadable_calls;
 use super::parts::read_part;
 use super::request::SETTINGS;
 use super::{
-    CAMEL_MESSAGE, CAMEL_TOOL, CHAT_MESSAGE, CHAT_TOOL, Dialect, mixed_dialects, read_message,
-    read_reply, read_tool, read_usage, vercel,
+    CAMEL_MESSAGE, CAMEL_TOOL, CHAT_MESSAGE, CHAT_TOOL, Dialect, SHAPE, mixed_dialects,
+    read_message, read_reply, read_tool, read_usage, vercel,
 };
 use crate::formats::lists::{List, Lists};
 use crate::formats::tally::Tally;
@@ -15,7 +16,7 @@ use crate::model::{Conversation, Lateness, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     let responses = lone_responses(input);
-    let Lists { found, others } = input.lists();
+    let Lists { found, others, .. } = input.lists();
     let events = ag_ui_events(input.lists());
     let (lists, strays) = match &responses {
         Some(responses) => (&responses[..], &[][..]),
@@ -23,7 +24,7 @@ pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
         None => (&found[..], &others[..]),
     };
     let read = |list: &List<'_>, problems: &mut _| read_list(list, dialect, problems);
-    let mut transcript = wrapper::read_lists(input, lists, strays, read);
+    let mut transcript = wrapper::read_lists(input, &SHAPE, lists, strays, read);
     transcript.problems.extend(mixed_dialects(input.lists().messages(), dialect));
     if let Some((events, conversation)) = events.zip(transcript.conversations.first_mut()) {
         conversation.omit("the events around the last snapshot of the messages");
@@ -93,6 +94,7 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
     let read: Vec<_> = places.map(|message| message.span).collect();
     let holders = list.wrappers.iter().rev().copied();
     let mut conversation = request.read(messages, holders, &read, problems);
+    conversation.gaps.extend(list.messages.iter().flat_map(unreadable_calls));
     if logged.is_some() {
         conversation.omit(wrapper::RESPONSE_DETAILS);
     }

@@ -23,7 +23,13 @@ pub(super) fn conversation<'a>(
     let stays = own == to.dialect() && (is_course || to != Target::Course);
     // A message with its results among its parts was read as several.
     let is_whole = |message: &Message| is_course || !vercel::is_message(&message.raw);
-    let fits = |message: &Message| if stays { is_whole(message) } else { is_common(message, to) };
+    // A bare array must come back from chat as it was, so nothing in it is made to suit the API.
+    let adapts =
+        own == Dialect::Camel && to != Target::Camel && !(job.is_bare && to == Target::Chat);
+    let fits = |message: &Message| match stays {
+        true => is_whole(message),
+        false => is_common(message, own, to) && !(adapts && is_unfit_for_api(message)),
+    };
     if !conversation.messages().all(fits) {
         return None;
     }
@@ -42,13 +48,14 @@ pub(super) fn conversation<'a>(
             ..Message::default()
         };
         to.rules().drop_details(&details, conversation, losses);
-        Some((message, respell(&message.raw, own, to.dialect(), has_replies, losses)))
+        let respelled = respell(&message.raw, own, to.dialect(), has_replies);
+        Some((message, if adapts { with_calls_for_api(respelled, losses) } else { respelled }))
     });
     Some(respelled.collect())
 }
 
 /// Whether a message has the shape that both dialects share.
-fn is_common(message: &Message, to: Target) -> bool {
+fn is_common(message: &Message, own: Dialect, to: Target) -> bool {
     let raw = &message.raw;
     let is_common_part = |part: &Part| match part {
         Part::Call(call) => {
@@ -57,17 +64,22 @@ fn is_common(message: &Message, to: Target) -> bool {
         Part::Result(result) => !result.anonymous,
         _ => true,
     };
-    let is_of_mistral = raw.get("prefix").is_some()
-        || raw.list("content").iter().any(|part| part.get("thinking").is_some())
-        || message.role == Role::Tool && raw.get("content").is_none();
-    let is_failure_of_ag_ui = raw.get("id").is_some() && raw.str("error").is_some();
-    !shape::is_of_relative(raw)
-        && !is_of_mistral
-        && !is_failure_of_ag_ui
-        && message.parts.iter().all(is_common_part)
+    let has_prefix_flag = own == Dialect::Camel
+        && message.role == Role::Assistant
+        && raw.get("prefix").and_then(Node::as_bool).is_some();
+    let is_of_mistral =
+        has_prefix_flag || raw.list("content").iter().any(|part| part.get("thinking").is_some());
+    !shape::is_of_relative(raw) && !is_of_mistral && message.parts.iter().all(is_common_part)
 }
 
-fn respell(raw: &Node, own: Dialect, to: Dialect, tidies: bool, losses: &mut Losses) -> Node {
+/// A result without content, or one of AG-UI whose failure no model would see.
+fn is_unfit_for_api(message: &Message) -> bool {
+    let raw = &message.raw;
+    message.role == Role::Tool && raw.get("content").is_none()
+        || raw.get("id").is_some() && raw.str("error").is_some()
+}
+
+fn respell(raw: &Node, own: Dialect, to: Dialect, tidies: bool) -> Node {
     if !raw.is_object() {
         return raw.clone();
     }
@@ -78,9 +90,6 @@ fn respell(raw: &Node, own: Dialect, to: Dialect, tidies: bool, losses: &mut Los
         let renamed = renames.iter().find(|(old, _)| std::ptr::eq(*old, member));
         let key = renamed.map_or(member.key.as_str(), |(_, key)| key);
         match (key, member.value.items()) {
-            ("tool_calls", calls @ [_, ..]) if own != to => {
-                Member::new(key, Node::array(calls.iter().map(|call| as_chat_takes(call, losses))))
-            }
             ("tool_call_ids", [id]) if raw.get(own.call_id_key()).is_none() => {
                 Member::new(to.call_id_key(), id.clone())
             }
@@ -90,6 +99,14 @@ fn respell(raw: &Node, own: Dialect, to: Dialect, tidies: bool, losses: &mut Los
     Node::from_members(
         raw.members().iter().filter(|member| !(tidies && is_no_calls(member))).map(respell),
     )
+}
+
+fn with_calls_for_api(message: Node, losses: &mut Losses) -> Node {
+    let key = Dialect::Snake.calls_key();
+    if message.list(key).is_empty() {
+        return message;
+    }
+    message.with(key, Node::array(message.list(key).iter().map(|call| as_chat_takes(call, losses))))
 }
 
 /// Chat completions take a call with its type, and its arguments as a string.

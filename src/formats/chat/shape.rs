@@ -14,7 +14,8 @@ pub const SIGNS: &[&str] = &["role", MESSAGES_KEY, "tool_calls", "toolCalls", "t
 pub const REQUEST_SIGNS: [&[&str]; 2] =
     [&["model", "threadId"], &["tools", "functions", "system", "instructions", "runId"]];
 
-pub static SHAPE: Shape = Shape { is_entry: |node| loose(node, "role").is_some(), speaks, traffic };
+pub static SHAPE: Shape =
+    Shape { name: "chat", is_entry: |node| loose(node, "role").is_some(), speaks, traffic };
 
 pub fn has_content(node: &Node) -> bool {
     loose(node, "content").is_some()

@@ -62,6 +62,18 @@ pub(super) fn is_trajectory(node: &Node) -> bool {
         && node.get("steps").is_some()
 }
 
+/// Read as lists of messages, such records would pass with none of a recording's checks.
+pub(super) fn refuse_wrapped(input: &Input<'_>) -> Option<Problem> {
+    let mut wrappers = input.lists().found.iter().flat_map(|list| &list.wrappers);
+    let record = wrappers.find(|node| is_record(node)).filter(|_| input.messages_at.is_none())?;
+    Some(Problem::new(
+        ProblemKind::UnknownFormat,
+        record.span,
+        "this is a record of a course recording, wrapped in another value",
+        "write the header and then each exchange on a line of its own, with nothing around them",
+    ))
+}
+
 pub(super) fn refuse_trajectory(input: &Input<'_>) -> Option<Problem> {
     let first = input.whole_records().next().filter(|first| is_trajectory(first))?;
     Some(Problem::new(

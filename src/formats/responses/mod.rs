@@ -38,8 +38,12 @@ pub(super) static SETTINGS: Names = Names {
     parallel_calls: &["parallel_tool_calls"],
 };
 
-pub(super) static SHAPE: Shape =
-    Shape { is_entry: is_item, speaks: |_| false, traffic: |item| items::is_traffic(item).into() };
+pub(super) static SHAPE: Shape = Shape {
+    name: "responses",
+    is_entry: is_item,
+    speaks: |_| false,
+    traffic: |item| items::is_traffic(item).into(),
+};
 
 fn recognises(input: &Input<'_>) -> bool {
     let lists = input.lists();

@@ -1,7 +1,7 @@
 //! Reads a request's input, a response's output, or a log of both.
 
 use super::items::{Items, is_item, read_part};
-use super::{ITEM, TOOL};
+use super::{ITEM, SHAPE, TOOL};
 use crate::formats::lists::List;
 use crate::formats::tally::Tally;
 use crate::formats::wrapper::{self, Request};
@@ -38,7 +38,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
         None => (&input.lists().found, &input.lists().others[..]),
     };
     let mut unknown = Tally::default();
-    let mut transcript = wrapper::read_lists(input, lists, strays, |list, problems| {
+    let mut transcript = wrapper::read_lists(input, &SHAPE, lists, strays, |list, problems| {
         let exchange = Exchange::around(list, input.messages_at.is_some());
         exchange.read(list, !input.gaps_in(list.span).is_empty(), &mut unknown, problems)
     });

@@ -6,8 +6,10 @@ mod claude_code;
 mod codex;
 mod conversions;
 mod every;
+mod losses;
 mod relatives;
 mod responses;
+mod wrappers;
 mod writers;
 
 use serde_json::Value;
