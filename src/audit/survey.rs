@@ -128,7 +128,7 @@ impl<'a> Walk<'a> {
                     if headers::is_name(&member.key) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
-                    self.value(&member.value, &mut privacy::place_of(member, node));
+                    self.value(&member.value, &mut privacy::place_of(member, node, place));
                 }
             }
             _ => {}

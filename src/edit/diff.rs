@@ -12,7 +12,7 @@ use crate::text::{is_unsafe_to_print, printable};
 
 const CONTEXT: usize = 3;
 
-/// `patch -p0` takes it, unless something in it had to be masked or escaped.
+/// `patch -p0` takes it, if the file is plain UTF-8 and nothing had to be masked or escaped.
 pub fn diff(path: &str, before: &Document, after: &Document, policy: &Policy) -> String {
     let path = printable(path);
     let mut out = String::new();
@@ -27,7 +27,9 @@ pub fn diff(path: &str, before: &Document, after: &Document, policy: &Policy) ->
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
     for (index, hunk) in similar::group_diff_ops(operations, CONTEXT).iter().enumerate() {
         if index == 0 {
-            let _ = writeln!(out, "--- {path}\n+++ {path}");
+            // Without the tab, `patch` ends a name at its first space.
+            let end = if path.contains(' ') { "\t" } else { "" };
+            let _ = writeln!(out, "--- {path}{end}\n+++ {path}{end}");
         }
         push_hunk(&mut out, hunk, &old, &new);
     }
@@ -68,4 +70,16 @@ fn push_line(out: &mut String, sign: char, line: &str) {
         "" => "\n\\ No newline at end of file\n",
         line_break => line_break,
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_with_a_space_ends_in_a_tab() {
+        let of = |path| diff(path, &Document::of("[1]"), &Document::of("[2]"), &Policy::default());
+        assert!(of("a b.json").starts_with("--- a b.json\t\n+++ a b.json\t\n@@"));
+        assert!(of("a.json").starts_with("--- a.json\n+++ a.json\n@@"));
+    }
 }

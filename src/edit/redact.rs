@@ -32,7 +32,7 @@ pub fn redact(
     let mut redacted = Redacted { document: None, done: Vec::new() };
     for _ in 0..ROUNDS {
         let current = redacted.document.as_ref().unwrap_or(document);
-        let removals = removals(current, &audit::survey(current, policy));
+        let removals = removals(current, &survey(current, policy));
         if removals.is_empty() {
             return Ok(redacted);
         }
@@ -47,6 +47,15 @@ pub fn redact(
         redacted.document = Some(next);
     }
     Err(Refusal::Unsettled)
+}
+
+/// Also finds user names outside home folders. They add no finding, so `check` saves the search.
+fn survey(document: &Document, policy: &Policy) -> Survey {
+    let first = audit::survey(document, policy);
+    match policy.knowing_accounts(first.spots.iter().map(|spot| &spot.hit)) {
+        Some(policy) => audit::survey(document, &policy),
+        None => first,
+    }
 }
 
 /// An edit and its reason for every copy of what is private.

@@ -53,7 +53,7 @@ fn masked(node: &Node, place: &mut Place, policy: &Policy) -> Option<Node> {
         Value::Object(members) => {
             let change = |member: &Member| {
                 let key = masked_text(&member.key, &mut Place::default(), policy);
-                let value = masked(&member.value, &mut tree::place_of(member, node), policy);
+                let value = masked(&member.value, &mut tree::place_of(member, node, place), policy);
                 (key.is_some() || value.is_some()).then(|| Member {
                     key: key.unwrap_or_else(|| member.key.clone()),
                     key_span: member.key_span,

@@ -3,6 +3,7 @@
 //! [`plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
 //! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values.
 
+mod account;
 mod detect;
 mod known;
 mod mask;
@@ -102,7 +103,7 @@ pub fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
 
 fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     let plain = Plain::of(text);
-    let mut matches = detect::all(name, plain.text());
+    let mut matches = detect::all(name, &plain);
     policy.apply(plain.text(), &mut matches);
     if matches.is_empty() {
         return Vec::new();

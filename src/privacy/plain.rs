@@ -5,6 +5,7 @@
 //! a Python or shell literal and no JSON at all.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::json::{Origins, unicode_escape};
@@ -14,6 +15,7 @@ const ESC: u8 = 0x1b;
 pub struct Plain<'a> {
     written: &'a str,
     text: Cow<'a, str>,
+    origins: OnceCell<Origins>,
 }
 
 impl<'a> Plain<'a> {
@@ -31,10 +33,10 @@ impl<'a> Plain<'a> {
             copied = range.end;
         }
         if copied == 0 {
-            return Self { written, text: written.into() };
+            return Self { written, text: written.into(), origins: OnceCell::new() };
         }
         text.push_str(&written[copied..]);
-        Self { written, text: text.into() }
+        Self { written, text: text.into(), origins: OnceCell::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -42,10 +44,20 @@ impl<'a> Plain<'a> {
     }
 
     /// Worked out on demand, since nearly every text has no hit to map back.
-    pub fn origins(&self) -> Origins {
-        let lengths = escapes(self.written.as_bytes())
-            .map(|(range, character)| (range, character.map_or(0, char::len_utf8)));
-        Origins::new(lengths)
+    pub fn origins(&self) -> &Origins {
+        self.origins.get_or_init(|| {
+            let lengths = escapes(self.written.as_bytes())
+                .map(|(range, character)| (range, character.map_or(0, char::len_utf8)));
+            Origins::new(lengths)
+        })
+    }
+
+    /// How many backslashes the quote at `at` was written with.
+    pub fn backslashes_before(&self, at: usize) -> usize {
+        match self.text {
+            Cow::Borrowed(_) => 0,
+            Cow::Owned(_) => self.written[self.origins().of(at..at + 1)].matches('\\').count(),
+        }
     }
 }
 
@@ -80,6 +92,8 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     let (length, character) = match bytes[at..] {
         [quote @ (b'"' | b'\'' | b'/'), ..] => (1, char::from(quote)),
         _ if follows_users_folder(bytes, start..at) => (0, '\\'),
+        // Markdown's escapes: a page shows `ghp\_…` whole.
+        [sign @ (b'_' | b'-'), ..] if !is_in_windows_home(&bytes[..start]) => (1, char::from(sign)),
         [b'n', ..] => (1, '\n'),
         [b'r', ..] => (1, '\r'),
         [b't', ..] => (1, '\t'),
@@ -102,6 +116,12 @@ fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
             // An escaped line break has half the backslashes of a separator, or an odd number.
             && !rest[..rest.len() - separator.len()].ends_with(b"\\")
     })
+}
+
+/// In `C:\Users\ann\_work` the backslash ends the name.
+fn is_in_windows_home(before: &[u8]) -> bool {
+    let near = &before[before.len().saturating_sub(48)..];
+    near.windows(6).any(|folder| folder.eq_ignore_ascii_case(b"users\\"))
 }
 
 /// The length of a colour or cursor code after its ESC. The codes that carry a link or a title

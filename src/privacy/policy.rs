@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
+use super::account::Accounts;
 use super::detect::Match;
 use super::known::Known;
 use super::{Hit, Kind};
@@ -18,6 +19,8 @@ pub struct Policy {
     pub deny: Vec<Entry>,
     /// Secrets found elsewhere in the same file.
     pub(super) known: Option<Known>,
+    /// User names found elsewhere in the same file.
+    pub(super) accounts: Option<Accounts>,
 }
 
 /// One literal or pattern of a list.
@@ -100,14 +103,22 @@ impl Policy {
         Some(Self { known: Some(Known::of(hits)?), ..self.clone() })
     }
 
+    /// This policy, also finding the user names of `hits` outside home folders. `None` if there are none.
+    pub fn knowing_accounts<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
+        Some(Self { accounts: Some(Accounts::of(hits)?), ..self.clone() })
+    }
+
     pub(super) fn adds_nothing(&self) -> bool {
-        self.deny.is_empty() && self.known.is_none()
+        self.deny.is_empty() && self.known.is_none() && self.accounts.is_none()
     }
 
     /// Adds what is denied, and takes away what is allowed.
     pub(super) fn apply(&self, text: &str, matches: &mut Vec<Match>) {
         if let Some(known) = &self.known {
             known.find(text, matches);
+        }
+        if let Some(accounts) = &self.accounts {
+            accounts.find(text, matches);
         }
         if !self.deny.is_empty() {
             let is_marker = |found: &&Match| found.kind == Kind::Marker;

@@ -1,5 +1,7 @@
 //! Credentials are put together here at run time, so that no file holds one.
 
+mod values;
+
 use super::*;
 use crate::json::{self, write::quoted};
 

@@ -10,14 +10,18 @@ pub struct Place<'a> {
     name: Option<&'a str>,
     /// A private key is being listed a line an item; whether a line of it has been seen.
     open_key: Option<bool>,
+    /// The item before, if it is an option such as `--password`.
+    option: Option<Box<str>>,
 }
 
-/// In `{"name": "API_KEY", "value": "…"}` the value goes by the name beside it.
-pub fn place_of<'a>(member: &'a Member, object: &'a Node) -> Place<'a> {
+/// In `{"name": "API_KEY", "value": "…"}` the value goes by the name beside it, and in
+/// `{"password": {"value": "…"}}` by that of the object, whose place is `outer`.
+pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> Place<'a> {
     const FEW: usize = 8;
     let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;
     let label = is_pair.then(|| object.get_any(&["name", "key", "Name", "Key"])?.as_str());
-    Place { name: Some(label.flatten().unwrap_or(&member.key)), open_key: None }
+    let label = label.and_then(|label| label.or(member.value.as_str().and(outer.name)));
+    Place { name: Some(label.unwrap_or(&member.key)), ..Place::default() }
 }
 
 impl<'a> Place<'a> {
@@ -38,6 +42,13 @@ impl<'a> Place<'a> {
         if private_key::ends_with_opening(text) {
             self.open_key = Some(false);
         }
-        super::scan_value(self.name, text, policy)
+        let option = std::mem::replace(&mut self.option, is_option(text).then(|| text.into()));
+        let option = option.as_deref().filter(|_| self.option.is_none());
+        super::scan_value(option.or(self.name), text, policy)
     }
+}
+
+#[inline]
+fn is_option(text: &str) -> bool {
+    text.starts_with("--") && text.len() <= 40 && !text.contains(['=', ' '])
 }

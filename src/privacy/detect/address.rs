@@ -40,7 +40,7 @@ pub fn at(text: &str, at: usize) -> Option<Match> {
     }
     match authority_start(text, at) {
         Some(start) => url_password(text, start, at),
-        None => email(text, at),
+        None => slashed_password(text, at).or_else(|| email(text, at)),
     }
 }
 
@@ -55,6 +55,19 @@ fn authority_start(text: &str, at: usize) -> Option<usize> {
     let user = text[start..at].split(':').next()?;
     (text[..start].ends_with("://") && !user.contains([',', '?', '#', ';', '|', '(']))
         .then_some(start)
+}
+
+/// A generated password may hold a `/` that nobody escaped. `host:8080/pkg@1` has a port instead.
+fn slashed_password(text: &str, at: usize) -> Option<Match> {
+    let from = run_start(text, at, 256, |byte| is_authority(byte) || byte == b'/');
+    let start = from + text[from..at].rfind("://")? + "://".len();
+    let (user, password) = text[start..at].split_once(':')?;
+    let (first, _) = password.split_once('/')?;
+    let is_port = first.starts_with(['$', '{', '%', ':'])
+        || first.eq_ignore_ascii_case("port")
+        || (1..=5).contains(&first.len()) && first.bytes().all(|byte| byte.is_ascii_digit());
+    let is_user = user.bytes().all(|byte| is_word(byte) || b".%+".contains(&byte));
+    (is_user && !is_port && is_random(password)).then(|| url_password(text, start, at))?
 }
 
 fn url_password(text: &str, start: usize, at: usize) -> Option<Match> {
@@ -86,7 +99,7 @@ fn email(text: &str, at: usize) -> Option<Match> {
     let before = &text[text.ceil_char_boundary(at.saturating_sub(64))..at];
     let local =
         before[before.trim_end_matches(is_local).len()..].trim_start_matches(['.', '+', '-', '_']);
-    let start = at - local.len();
+    let start = with_apostrophe(text, at - local.len());
     let (before, after) = (&text[..start], &text[end..]);
     if local.is_empty() || local.ends_with('.') || host.split('.').any(str::is_empty) {
         return None;
@@ -109,6 +122,15 @@ fn email(text: &str, at: usize) -> Option<Match> {
             && is_among(local, "root ubuntu deploy");
     (is_top_level && !is_code && !is_login && !is_made_up(local, host, top))
         .then(|| Match::new(Kind::Email, start..end, "email address"))
+}
+
+/// Where a name such as `o'brien` starts, if `start` is after its apostrophe. `f'…'` is a string.
+fn with_apostrophe(text: &str, start: usize) -> usize {
+    let Some(before) = text[..start].strip_suffix(['\'', '’']) else { return start };
+    let first = run_start(text, before.len(), 64, |byte| is_word(byte) || byte == b'.');
+    let is_name = before.ends_with(|c: char| c.is_ascii_alphabetic())
+        && !is_among(&before[first..], "b f r u br rb fr rf n e");
+    if is_name { first } else { start }
 }
 
 /// `1.2.3`, `v4` or `2x`, but not the mail hosts `163` and `126`.

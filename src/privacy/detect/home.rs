@@ -56,9 +56,7 @@ fn is_at_root(text: &str, at: usize) -> bool {
     if folder.is_empty() {
         // `~/home/x`, `${root}/home/x` and `@/home/x` are relative; `http://home/x` names a host.
         let is_host = before.ends_with(":/") && !before.ends_with("file:/");
-        let is_route =
-            ["GET ", "POST ", "PUT ", "href=\""].iter().any(|lead| before.ends_with(lead));
-        return !before.ends_with(['~', '}', '@', '*']) && !is_host && !is_route;
+        return !before.ends_with(['~', '}', '@', '*']) && !is_host && !leads_to_route(before);
     }
     let path = &text[run_start(text, at, 200, |byte| is_word(byte) || b"./:".contains(&byte))..at];
     let is_flag = folder.len() == 2 && folder.starts_with('-');
@@ -67,6 +65,29 @@ fn is_at_root(text: &str, at: usize) -> bool {
     let is_mount = before.ends_with('/') && is_among(folder, MOUNTS) || before.ends_with("wsl$\\");
     !path.starts_with("http")
         && (is_flag || is_letter || is_mount || folder == "-" || path.ends_with("../.."))
+}
+
+/// Whether a path after this text is a web page's. `sftp.get("/home/…")` still takes a file's.
+fn leads_to_route(before: &str) -> bool {
+    const ROUTERS: &str = "app router route routes api axios bp blueprint fastify history";
+    const CALLS: &str =
+        "fetch navigate redirect route handlefunc getmapping postmapping requestmapping";
+    let Some(code) = before.strip_suffix(['"', '\'', '`']) else {
+        return ["GET ", "POST ", "PUT ", "PATCH ", "DELETE "]
+            .iter()
+            .any(|verb| before.ends_with(verb));
+    };
+    let Some(callee) = code.strip_suffix('(') else {
+        return ["href=", "action=", "Link to=", "Route path="]
+            .iter()
+            .any(|lead| code.ends_with(lead));
+    };
+    let callee =
+        &callee[run_start(callee, callee.len(), 64, |byte| is_word(byte) || byte == b'.')..];
+    let mut names = callee.rsplit('.');
+    let (method, owner) = (names.next().unwrap_or(""), names.next().unwrap_or(""));
+    is_among(method, CALLS)
+        || is_among(owner, ROUTERS) && is_among(method, "get post put patch delete all use push")
 }
 
 fn name(text: &str, start: usize, separator: u8) -> &str {

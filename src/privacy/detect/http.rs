@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::assigned::{LONGEST_NAME, SAMPLE, after_sign, is_stand_in, value_at};
 use super::entropy::is_random;
-use super::name::Role;
-use super::{Match, is_base64, is_word, run_end, run_start};
+use super::judge::{SAMPLE, is_stand_in};
+use super::name::{LONGEST_NAME, Role};
+use super::sign::after_sign;
+use super::{Match, Plain, is_base64, is_word, run_end, run_start, value};
 
 fn is_token_byte(byte: u8) -> bool {
     is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
@@ -53,13 +54,18 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Match> {
 }
 
 /// `curl -u name:password`.
-pub fn curl_user(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn curl_user(plain: &Plain, cue: Range<usize>) -> Option<Match> {
+    let found = curl_password(plain.text(), &cue)
+        .and_then(|at| value::of_variable(plain, at, Role::Password));
+    Some(found?.introduced_at(cue.start))
+}
+
+fn curl_password(text: &str, cue: &Range<usize>) -> Option<usize> {
     let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
     let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
         run_end(text, cue.end - 1 + name, LONGEST_NAME, |byte| byte != b':' && byte != b' ');
-    let password = text[colon..].starts_with(':').then_some(colon + 1)?;
-    Some(value_at(text, password, Role::Password, false)?.introduced_at(cue.start))
+    text[colon..].starts_with(':').then_some(colon + 1)
 }
 
 /// A long word after a label that is too short or too common to search for.

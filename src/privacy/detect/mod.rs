@@ -5,13 +5,17 @@
 
 mod address;
 mod assigned;
+mod database;
 mod entropy;
 mod home;
 mod http;
+mod judge;
 mod name;
 pub mod private_key;
 mod sieve;
+mod sign;
 mod token;
+mod value;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -20,7 +24,7 @@ use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
 
 pub use entropy::may_be_random;
 
-use super::{Evidence, Kind};
+use super::{Evidence, Kind, Plain};
 use crate::json::Str;
 
 #[derive(Clone, Debug)]
@@ -69,13 +73,13 @@ pub fn is_inert(name: Option<&str>, written: &str) -> bool {
     sieve::is_quiet(written) && name.is_none_or(sieve::is_quiet)
 }
 
-/// Everything found in `text`, which is the value of `name` if it has one.
-pub fn all(name: Option<&str>, text: &str) -> Vec<Match> {
-    let mut found = Vec::new();
+/// Everything found in a text, which is the value of `name` if it has one.
+pub fn all(name: Option<&str>, plain: &Plain) -> Vec<Match> {
+    let (text, mut found) = (plain.text(), Vec::new());
     token::find(text, &mut found);
     by_character(text, &mut found);
-    by_word(text, &mut found);
-    found.extend(name.and_then(|name| assigned::named(name, text)));
+    by_word(plain, &mut found);
+    found.extend(name.and_then(|name| assigned::named(name, plain)));
     found
 }
 
@@ -136,17 +140,28 @@ fn hidden(text: &str, at: usize) -> Option<Match> {
     }
 }
 
-type Detector = fn(&str, Range<usize>) -> Option<Match>;
+#[derive(Clone, Copy)]
+enum Detector {
+    Shape(fn(&str, Range<usize>) -> Option<Match>),
+    /// Of values, which may be listed, and may hold quotes that were escaped.
+    Values(fn(&Plain, Range<usize>) -> Vec<Match>),
+    /// Of a password further on in a command, whose other words have yet to be searched.
+    Command(fn(&Plain, Range<usize>) -> Option<Match>),
+}
+
+use Detector::{Command, Shape, Values};
 
 /// Most cues leave out a word's first letter, to serve for both `token` and `Token`.
 const CUES: &[(&[&str], Detector)] = &[
-    (&["PRIVATE KEY", "Private-Lines:"], private_key::at),
-    (&["earer", "EARER"], http::bearer),
-    (&["ookie"], http::cookie),
-    (&["curl "], http::curl_user),
-    (&["hooks.slack.com/", "/api/webhooks/"], token::webhook),
-    (&["/home/", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], home::at),
-    (&["[REDACTED"], marker),
+    (&["PRIVATE KEY", "Private-Lines:"], Shape(private_key::at)),
+    (&["earer", "EARER"], Shape(http::bearer)),
+    (&["ookie"], Shape(http::cookie)),
+    (&["curl "], Command(http::curl_user)),
+    (&["mysql"], Command(database::mysql_option)),
+    (&["IDENTIFIED BY ", "identified by "], Command(database::identified_by)),
+    (&["hooks.slack.com/", "/api/webhooks/"], Shape(token::webhook)),
+    (&["/home/", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], Shape(home::at)),
+    (&["[REDACTED"], Shape(marker)),
     (
         &[
             "key",
@@ -168,7 +183,7 @@ const CUES: &[(&[&str], Detector)] = &[
             "redential",
             "REDENTIAL",
         ],
-        assigned::at,
+        Values(assigned::at),
     ),
 ];
 
@@ -197,7 +212,8 @@ static SEARCH: LazyLock<Cues> = LazyLock::new(|| {
     Cues { searcher, detectors }
 });
 
-fn by_word(text: &str, found: &mut Vec<Match>) {
+fn by_word(plain: &Plain, found: &mut Vec<Match>) {
+    let text = plain.text();
     if text.len() < SHORTEST_WITH_CUE {
         return;
     }
@@ -208,10 +224,17 @@ fn by_word(text: &str, found: &mut Vec<Match>) {
     };
     let mut from = 0;
     while let Some(cue) = next(from) {
-        let hit = detectors[cue.pattern()](text, cue.range());
+        let mut before = found.len();
+        match detectors[cue.pattern()] {
+            Shape(detect) => found.extend(detect(text, cue.range())),
+            Values(detect) => found.extend(detect(plain, cue.range())),
+            Command(detect) => {
+                found.extend(detect(plain, cue.range()));
+                before = found.len();
+            }
+        }
         // One byte back, since two cues can share a slash.
-        from = (cue.end() - 1).max(hit.as_ref().map_or(0, |hit| hit.range.end));
-        found.extend(hit);
+        from = (cue.end() - 1).max(found[before..].last().map_or(0, |hit| hit.range.end));
     }
 }
 

@@ -2,6 +2,8 @@
 
 use super::is_among;
 
+pub const LONGEST_NAME: usize = 64;
+
 /// What a name says about its value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -15,6 +17,10 @@ pub enum Role {
 pub fn role(name: &str) -> Option<Role> {
     const QUALIFIERS: &str = "value val data str string plain raw base b v prod production live \
         staging stage dev test old new primary secondary backup";
+    if is_plural(name) {
+        // Plain `tokens` are a model's.
+        return role_by_ending(&name[..name.len() - 1]).filter(|role| *role != Role::Vague);
+    }
     role_by_ending(name).or_else(|| {
         let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
         let last = Some(last_word(stem)).filter(|word| is_among(word, QUALIFIERS));
@@ -22,6 +28,14 @@ pub fn role(name: &str) -> Option<Role> {
         let stem = stem.strip_suffix(last.unwrap_or("")).unwrap_or(stem);
         role_by_ending(stem.trim_end_matches(['_', '-']))
     })
+}
+
+pub fn is_plural(name: &str) -> bool {
+    let ends_with = |ending: &str| {
+        let start = name.len().checked_sub(ending.len());
+        start.is_some_and(|start| name.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
+    };
+    ["keys", "tokens", "secrets", "passwords"].into_iter().any(ends_with)
 }
 
 fn role_by_ending(name: &str) -> Option<Role> {
@@ -57,7 +71,18 @@ fn role_by_ending(name: &str) -> Option<Role> {
     } else if let Some(rest) = before("token") {
         let word = last_word(rest);
         let is_key = is_among(word, TOKENS) || is_variable();
-        (!is_among(word, HARMLESS)).then_some(if is_key { Role::Key } else { Role::Vague })
+        // .NET names an assembly by its `PublicKeyToken`.
+        let is_public = word.eq_ignore_ascii_case("key")
+            && is_among(
+                last_word(rest.trim_end_matches(['_', '-']).trim_end_matches(word)),
+                "public",
+            )
+            || word.eq_ignore_ascii_case("publickey");
+        (!is_among(word, HARMLESS) && !is_public).then_some(if is_key {
+            Role::Key
+        } else {
+            Role::Vague
+        })
     } else {
         let rest = ["auth", "credential", "credentials"].into_iter().find_map(before)?;
         is_own_word(rest).then_some(Role::Vague)

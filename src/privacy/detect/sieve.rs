@@ -11,7 +11,7 @@ use super::token::SHORTEST;
 /// group have the same length and share their bits, so any mixture of them matches too.
 const GROUPS: &[&[&[u8]]] = &[
     &[b"@", b"\x1b", b"\xe2", b"\xf3"],
-    &[b"\\/", b"\\x", b"\\0", b"\\e"],
+    &[b"\\/", b"\\x", b"\\0", b"\\e", b"\\_", b"\\-"],
     &[b"u000", b"u001", b"u202", b"u003", b"u004", b"u005", b"u206", b"u007"],
     &[b"pwd", b"udb"],
     &[b"key"],
@@ -20,9 +20,9 @@ const GROUPS: &[&[&[u8]]] = &[
     &[b"auth", b"sers"],
     &[b"url ", b"e-li"],
     &[b"ooki", b"ooks"],
-    &[b"pass"],
+    &[b"pass", b"d by"],
     &[b"arer"],
-    &[b"home"],
+    &[b"home", b"ysql"],
 ];
 
 struct Sieve {
@@ -113,7 +113,13 @@ mod tests {
         let long_word = "w".repeat(SHORTEST);
         let cues = super::super::CUES.iter().flat_map(|(words, _)| words.iter().copied());
         let hiding = ["\\u0067", "\\u202E", "\\u2066", "\\uDB40", "\\x1b", "\\033", "\\e[", "\\/"];
-        for cue in cues.chain(hiding).chain([&long_word, "@", "\x1b", "\u{202e}", "\u{e0041}"]) {
+        for cue in cues.chain(hiding).chain(["\\_", "\\-"]).chain([
+            &long_word,
+            "@",
+            "\x1b",
+            "\u{202e}",
+            "\u{e0041}",
+        ]) {
             for (before, after) in (0..45).flat_map(|before| [0, 1, 20, 21].map(|n| (before, n))) {
                 let text = format!("{}{cue}{}", ".".repeat(before), ".".repeat(after));
                 assert!(!is_quiet(&text), "{text}");

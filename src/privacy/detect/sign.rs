@@ -1,0 +1,149 @@
+//! What can stand between a name and its value: signs, wrappers, line breaks and line numbers.
+
+use super::name::LONGEST_NAME;
+use super::value::opening_quote;
+use super::{is_among, is_word, run_end, run_start};
+
+/// Where the value starts, if what follows a name at `end` gives it one.
+pub fn after_sign(text: &str, end: usize) -> Option<usize> {
+    let spaces = |at| after_spaces(text, at);
+    let closed = run_end(text, end, 3, |byte| matches!(byte, b'"' | b'\'' | b']' | b'`' | b'*'));
+    let at = spaces(closed);
+    let length = match text.as_bytes()[at..] {
+        [b'=', b'=' | b'>', next, ..]
+            if at == end && !b" \"'".contains(&next) && is_variable(text, end) =>
+        {
+            1
+        }
+        [b'=', b'=', ..] | [b':', b':', ..] => return None,
+        [b':', b'*', b'*', ..] => 3,
+        [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => 2,
+        [b':', ..] => {
+            // `token: str = …`
+            let annotation = run_end(text, spaces(at + 1), 20, |b| is_word(b) || b == b'&');
+            if text[annotation..].starts_with(" = ") { annotation + 2 - at } else { 1 }
+        }
+        [b'=', ..] => 1,
+        [b'>', ..] if at == end => 1,
+        // `setenv("API_KEY", "…")` and `["--password", "…"]`
+        [b',', ..]
+            if closed > end
+                && paired_value(text, at).is_none()
+                && text[after_gap(text, at + 1)..].starts_with(['"', '\'']) =>
+        {
+            let name = run_start(text, end, LONGEST_NAME, is_word);
+            let is_argument = text[..name].trim_end_matches(['"', '\'']).ends_with('(');
+            (is_argument || text[name..].starts_with("--")).then_some(1)?
+        }
+        [b'|', b' ', ..] if is_in_cell(text, end) => 1,
+        [b'(', ..] if text[..at].ends_with("BasicAuth") || text[..at].ends_with("DigestAuth") => 0,
+        [b'i', b's', b' ' | b':', ..] if at > closed => 3,
+        [b',' | b'\n' | b'\r', ..] => paired_value(text, at)? - at,
+        _ => return None,
+    };
+    Some(after_gap(text, at + length))
+}
+
+/// Whether the name that ends at `end` starts a table's cell.
+pub fn is_in_cell(text: &str, end: usize) -> bool {
+    let name = run_start(text, end, LONGEST_NAME, |byte| is_word(byte) || b" `*".contains(&byte));
+    text[..name].ends_with('|') && !text[..name].ends_with("||")
+}
+
+/// Just past the `value:` that follows `name: API_KEY`, in YAML or JSON.
+pub fn paired_value(text: &str, from: usize) -> Option<usize> {
+    let end = run_end(text, from, 4, |byte| b",\"' ".contains(&byte));
+    after_value_key(text, after_gap(text, end))
+}
+
+fn after_value_key(text: &str, at: usize) -> Option<usize> {
+    let rest = text[at..].strip_prefix(['"', '\'']).unwrap_or(&text[at..]);
+    let rest = rest.strip_prefix(['v', 'V'])?.strip_prefix("alue")?;
+    let rest = rest.strip_prefix(['"', '\'']).unwrap_or(rest).strip_prefix(':')?;
+    Some(text.len() - rest.len())
+}
+
+/// Past what wraps the value at `at`, and whether that is a bracket that may hold several.
+pub fn unwrapped(text: &str, mut at: usize) -> (usize, bool) {
+    const DEEPEST: usize = 3;
+    let mut is_list = false;
+    for _ in 0..DEEPEST {
+        let Some(inner) = wrapper_end(text, at) else { break };
+        is_list |= text[at..].starts_with(['[', '(']);
+        at = after_gap(text, inner);
+    }
+    (at, is_list)
+}
+
+fn wrapper_end(text: &str, at: usize) -> Option<usize> {
+    // Any other function is more likely to be given a secret's name.
+    const TYPES: &str = "secret secretstr secretbytes secretstring pydantic.secretstr secret::new \
+        secretstring::new secretstring::from some str string string::from bytes buffer.from";
+    let is_type = |open: usize| text[open..].starts_with('(') && is_among(&text[at..open], TYPES);
+    let callee = |at| run_end(text, at, 24, |byte| is_word(byte) || b".:".contains(&byte));
+    match text.as_bytes().get(at)? {
+        b'[' | b'(' => {
+            let item = after_gap(text, at + 1);
+            let holds_text =
+                opening_quote(text, item).is_some() || text[callee(item)..].starts_with("(\"");
+            holds_text.then_some(at + 1)
+        }
+        b'{' => after_value_key(text, after_gap(text, at + 1)),
+        // A YAML block.
+        b'>' | b'|' => Some(run_end(text, at + 1, 1, |byte| byte == b'-' || byte == b'+'))
+            .filter(|&end| text[end..].starts_with(['\r', '\n'])),
+        _ if is_type(callee(at)) => Some(callee(at) + 1),
+        _ => after_value_key(text, at),
+    }
+}
+
+fn after_spaces(text: &str, at: usize) -> usize {
+    run_end(text, at, 80, |byte| byte == b' ' || byte == b'\t')
+}
+
+/// Past spaces, and on to the next line if that is indented or an item of a list.
+pub fn after_gap(text: &str, at: usize) -> usize {
+    let end = after_spaces(text, at);
+    let line = run_end(text, end, 2, |byte| byte == b'\r' || byte == b'\n');
+    if line == end {
+        return end;
+    }
+    let margin = after_line_number(text, line);
+    let signs = run_end(text, margin, 80, |byte| b" \t+-".contains(&byte));
+    text[margin..signs].rfind([' ', '\t']).map_or(end, |last| margin + last + 1)
+}
+
+/// Past the `12→` of a listing or the `app.yaml-12-` of a search, if the line starts with one.
+fn after_line_number(text: &str, line: usize) -> usize {
+    let start = after_spaces(text, line);
+    let digits = run_end(text, start, 8, |byte| byte.is_ascii_digit());
+    let rest = &text[digits..];
+    let rest = rest.strip_prefix(['\t', '→', ':', '|']).or_else(|| rest.strip_prefix(" |"));
+    if let Some(rest) = rest.filter(|_| digits > start) {
+        return text.len() - rest.len();
+    }
+    let word = &text[line..run_end(text, line, 120, |byte| byte.is_ascii_graphic())];
+    let is_place = word.strip_suffix(['-', ':']).is_some_and(|place| {
+        let file = place.trim_end_matches(|c: char| c.is_ascii_digit());
+        file.len() < place.len() && (file.is_empty() || file.ends_with(['-', ':']))
+    });
+    if is_place { line + word.len() } else { line }
+}
+
+/// Whether the name that ends at `end` is set as in an `.env` file.
+pub fn is_variable(text: &str, end: usize) -> bool {
+    let start = run_start(text, end, LONGEST_NAME, is_word);
+    text[end..].starts_with('=')
+        && !text[start..end].contains(char::is_lowercase)
+        && starts_line(text, start)
+}
+
+/// Whether only a margin, `export` or the start of a string comes before `at` on its line.
+fn starts_line(text: &str, at: usize) -> bool {
+    let lead = &text[run_start(text, at, 120, |byte| byte != b'\n' && byte != b'"')..at];
+    let lead =
+        ["export ", "ENV ", "set "].iter().find_map(|word| lead.strip_suffix(word)).unwrap_or(lead);
+    lead.chars().all(|c| c.is_ascii_digit() || " \t+-#>$|:→".contains(c))
+        || lead.ends_with(':') && !lead.contains(' ')
+        || lead.ends_with(" -e ")
+}
