@@ -1,6 +1,6 @@
 //! Whether a value that has a secret's name is one, or is a stand-in, a path or code.
 
-use super::entropy::{is_hex, is_placeholder, is_random, is_reference, is_sequence};
+use super::entropy::{is_hex, is_placeholder, is_random, is_reference, is_sequence, may_be_random};
 use super::name::Role;
 use super::{is_among, is_word, run_end};
 
@@ -14,7 +14,8 @@ pub fn is_secret(value: &str, role: Role) -> bool {
         Role::Vague => 16,
     };
     value.len() >= shortest
-        && (is_random(value) || role == Role::Password && is_strong_password(value))
+        && (is_random(value)
+            || role == Role::Password && (is_strong_password(value) || is_punctuated(value)))
         && !(role == Role::Vague
             && is_hex(value)
             && (value.contains('-') || value.starts_with("0x")))
@@ -31,6 +32,16 @@ fn is_strong_password(value: &str) -> bool {
     value.len() >= 10
         && sorts.iter().all(|sort| value.as_bytes().iter().any(sort))
         && !["pass", "test", "secret"].iter().any(|word| value.to_ascii_lowercase().contains(word))
+}
+
+/// Signs among letters leave few neighbours to judge, so the bar is lower.
+fn is_punctuated(value: &str) -> bool {
+    value.len() >= 12
+        && value.contains(['#', '@', '^'])
+        && value.matches(['!', '#', '$', '%', '&', '*', '+', '?', '@', '^']).count() >= 2
+        && value.contains(char::is_uppercase)
+        && value.contains(char::is_lowercase)
+        && may_be_random(value)
 }
 
 pub fn is_stand_in(value: &str) -> bool {
@@ -82,10 +93,10 @@ pub fn is_code(value: &str) -> bool {
 /// For the line of an `.env` file, where a password with a bracket is likelier than a call.
 pub fn is_plainly_code(value: &str) -> bool {
     let is_whole = |(name, rest): (&str, &str)| {
-        name.contains('.')
+        name.trim_end_matches('.').contains('.')
             || rest.is_empty()
             || rest.starts_with(['"', '\''])
-            || rest.ends_with([')', ']', '}', '(', ',', ';'])
+            || rest.trim_end_matches([',', ';']).ends_with([')', ']', '}', '('])
     };
     is_code(value.trim_end_matches([',', ';']))
         && !value.contains(['!', '#', '$', '%', '&', '*', '+', '@', '^', '~'])
