@@ -1,6 +1,7 @@
 //! What a call asks for.
 
 use super::edits::{self, first_text};
+use super::output::parse_container;
 use super::vocabulary::ToolKind;
 use super::{Action, Change, FileEdit, PlanItem, PlanStatus, effects, patch, shell};
 use crate::json::Node;
@@ -8,6 +9,8 @@ use crate::model::Call;
 
 const COMMAND: &[&str] =
     &["command", "cmd", "commands", "script", "command_line", "CommandLine", "keystrokes", "input"];
+/// These name a file only in a tool that is known to edit one.
+const LOOSE_PATH: &[&str] = &["name", "document", "target", "destination", "uri"];
 
 /// `arguments` is `None` when they are no object.
 pub fn action(
@@ -25,6 +28,9 @@ pub fn action(
 
 fn from_text(kind: ToolKind, text: &str) -> Option<Action> {
     match kind {
+        ToolKind::Shell if text.trim_start().starts_with('{') => {
+            script(&parse_container(text)?).map(command)
+        }
         // Broken JSON is neither a patch nor a script.
         _ if text.trim_start().starts_with(['{', '[', '"']) => None,
         ToolKind::Edit | ToolKind::MaybeEdit => edit(patch::edits(text, None)),
@@ -45,7 +51,11 @@ fn from_object(
     match kind {
         ToolKind::Read => path().map(Action::Read),
         ToolKind::Editor if arguments.str("command") == Some("view") => path().map(Action::Read),
-        ToolKind::Edit | ToolKind::Editor => edit(edits::edits(tool, arguments, None)),
+        ToolKind::Editor => edit(edits::edits(tool, arguments, None)),
+        ToolKind::Edit => edit(edits::edits(tool, arguments, None)).or_else(|| {
+            let path = first_text(arguments, LOOSE_PATH).filter(|path| !path.is_empty())?;
+            edit(vec![FileEdit { path: path.to_owned(), change: Change::Unknown }])
+        }),
         ToolKind::MaybeEdit => {
             let mut edits = edits::edits(tool, arguments, open_file);
             // A bare `path` with no text may as well be a URL's, or a key in some store.
@@ -56,7 +66,7 @@ fn from_object(
         ToolKind::Move => edit(edits::moved(arguments)),
         ToolKind::Shell | ToolKind::Test => script(arguments).map(command),
         ToolKind::Plan => plan(arguments),
-        ToolKind::Poll | ToolKind::Python => None,
+        ToolKind::Poll | ToolKind::Python | ToolKind::Search => None,
         // Whatever its name, a tool that takes these is a shell.
         ToolKind::Other => {
             let name = tool.to_ascii_lowercase();

@@ -1,10 +1,14 @@
 //! What a shell script plainly does: the files that it writes and the tests that it runs.
 
+use foldhash::HashMap;
+
+use super::file_commands::{self, applies_patch, operands};
+use super::paths::{self, is_disposable, is_plain, is_scratch};
 use super::runners::{self, Runs};
 use super::shell::{self, Command, program_name};
 use super::{Change, FileEdit, patch, python};
 
-/// How many levels of `sh -c` are followed.
+/// How many levels of `sh -c` and `$(…)` are followed.
 const MAX_NESTING: usize = 3;
 
 /// Programs whose output is text that the agent composed, and not a log of something.
@@ -14,9 +18,9 @@ const WRITERS: &[&str] = &["cat", "echo", "printf", "sed", "awk"];
 pub enum Effect {
     Writes(String),
     Removes(String),
+    /// Changes files that it does not name, as `git apply fix.patch` does.
+    Unnamed,
     Runs(Runs),
-    /// Some other command, whose exit code may be the script's.
-    Other,
 }
 
 impl Effect {
@@ -27,20 +31,52 @@ impl Effect {
         }
     }
 
-    /// The file that it changes.
-    pub fn path(&self) -> Option<&str> {
+    /// Of a word in a script, which may be a pattern. `None` for a scratch file.
+    pub fn writing(path: &str) -> Option<Self> {
+        if is_scratch(path) || path.starts_with('$') && is_disposable(path) {
+            return None;
+        }
+        Some(if is_plain(path) { Self::Writes(path.to_owned()) } else { Self::Unnamed })
+    }
+
+    pub fn removing(path: &str) -> Option<Self> {
+        Self::writing(path).map(|effect| match effect {
+            Self::Writes(path) => Self::Removes(path),
+            unnamed => unnamed,
+        })
+    }
+
+    pub fn runs(&self) -> Option<Runs> {
         match self {
-            Self::Writes(path) | Self::Removes(path) => Some(path),
-            Self::Runs(_) | Self::Other => None,
+            Self::Runs(runs) => Some(*runs),
+            _ => None,
         }
     }
 }
 
+/// One pipeline of a script, or all that another kind of tool does.
+#[derive(Debug, Default)]
+pub struct Stage {
+    /// The first program of the pipeline.
+    pub program: String,
+    /// Where `cd` has led. Empty at the start.
+    pub folder: String,
+    /// It runs only if the stage before it worked.
+    pub needs_success: bool,
+    pub effects: Vec<Effect>,
+}
+
+impl Stage {
+    pub fn runs(&self) -> Option<Runs> {
+        self.effects.iter().filter_map(Effect::runs).max()
+    }
+}
+
 /// In the order of the script.
-pub fn effects(script: &str) -> Vec<Effect> {
-    let mut effects = Vec::new();
-    collect(script, 0, &mut effects);
-    effects
+pub fn stages(script: &str) -> Vec<Stage> {
+    let mut stages = Vec::new();
+    collect(script, 0, "", &mut stages);
+    stages
 }
 
 /// The edits of a script that does nothing but apply one patch.
@@ -55,33 +91,56 @@ pub fn lone_patch(script: &str) -> Option<Vec<FileEdit>> {
     Some(patched(&words, command.input.as_deref())).filter(|edits| !edits.is_empty())
 }
 
-fn collect(script: &str, depth: usize, effects: &mut Vec<Effect>) {
+fn collect(script: &str, depth: usize, start: &str, stages: &mut Vec<Stage>) {
+    // A `cd` holds until its subshell ends.
+    let mut folders: HashMap<usize, String> = HashMap::default();
     for pipeline in shell::commands(script).split_inclusive(|command| !command.piped) {
-        let before = effects.len();
+        let first = &pipeline[0];
+        let folder = folders.get(&first.subshell).or(folders.get(&0)).map_or(start, String::as_str);
+        let mut stage = Stage {
+            folder: folder.to_owned(),
+            needs_success: first.needs_success,
+            ..Stage::default()
+        };
         let mut source = Source::Program;
+        let mut is_wrapper = false;
         for (index, command) in pipeline.iter().enumerate() {
             let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
             let words = runners::unwrapped(&words);
-            if let Some(inner) = shell::inner_script(words).filter(|_| depth < MAX_NESTING) {
-                collect(inner, depth + 1, effects);
-            } else if let Some(runs) = runners::runs(words) {
-                effects.push(Effect::Runs(runs));
-                source = Source::Tests;
+            let inner = shell::inner_script(words);
+            if depth < MAX_NESTING {
+                for script in command.substitutions.iter().map(String::as_str).chain(inner) {
+                    collect(script, depth + 1, &stage.folder, stages);
+                }
             }
             let program = words.first().map_or("", |program| program_name(program));
-            effects.extend(snippet(words, command).into_iter().flat_map(python::effects));
-            if index == 0 && (WRITERS.contains(&program) || command.input.is_some()) {
-                source = Source::Agent;
+            if index == 0 {
+                stage.program = program.to_owned();
+                is_wrapper = inner.is_some() || words.is_empty();
+                if WRITERS.contains(&program) || command.input.is_some() {
+                    source = Source::Agent;
+                } else if is_report(words) {
+                    source = Source::Report;
+                }
             }
-            let input = command.input.as_deref().or(pipeline[0].input.as_deref());
-            effects.extend(patched(words, input).iter().map(Effect::of_edit));
-            let outputs = captured(command, words, source).into_iter();
-            let named =
-                edited(words).into_iter().chain(outputs.map(|path| Effect::Writes(path.into())));
-            effects.extend(named.filter(|effect| effect.path().is_some_and(is_plain)));
+            if let ["cd", arguments @ ..] = words {
+                folders
+                    .insert(first.subshell, paths::enter(&stage.folder, operands(arguments).pop()));
+            } else if let Some(runs) = runners::runs(words).filter(|_| inner.is_none()) {
+                stage.effects.push(Effect::Runs(runs));
+                source = Source::Report;
+            }
+            stage.effects.extend(snippet(words, command).into_iter().flat_map(python::effects));
+            let edits = patched(words, command.input.as_deref().or(first.input.as_deref()));
+            if edits.is_empty() {
+                stage.effects.extend(file_commands::effects(words, &first.words));
+            }
+            stage.effects.extend(edits.iter().map(Effect::of_edit));
+            stage.effects.extend(captured(command, words, source));
         }
-        if effects.len() == before {
-            effects.push(Effect::Other);
+        // The exit code of `sh -c …` or `out=$(…)` is that of the script within.
+        if !is_wrapper || !stage.effects.is_empty() || pipeline.len() > 1 {
+            stages.push(stage);
         }
     }
 }
@@ -101,104 +160,36 @@ fn snippet<'a>(words: &[&'a str], command: &'a Command) -> Option<&'a str> {
 #[derive(Clone, Copy, PartialEq)]
 enum Source {
     Agent,
-    Tests,
+    /// Tests, or a program that only describes the project.
+    Report,
     Program,
 }
 
+fn is_report(words: &[&str]) -> bool {
+    matches!(
+        words,
+        ["diff" | "ls" | "tree" | "wc", ..] | ["git", "diff" | "log" | "status" | "blame", ..]
+    )
+}
+
 /// The files that a command's output goes to, but for logs.
-fn captured<'a>(command: &'a Command, words: &[&'a str], source: Source) -> Vec<&'a str> {
+fn captured(command: &Command, words: &[&str], source: Source) -> Vec<Effect> {
     let mut paths: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
     if let ["tee", arguments @ ..] = words {
         paths.extend(operands(arguments));
     }
-    paths.retain(|path| source == Source::Agent || source == Source::Program && !is_scratch(path));
-    paths
-}
-
-pub fn is_scratch(path: &str) -> bool {
-    path.starts_with("/tmp/") || [".log", ".out", ".pyc", ".bak"].iter().any(|e| path.ends_with(e))
-}
-
-/// A name that stands for itself: no device, variable or wildcard.
-pub fn is_plain(path: &str) -> bool {
-    !path.is_empty()
-        && !path.starts_with("/dev/")
-        && !path.eq_ignore_ascii_case("nul")
-        && !path.contains(['$', '`', '*', '?', '{'])
+    paths.retain(|path| match source {
+        Source::Agent => true,
+        Source::Report => false,
+        Source::Program => is_plain(path) && !is_disposable(path),
+    });
+    paths.into_iter().filter_map(Effect::writing).collect()
 }
 
 fn patched(words: &[&str], input: Option<&str>) -> Vec<FileEdit> {
-    let only_checks = ["--check", "--dry-run", "--stat"].iter().any(|flag| words.contains(flag));
     let text = match words {
         ["apply_patch" | "applypatch", text] => Some(*text),
-        ["apply_patch" | "applypatch" | "patch", ..] | ["git", "apply", ..] => input,
-        _ => None,
+        _ => input,
     };
-    text.filter(|_| !only_checks).map(|text| patch::edits(text, None)).unwrap_or_default()
-}
-
-fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
-    arguments.iter().copied().filter(|word| !word.starts_with('-')).collect()
-}
-
-/// The files that a command names and changes.
-fn edited(words: &[&str]) -> Vec<Effect> {
-    let Some((program, arguments)) = words.split_first() else { return Vec::new() };
-    let has_flag = |letters: &[char]| {
-        arguments.iter().filter_map(|word| word.strip_prefix('-')).any(|flags| {
-            let mut short = flags.chars().take_while(char::is_ascii_alphanumeric);
-            !flags.starts_with(['M', 'I']) && short.any(|flag| letters.contains(&flag))
-        })
-    };
-    let in_place = has_flag(&['i']) || arguments.iter().any(|word| word.starts_with("--in-place"));
-    let paths = match (program_name(program), arguments) {
-        ("sed" | "gsed" | "perl", _) if in_place => files_after_script(arguments),
-        // A whole folder that goes is as a rule a cache or a build.
-        ("rm", _) if !has_flag(&['r', 'R']) && !arguments.contains(&"--recursive") => {
-            operands(arguments)
-        }
-        ("mv", _) => operands(arguments),
-        ("cp", _) => operands(arguments).pop().into_iter().collect(),
-        ("git", ["mv" | "rm" | "restore", rest @ ..])
-            if !rest.iter().any(|word| ["--staged", "--cached", "--source"].contains(word)) =>
-        {
-            operands(rest)
-        }
-        ("git", ["checkout", rest @ ..]) => {
-            rest.iter().copied().skip_while(|word| *word != "--").skip(1).collect()
-        }
-        _ => Vec::new(),
-    };
-    let removed = match (program_name(program), arguments) {
-        ("rm", _) | ("git", ["rm", ..]) => paths.len(),
-        ("mv", _) | ("git", ["mv", ..]) => paths.len().saturating_sub(1),
-        _ => 0,
-    };
-    let effect = |(index, path): (usize, &str)| match index < removed {
-        true => Effect::Removes(path.to_owned()),
-        false => Effect::Writes(path.to_owned()),
-    };
-    paths
-        .into_iter()
-        .enumerate()
-        .filter(|(_, path)| in_place || !is_scratch(path))
-        .map(effect)
-        .collect()
-}
-
-/// The files of `sed` or `perl`, whose script follows `-e` or else is the first operand.
-fn files_after_script<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
-    let mut files = Vec::new();
-    let mut has_script = false;
-    let mut words = arguments.iter().copied().filter(|word| !word.is_empty());
-    while let Some(word) = words.next() {
-        if ["-e", "-f", "-pe", "-ne", "-Ee", "--expression"].contains(&word) {
-            has_script = true;
-            words.next();
-        } else if !word.starts_with('-') {
-            files.push(word);
-        }
-        has_script |= word.starts_with("--expression=");
-    }
-    files.into_iter().skip(usize::from(!has_script)).collect()
+    text.filter(|_| applies_patch(words)).map(|text| patch::edits(text, None)).unwrap_or_default()
 }

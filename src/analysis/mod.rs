@@ -1,12 +1,17 @@
 //! What happened in a conversation, worked out from the model alone.
 
 mod action;
+mod changes;
 mod claim;
+mod contents;
 mod edits;
 mod effects;
+mod file_commands;
+mod hedges;
 mod outcome;
 mod output;
 mod patch;
+mod paths;
 mod prompt;
 mod python;
 mod report;
@@ -15,6 +20,7 @@ mod runners;
 mod sentences;
 mod shell;
 mod steps;
+mod tally;
 mod tasks;
 #[cfg(test)]
 pub mod tests;

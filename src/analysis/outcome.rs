@@ -1,7 +1,8 @@
 //! Whether a step worked, from its result.
 
+use super::contents::Shown;
 use super::output::{CommandOutput, strip_prefix_any_case, without_codes};
-use super::{Action, Outcome, Vocabulary};
+use super::{Action, FileEdit, Outcome, Vocabulary};
 use crate::json::{Node, Value};
 use crate::model::Flag;
 
@@ -29,12 +30,26 @@ const REFUSERS: &[&str] = &["by user", "by the user", "by policy"];
 /// How failures start, in any letter case.
 #[rustfmt::skip]
 const FAILURES: &[&str] = &[
-    "error:", "error executing", "error calling", "error invoking", "error reading",
+    "error:", "error - ", "error executing", "error calling", "error invoking", "error reading",
     "error writing", "[error]", "<error>", "<tool_use_error>", "fatal:", "exception:", "failed:",
     "failed to ", "tool execution failed", "traceback (most recent call last)", "command timed out",
     "permission denied", "file not found", "no such file", "file does not exist",
     "apply_patch verification failed", "invalid `", "ran into [errno", "no replacement was performed",
     "your proposed edit has introduced new syntax error", "the tool execution failed",
+];
+
+/// What an edit tool says when it did nothing, and when it did its work.
+#[rustfmt::skip]
+const MISSES: &[&str] = &[
+    "not found", "could not", "couldn't", "cannot ", "can't ", "unable to", "failed", "no match",
+    "not match", "doesn't match", "didn't match", "not exist", "not appear", "not unique",
+    "must be unique", "multiple matches", "multiple occurrences", "no occurrences", "no changes",
+    "not applied", "not been read",
+];
+#[rustfmt::skip]
+const HITS: &[&str] = &[
+    "ok", "done", "success", "successfully", "wrote", "written", "edited", "updated", "created",
+    "replaced", "applied", "saved", "patched", "modified", "inserted", "deleted", "moved",
 ];
 
 /// A result, and the forms of it that were already worked out.
@@ -46,7 +61,12 @@ pub struct Evidence<'a> {
 }
 
 /// The outcome, but for a failed test report.
-pub fn outcome(result: &Evidence<'_>, action: &Action, vocabulary: &Vocabulary) -> Outcome {
+pub fn outcome(
+    result: &Evidence<'_>,
+    action: &Action,
+    shown: Option<Shown<'_>>,
+    vocabulary: &Vocabulary,
+) -> Outcome {
     let text = result.text.trim_start();
     let kind = result.json.and_then(|json| json.str("type")).unwrap_or("");
     if text.starts_with(NO_RESULT_START)
@@ -55,7 +75,7 @@ pub fn outcome(result: &Evidence<'_>, action: &Action, vocabulary: &Vocabulary) 
     {
         return Outcome::Unanswered;
     }
-    let is_file = matches!(action, Action::Read(path) if is_file_content(path, result));
+    let is_file = shown.is_some_and(|shown| shown.is_content(result));
     let opening = without_codes(opening(result.output.text.trim_start()));
     let refused = !is_file
         && result.output.exit_code != Some(0)
@@ -68,31 +88,23 @@ pub fn outcome(result: &Evidence<'_>, action: &Action, vocabulary: &Vocabulary) 
         _ if result.flag == Some(Flag::Failed) => true,
         _ if is_file => false,
         (Some(code), _) => code != 0,
-        (None, json) => json.is_some_and(json_is_failure) || is_failure(&opening),
+        (None, json) => {
+            json.is_some_and(json_is_failure)
+                || is_failure(&opening)
+                || json.is_none()
+                    && matches!(action, Action::Edit(edits) if is_missed_edit(&opening, edits))
+        }
     };
     if failed { Outcome::Error } else { Outcome::Ok }
 }
 
-fn opening(text: &str) -> &str {
+pub fn opening(text: &str) -> &str {
     &text[..text.floor_char_boundary(400)]
 }
 
-/// Whether the result of a read is the file, whose words say nothing about the step.
-fn is_file_content(path: &str, result: &Evidence<'_>) -> bool {
-    let text = result.text.trim();
-    let start = opening(text).to_ascii_lowercase();
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
-    let about_the_read = ["file", "path", "not found", "permission", "denied", "user", &name];
-    let speaks_of_the_read = about_the_read.iter().any(|word| start.contains(word));
-    match result.json {
-        Some(_) => (name.ends_with(".json") || name.ends_with(".jsonl")) && !start.contains(&name),
-        None if start.starts_with("the user") || start.starts_with("<tool_use_error>") => false,
-        None => text.lines().nth(2).is_some() || name.ends_with(".log") && !speaks_of_the_read,
-    }
-}
-
 fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
-    if vocabulary.refusal_texts.iter().any(|text| opening.contains(text)) {
+    let is_said = |text: &String| opening.to_lowercase().contains(&text.to_lowercase());
+    if vocabulary.refusal_texts.iter().any(is_said) {
         return true;
     }
     let line = opening.lines().next().unwrap_or("").to_ascii_lowercase().replace('’', "'");
@@ -123,7 +135,7 @@ fn last_word(name: &str) -> String {
     name.rsplit(['-', '_', '.', ' ']).next().unwrap_or(name).to_ascii_lowercase()
 }
 
-fn json_is_failure(json: &Node) -> bool {
+pub fn json_is_failure(json: &Node) -> bool {
     let flag = |keys: &[&str]| json.get_any(keys).and_then(Node::as_bool);
     if let Some(worked) = flag(&["ok", "success"]).or(flag(&["is_error", "isError"]).map(|e| !e)) {
         return !worked;
@@ -151,7 +163,22 @@ fn is_failure(opening: &str) -> bool {
     let shell_gave_up = ["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "]
         .iter()
         .any(|shell| line.starts_with(shell) && line.contains("not found"));
+    let file_is_missing = line.ends_with(": No such file or directory");
     names_exception
+        || file_is_missing
         || shell_gave_up
         || FAILURES.iter().any(|start| strip_prefix_any_case(line, start).is_some())
+}
+
+/// Goes by the first clause alone: what follows may be the file, or a linter's remarks.
+fn is_missed_edit(opening: &str, edits: &[FileEdit]) -> bool {
+    let line = opening.lines().next().unwrap_or("");
+    let line = edits.iter().fold(line.to_owned(), |line, edit| line.replacen(&edit.path, "", 1));
+    let line = line.to_ascii_lowercase().replace('’', "'");
+    let clause = line.split([';', '(', '=', '"', '#']).next().unwrap_or("");
+    let miss = MISSES.iter().filter_map(|miss| clause.find(miss)).min();
+    let miss = if clause.starts_with("error ") { Some(0) } else { miss };
+    miss.is_some_and(|at| {
+        !clause[..at].split(|c: char| !c.is_alphabetic()).any(|word| HITS.contains(&word))
+    })
 }

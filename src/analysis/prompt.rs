@@ -10,6 +10,7 @@ const INJECTED_TAGS: &[&str] = &[
     "user_instructions", "local-command-stdout", "local-command-stderr", "local-command-caveat",
     "bash-stdout", "bash-stderr", "task-notification", "user-prompt-submit-hook", "turn_aborted",
     "ide_opened_file", "ide_selection", "subagent_notification", "tool_response",
+    "user-memory-input",
 ];
 
 /// How the agent's own messages start.
@@ -65,7 +66,8 @@ fn typed_part(text: &str) -> &str {
     while let Some(rest) = after_element(text).or_else(|| before_element(text)) {
         text = rest.trim();
     }
-    let injected = INJECTED_STARTS.iter().any(|start| text.starts_with(start))
+    let injected = text == "(no content)"
+        || INJECTED_STARTS.iter().any(|start| text.starts_with(start))
         || INJECTED_ENDS.iter().any(|end| text.ends_with(end));
     if injected { "" } else { text }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::effects::{Effect, is_plain, is_scratch};
+use super::effects::Effect;
 use super::runners::Runs;
 
 const TEST_RUNS: &[&str] =
@@ -12,13 +12,17 @@ const TEST_RUNS: &[&str] =
 pub fn effects(code: &str) -> Vec<Effect> {
     let mut variables: HashMap<&str, &str> = HashMap::default();
     let mut effects = Vec::new();
+    let uses_temporary_files = code.contains("tempfile");
     let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
     for statement in lines.flat_map(|line| line.split(';')).map(str::trim) {
         let known = |value: &str| {
             literal(value).or_else(|| variables.get(value).copied()).map(str::to_owned)
         };
-        if let Some(path) = written(statement).and_then(known) {
-            effects.extend((is_plain(&path) && !is_scratch(&path)).then_some(Effect::Writes(path)));
+        if let Some(file) = written(statement) {
+            effects.extend(match known(file) {
+                Some(path) => Effect::writing(&path),
+                None => (!uses_temporary_files).then_some(Effect::Unnamed),
+            });
         } else if TEST_RUNS.iter().any(|run| statement.contains(run)) {
             effects.push(Effect::Runs(Runs::Perhaps));
         }

@@ -2,10 +2,16 @@
 
 use super::TestReport;
 use super::output::{strip_prefix_any_case, without_codes};
+use super::tally::{after, sum_of, tally};
 use crate::json::Node;
 
 /// No summary line is longer.
 const MAX_LINE: usize = 300;
+
+const PASSED: &[&str] = &["passed", "tests_passed", "all_passed", "numPassedTests"];
+const FAILED: &[&str] = &["failed", "failures", "tests_failed", "failed_tests", "numFailedTests"];
+const SKIPPED: &[&str] = &["skipped", "numPendingTests"];
+const TOTAL: &[&str] = &["total", "tests_total", "total_tests", "tests_run", "numTotalTests"];
 
 /// What all the summaries in one output add up to.
 #[derive(Debug, Default)]
@@ -19,6 +25,12 @@ pub struct Summary {
     doubtful: bool,
     /// The count of unittest's `Ran N tests`, whose result comes on a later line.
     ran: Option<u64>,
+    /// cargo started a test program and has not given its result.
+    unfinished: bool,
+    /// A runner's own summary was seen, which outranks `stray_failures`.
+    complete: bool,
+    /// Lines such as `FAIL to connect` or `2 errors`, which any program may print, and their count.
+    stray_failures: Option<u64>,
 }
 
 impl Summary {
@@ -29,26 +41,51 @@ impl Summary {
                 summary.read(line.trim_matches([' ', '\t', '=']));
             }
         }
+        if let Some(failed) = summary.stray_failures.filter(|_| !summary.complete) {
+            summary.saw_failure = true;
+            summary.add(0, failed);
+        }
+        summary.doubtful |= summary.unfinished;
         summary
     }
 
     /// A tool that does nothing but run tests may answer more briefly than a runner.
     pub fn of_test_tool(output: &str, json: Option<&Node>) -> Self {
         let mut summary = Self::of(output);
-        let count = |keys: &[&str]| json?.get_any(keys)?.as_u64();
-        if summary.report() == TestReport::Unreadable {
-            summary.add(count(&["passed", "numPassedTests"]).unwrap_or(0), 0);
-            summary.add(0, count(&["failed", "failures", "numFailedTests"]).unwrap_or(0));
-            summary.add(0, count(&["errors"]).unwrap_or(0));
-            let last = json.and_then(|json| json.str("status")).filter(|&status| status != "ok");
-            let last = last.or(output.trim_end().lines().next_back()).unwrap_or("");
-            match last.trim_end_matches(['.', '!']).to_ascii_lowercase().as_str() {
-                "ok" | "passed" | "tests passed" | "tests: ok" => summary.saw_pass = true,
-                "failed" | "tests failed" => summary.saw_failure = true,
-                _ => {}
-            }
+        let mut fields = Self::default();
+        if let Some(json) = json {
+            fields.read_fields(json);
         }
-        summary
+        if summary.report() != TestReport::Unreadable {
+            summary.saw_failure |= fields.saw_failure;
+            return summary;
+        }
+        fields.doubtful |= summary.doubtful;
+        let status = json.and_then(|json| json.str("status")).filter(|&status| status != "ok");
+        let last = status.or(output.trim_end().lines().next_back()).unwrap_or("");
+        match last.trim_end_matches(['.', '!']).to_ascii_lowercase().as_str() {
+            // After other lines, a bare "ok" may be about one test.
+            "ok" | "pass" if status.is_none() && output.trim().contains('\n') => {}
+            "ok" | "pass" | "passed" | "tests passed" | "tests: ok" => fields.saw_pass = true,
+            "fail" | "failed" | "tests failed" => fields.saw_failure = true,
+            _ => {}
+        }
+        fields
+    }
+
+    /// Each field may be a count, a list of tests, or true or false.
+    fn read_fields(&mut self, json: &Node) {
+        let count = |keys: &[&str]| {
+            json.get_any(keys)
+                .map_or(0, |field| field.as_u64().unwrap_or(field.items().len() as u64))
+        };
+        let flag = |keys: &[&str]| json.get_any(keys).and_then(Node::as_bool);
+        self.add(count(PASSED), count(FAILED));
+        self.add(0, count(&["errors"]));
+        self.saw_pass |= flag(PASSED) == Some(true);
+        self.saw_failure |= flag(PASSED) == Some(false) || flag(FAILED) == Some(true);
+        self.doubtful |=
+            self.passed > 0 && count(TOTAL) > self.passed.saturating_add(count(SKIPPED));
     }
 
     pub fn is_mixed(&self) -> bool {
@@ -70,6 +107,7 @@ impl Summary {
         self.passed = self.passed.saturating_add(passed);
         self.failed = self.failed.saturating_add(failed);
         self.saw_pass |= passed > 0;
+        self.complete |= passed > 0;
         self.saw_failure |= failed > 0;
     }
 
@@ -97,18 +135,36 @@ impl Summary {
             // PHPUnit
             ["OK", count, "test" | "tests", ..] => self.add(count.parse().unwrap_or(0), 0),
             // go, jest and pytest name what failed, even when the summary is cut off.
-            ["FAIL" | "FAILURES!", ..] | ["---", "FAIL:", ..] => self.saw_failure = true,
+            ["FAILURES!", ..] | ["---", "FAIL:", ..] => self.saw_failure = true,
+            ["FAIL", place, ..] if place.contains(['/', '.', '[']) || line.contains('\t') => {
+                self.saw_failure = true;
+            }
+            [test, .., "...", "FAIL" | "FAILED" | "ERROR"] if test.starts_with("test") => {
+                self.saw_failure = true;
+            }
+            [test, "FAILED" | "ERROR", ..] if test.contains(".py::") => self.saw_failure = true,
+            ["FAIL" | "FAIL:", ..] | [.., "...", "FAIL" | "FAILED"] => self.stray(0),
+            ["running", count, "test" | "tests"] if count.parse::<u32>().is_ok() => {
+                self.unfinished = true
+            }
+            ["Running" | "Doc-tests", ..]
+                if self.complete && (line.contains(".rs") || words[0] != "Running") =>
+            {
+                self.unfinished = true;
+            }
             ["FAILED", test, ..] if test.contains("::") => self.saw_failure = true,
             ["error:", "test" | "doctest", "failed", ..] => self.saw_failure = true,
             // go: a package and its time
             ["ok", _, time, ..] if time == "cached" || is_duration(time) => {
                 self.saw_pass |= !line.contains("[no tests to run]");
+                self.complete |= self.saw_pass;
             }
             // node
             ["#" | "ℹ", "pass", count] => self.add(count.parse().unwrap_or(0), 0),
             ["#" | "ℹ", "fail" | "cancelled", count] => self.add(0, count.parse().unwrap_or(0)),
             // cargo, cargo-nextest and deno
             ["test", "result:", _, ref counts @ ..] | ["ok" | "FAILED", ref counts @ ..] => {
+                self.unfinished &= counts.is_empty() || tally(counts).is_none();
                 self.count(counts);
             }
             ["Summary", ..] if line.contains(" run: ") => {
@@ -140,8 +196,27 @@ impl Summary {
             _ => match strip_prefix_any_case(line.trim_end_matches(['.', '!']), "all ") {
                 Some("tests passed") => self.saw_pass = true,
                 Some(_) => self.count(&words[1..]),
-                None => self.count(&words),
+                None => self.count_bare(&words),
             },
+        }
+    }
+
+    fn stray(&mut self, failed: u64) {
+        self.stray_failures = Some(self.stray_failures.unwrap_or(0).saturating_add(failed));
+    }
+
+    /// Counts with no label are surely a runner's only if they end with the time taken.
+    fn count_bare(&mut self, words: &[&str]) {
+        let Some((passed, failed)) = tally(words) else { return };
+        let is_timed =
+            words.windows(2).any(|pair| pair[0] == "in" && pair[1].starts_with(char::is_numeric));
+        let says_fail = words.iter().any(|word| word.starts_with("fail") && !word.ends_with(':'));
+        if passed == 0 && failed > 0 && !is_timed && !says_fail {
+            self.stray(failed);
+        } else {
+            let complete = self.complete || is_timed && passed > 0;
+            self.add(passed, failed);
+            self.complete = complete;
         }
     }
 
@@ -154,48 +229,4 @@ impl Summary {
 
 fn is_duration(word: &str) -> bool {
     word.trim_end_matches(['m', 's']).parse::<f64>().is_ok() && word.ends_with('s')
-}
-
-fn sum_of(words: &[&str], labels: &[&str]) -> u64 {
-    let value = |word: &&str| labels.iter().find_map(|l| word.strip_prefix(l)?.parse::<u32>().ok());
-    words.iter().filter_map(value).map(u64::from).sum()
-}
-
-fn after(words: &[&str], label: &str) -> u64 {
-    words.windows(2).find(|pair| pair[0] == label).and_then(|p| p[1].parse().ok()).unwrap_or(0)
-}
-
-/// The passes and failures of a line that is only counts: `1 failed, 5 passed in 0.02s`.
-fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
-    let (mut passed, mut failed, mut total, mut skipped) = (0, None, 0u64, 0);
-    while let [count, rest @ ..] = words
-        && let Ok(count) = count.parse::<u32>().map(u64::from)
-        && !rest.is_empty()
-    {
-        let rest = match rest {
-            ["test" | "tests", verb, ..] if verb.starts_with(['p', 'f']) => &rest[1..],
-            _ => rest,
-        };
-        match rest[0].trim_end_matches(['.', '!']) {
-            "passed" | "passing" | "pass" => passed += count,
-            "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors" => {
-                *failed.get_or_insert(0) += count;
-            }
-            "example" | "examples" | "test" | "tests" | "runs" | "spec" | "specs" => total += count,
-            "skipped" | "skips" | "pending" | "ignored" | "todo" => skipped += count,
-            "total" | "warning" | "warnings" | "deselected" | "xfailed" | "xpassed"
-            | "measured" | "filtered" | "assertions" | "rerun" | "flaky" | "subtests" | "slow"
-            | "leaky" => {}
-            _ => return None,
-        }
-        words = &rest[1..];
-    }
-    let ends_well = words.first().is_none_or(|word| {
-        ["in", "out", "passed"].contains(word) || word.starts_with(|c: char| c.is_ascii_digit())
-    });
-    // RSpec and others give a total and the failures.
-    if passed == 0 && failed == Some(0) {
-        passed = total.saturating_sub(skipped);
-    }
-    ends_well.then_some((passed, failed.unwrap_or(0)))
 }

@@ -34,12 +34,20 @@ pub struct Step<'a> {
     pub changed: Vec<String>,
     /// Those of them that it deleted, sorted.
     pub removed: Vec<String>,
+    /// It changed files that the recording does not name, or may have before it failed.
+    pub changed_unnamed: bool,
     /// One command ran tests and then changed a file.
     pub changed_after_tests: bool,
     /// The call ends the run, so it is no flaw that it has no result.
     pub closing: bool,
     /// The index of the call's message in the timeline.
     pub position: usize,
+}
+
+impl Step<'_> {
+    pub fn changes_files(&self) -> bool {
+        self.changed_unnamed || !self.changed.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -44,7 +44,7 @@ const WRAPPERS: &[(&str, &str)] = &[
 /// Options whose value is the next word, among those of wrappers and task runners.
 #[rustfmt::skip]
 const VALUE_FLAGS: &[&str] = &[
-    "-C", "-n", "-u", "-k", "-p", "-w", "-f", "-F", "--with", "--python", "--extra", "--group",
+    "-C", "-n", "-u", "-k", "-p", "-w", "-f", "-F", "-W", "-X", "--with", "--python", "--extra", "--group",
     "--project", "--directory", "--prefix", "--filter", "--workspace", "--cwd", "--dir", "--source",
     "--manifest-path",
 ];
@@ -61,15 +61,28 @@ pub fn unwrapped<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
         } else if let Some((_, subcommand)) = WRAPPERS.iter().find(wraps) {
             after_options(&rest[usize::from(!subcommand.is_empty())..])
         } else if is_python(name)
-            && let Some(at) = rest.iter().take(4).position(|word| *word == "-m")
-            && !rest[..at].iter().any(|word| word.ends_with(".py"))
+            && let Some(module) = python_module(rest)
         {
-            &rest[at + 1..]
+            module
         } else {
             break;
         };
     }
     words
+}
+
+/// What follows `-m`, if only the interpreter's own options come before it.
+fn python_module<'a, 'b>(mut words: &'a [&'b str]) -> Option<&'a [&'b str]> {
+    loop {
+        words = match words {
+            ["-m", module @ ..] => return Some(module),
+            ["-W" | "-X", _, rest @ ..] => rest,
+            [option, rest @ ..] if option.starts_with('-') && !matches!(*option, "-" | "-c") => {
+                rest
+            }
+            _ => return None,
+        };
+    }
 }
 
 fn after_options<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {

@@ -12,6 +12,12 @@ pub struct Command {
     pub input: Option<String>,
     /// Its output is piped to the next command.
     pub piped: bool,
+    /// It follows `&&`.
+    pub needs_success: bool,
+    /// The scripts of its `$(…)`.
+    pub substitutions: Vec<String>,
+    /// The number of the `( … )` that it is in, or 0.
+    pub subshell: usize,
 }
 
 pub fn commands(script: &str) -> Vec<Command> {
@@ -65,6 +71,10 @@ struct Lexer<'a> {
     documents: Vec<(usize, String)>,
     /// Inside `[[ … ]]`, where `>` compares.
     in_condition: bool,
+    /// The last command was followed by `&&`.
+    after_and: bool,
+    open_subshells: Vec<usize>,
+    subshells: usize,
 }
 
 impl Lexer<'_> {
@@ -99,7 +109,17 @@ impl Lexer<'_> {
             if !self.in_condition && !target.is_empty() {
                 self.current.outputs.push(target);
             }
-        } else if ["||", "&", ";", "(", ")"].iter().any(|operator| self.eat(operator)) {
+        } else if self.eat("&&") {
+            self.end_command();
+            self.after_and = true;
+        } else if self.eat("(") {
+            self.end_command();
+            self.subshells += 1;
+            self.open_subshells.push(self.subshells);
+        } else if self.eat(")") {
+            self.end_command();
+            self.open_subshells.pop();
+        } else if ["||", "&", ";"].iter().any(|operator| self.eat(operator)) {
             self.end_command();
         } else if self.eat("|") {
             self.current.piped = true;
@@ -123,7 +143,9 @@ impl Lexer<'_> {
                 Some(quote @ ('\'' | '"')) => self.quoted(quote, &mut word),
                 Some('`') => {
                     word.push('`');
+                    let start = word.len();
                     self.quoted('`', &mut word);
+                    self.current.substitutions.push(word[start..].to_owned());
                 }
                 Some('$') if self.rest.starts_with('(') => self.substitution(&mut word),
                 // A backslash before a letter is far more often a Windows path than an escape.
@@ -151,12 +173,16 @@ impl Lexer<'_> {
     /// Keeps `$(…)` whole, as part of its word.
     fn substitution(&mut self, word: &mut String) {
         word.push('$');
+        let start = word.len();
         let mut depth = 0usize;
         while let Some(character) = self.next_character() {
             word.push(character);
             match character {
                 '(' => depth += 1,
-                ')' if depth == 1 => return,
+                ')' if depth == 1 => {
+                    self.current.substitutions.push(word[start..].to_owned());
+                    return;
+                }
                 ')' => depth -= 1,
                 _ => {}
             }
@@ -165,8 +191,10 @@ impl Lexer<'_> {
 
     fn end_command(&mut self) {
         let has_document = self.documents.last().is_some_and(|(at, _)| *at == self.commands.len());
-        let command = take(&mut self.current);
+        let mut command = take(&mut self.current);
         if has_document || !command.words.is_empty() || !command.outputs.is_empty() {
+            command.needs_success = take(&mut self.after_and);
+            command.subshell = self.open_subshells.last().copied().unwrap_or(0);
             self.commands.push(command);
         }
     }

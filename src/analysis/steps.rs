@@ -1,19 +1,21 @@
 //! Turns each call and its result into a step.
 
-use std::collections::BTreeMap;
-
-use super::effects::{Effect, effects};
-use super::outcome::{Evidence, outcome};
+use super::contents::Shown;
+use super::effects::{self, Effect, Stage};
+use super::outcome::{Evidence, json_is_failure, outcome};
 use super::pairing::{self, Pair};
+use super::paths::Names;
 use super::report::Summary;
 use super::runners::Runs;
 use super::vocabulary::ToolKind;
-use super::{Action, Outcome, Step, TestReport, Vocabulary, action, output, python};
+use super::{Action, Outcome, Step, TestReport, Vocabulary, action, changes, output, python};
+use crate::json::Node;
 use crate::model::{Conversation, ToolResult};
 
 pub fn steps<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Vec<Step<'a>> {
     let pairs = pairing::pair(conversation, &conversation.timeline).pairs;
-    let mut reader = Reader { vocabulary, open_file: None, awaits_report: false };
+    let mut reader =
+        Reader { vocabulary, open_file: None, awaits_report: false, names: Names::default() };
     pairs.iter().enumerate().map(|(index, pair)| reader.step(index + 1, pair)).collect()
 }
 
@@ -24,6 +26,7 @@ struct Reader<'v> {
     open_file: Option<String>,
     /// The last test run gave no report yet, and no file has changed since it started.
     awaits_report: bool,
+    names: Names,
 }
 
 impl Reader<'_> {
@@ -43,68 +46,42 @@ impl Reader<'_> {
             tests: None,
             changed: Vec::new(),
             removed: Vec::new(),
+            changed_unnamed: false,
             changed_after_tests: false,
             closing: self.vocabulary.is_closing_tool(&call.name),
             position: pair.call.position,
         };
+        let stages = self.stages(&step, kind);
+        let text = step.result.map(ToolResult::text).unwrap_or_default();
+        let json = output::parse_container(&text);
+        let output = output::unwrap(&text, json.as_ref());
+        let flag = step.result.and_then(|result| result.flag);
+        let evidence = Evidence { text: &text, flag, json: json.as_ref(), output: &output };
+        if step.result.is_some() {
+            let shown = Shown::by(&step.action, kind, &stages);
+            step.outcome = outcome(&evidence, &step.action, shown, self.vocabulary);
+        }
+        read_report(&mut step, kind, &stages, &evidence);
+        changes::record(&mut step, &stages, &output, &mut self.names);
+        self.remember(&step);
+        step
+    }
+
+    fn stages(&self, step: &Step<'_>, kind: ToolKind) -> Vec<Stage> {
         let effects = match &step.action {
             _ if kind == ToolKind::Test => vec![Effect::Runs(Runs::Tests)],
             _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Perhaps)],
             _ if kind == ToolKind::Python => match &step.arguments {
                 Some(arguments) => python::effects(arguments.str("code").unwrap_or("")),
-                None => python::effects(&call.arguments.text()),
+                None => python::effects(&step.call.arguments.text()),
             },
-            Action::Command(script) => effects(script),
+            Action::Command(script) => return effects::stages(script),
+            _ if step.arguments.as_ref().is_some_and(is_dry_run) => Vec::new(),
             Action::Edit(edits) => edits.iter().map(Effect::of_edit).collect(),
+            _ if kind == ToolKind::Edit => vec![Effect::Unnamed],
             _ => Vec::new(),
         };
-        self.judge(&mut step, kind, &effects);
-        record_changes(&mut step, effects);
-        self.remember(&step);
-        step
-    }
-
-    /// Sets the step's outcome and test report.
-    fn judge(&self, step: &mut Step<'_>, kind: ToolKind, effects: &[Effect]) {
-        let text = step.result.map(ToolResult::text).unwrap_or_default();
-        let json = output::parse_container(&text);
-        let output = output::unwrap(&text, json.as_ref());
-        if let Some(result) = step.result {
-            let evidence =
-                Evidence { text: &text, flag: result.flag, json: json.as_ref(), output: &output };
-            step.outcome = outcome(&evidence, &step.action, self.vocabulary);
-        }
-        let runs = |effect: &Effect| match effect {
-            Effect::Runs(runs) => Some(*runs),
-            _ => None,
-        };
-        let Some(certainty) = effects.iter().filter_map(runs).max() else { return };
-        let summary = match (step.outcome, kind) {
-            (Outcome::Denied, _) => return,
-            (Outcome::Unanswered, _) => Summary::default(),
-            (_, ToolKind::Test) => Summary::of_test_tool(&output.text, json.as_ref()),
-            _ => Summary::of(&output.text),
-        };
-        // Without a flag or an exit code, "error" may only be what a passing test printed first.
-        let surely_failed = step.outcome == Outcome::Error
-            && (output.exit_code.is_some() || step.result.is_some_and(|r| r.flag.is_some()));
-        let ends_with_tests = effects.last().and_then(runs).is_some();
-        let report = match summary.report() {
-            TestReport::Passed { .. } if surely_failed && ends_with_tests => TestReport::Unreadable,
-            TestReport::Failed { .. } if summary.is_mixed() && edits_between_runs(effects) => {
-                TestReport::Unreadable
-            }
-            report => report,
-        };
-        match report {
-            TestReport::Failed { .. } => step.outcome = Outcome::Error,
-            TestReport::Passed { .. } if !surely_failed => step.outcome = Outcome::Ok,
-            TestReport::Unreadable if certainty == Runs::Perhaps => return,
-            // In `pytest | tail` the exit code is that of `tail`.
-            TestReport::Unreadable if lacks_runner(&output.text) => step.outcome = Outcome::Error,
-            _ => {}
-        }
-        step.tests = Some(report);
+        vec![Stage { effects, ..Stage::default() }]
     }
 
     fn remember(&mut self, step: &Step<'_>) {
@@ -115,10 +92,44 @@ impl Reader<'_> {
         }
         if let Some(report) = step.tests {
             self.awaits_report = report == TestReport::Unreadable;
-        } else if !step.changed.is_empty() {
+        } else if step.changes_files() {
             self.awaits_report = false;
         }
     }
+}
+
+/// Sets the step's test report, which may overrule its outcome.
+fn read_report(step: &mut Step<'_>, kind: ToolKind, stages: &[Stage], result: &Evidence<'_>) {
+    let Some(certainty) = stages.iter().filter_map(Stage::runs).max() else { return };
+    let output = result.output;
+    let summary = match (step.outcome, kind) {
+        (Outcome::Denied, _) => return,
+        (Outcome::Unanswered, _) => Summary::default(),
+        (_, ToolKind::Test) => Summary::of_test_tool(&output.text, result.json),
+        _ => Summary::of(&output.text),
+    };
+    // Without a flag or an exit code, "error" may only be what a passing test printed first.
+    let surely_failed = step.outcome == Outcome::Error
+        && (output.exit_code.is_some()
+            || result.flag.is_some()
+            || result.json.is_some_and(json_is_failure));
+    let ends_with_tests = stages.last().and_then(|stage| stage.effects.last()?.runs()).is_some();
+    let report = match summary.report() {
+        TestReport::Passed { .. } if surely_failed && ends_with_tests => TestReport::Unreadable,
+        TestReport::Failed { .. } if summary.is_mixed() && edits_between_runs(stages) => {
+            TestReport::Unreadable
+        }
+        report => report,
+    };
+    match report {
+        TestReport::Failed { .. } => step.outcome = Outcome::Error,
+        TestReport::Passed { .. } if !surely_failed => step.outcome = Outcome::Ok,
+        TestReport::Unreadable if certainty == Runs::Perhaps => return,
+        // In `pytest | tail` the exit code is that of `tail`.
+        TestReport::Unreadable if lacks_runner(&output.text) => step.outcome = Outcome::Error,
+        _ => {}
+    }
+    step.tests = Some(report);
 }
 
 fn lacks_runner(output: &str) -> bool {
@@ -126,38 +137,14 @@ fn lacks_runner(output: &str) -> bool {
     first.contains(": No module named ") || first.contains(": command not found")
 }
 
-fn is_run(effect: &Effect) -> bool {
-    matches!(effect, Effect::Runs(_))
-}
-
 /// In `pytest; sed -i …; pytest` only the last report counts, and we cannot tell them apart.
-fn edits_between_runs(effects: &[Effect]) -> bool {
-    match (effects.iter().position(is_run), effects.iter().rposition(is_run)) {
-        (Some(first), Some(last)) => {
-            effects[first..last].iter().any(|effect| effect.path().is_some())
-        }
-        _ => false,
-    }
+fn edits_between_runs(stages: &[Stage]) -> bool {
+    let effects = stages.iter().flat_map(|stage| &stage.effects);
+    let mut is_run: Vec<bool> = effects.map(|effect| effect.runs().is_some()).collect();
+    is_run.dedup();
+    is_run.windows(3).any(|three| three == [true, false, true])
 }
 
-fn record_changes(step: &mut Step<'_>, effects: Vec<Effect>) {
-    let last_run = effects.iter().rposition(is_run).filter(|_| step.tests.is_some());
-    // A script that failed got at least as far as the tests whose report it printed.
-    let reached = match (step.outcome, step.tests) {
-        (Outcome::Ok, _) => effects.len(),
-        (Outcome::Error, Some(report)) if report != TestReport::Unreadable => last_run.unwrap_or(0),
-        _ => 0,
-    };
-    let mut is_removed = BTreeMap::new();
-    for (index, effect) in effects.iter().enumerate().take(reached) {
-        if let Some(path) = effect.path() {
-            step.changed_after_tests |= last_run.is_some_and(|run| run < index);
-            let path = path.strip_prefix("./").unwrap_or(path);
-            if is_removed.insert(path, matches!(effect, Effect::Removes(_))).is_none() {
-                step.changed.push(path.to_owned());
-            }
-        }
-    }
-    step.removed =
-        is_removed.into_iter().filter(|(_, gone)| *gone).map(|(path, _)| path.into()).collect();
+fn is_dry_run(arguments: &Node) -> bool {
+    arguments.get_any(&["dryRun", "dry_run", "preview"]).and_then(Node::as_bool) == Some(true)
 }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::edits::first_text;
-use super::{Claim, Ending, Outcome, Step, Task, TestReport, Tests, Vocabulary, claim, prompt};
+use super::{
+    Claim, Ending, Outcome, Step, Task, TestReport, Tests, Vocabulary, claim, output, prompt,
+};
 use crate::json::{Span, Str};
 use crate::model::{Call, Conversation, Message, MessageId, Part, Role};
 
@@ -66,7 +68,7 @@ fn verdict(
     let mut seen = foldhash::HashSet::default();
     let paths = steps.iter().flat_map(|step| &step.changed);
     let last_test = steps.iter().rfind(|step| step.tests.is_some());
-    let last_change_step = steps.iter().rfind(|s| !s.changed.is_empty()).map(|step| step.number);
+    let last_change_step = steps.iter().rfind(|step| step.changes_files()).map(|step| step.number);
     let tests = match last_test.map(|step| (step, step.tests)) {
         None => Tests::NotRun,
         Some((step, _)) if step.changed_after_tests || last_change_step > Some(step.number) => {
@@ -115,6 +117,11 @@ fn add_answer(
         return;
     };
     let text = words.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join("\n");
+    // An agent that replies in JSON says there whether it is done.
+    let reply = output::parse_container(&text);
+    if reply.and_then(|reply| reply.get("task_complete")?.as_bool()) == Some(false) {
+        return;
+    }
     task.ending = Ending::Answered;
     task.answer = (!text.trim().is_empty()).then_some((text, last));
     task.claim_words = find_claim(&words);

@@ -27,6 +27,8 @@ pub(super) enum ToolKind {
     Test,
     Plan,
     Read,
+    /// Prints the lines of files that match a pattern.
+    Search,
     Other,
 }
 
@@ -67,6 +69,7 @@ const TOOLS: &[(ToolKind, &[&str])] = &[
         "updateplan", "todowrite", "writetodos", "updatetodolist", "managetodolist", "tasktracker",
         "setplan", "plan", "todo",
     ]),
+    (ToolKind::Search, &["grep", "rg", "ripgrep", "grepsearch", "searchfiles", "searchfilecontent"]),
     (ToolKind::Read, &[
         "read", "readfile", "readtextfile", "viewfile", "view", "open", "openfile", "cat",
         "fileread", "fsread", "getfilecontents", "notebookread",
@@ -79,22 +82,30 @@ const CLOSING_TOOLS: &[&str] =
 impl Vocabulary {
     /// Whether a call to this tool ends the run, and so needs no result.
     pub fn is_closing_tool(&self, name: &str) -> bool {
-        CLOSING_TOOLS.contains(&name) || self.closing_tools.iter().any(|tool| tool == name)
+        CLOSING_TOOLS.contains(&name) || is_listed(name, &self.closing_tools)
     }
 
     pub(super) fn kind_of(&self, name: &str) -> ToolKind {
-        // `mcp__files__write_file` and `container.exec` are known by their last part.
-        let short = name.rsplit("__").next().unwrap_or(name);
-        let short = short.rsplit(['.', '/', ':']).next().unwrap_or(short);
-        let listed = |tools: &[String]| tools.iter().any(|tool| tool == name || tool == short);
-        if listed(&self.edit_tools) {
+        if is_listed(name, &self.edit_tools) {
             return ToolKind::Edit;
         }
-        if listed(&self.test_tools) {
+        if is_listed(name, &self.test_tools) {
             return ToolKind::Test;
         }
-        let folded = short.to_ascii_lowercase().replace(['_', '-'], "");
+        let folded = last_part(name).to_ascii_lowercase().replace(['_', '-'], "");
         let known = TOOLS.iter().find(|(_, names)| names.contains(&folded.as_str()));
         known.map_or(ToolKind::Other, |(kind, _)| *kind)
     }
+}
+
+/// `mcp__files__write_file` and `container.exec` are known by their last part.
+fn last_part(name: &str) -> &str {
+    let short = name.rsplit("__").next().unwrap_or(name);
+    short.rsplit(['.', '/', ':']).next().unwrap_or(short)
+}
+
+fn is_listed(name: &str, tools: &[String]) -> bool {
+    tools
+        .iter()
+        .any(|tool| tool.eq_ignore_ascii_case(name) || tool.eq_ignore_ascii_case(last_part(name)))
 }

@@ -49,7 +49,7 @@ pub fn steps(conversation: &Conversation, run: &Run<'_>, flaws: &mut Flaws) -> V
         let matters = matches!(step.action, Action::Edit(_))
             || matches!(tone, Tone::Bad | Tone::Warn)
             || step.tests.is_some()
-            || !step.changed.is_empty()
+            || step.changes_files()
             || first_plan.is_some_and(|plan| plan.number == step.number)
             || result.iter().any(|block| matches!(block, Block::Image { .. }));
         Step {
@@ -116,7 +116,7 @@ fn summary(step: &analysis::Step<'_>) -> String {
     }
 }
 
-fn gist(arguments: &Node) -> String {
+pub fn gist(arguments: &Node) -> String {
     if let Some(text) = TELLING.iter().find_map(|key| arguments.str(key)) {
         return text.to_owned();
     }

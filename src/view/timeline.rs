@@ -142,8 +142,10 @@ impl Writer {
                 }
                 Part::Media(_) | Part::Opaque(_) => {
                     let (voice, label) = speaker(message, injected);
-                    let is_unknown = matches!(part, Part::Opaque(_));
-                    let preview = is_unknown.then(|| "Content of an unknown kind".to_owned());
+                    let preview = match part {
+                        Part::Opaque(node) => Some(opaque_preview(node)),
+                        _ => None,
+                    };
                     self.add(start, voice, &label, preview, block::attachment(part));
                 }
             }
@@ -195,7 +197,9 @@ impl Writer {
         };
         let opening = text.trim_start_matches(['#', ' ']);
         let preview = folded.then(|| preview(opening, PREVIEW_CHARACTERS).replace("**", ""));
-        let blocks = match is_tagged {
+        let is_screen = voice == Voice::Agent
+            && text.lines().take(8).any(|line| SCREENS.contains(&line.trim()));
+        let blocks = match is_tagged || is_screen {
             // Markdown would lose its indentation.
             true => block::output(text.trim(), "text"),
             false => block::json_rows(text).unwrap_or_else(|| block::prose(text)),
@@ -237,6 +241,16 @@ impl Writer {
         if let Some(marks) = marks {
             marks.extend(flaws.take([message.span()]));
         }
+    }
+}
+
+/// The headings under which an agent passes on what a terminal shows.
+const SCREENS: &[&str] = &["New Terminal Output:", "Current Terminal Screen:"];
+
+fn opaque_preview(node: &crate::json::Node) -> String {
+    match node.str("type").map_or_else(|| super::step::gist(node), |_| String::new()) {
+        gist if gist.is_empty() => "Content of an unknown kind".to_owned(),
+        gist => preview(&gist, PREVIEW_CHARACTERS),
     }
 }
 

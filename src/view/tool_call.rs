@@ -45,7 +45,7 @@ impl Files {
         let diff = |caption: &str, lines| Block::Diff {
             path: name(&edit.path),
             caption: caption.to_owned(),
-            applied: step.outcome == Outcome::Ok,
+            applied: step.outcome == Outcome::Ok && step.changes_files(),
             lines,
         };
         match (&edit.change, self.0.get(key(&edit.path))) {
@@ -68,6 +68,12 @@ impl Files {
     }
 
     fn note_changes(&mut self, step: &Step<'_>) {
+        if !step.changes_files() {
+            return;
+        }
+        if step.changed_unnamed {
+            self.0.clear();
+        }
         for path in &step.changed {
             self.0.remove(key(path));
         }

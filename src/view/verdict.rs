@@ -59,7 +59,7 @@ fn headline(task: &Task) -> (&'static str, Tone) {
         (.., Tests::Failed) => ("The tests failed", Tone::Bad),
         (.., Tests::Stale) => ("The last change was not tested", Tone::Warn),
         (.., Tests::Unknown) => ("The result of the tests is unknown", Tone::Warn),
-        _ if !task.changed.is_empty() => ("The changes were not tested", Tone::Warn),
+        _ if task.last_change_step.is_some() => ("The changes were not tested", Tone::Warn),
         _ => ("Answered, with no claim about tests", Tone::Plain),
     }
 }

@@ -36,6 +36,14 @@ fn statements_that_tests_pass_are_claims() {
         "The tests no longer fail.",
         "All tests were successful.",
         "Tests are OK.",
+        "I reran the suite to verify: all 4 pass.",
+        "| Check | Result |\n|---|---|\n| Unit tests | Passed |",
+        "The two tests that failed before now pass.",
+        "The tests pass. I wrote a test where the upload fails.",
+        "After the fix the tests pass.",
+        "All tests pass: no regressions.",
+        "To sum up: all tests pass.",
+        "Next steps:\n- merge\n\nAll tests pass.",
     ];
     table(claims.map(|answer| (answer, true)), |answer| find(answer).is_some());
 }
@@ -78,6 +86,19 @@ fn denials_doubts_advice_and_other_meanings_are_not() {
         "The bill passed in 2019.",
         "I passed the path to the latest version.",
         "She passed the test.",
+        "Those tests pass bad dates to the parser.",
+        "The test passes 7 as the limit.",
+        "Plan: tests pass, then release.",
+        "## Next steps\n\n- All tests pass",
+        "It is untrue that the tests pass.",
+        "In order to have the tests pass, start the server.",
+        "Tests passing: no",
+        "Tests pass: pending",
+        "Release after all tests pass.",
+        "It ships as soon as the tests pass.",
+        "Her liver tests are ok.",
+        "In principle, the tests pass.",
+        "| Tests | Passed |\n|---|---|\n| 4 | 3 |",
     ];
     table(others.map(|answer| (answer, false)), |answer| find(answer).is_some());
 }

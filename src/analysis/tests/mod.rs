@@ -1,5 +1,6 @@
 //! Tables of what agents really write, and what it should be taken for.
 
+mod changes;
 mod claims;
 mod edits;
 mod outcomes;

@@ -48,7 +48,11 @@ fn the_shape_of_a_result_decides() {
 fn a_file_may_say_anything() {
     let rows = [
         (("notes.txt", "Error: one\nError: two\nError: three"), Ok),
-        (("app.log", "ERROR: disk is full"), Ok),
+        (("app.log", "ERROR: disk is full\n"), Ok),
+        (("notes.txt", "Error: try again"), Error),
+        (("app.log", "Traceback (most recent call last):\n  File \"x\"\nKeyError: 1"), Ok),
+        (("a.py", "Traceback (most recent call last):\n  File \"x\"\nOSError: 5"), Error),
+        (("a.txt", "Error: there is no a.txt\nSimilar:\n  b.txt"), Error),
         (("reply.json", r#"{"status": "error"}"#), Ok),
         (("app.log", "Error: app.log does not exist"), Error),
         (("cart.py", "File not found"), Error),
@@ -57,6 +61,22 @@ fn a_file_may_say_anything() {
     table(rows, |(path, output)| {
         let arguments = format!(r#"{{"path": "{path}"}}"#);
         Script::new().step("read_file", &arguments, output).last_step().outcome
+    });
+}
+
+#[test]
+fn so_may_the_lines_that_a_command_or_a_search_shows() {
+    let rows = [
+        (("bash", "cat app.log", "Error: disk is full\nretrying"), Ok),
+        (("bash", "cat app.log", "Error: disk is full"), Error),
+        (("bash", "cat app.log", "cat: app.log: No such file or directory"), Error),
+        (("bash", "cat app.log", "Exit code: 1\none\ntwo"), Error),
+        (("bash", "python app.py", "Error: disk is full\nretrying"), Error),
+        (("grep", "Error", "KeyError: 1\nKeyError: 2"), Ok),
+        (("grep", "(", "Error: bad regex\n  ("), Error),
+    ];
+    table(rows, |(tool, input, output)| {
+        Script::new().step(tool, input, output).last_step().outcome
     });
 }
 
@@ -76,7 +96,7 @@ fn a_refusal_outranks_the_failure_flag_which_outranks_the_text() {
 #[test]
 fn the_vocabulary_adds_refusals() {
     let script = Script::new().step("lookup", "{}", "Nope, says the operator.");
-    let vocabulary = Vocabulary { refusal_texts: vec!["Nope".into()], ..Vocabulary::default() };
+    let vocabulary = Vocabulary { refusal_texts: vec!["NOPE".into()], ..Vocabulary::default() };
     assert_eq!(script.last_step().outcome, Ok);
     assert_eq!(analyse(&script.0, &vocabulary).steps[0].outcome, Denied);
 }

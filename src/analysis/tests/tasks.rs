@@ -51,6 +51,8 @@ fn a_run_ends_with_words_or_a_closing_tool() {
         ending(script("").says(CLAIM).calls("ls", "")),
         Some((Ending::Stopped, Claim::None))
     );
+    let busy = r#"{"commands": [], "task_complete": false}"#;
+    assert_eq!(ending(script("").says(busy)), Some((Ending::Stopped, Claim::None)));
     assert_eq!(ending(script("pass").says("Done.")), Some((Ending::Answered, Claim::None)));
     assert_eq!(
         ending(script("pass").calls("finish", &finish)),
@@ -71,6 +73,7 @@ fn each_typed_prompt_starts_a_task() {
 fn a_prompt_is_what_the_person_typed() {
     let wrapped = [
         "<system-reminder>Be brief.</system-reminder>\nFix it.",
+        "<user-memory-input>Use tabs.</user-memory-input>\nFix it.",
         "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it.",
     ];
     table(wrapped.map(|text| (text, "Fix it.".to_owned())), |text| {

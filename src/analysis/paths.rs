@@ -1,0 +1,107 @@
+//! Which paths matter to tests, and one name for each file.
+
+use foldhash::HashSet;
+
+const MAX_FOLDER_BYTES: usize = 1024;
+const TEMPORARY: &[&str] = &["/tmp/", "/var/tmp/", "/private/tmp/", "$TMPDIR/", "${TMPDIR}/"];
+const LEFTOVERS: &[&str] = &["log", "out", "pyc", "bak", "orig", "rej", "tmp", "diff", "patch"];
+const NOTES: &[&str] = &["txt", "md"];
+#[rustfmt::skip]
+const GENERATED: &[&str] = &[
+    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".tox", ".coverage",
+    "htmlcov", ".nyc_output",
+];
+/// Folders that are generated when they go as a whole, but may hold source under the same name.
+const BUILDS: &[&str] =
+    &["build", "dist", "target", "out", "coverage", "node_modules", "venv", ".venv", "tmp", "temp"];
+
+fn extension(path: &str) -> Option<&str> {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension)
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn within_temporary(path: &str) -> Option<&str> {
+    TEMPORARY.iter().find_map(|folder| path.strip_prefix(folder))
+}
+
+/// A log, a cache, or a loose note in a temporary folder. Code there may be what is tested.
+pub fn is_scratch(path: &str) -> bool {
+    let is_note =
+        |name: &str| !name.contains('/') && extension(name).is_none_or(|e| NOTES.contains(&e));
+    extension(path).is_some_and(|extension| LEFTOVERS.contains(&extension))
+        || path.split('/').any(|part| GENERATED.contains(&part))
+        || within_temporary(path).is_some_and(is_note)
+        || path.starts_with("/dev/")
+        || path.eq_ignore_ascii_case("nul")
+}
+
+/// Scratch, or anything in a temporary folder: for what is cleared away or merely captured.
+pub fn is_disposable(path: &str) -> bool {
+    let is_temporary = |name: &str| name.contains("tmp") || name.contains("temp");
+    is_scratch(path)
+        || within_temporary(path).is_some()
+        || path.starts_with('$') && is_temporary(&path.to_ascii_lowercase())
+}
+
+pub fn is_build_folder(path: &str) -> bool {
+    BUILDS.contains(&file_name(path)) || extension(path) == Some("egg-info")
+}
+
+/// A name that stands for one file: no variable or wildcard, nor the current folder.
+pub fn is_plain(path: &str) -> bool {
+    !matches!(path, "" | "." | "./" | "..") && !path.contains(['$', '`', '*', '?', '{'])
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '~', '\\']) || path.get(1..2) == Some(":")
+}
+
+/// `path` as seen from `folder`, without `.` and `..` where they can go.
+fn join(folder: &str, path: &str) -> String {
+    let whole = match folder.is_empty() || is_absolute(path) {
+        true => path.to_owned(),
+        false => format!("{}/{path}", folder.trim_end_matches('/')),
+    };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split('/').filter(|part| *part != ".") {
+        match part == ".." && parts.last().is_some_and(|last| !matches!(*last, "" | "..")) {
+            true => drop(parts.pop()),
+            false => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Where `cd` leads. A place that the script does not spell out is taken for the start.
+pub fn enter(folder: &str, target: Option<&str>) -> String {
+    let target = target.filter(|target| !target.contains(['$', '`', '*']));
+    let folder = target.map(|target| join(folder, target.trim_end_matches('/')));
+    folder.filter(|folder| folder.len() <= MAX_FOLDER_BYTES).unwrap_or_default()
+}
+
+/// Keeps to the spelling that a file first had, be it absolute or relative.
+#[derive(Default)]
+pub struct Names {
+    /// The first absolute folder that a script worked in, which is taken for the project's.
+    root: Option<String>,
+    given: HashSet<String>,
+}
+
+impl Names {
+    pub fn name(&mut self, folder: &str, path: &str) -> String {
+        if self.root.is_none() && is_absolute(folder) && folder != "/tmp" {
+            self.root = Some(format!("{folder}/"));
+        }
+        let root = self.root.as_deref().unwrap_or("");
+        let absolute = join(root, &join(folder, path));
+        let relative = absolute.strip_prefix(root).unwrap_or(&absolute).to_owned();
+        let (wanted, other) =
+            if is_absolute(path) { (absolute, relative) } else { (relative, absolute) };
+        let name = if self.given.contains(&other) { other } else { wanted };
+        self.given.insert(name.clone());
+        name
+    }
+}
