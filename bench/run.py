@@ -107,7 +107,7 @@ def growth(turnlint: Path, rounds: int) -> None:
     ]
     commands = (["check"], ["convert", "--to", "chat"], ["redact"], ["render"])
     rows = ([each[0], *(ratio(each, *pair) for pair in pairs.values())] for each in commands)
-    table("Time on one large file, where one a tenth of its size takes 1", ["", *head], rows)
+    table("Time on one large file, where a smaller one takes 1", ["", *head], rows)
 
 
 def cores(turnlint: Path, rounds: int) -> None:
