@@ -60,7 +60,9 @@ impl Splitter<'_> {
         let start = self.window.offset();
         loop {
             if self.window.bytes().len() < 8 {
-                self.window.fill(READ_AHEAD)?;
+                let passed = (self.window.offset() - start) as usize;
+                let to_limit = (self.limit + 1).saturating_sub(passed).max(READ_AHEAD);
+                self.window.fill(if passed < MEASURED_FROM { READ_AHEAD } else { to_limit })?;
             }
             match resync::separators(self.window.bytes()) {
                 0 => return Ok(!self.window.bytes().is_empty()),

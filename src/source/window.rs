@@ -101,10 +101,9 @@ impl<'r> Window<'r> {
         buffer.drain(self.kept..self.unread);
         self.unread = self.kept;
         let missing = ((wanted - have) as u64).min(limit.saturating_sub(read).saturating_add(1));
-        let likely = missing.min(self.expected.saturating_sub(read) + 1);
-        buffer.try_reserve(likely as usize).map_err(io::Error::from)?;
         let before = buffer.len();
-        let outcome = self.reader.by_ref().take(missing).read_to_end(buffer);
+        let outcome =
+            read_more(&mut self.reader, buffer, missing, self.expected.saturating_sub(read));
         let got = (buffer.len() - before) as u64;
         self.ended = got < missing;
         match outcome {
@@ -205,4 +204,29 @@ impl<'r> Window<'r> {
         self.source.own.truncate(self.kept);
         self.source
     }
+}
+
+/// Adds up to `missing` bytes to `buffer`. `expected` are said to be left in `reader`, or 0.
+fn read_more(
+    reader: &mut impl Read,
+    buffer: &mut Vec<u8>,
+    mut missing: u64,
+    expected: u64,
+) -> io::Result<()> {
+    /// From here on, doubling would ask for far more memory than a limit lets us use.
+    const LARGE: u64 = 32 << 20;
+    let mut step = if expected > 0 { expected + 1 } else { HEAD as u64 };
+    while missing > 0 {
+        step =
+            if step >= LARGE && expected == 0 { missing.min(8 * step) } else { step.min(missing) };
+        match step >= LARGE {
+            true => buffer.try_reserve_exact(step as usize)?,
+            false => buffer.try_reserve(step as usize)?,
+        }
+        if (reader.by_ref().take(step).read_to_end(buffer)? as u64) < step {
+            break;
+        }
+        (missing, step) = (missing - step, step * 2);
+    }
+    Ok(())
 }
