@@ -36,7 +36,6 @@ pub use run::{
 pub use tasks::may_claim;
 pub use vocabulary::Vocabulary;
 
-pub use crate::model::pairing;
 use crate::model::{Conversation, MessageId};
 
 /// Finds a conversation's steps, and gives each of its tasks a verdict.

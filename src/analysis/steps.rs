@@ -3,13 +3,13 @@
 use super::contents::Shown;
 use super::effects::{self, Effect, Stage};
 use super::outcome::{Evidence, json_is_failure, outcome};
-use super::pairing::{self, Pair};
 use super::paths::Names;
 use super::report::Summary;
 use super::runners::Runs;
 use super::vocabulary::ToolKind;
 use super::{Action, Outcome, Step, TestReport, Vocabulary, action, changes, output, python};
 use crate::json::Node;
+use crate::model::pairing::{self, Pair};
 use crate::model::{Conversation, ToolResult};
 
 pub fn steps<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Vec<Step<'a>> {

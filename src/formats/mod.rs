@@ -94,10 +94,7 @@ pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
     }
     let recognised = || FORMATS.iter().copied().find(|format| (format.recognises)(input));
     let chosen = format.or_else(recognised);
-    let reads_lists = |format: &Format| {
-        format.name == chat::CAMEL.name || SHAPES.iter().any(|shape| shape.name == format.name)
-    };
-    if format.is_none() && chosen.is_some_and(reads_lists) {
+    if format.is_none() && chosen.is_some_and(|format| is_list_format(format.name)) {
         let problems: Vec<_> = course::refuse_wrapped(input).into_iter().collect();
         if !problems.is_empty() {
             return Transcript { problems, ..Transcript::default() };
@@ -120,10 +117,15 @@ pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
     transcript
 }
 
+fn is_list_format(name: &str) -> bool {
+    name == chat::CAMEL.name || SHAPES.iter().any(|shape| shape.name == name)
+}
+
 /// Whether each of several values is a conversation that stands alone, as in a data set.
 pub fn has_conversation_a_value(transcript: &Transcript, values: &[Node]) -> bool {
-    let is_log = matches!(transcript.format, Some("course" | "claude-code" | "codex"))
-        || transcript.conversations.iter().any(exchanges::is_exchange);
+    let is_log =
+        !transcript.format.is_some_and(|name| is_list_format(name) || name == atif::FORMAT.name)
+            || transcript.conversations.iter().any(exchanges::is_exchange);
     let spans = transcript.conversations.iter().map(|conversation| conversation.span);
     !is_log && values.len() > 1 && spans.eq(values.iter().map(|value| value.span))
 }

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::Finding;
-use crate::analysis::pairing::{Pair, Pairing, Placed, pair};
 use crate::audit;
 use crate::audit::Survey;
 use crate::document::Document;
 use crate::json::{Node, Span};
+use crate::model::pairing::{Pair, Pairing, Placed, pair};
 use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset};
 
 use crate::settings::Settings;

@@ -55,7 +55,7 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -
 pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     let word = fold(&shorten(word, QUOTED_CHARACTERS));
-    let allowed = (word.len() / 3).max(1);
+    let allowed = (word.chars().count() / 3).max(1);
     let scored =
         choices.into_iter().map(|choice| (strsim::osa_distance(&word, &fold(choice)), choice));
     scored

@@ -196,5 +196,7 @@ fn wrong_type(kind: &TypeKind, node: &Node, name: &str) -> (String, String) {
         }
         _ => format!("make it {wanted}"),
     };
-    (format!("{name} must be {wanted}, not {}", node.kind()), help)
+    let is_fraction = matches!(node.value, Value::Number(_)) && types.contains(&JsonType::Integer);
+    let found = if is_fraction { shown(node) } else { node.kind().into() };
+    (format!("{name} must be {wanted}, not {found}"), help)
 }

@@ -12,6 +12,14 @@ fn only_the_shape_is_validated() {
 }
 
 #[test]
+fn advice_fits_the_value() {
+    let recording = lines(&course(&run_of(&[])));
+    let said = |old, new| Folder::with(recording.replace(old, new)).run("validate").exits(1).out;
+    assert!(said("\"seq\":1", "\"seq\":1.5").contains("a whole number, not `1.5`"));
+    assert!(!said("\"assistant\"", "\"ｔｏｏｌ\"").contains("help: write"));
+}
+
+#[test]
 fn each_printed_schema_accepts_its_own_format_alone() {
     let samples = [
         ("course", "fix-slug.jsonl"),

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use crate::analysis::pairing::{self, IdUse, Pair, Pairing, Placed};
 use crate::json::{Node, Span, Str};
+use crate::model::pairing::{self, IdUse, Pair, Pairing, Placed};
 use crate::model::{Conversation, MessageId, ToolResult};
 
 pub struct List<'a> {

@@ -3,9 +3,9 @@
 use super::Draft;
 use super::entries::Entry;
 use super::lists::{List, result_on_time};
-use crate::analysis::pairing::Pair;
 use crate::edit::splice::Edit;
 use crate::json::Span;
+use crate::model::pairing::Pair;
 
 pub fn edits(draft: &Draft<'_>) -> Vec<Edit> {
     let mut edits = Vec::new();

@@ -8,12 +8,12 @@ use super::Draft;
 use super::entries::Entry;
 use super::lists::{List, result_on_time};
 use crate::analysis::NO_RESULT;
-use crate::analysis::pairing::{self, Pair};
 use crate::edit::splice::{self, Edit};
 use crate::edit::style::Style;
 use crate::formats::repair::{self, Opening};
 use crate::json::{Member, Node, Span};
 use crate::model::Conversation;
+use crate::model::pairing::{self, Pair};
 
 /// Gives each dangling call a result which says that none was recorded.
 pub fn stand_ins(draft: &Draft<'_>) -> Vec<Edit> {

@@ -1,6 +1,6 @@
-use crate::analysis::pairing::Pair;
 use crate::lint::context::name_call;
 use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::model::pairing::Pair;
 
 pub static RULE: Rule = Rule {
     name: "out-of-order-result",

@@ -1,5 +1,5 @@
-use crate::analysis::pairing::IdUse;
 use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::model::pairing::IdUse;
 use crate::text::quote;
 
 pub static RULE: Rule = Rule {
