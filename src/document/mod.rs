@@ -48,7 +48,8 @@ pub fn read(
 }
 
 fn read_window(window: Window<'_>, options: &ReadOptions) -> Result<Document, ReadError> {
-    let skips = !options.parse_resends && formats::looks_like_course(window.bytes());
+    let may_resend = formats::looks_like_course(window.bytes());
+    let skips = may_resend && !options.parse_resends;
     let split = source::split(window, skips.then(|| Resends::under(formats::RESENT_UNDER)))?;
     let whole = split.values.iter().map(|node| Record { node, whole: true });
     let rescued = split.damage.iter().filter_map(|damage| damage.salvaged.as_ref());
@@ -58,7 +59,8 @@ fn read_window(window: Window<'_>, options: &ReadOptions) -> Result<Document, Re
     let gaps = syntax::gaps(&split);
     let input = Input::new(&split.source, &records, &gaps, options.messages_at.as_deref());
     let mut transcript = formats::read(&input, options.format);
-    let resends = transcript.conversations.iter().any(|each| !each.requests.is_empty());
+    let resends =
+        may_resend || transcript.conversations.iter().any(|each| !each.requests.is_empty());
     transcript.problems.extend(syntax::problems(&split, resends));
     Ok(Document {
         is_partly_packed: split.unpacking_fault.is_some(),

@@ -24,6 +24,12 @@ fn all(bytes: &[u8]) {
     lessons(bytes);
 }
 
+#[test]
+fn a_flaw_resent_in_requests_that_cannot_be_read() {
+    let record = br#"{"kind":"exchange","request":{"history":[{"content":"\q"}]}}"#;
+    resends(&[b" ", &record[..], b"\n", record].concat());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48,
