@@ -7,7 +7,6 @@ use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
 use crate::lint::{Check, RULES, Rule, lint};
-use crate::model::ProblemKind;
 use crate::report::{self, FileReport};
 use crate::settings::Settings;
 use crate::workspace::{self, Found, name_of};
@@ -71,10 +70,8 @@ impl Args {
     fn with_flags(&self, mut settings: Settings) -> Settings {
         settings.allow_pending |= self.allow_pending;
         for &rule in RULES.iter().filter(|_| !self.select.is_empty()) {
-            let tells_of_damage = matches!(
-                rule.check,
-                Check::Reading(ProblemKind::Syntax | ProblemKind::UnknownFormat)
-            );
+            let tells_of_damage =
+                matches!(rule.check, Check::Reading(kind) if kind.loses_content());
             match self.select.iter().any(|selected| selected.name == rule.name) {
                 true if rule.level_in(&settings).is_none() => {
                     settings.levels.insert(rule.name, Some(rule.level));

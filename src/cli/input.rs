@@ -114,10 +114,8 @@ impl ReadArgs {
             let cause = loaded.unreadable().next();
             return Err(cause.unwrap_or_else(|| format!("{} has no messages", loaded.name)).into());
         }
-        match conversation.filter(|number| !(1..=held).contains(number)) {
-            Some(number) => Err(no_conversation(number, &loaded.name, held)),
-            None => Ok(loaded),
-        }
+        conversation.map_or(Ok(()), |number| expect_conversation(number, &loaded.name, held))?;
+        Ok(loaded)
     }
 }
 
@@ -151,9 +149,13 @@ impl Loaded {
     }
 }
 
-pub fn no_conversation(number: usize, name: &str, held: usize) -> Failure {
-    format!("there is no conversation {number}: {name} holds {}", count(held, "conversation"))
-        .into()
+/// Fails unless the file `name`, which holds `held` conversations, has this one.
+pub fn expect_conversation(number: usize, name: &str, held: usize) -> Result<(), Failure> {
+    if (1..=held).contains(&number) {
+        return Ok(());
+    }
+    let held = count(held, "conversation");
+    Err(format!("there is no conversation {number}: {name} holds {held}").into())
 }
 
 /// Refuses to write `output` over `source`.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::input::{ReadArgs, no_conversation, spare};
+use super::input::{ReadArgs, expect_conversation, spare};
 use super::{Console, Failure, Status};
 use crate::document::{Document, Part};
 use crate::lint::Finding;
@@ -152,8 +152,8 @@ impl SurveyArgs {
         if let Some(number) = self.conversation {
             let document = workspace::load(&found.path, &options)?;
             let held = document.transcript.conversations.len();
-            if held > 0 && !(1..=held).contains(&number) {
-                return Err(no_conversation(number, &name, held));
+            if held > 0 {
+                expect_conversation(number, &name, held)?;
             }
             let mut findings = find(&document);
             findings.retain(|finding| finding.conversation.is_none_or(|own| own == number));

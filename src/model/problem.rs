@@ -22,6 +22,12 @@ pub enum ProblemKind {
     UnknownRecord,
 }
 
+impl ProblemKind {
+    pub fn loses_content(self) -> bool {
+        matches!(self, Self::Syntax | Self::UnknownFormat)
+    }
+}
+
 impl Problem {
     pub fn new(
         kind: ProblemKind,
@@ -34,6 +40,6 @@ impl Problem {
 
     /// Whether some of the file could not be read.
     pub fn loses_content(&self) -> bool {
-        matches!(self.kind, ProblemKind::Syntax | ProblemKind::UnknownFormat)
+        self.kind.loses_content()
     }
 }
