@@ -68,7 +68,7 @@ def objection(target: str, value: Any) -> str | None:
 
 def faults_let_through() -> list[str]:
     """Each consumer must refuse a fault deep inside what it otherwise accepts."""
-    recording = os.path.join(os.path.dirname(__file__), "..", "fixtures", "vercel.json")
+    recording = os.path.join(os.path.dirname(__file__), "..", "fixtures", "camel", "vercel.json")
     faults = [
         ("chat", '"arguments":', '"args":'),
         ("chat", '"tool_call_id":', '"call":'),

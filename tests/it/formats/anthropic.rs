@@ -18,7 +18,7 @@ fn gives(blocks: &[Value]) -> Value {
 
 #[test]
 fn cached_tokens_are_added_to_the_input() {
-    assert_eq!(tokens(fixture("anthropic.json")), [330, 300, 40]);
+    assert_eq!(tokens(fixture("anthropic/exchange.json")), [330, 300, 40]);
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_running_call_takes_more_results() {
 
 #[test]
 fn a_server_tool_needs_no_offer_and_may_fail() {
-    let mut log = parsed("anthropic.json");
+    let mut log = parsed("anthropic/exchange.json");
     log["response"]["content"][0]["name"] = "bash_code_execution".into();
     log["response"]["content"][1]["content"] =
         json!({"type": "web_search_tool_result_error", "error_code": "too_many_requests"});
@@ -73,7 +73,7 @@ fn each_fault_is_one_finding() {
         ("/request/messages/1/content/1/input/pier", json!(1), "arguments-schema:t1"),
     ];
     for (place, value, expected) in faults {
-        let mut log = parsed("anthropic.json");
+        let mut log = parsed("anthropic/exchange.json");
         *log.pointer_mut(place).unwrap() = value;
         assert_eq!(flaws(log), [expected], "{place}");
     }
@@ -84,5 +84,5 @@ fn talk_without_calls_is_recognised_by_its_signs() {
     let messages = json!([user("Hi."), says("Hello.")]);
     assert_eq!(shown(json!({"system": "Be brief.", "messages": messages}))["format"], "anthropic");
     assert_eq!(shown(json!({"messages": messages}))["format"], "chat");
-    assert_eq!(shown(&parsed("anthropic.json")["response"])["format"], "anthropic");
+    assert_eq!(shown(&parsed("anthropic/exchange.json")["response"])["format"], "anthropic");
 }

@@ -3,16 +3,17 @@ use serde_json::json;
 use super::*;
 
 fn with(place: &str, key: &str, value: Value) -> Value {
-    let mut trajectory = parsed("atif.json");
+    let mut trajectory = parsed("atif/trajectory.json");
     trajectory.pointer_mut(place).unwrap()[key] = value;
     trajectory
 }
 
 #[test]
 fn a_subagent_is_a_conversation_of_its_own() {
-    assert_eq!(shown(fixture("atif.json"))["conversations"][1]["started_by"], "c2");
-    let alone = run(fixture("atif.json"), "convert", "--to atif --conversation 2").exits(0);
-    assert_eq!(alone.json(), parsed("atif.json")["subagent_trajectories"][0]);
+    assert_eq!(shown(fixture("atif/trajectory.json"))["conversations"][1]["started_by"], "c2");
+    let alone =
+        run(fixture("atif/trajectory.json"), "convert", "--to atif --conversation 2").exits(0);
+    assert_eq!(alone.json(), parsed("atif/trajectory.json")["subagent_trajectories"][0]);
 }
 
 #[test]
@@ -37,7 +38,7 @@ fn each_fault_is_one_finding() {
 
 #[test]
 fn a_result_belongs_in_the_step_of_its_call() {
-    let mut trajectory = parsed("atif.json");
+    let mut trajectory = parsed("atif/trajectory.json");
     trajectory["steps"][3]["observation"] = trajectory["steps"][2]["observation"].take();
     assert_eq!(flaws(trajectory), ["late-result:c1", "late-result:c2"]);
 }

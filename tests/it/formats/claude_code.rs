@@ -6,7 +6,7 @@ use crate::support::make::lines;
 const PROMPTS: &str = "Halve the child fare. Now publish it.";
 
 fn log() -> Vec<Value> {
-    records(&fixture("claude-code.jsonl"))
+    records(&fixture("claude-code/session.jsonl"))
 }
 
 fn record(uuid: &str) -> Value {
@@ -34,7 +34,7 @@ fn a_reply_spread_over_records_is_one_message_counted_once() {
     let chat = convert(and_then(&[]), "chat").json();
     assert_eq!(chat["messages"][1]["reasoning_content"], "Find the fare first.");
     assert_eq!(chat["messages"][1]["tool_calls"].as_array().unwrap().len(), 2);
-    assert_eq!(tokens(fixture("claude-code.jsonl")), [660, 600, 55]);
+    assert_eq!(tokens(fixture("claude-code/session.jsonl")), [660, 600, 55]);
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn bookkeeping_can_be_a_link_in_the_chain() {
 
 #[test]
 fn a_subagent_is_linked_by_its_id_or_its_prompt() {
-    let text = fixture("claude-code.jsonl");
+    let text = fixture("claude-code/session.jsonl");
     let other_prompt = text.replacen("Where is the child fare set?", "Find it.", 1);
     let no_ids = text.replace("agentId", "other");
     let apart: Vec<_> = log().into_iter().filter(|record| record["isSidechain"] == true).collect();
@@ -76,7 +76,7 @@ fn a_subagent_is_linked_by_its_id_or_its_prompt() {
 
 #[test]
 fn a_finding_names_the_conversation_that_it_stands_in() {
-    let text = fixture("claude-code.jsonl");
+    let text = fixture("claude-code/session.jsonl");
     for (place, conversation) in [("fares.py:1", 2), ("Not today.", 1)] {
         let found = Folder::with(text.replace(place, "a\u{202e}b")).findings("input.json");
         assert_eq!(found[0]["conversation"], conversation);
@@ -138,7 +138,7 @@ fn a_second_result_is_a_flaw_and_a_copied_record_is_none() {
 
 #[test]
 fn a_record_that_breaks_the_schema_has_no_follow_on() {
-    let text = fixture("claude-code.jsonl");
+    let text = fixture("claude-code/session.jsonl");
     let sound = r#""content": [{"type": "tool_result", "tool_use_id": "t3""#;
     assert_eq!(flaws(text.replace(sound, &sound.replace("content", "contents"))), ["schema"]);
 }

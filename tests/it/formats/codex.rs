@@ -17,17 +17,17 @@ fn item(role: &str, text: &str) -> Value {
 }
 
 fn and_then(more: &[Value]) -> String {
-    fixture("codex.jsonl") + &lines(more)
+    fixture("codex/rollout.jsonl") + &lines(more)
 }
 
 #[test]
 fn usage_is_the_last_total() {
-    assert_eq!(tokens(fixture("codex.jsonl")), [400, 200, 45]);
+    assert_eq!(tokens(fixture("codex/rollout.jsonl")), [400, 200, 45]);
 }
 
 #[test]
 fn text_that_is_stored_twice_is_read_once() {
-    let chat = convert(fixture("codex.jsonl"), "chat").out;
+    let chat = convert(fixture("codex/rollout.jsonl"), "chat").out;
     for text in ["Halve the child fare.", "Plan, then patch.", "The fare is halved"] {
         assert_eq!(chat.matches(text).count(), 1, "{text}");
     }
@@ -81,8 +81,9 @@ fn events_tell_of_failure_and_refusal() {
 #[test]
 fn the_oldest_rollouts_have_bare_items() {
     let header = json!({"id": "s1", "timestamp": "2026-03-02T10:00:00Z", "instructions": null});
-    let items =
-        records(&fixture("codex.jsonl")).into_iter().filter(|r| r["type"] == "response_item");
+    let items = records(&fixture("codex/rollout.jsonl"))
+        .into_iter()
+        .filter(|r| r["type"] == "response_item");
     let start = [header, json!({"record_type": "state"})];
     let log = lines(&start) + &lines(&items.map(|mut r| r["payload"].take()).collect::<Vec<_>>());
     assert_eq!(shown(&log)["format"], "codex");

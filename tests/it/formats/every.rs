@@ -42,7 +42,7 @@ fn a_file_cut_short_has_one_finding_and_is_never_skipped() {
 
 #[test]
 fn any_damaged_line_of_a_log_is_one_finding() {
-    for name in ["claude-code.jsonl", "codex.jsonl"] {
+    for name in ["claude-code/session.jsonl", "codex/rollout.jsonl"] {
         let (text, folder) = (fixture(name), Folder::new());
         for (number, line) in text.lines().enumerate() {
             folder.write(&format!("{number}.jsonl"), text.replace(line, &line[..line.len() / 2]));
@@ -70,7 +70,7 @@ fn a_log_may_be_wrapped_in_an_array() {
 #[test]
 fn unknown_records_are_one_note() {
     let new = ["sky", "sky", "tide"].map(|kind| json!({"type": kind, "payload": {}}));
-    for name in ["claude-code.jsonl", "codex.jsonl"] {
+    for name in ["claude-code/session.jsonl", "codex/rollout.jsonl"] {
         let log = lines(&new) + &fixture(name);
         let note = "3 records of a type that turnlint does not know: `sky` (2) and `tide` (1)";
         assert_eq!(findings(&log), [note]);
@@ -82,13 +82,13 @@ fn unknown_records_are_one_note() {
 fn secrets_are_found_and_redacted_where_no_view_looks() {
     let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
     let hiding_places = [
-        ("anthropic.json", "c2VhbGVk"),
-        ("atif.json", "s1"),
-        ("claude-code.jsonl", "Child fares"),
-        ("claude-code.jsonl", "Now delete the tests."),
-        ("codex.jsonl", "completed"),
-        ("responses.json", "fc_2"),
-        ("vercel-ui.json", "p1"),
+        ("anthropic/exchange.json", "c2VhbGVk"),
+        ("atif/trajectory.json", "s1"),
+        ("claude-code/session.jsonl", "Child fares"),
+        ("claude-code/session.jsonl", "Now delete the tests."),
+        ("codex/rollout.jsonl", "completed"),
+        ("responses/exchange.json", "fc_2"),
+        ("camel/vercel-ui.json", "p1"),
     ];
     for (name, place) in hiding_places {
         let leaky = fixture(name).replacen(&format!("\"{place}\""), &format!("\"{token}\""), 1);
@@ -102,7 +102,7 @@ fn secrets_are_found_and_redacted_where_no_view_looks() {
 
 #[test]
 fn lookalikes_in_a_folder_are_skipped() {
-    let folder = Folder::with(fixture("atif.json"));
+    let folder = Folder::with(fixture("atif/trajectory.json"));
     folder.write("pipeline.json", r#"{"agent": {}, "steps": [{"step_id": 1, "run": "make"}]}"#);
     folder.write("events.jsonl", r#"{"type": "user", "message": "signed in", "payload": {}}"#);
     folder.write("rows.jsonl", r#"{"model": "m", "input": "2 + 2", "output": "4"}"#);

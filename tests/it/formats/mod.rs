@@ -18,16 +18,16 @@ use crate::support::{Done, Folder, project};
 
 /// Each fixture, its format, and the outcomes of its steps.
 const FIXTURES: [(&str, &str, &str); 10] = [
-    ("ag-ui.json", "camel", "error"),
-    ("anthropic.json", "anthropic", "ok error ok ok"),
-    ("atif.json", "atif", "error ok"),
-    ("claude-code.jsonl", "claude-code", "error ok ok ok denied ok"),
-    ("codex.jsonl", "codex", "ok error ok ok"),
-    ("legacy-chat.json", "chat", "ok"),
-    ("mistral.json", "camel", "ok"),
-    ("responses.json", "responses", "ok ok ok error"),
-    ("vercel-ui.json", "camel", "error ok denied"),
-    ("vercel.json", "camel", "ok error denied"),
+    ("camel/ag-ui.json", "camel", "error"),
+    ("anthropic/exchange.json", "anthropic", "ok error ok ok"),
+    ("atif/trajectory.json", "atif", "error ok"),
+    ("claude-code/session.jsonl", "claude-code", "error ok ok ok denied ok"),
+    ("codex/rollout.jsonl", "codex", "ok error ok ok"),
+    ("chat/legacy-functions.json", "chat", "ok"),
+    ("camel/mistral.json", "camel", "ok"),
+    ("responses/exchange.json", "responses", "ok ok ok error"),
+    ("camel/vercel-ui.json", "camel", "error ok denied"),
+    ("camel/vercel.json", "camel", "ok error denied"),
 ];
 
 const TARGETS: [&str; 5] = ["chat", "camel", "anthropic", "responses", "atif"];

@@ -13,17 +13,17 @@ fn roles(name: &str) -> String {
 
 #[test]
 fn parts_become_calls_and_results() {
-    assert_eq!(roles("vercel.json"), "user assistant tool tool tool assistant");
+    assert_eq!(roles("camel/vercel.json"), "user assistant tool tool tool assistant");
     assert_eq!(
-        roles("vercel-ui.json"),
+        roles("camel/vercel-ui.json"),
         "user assistant tool assistant tool assistant tool assistant"
     );
-    assert_eq!(roles("ag-ui.json"), "user assistant tool assistant");
+    assert_eq!(roles("camel/ag-ui.json"), "user assistant tool assistant");
 }
 
 #[test]
 fn a_ui_part_without_output_is_a_dangling_call() {
-    let pending = fixture("vercel-ui.json").replace("output-available", "input-available");
+    let pending = fixture("camel/vercel-ui.json").replace("output-available", "input-available");
     assert_eq!(flaws(pending), ["dangling-call:c2"]);
 }
 
@@ -52,7 +52,7 @@ fn older_and_other_spellings_of_parts_are_read() {
 
 #[test]
 fn a_stream_of_events_is_its_last_snapshot() {
-    let messages = parsed("ag-ui.json")["messages"].take();
+    let messages = parsed("camel/ag-ui.json")["messages"].take();
     let snapshot =
         |end| json!({"type": "MESSAGES_SNAPSHOT", "messages": messages.as_array().unwrap()[..end]});
     let log = lines(&[json!({"type": "RUN_STARTED"}), snapshot(3), snapshot(6)]);
@@ -62,19 +62,23 @@ fn a_stream_of_events_is_its_last_snapshot() {
 
 #[test]
 fn mistral_becomes_what_chat_takes() {
-    let chat = convert(fixture("mistral.json"), "chat").says("a message's `prefix`").json();
+    let chat = convert(fixture("camel/mistral.json"), "chat").says("a message's `prefix`").json();
     let function = json!({"name": "sailings", "arguments": r#"{"pier": "north"}"#});
     let expected = json!({
         "role": "assistant", "content": null, "reasoning_content": "The sign says North Pier.",
         "tool_calls": [{"id": "a1B2c3D4e", "type": "function", "function": function}],
     });
     assert_eq!(chat["messages"][1], expected);
-    assert_eq!(flaws(fixture("mistral.json").replace("a1B2c3D4e", "null")), ["missing-call-id"]);
+    assert_eq!(
+        flaws(fixture("camel/mistral.json").replace("a1B2c3D4e", "null")),
+        ["missing-call-id"]
+    );
 }
 
 #[test]
 fn legacy_calls_get_ids_where_they_are_needed() {
-    let camel = convert(fixture("legacy-chat.json"), "camel").says("was given one").json();
+    let camel =
+        convert(fixture("chat/legacy-functions.json"), "camel").says("was given one").json();
     assert_eq!(camel[1]["toolCalls"][0]["id"], "call_1");
     let expected =
         json!({"role": "tool", "toolCallId": "call_1", "toolName": "sailings", "content": "21:10"});

@@ -25,7 +25,7 @@ fn responses_gets_short_ids() {
 
 #[test]
 fn anthropic_gets_a_batch_of_results_in_one_message() {
-    let request = convert(fixture("vercel.json"), "anthropic").json();
+    let request = convert(fixture("camel/vercel.json"), "anthropic").json();
     let expected = json!([
         {"type": "tool_result", "tool_use_id": "c1", "content": r#"{"last": "21:10"}"#},
         {"type": "tool_result", "tool_use_id": "c2", "content": "There is no such pier.", "is_error": true},
@@ -36,10 +36,11 @@ fn anthropic_gets_a_batch_of_results_in_one_message() {
 
 #[test]
 fn a_failure_mark_turns_back_into_the_flag() {
-    let chat = convert(fixture("anthropic.json"), "chat").says("now starts with `[Tool error]`");
+    let chat =
+        convert(fixture("anthropic/exchange.json"), "chat").says("now starts with `[Tool error]`");
     assert_eq!(chat.json()["messages"][4]["content"], "[Tool error] There is no such pier.");
     let back = convert(chat.out, "anthropic").json();
-    let original = &parsed("anthropic.json")["request"]["messages"][2]["content"][1];
+    let original = &parsed("anthropic/exchange.json")["request"]["messages"][2]["content"][1];
     assert_eq!(&back["messages"][2]["content"][1], original);
 }
 
@@ -71,35 +72,38 @@ fn other_flaws_stay() {
 #[test]
 fn media_goes_where_the_target_has_room() {
     let lost = "left out: an image";
-    let responses = convert(fixture("anthropic.json"), "responses");
+    let responses = convert(fixture("anthropic/exchange.json"), "responses");
     assert_eq!(responses.out.matches("data:image/png;base64,").count(), 2);
     assert!(!responses.err.contains(lost));
     assert_eq!(convert(responses.out, "anthropic").out.matches("\"image/png\"").count(), 2);
     assert_eq!(
-        convert(fixture("anthropic.json"), "chat").says(lost).out.matches("data:").count(),
+        convert(fixture("anthropic/exchange.json"), "chat").says(lost).out.matches("data:").count(),
         1
     );
-    assert!(!convert(fixture("anthropic.json"), "atif").says(lost).out.contains("data:"));
-    convert(fixture("responses.json"), "atif").says("https://example.com/fares.png");
+    assert!(!convert(fixture("anthropic/exchange.json"), "atif").says(lost).out.contains("data:"));
+    convert(fixture("responses/exchange.json"), "atif").says("https://example.com/fares.png");
 }
 
 #[test]
 fn signed_reasoning_goes_only_to_its_vendor() {
-    let own = run(fixture("claude-code.jsonl"), "convert", "--to anthropic --conversation 1");
+    let own =
+        run(fixture("claude-code/session.jsonl"), "convert", "--to anthropic --conversation 1");
     assert_eq!(own.json()["messages"][1]["content"][0]["signature"], "c2lnbmVk");
     assert!(!own.err.contains("reasoning"));
-    let other = convert(fixture("anthropic.json"), "responses").says("left out: reasoning");
+    let other =
+        convert(fixture("anthropic/exchange.json"), "responses").says("left out: reasoning");
     assert!(!other.out.contains("c2lnbmVk"));
 }
 
 #[test]
 fn settings_take_the_target_s_names() {
-    let request = convert(fixture("anthropic.json"), "chat").json();
+    let request = convert(fixture("anthropic/exchange.json"), "chat").json();
     assert_eq!(
         (&request["max_completion_tokens"], &request["stop"]),
         (&json!(512), &json!(["END"]))
     );
-    let done = convert(fixture("responses.json"), "anthropic").says("the setting `temperature`");
+    let done =
+        convert(fixture("responses/exchange.json"), "anthropic").says("the setting `temperature`");
     assert_eq!(done.json()["max_tokens"], 512);
 }
 
@@ -124,7 +128,7 @@ fn required_fields_come_from_meta_or_are_listed() {
 
 #[test]
 fn atif_holds_subagents_and_the_agent_s_name() {
-    let done = convert(fixture("claude-code.jsonl"), "atif");
+    let done = convert(fixture("claude-code/session.jsonl"), "atif");
     assert_eq!(done.json()["agent"]["name"], "Claude Code");
     assert_eq!(shown(done.out)["conversations"][1]["started_by"], "t2");
 }
@@ -138,5 +142,5 @@ fn a_course_request_can_be_written_for_any_provider() {
 
 #[test]
 fn logs_can_only_be_read() {
-    run(fixture("codex.jsonl"), "convert", "--to claude-code").exits(2);
+    run(fixture("codex/rollout.jsonl"), "convert", "--to claude-code").exits(2);
 }
