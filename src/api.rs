@@ -4,20 +4,19 @@ use std::fmt;
 use std::io::Read;
 
 use crate::config::Config;
-use crate::document::{self, Document, ReadOptions};
+use crate::edit::Safety;
 use crate::formats::{self, Conversion, FORMATS, Format};
+use crate::lint::Level;
+use crate::recording::{self, Analysis, Conversation};
 use crate::render::{self, Flavor, Target, Theme};
 use crate::report::{self, Detail};
-use crate::settings::{Level, Settings};
-use crate::text::{list, quote};
-use crate::{lint, view};
+use crate::settings::Settings;
+use crate::text::{finish_quotes, list, quote};
+use crate::view;
 
 /// A recording that has been read, in any format that turnlint knows.
 #[derive(Debug)]
-pub struct Recording {
-    document: Document,
-    options: Options,
-}
+pub struct Recording(recording::Recording);
 
 /// Rule levels, limits and the like. The default is what the command uses with no `turnlint.toml`.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +58,26 @@ pub struct Converted {
     pub losses: Vec<String>,
 }
 
+/// A recording after [`Recording::fix`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fixed {
+    /// The whole file, in its own encoding and not compressed.
+    pub bytes: Vec<u8>,
+    /// How many findings went away.
+    pub count: usize,
+}
+
+/// A recording after [`Recording::redact`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Redacted {
+    /// The whole file, in its own encoding and not compressed.
+    pub bytes: Vec<u8>,
+    /// Each reason, such as `email address`, with the number of places that were replaced for it.
+    pub replacements: Vec<(String, usize)>,
+}
+
 /// What [`Recording::render`] makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -87,12 +106,8 @@ impl Options {
     /// ```
     pub fn from_toml(text: &str) -> Result<Self, Error> {
         let config = Config::parse(text)
-            .map_err(|mistake| Error(format!("{}; {}", mistake.message, mistake.help)))?;
+            .map_err(|mistake| Error::new(format!("{}; {}", mistake.message, mistake.help)))?;
         Ok(Self { settings: config.settings(None) })
-    }
-
-    fn reading(&self) -> ReadOptions {
-        ReadOptions { limits: self.settings.limits, ..ReadOptions::default() }
     }
 }
 
@@ -107,32 +122,86 @@ impl Recording {
 
     /// As [`read`](Self::read), with options that also apply to all that is done afterwards.
     pub fn read_with(reader: impl Read + Send, options: &Options) -> Result<Self, Error> {
-        let document = document::read(reader, None, &options.reading()).map_err(Error::new)?;
-        Ok(Self { document, options: options.clone() })
+        recording::Recording::read(reader, None, options.settings.clone())
+            .map(Self)
+            .map_err(Error::new)
     }
 
     /// The format's name, such as `chat`. `None` if it was not understood.
     pub fn format(&self) -> Option<&'static str> {
-        self.document.transcript.format
+        self.0.transcript.format
     }
 
     /// What `turnlint check` finds, notes included, in order of position.
     pub fn lint(&self) -> Vec<Finding> {
-        let settings = &self.options.settings;
-        let findings = lint::lint(&self.document, settings);
-        let report = report::locate("", &self.document, &settings.privacy, &findings, Detail::DATA);
+        let report = self.0.report("", self.0.findings(), Detail::DATA);
         let public = |found: report::Located| Finding {
             rule: found.rule,
             level: found.level,
-            message: found.message,
-            help: found.help,
+            message: found.message.to_string(),
+            help: found.help.to_string(),
             line: found.place.start.line,
             column: found.place.start.column,
-            pointer: found.place.pointer,
+            pointer: found.place.pointer.as_deref().cloned(),
             conversation: found.conversation,
-            call_id: found.call_id,
+            call_id: found.call_id.as_deref().cloned(),
         };
         report.findings.into_iter().map(public).collect()
+    }
+
+    /// The steps and verdicts of each conversation, as `turnlint show --format json` lists them.
+    ///
+    /// ```
+    /// use turnlint::{Claim, Outcome, Recording, Tests};
+    ///
+    /// let json = r#"[
+    ///   {"role": "user", "content": "Fix the bug."},
+    ///   {"role": "assistant", "toolCalls": [{"id": "c1", "function": {"name": "run_tests"}}]},
+    ///   {"role": "tool", "toolCallId": "c1", "content": "1 failed, 5 passed in 0.02s"},
+    ///   {"role": "assistant", "content": "All tests pass."}
+    /// ]"#;
+    /// let run = &Recording::read(json.as_bytes())?.conversations()[0];
+    /// assert_eq!(run.steps[0].outcome, Outcome::Error);
+    /// assert_eq!((run.tasks[0].tests, run.tasks[0].claim), (Tests::Failed, Claim::Contradicted));
+    /// # Ok::<(), turnlint::Error>(())
+    /// ```
+    pub fn conversations(&self) -> Vec<Conversation> {
+        self.0.analyses(None).map(Analysis::summary).collect()
+    }
+
+    /// Applies the fixes up to `safety`, as `turnlint check --fix` does.
+    ///
+    /// ```
+    /// use turnlint::{Recording, Safety};
+    ///
+    /// let json = r#"[{"role": "assistant", "toolCalls": [{"id": "c1", "function": {"name": "ls"}}]}]"#;
+    /// let recording = Recording::read(json.as_bytes())?;
+    /// assert_eq!(recording.fix(Safety::Safe)?.bytes, json.as_bytes());
+    /// let fixed = recording.fix(Safety::Unsafe)?;
+    /// assert_eq!(fixed.count, 1);
+    /// assert!(Recording::read(&fixed.bytes[..])?.lint().is_empty());
+    /// # Ok::<(), turnlint::Error>(())
+    /// ```
+    pub fn fix(&self, safety: Safety) -> Result<Fixed, Error> {
+        let fixed = self.lossless()?.fix(safety).map_err(Error::new)?;
+        let bytes = file_bytes(fixed.as_ref().map_or(&self.0, |fixed| &fixed.recording))?;
+        Ok(Fixed { bytes, count: fixed.map_or(0, |fixed| fixed.count) })
+    }
+
+    /// Replaces private text with `[REDACTED: reason]`, as `turnlint redact` does.
+    ///
+    /// ```
+    /// let json = r#"[{"role": "user", "content": "Write to a.teacher@some-college.edu"}]"#;
+    /// let redacted = turnlint::Recording::read(json.as_bytes())?.redact()?;
+    /// assert!(redacted.bytes.ends_with(br#"Write to [REDACTED: email address]"}]"#));
+    /// assert_eq!(redacted.replacements, [("email address".to_owned(), 1)]);
+    /// # Ok::<(), turnlint::Error>(())
+    /// ```
+    pub fn redact(&self) -> Result<Redacted, Error> {
+        let redacted = self.lossless()?.redact().map_err(Error::new)?;
+        let counts = redacted.counts.into_iter().map(|(reason, count)| (reason.into(), count));
+        let bytes = file_bytes(redacted.recording.as_ref().unwrap_or(&self.0))?;
+        Ok(Redacted { bytes, replacements: counts.collect() })
     }
 
     /// Writes it in the format named `to`. `header` gives header fields, as `--meta` does.
@@ -145,16 +214,15 @@ impl Recording {
     /// # Ok::<(), turnlint::Error>(())
     /// ```
     pub fn convert(&self, to: &str, header: &[(&str, &str)]) -> Result<Converted, Error> {
-        let Document { source, values, transcript, .. } = self.understood()?;
+        let transcript = &self.understood()?.transcript;
         let to = Format::named(to).ok_or_else(|| {
             let names = FORMATS.iter().filter(|format| format.is_writable()).map(|f| f.name);
-            Error(format!("there is no format {}; choose {}", quote(to), list(names, "or")))
+            Error::new(format!("there is no format {}; choose {}", quote(to), list(names, "or")))
         })?;
         let meta: Vec<_> = header.iter().map(|&(key, value)| (key.into(), value.into())).collect();
         let conversations = transcript.conversations.iter().collect();
         let asked = Conversion { to, conversations, request: None, meta: &meta };
-        let formats::Converted { text, mut losses } =
-            formats::convert(source, values, transcript, &asked).map_err(Error)?;
+        let formats::Converted { text, mut losses } = self.0.convert(&asked).map_err(Error)?;
         if transcript.problems.iter().any(|problem| problem.loses_content()) {
             losses.push("left out: what could not be read".into());
         }
@@ -163,10 +231,7 @@ impl Recording {
 
     /// What `turnlint render` writes: flaws are marked, and secrets masked.
     pub fn render(&self, view: View) -> Result<String, Error> {
-        let (document, settings) = (self.understood()?, &self.options.settings);
-        let findings = lint::lint(document, settings);
-        let masked = view::Masked::of(document, &settings.privacy);
-        let shown = view::Recording::new(&masked, &findings, &settings.vocabulary);
+        let shown = view::Recording::new(self.understood()?, None);
         let target = match view {
             View::Html => Target::Html,
             View::Markdown => Target::Markdown(Flavor::Gfm),
@@ -174,9 +239,16 @@ impl Recording {
         Theme::default().document(&shown, target, render::Options::default()).map_err(Error::new)
     }
 
-    fn understood(&self) -> Result<&Document, Error> {
-        if self.document.is_understood() {
-            return Ok(&self.document);
+    /// Fails if a copy of the file would lack some of it.
+    fn lossless(&self) -> Result<&recording::Recording, Error> {
+        let is_lossless = self.understood()?.document.is_lossless();
+        let cause = "part of it cannot be unpacked or decoded; copy or compress the file again";
+        is_lossless.then_some(&self.0).ok_or_else(|| Error::new(cause))
+    }
+
+    fn understood(&self) -> Result<&recording::Recording, Error> {
+        if self.0.transcript.is_understood() {
+            return Ok(&self.0);
         }
         let cause = self.lint().into_iter().find(|finding| finding.level == Level::Error);
         let told =
@@ -185,9 +257,13 @@ impl Recording {
     }
 }
 
+fn file_bytes(recording: &recording::Recording) -> Result<Vec<u8>, Error> {
+    recording.document.to_bytes(None).map_err(Error::new)
+}
+
 impl Error {
     fn new(cause: impl fmt::Display) -> Self {
-        Self(cause.to_string())
+        Self(finish_quotes(&cause.to_string(), str::to_owned))
     }
 }
 

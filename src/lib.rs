@@ -26,7 +26,6 @@
 
 mod analysis;
 mod api;
-mod audit;
 mod cli;
 mod config;
 mod document;
@@ -37,6 +36,7 @@ mod lesson;
 mod lint;
 mod model;
 mod privacy;
+mod recording;
 mod render;
 mod report;
 mod settings;
@@ -47,10 +47,13 @@ mod validator;
 mod view;
 mod workspace;
 
-pub use api::{Converted, Error, Finding, Options, Recording, View};
+pub use analysis::{Claim, Ending, Outcome, Tests};
+pub use api::{Converted, Error, Finding, Fixed, Options, Recording, Redacted, View};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use settings::Level;
+pub use edit::Safety;
+pub use lint::Level;
+pub use recording::{Conversation, Step, Task};
 
 #[cfg(fuzzing)]
 pub mod invariants;

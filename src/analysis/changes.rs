@@ -15,12 +15,7 @@ enum Done {
     No,
 }
 
-pub fn record(
-    step: &mut Step<'_>,
-    stages: &[Stage],
-    output: &CommandOutput<'_>,
-    names: &mut Names,
-) {
+pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, names: &mut Names) {
     let never_ran = output.text.trim_start().starts_with("<tool_use_error>");
     if never_ran || matches!(step.outcome, Outcome::Denied | Outcome::Unanswered) {
         return;
@@ -58,7 +53,7 @@ pub fn record(
 }
 
 /// Whether each stage did its work.
-fn progress(step: &Step<'_>, stages: &[Stage], output: &CommandOutput<'_>) -> Vec<Done> {
+fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Vec<Done> {
     let mut done = vec![Done::Yes; stages.len()];
     if step.outcome == Outcome::Ok || output.exit_code == Some(0) {
         return done;

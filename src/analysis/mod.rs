@@ -39,7 +39,7 @@ pub use vocabulary::Vocabulary;
 use crate::model::{Conversation, MessageId};
 
 /// Finds a conversation's steps, and gives each of its tasks a verdict.
-pub fn analyse<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Run<'a> {
+pub fn analyse(conversation: &Conversation, vocabulary: &Vocabulary) -> Run {
     let injected: Vec<MessageId> = (0..conversation.pool.len() as u32)
         .map(MessageId)
         .filter(|&id| prompt::is_injected(&conversation[id], vocabulary))

@@ -8,8 +8,8 @@ use crate::json::{Node, Span};
 use crate::model::{Call, MessageId, ToolResult};
 
 #[derive(Debug, Default)]
-pub struct Run<'a> {
-    pub steps: Vec<Step<'a>>,
+pub struct Run {
+    pub steps: Vec<Step>,
     pub tasks: Vec<Task>,
     /// Messages in the user's role that the agent wrote, in pool order.
     pub injected: Vec<MessageId>,
@@ -17,12 +17,12 @@ pub struct Run<'a> {
 
 /// One call with its result.
 #[derive(Debug)]
-pub struct Step<'a> {
+pub struct Step {
     /// From 1, in call order.
     pub number: usize,
-    pub call: &'a Call,
+    pub call: Call,
     pub call_message: MessageId,
-    pub result: Option<&'a ToolResult>,
+    pub result: Option<ToolResult>,
     pub result_message: Option<MessageId>,
     /// The call's arguments, when they are an object.
     pub arguments: Option<Node>,
@@ -44,17 +44,23 @@ pub struct Step<'a> {
     pub position: usize,
 }
 
-impl Step<'_> {
+impl Step {
     pub fn changes_files(&self) -> bool {
         self.changed_unnamed || !self.changed.is_empty()
     }
 }
 
+/// How a step ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
+    /// The tool did its job.
     Ok,
+    /// The tool failed, or the tests that it ran did.
     Error,
+    /// The user or a policy refused the call.
     Denied,
+    /// No result was recorded.
     Unanswered,
 }
 
@@ -128,26 +134,43 @@ pub struct Task {
     pub last_change_step: Option<usize>,
 }
 
+/// What a task's last test run shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tests {
+    /// It passed, and no file changed afterwards.
     Passed,
+    /// It failed, and no file changed afterwards.
     Failed,
+    /// A file changed after it.
     Stale,
+    /// The task ran no tests.
     NotRun,
+    /// Its output shows neither a pass nor a failure.
     Unknown,
 }
 
+/// Whether the evidence supports an answer that says the tests pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Claim {
+    /// The tests passed.
     Supported,
+    /// The tests failed.
     Contradicted,
+    /// The recording shows neither.
     Unproven,
+    /// The answer does not say that the tests pass.
     None,
 }
 
+/// How a task ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
+    /// The model gave a final answer.
     Answered,
+    /// The recording ends, or the next task starts, before that.
     Stopped,
 }
 
@@ -155,8 +178,9 @@ pub enum Ending {
 macro_rules! named {
     ($kind:ident { $($variant:ident => $name:literal),+ }) => {
         impl $kind {
-            pub const NAMES: &[&str] = &[$($name),+];
+            pub(crate) const NAMES: &[&str] = &[$($name),+];
 
+            /// The word that JSON output and lessons use.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name),+

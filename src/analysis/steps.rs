@@ -12,7 +12,7 @@ use crate::json::Node;
 use crate::model::pairing::{self, Pair};
 use crate::model::{Conversation, ToolResult};
 
-pub fn steps<'a>(conversation: &'a Conversation, vocabulary: &Vocabulary) -> Vec<Step<'a>> {
+pub fn steps(conversation: &Conversation, vocabulary: &Vocabulary) -> Vec<Step> {
     let pairs = pairing::pair(conversation, &conversation.timeline).pairs;
     let mut reader =
         Reader { vocabulary, open_file: None, awaits_report: false, names: Names::default() };
@@ -30,15 +30,15 @@ struct Reader<'v> {
 }
 
 impl Reader<'_> {
-    fn step<'a>(&mut self, number: usize, pair: &Pair<'a>) -> Step<'a> {
-        let call = pair.call.item;
+    fn step(&mut self, number: usize, pair: &Pair<'_>) -> Step {
+        let (call, result) = (pair.call.item, pair.result.map(|result| result.item));
         let kind = self.vocabulary.kind_of(&call.name);
         let arguments = call.arguments.object();
         let mut step = Step {
             number,
-            call,
+            call: call.clone(),
             call_message: pair.call.message,
-            result: pair.result.map(|result| result.item),
+            result: result.cloned(),
             result_message: pair.result.map(|result| result.message),
             action: action::action(kind, call, arguments.as_ref(), self.open_file.as_deref()),
             arguments,
@@ -52,10 +52,10 @@ impl Reader<'_> {
             position: pair.call.position,
         };
         let stages = self.stages(&step, kind);
-        let text = step.result.map(ToolResult::text).unwrap_or_default();
+        let text = result.map(ToolResult::text).unwrap_or_default();
         let json = output::parse_container(&text);
         let output = output::unwrap(&text, json.as_ref());
-        let flag = step.result.and_then(|result| result.flag);
+        let flag = result.and_then(|result| result.flag);
         let evidence = Evidence { text: &text, flag, json: json.as_ref(), output: &output };
         if step.result.is_some() {
             let shown = Shown::by(&step.action, kind, &stages);
@@ -67,7 +67,7 @@ impl Reader<'_> {
         step
     }
 
-    fn stages(&self, step: &Step<'_>, kind: ToolKind) -> Vec<Stage> {
+    fn stages(&self, step: &Step, kind: ToolKind) -> Vec<Stage> {
         let effects = match &step.action {
             _ if kind == ToolKind::Test => vec![Effect::Runs(Runs::Tests)],
             _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Perhaps)],
@@ -84,7 +84,7 @@ impl Reader<'_> {
         vec![Stage { effects, ..Stage::default() }]
     }
 
-    fn remember(&mut self, step: &Step<'_>) {
+    fn remember(&mut self, step: &Step) {
         match (step.call.name.as_str(), &step.action, step.outcome) {
             ("open", Action::Read(path), Outcome::Ok) => self.open_file = Some(path.clone()),
             ("create", _, Outcome::Ok) => self.open_file = step.changed.first().cloned(),
@@ -99,7 +99,7 @@ impl Reader<'_> {
 }
 
 /// Sets the step's test report, which may overrule its outcome.
-fn read_report(step: &mut Step<'_>, kind: ToolKind, stages: &[Stage], result: &Evidence<'_>) {
+fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &Evidence<'_>) {
     let Some(certainty) = stages.iter().filter_map(Stage::runs).max() else { return };
     let output = result.output;
     let summary = match (step.outcome, kind) {

@@ -24,7 +24,7 @@ pub fn may_claim(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
 
 pub fn tasks(
     conversation: &Conversation,
-    steps: &[Step<'_>],
+    steps: &[Step],
     injected: &[MessageId],
     vocabulary: &Vocabulary,
 ) -> Vec<Task> {
@@ -62,7 +62,7 @@ fn verdict(
     prompt: Option<MessageId>,
     timeline: Range<usize>,
     range: Range<usize>,
-    steps: &[Step<'_>],
+    steps: &[Step],
 ) -> Task {
     let steps = &steps[range.clone()];
     let mut seen = foldhash::HashSet::default();
@@ -96,7 +96,7 @@ fn verdict(
 fn add_answer(
     task: &mut Task,
     conversation: &Conversation,
-    steps: &[Step<'_>],
+    steps: &[Step],
     vocabulary: &Vocabulary,
 ) {
     let is_reply = |id: &&MessageId| {

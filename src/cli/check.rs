@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::fix::{FixArgs, Subject};
+use super::fix::FixArgs;
 use super::lessons::{Lessons, is_lesson_name};
 use super::survey::{SurveyArgs, is_skipped};
 use super::{Console, Failure, Status};
-use crate::lint::{Check, RULES, Rule, lint};
-use crate::report::{self, FileReport};
+use crate::lint::{Check, RULES, Rule};
+use crate::report::FileReport;
 use crate::settings::Settings;
 use crate::workspace::{self, Found, name_of};
 
@@ -54,33 +54,31 @@ impl Args {
         let settings = self.with_flags(self.survey.read.settings(&found.path)?);
         let settings = lessons.allowing(&found.path, settings);
         if !self.fixes.is_wanted() {
-            return self.survey.examine(found, &settings, |document| lint(document, &settings));
+            return self.survey.examine(found, &settings);
         }
-        let (path, options) = (&found.path, &self.survey.read.options(&settings));
-        let subject = Subject { path, stamp: self.fixes.stamp(path), settings: &settings, options };
-        let document = workspace::load(path, options)?;
-        if is_skipped(found, &document) {
+        let (path, stamp) = (&found.path, self.fixes.stamp(&found.path));
+        let recording = workspace::load(path, settings)?;
+        if is_skipped(found, &recording) {
             return Ok(None);
         }
-        let (document, findings) = self.fixes.lint(&subject, document)?;
-        let detail = self.survey.detail();
-        Ok(Some(report::locate(&name_of(path), &document, &settings.privacy, &findings, detail)))
+        let left = self.fixes.fix(path, &stamp, recording)?;
+        Ok(Some(left.report(&name_of(path), left.findings(), self.survey.detail())))
     }
 
     fn with_flags(&self, mut settings: Settings) -> Settings {
-        settings.allow_pending |= self.allow_pending;
+        settings.rules.allow_pending |= self.allow_pending;
         for &rule in RULES.iter().filter(|_| !self.select.is_empty()) {
             let tells_of_damage =
                 matches!(rule.check, Check::Reading(kind) if kind.loses_content());
             match self.select.iter().any(|selected| selected.name == rule.name) {
-                true if rule.level_in(&settings).is_none() => {
-                    settings.levels.insert(rule.name, Some(rule.level));
+                true if rule.level_in(&settings.rules).is_none() => {
+                    settings.rules.levels.insert(rule.name, Some(rule.level));
                 }
-                false if !tells_of_damage => drop(settings.levels.insert(rule.name, None)),
+                false if !tells_of_damage => drop(settings.rules.levels.insert(rule.name, None)),
                 _ => {}
             }
         }
-        settings.levels.extend(self.ignore.iter().map(|rule| (rule.name, None)));
+        settings.rules.levels.extend(self.ignore.iter().map(|rule| (rule.name, None)));
         settings
     }
 }

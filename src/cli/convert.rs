@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::input::{RecordingArgs, format_parser, spare};
 use super::redact::secrets_warning;
 use super::{Console, Failure, Status};
-use crate::formats::{self, Conversion, Format};
+use crate::formats::{Conversion, Format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,12 +43,12 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let loaded = args.recording.load()?;
-    let document = &loaded.document;
-    let conversations = loaded.conversations();
+    let recording = &loaded.recording;
+    let conversations = recording.conversations(loaded.chosen).iter().collect();
     let asked = Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
-    let converted =
-        formats::convert(&document.source, &document.values, &document.transcript, &asked)
-            .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
+    let converted = recording
+        .convert(&asked)
+        .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
     let is_partial = loaded.report_unreadable(console);
     let output = args.output.as_deref();
     if is_partial
@@ -59,8 +59,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     console.output(output, &converted.text)?;
     converted.losses.iter().for_each(|loss| console.warn(loss));
-    secrets_warning(&loaded.name, document, &loaded.settings.privacy)
-        .inspect(|it| console.warn(it));
+    secrets_warning(&loaded.name, recording).inspect(|it| console.warn(it));
     let is_lossy = args.strict && !converted.losses.is_empty();
     Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
 }

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::input::ReadArgs;
 use super::{Console, Failure};
-use crate::document::Document;
 use crate::lesson::{Course, Folder, Lesson, Page, SettingsFor, paths};
 use crate::report::{self, Detail, FileReport, Report};
 use crate::settings::Settings;
@@ -28,7 +27,7 @@ impl<'a> Opened<'a> {
     pub fn at(path: &Path, read: &'a ReadArgs) -> Result<Self, Failure> {
         super::start_threads(None);
         let settings = read.settings(&path.join(paths::INDEX))?;
-        let folder = CourseFolder::open(path, read.options(&settings))?;
+        let folder = CourseFolder::open(path)?;
         Ok(Self { folder, title: settings.course_title, read, adjust: &|settings| settings })
     }
 
@@ -104,23 +103,15 @@ impl<'a> Opened<'a> {
         let mut findings = page.findings.clone();
         findings.sort_by_key(|finding| finding.span);
         let name = name_of(&self.folder.shown(&page.lesson.path));
-        let document = Document::of_prose(&page.lesson.text);
-        let report = report::locate(&name, &document, &page.settings.privacy, &findings, detail);
+        let report = page.source.report(&name, &findings, detail);
         FileReport { format: Some("lesson"), ..report }
     }
 
     /// The findings in the pages, and those in the recordings that are not allowed.
     pub fn report(&self, course: &Course) -> Report {
         let detail = Detail::text(false);
-        let recordings = course.recordings.iter().map(|(path, recording)| {
-            let findings: Vec<_> = recording.unexplained().cloned().collect();
-            report::locate(
-                &name_of(&self.folder.shown(path)),
-                &recording.document,
-                &recording.settings.privacy,
-                &findings,
-                detail,
-            )
+        let recordings = course.recordings.iter().map(|(path, shown)| {
+            shown.recording.report(&name_of(&self.folder.shown(path)), &shown.unexplained(), detail)
         });
         let pages = course.pages.iter().map(|page| self.page_report(page, detail));
         Report { files: pages.chain(recordings).collect(), skipped: Vec::new() }

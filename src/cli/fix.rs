@@ -6,10 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use super::redact::secrets_warning;
 use super::{Console, Failure};
-use crate::document::{Document, ReadOptions};
 use crate::edit::{self, Safety};
-use crate::lint::{self, Finding};
-use crate::settings::Settings;
+use crate::recording::{Fixed, Recording};
 use crate::text::count;
 use crate::workspace::{self, STANDARD_INPUT, Stamp, name_of};
 
@@ -38,15 +36,6 @@ struct Done {
     warning: Option<String>,
 }
 
-/// A file as it was read.
-pub struct Subject<'a> {
-    pub path: &'a Path,
-    /// From [`FixArgs::stamp`], before the file was read.
-    pub stamp: Stamp,
-    pub settings: &'a Settings,
-    pub options: &'a ReadOptions,
-}
-
 impl FixArgs {
     pub fn check_usage(&self) -> Result<(), Failure> {
         match self.unsafe_fixes && !self.fix && !self.diff {
@@ -63,41 +52,40 @@ impl FixArgs {
         if self.fix { Stamp::of(path) } else { Stamp::default() }
     }
 
-    /// Lints the file and fixes it. Gives what is to be reported.
-    pub fn lint(
+    /// Fixes the file at `path`, and returns what is to be reported. `stamp` was taken before
+    /// the file was read.
+    pub fn fix(
         &self,
-        subject: &Subject<'_>,
-        document: Document,
-    ) -> Result<(Document, Vec<Finding>), Failure> {
-        let Subject { path, settings, options, .. } = *subject;
-        let findings = lint::lint(&document, settings);
+        path: &Path,
+        stamp: &Stamp,
+        recording: Recording,
+    ) -> Result<Recording, Failure> {
         let name = name_of(path);
         let safety = if self.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
         let mut done = Done::default();
-        let fixed =
-            edit::fix(&document, &findings, settings, options, safety).unwrap_or_else(|why| {
-                done.warning = Some(format!("{name} was not fixed: {why}"));
-                None
-            });
+        let fixed = recording.fix(safety).unwrap_or_else(|why| {
+            done.warning = Some(format!("{name} was not fixed: {why}"));
+            None
+        });
         done.fixed = fixed.as_ref().map_or(0, |fixed| fixed.count);
         let left = match fixed {
-            Some(fixed) if self.diff => {
-                done.output =
-                    edit::diff(&name, &document, &fixed.document, &settings.privacy).into();
-                (document, findings)
+            Some(Fixed { recording: fixed, .. }) if self.diff => {
+                done.output = edit::diff(&name, recording.context(), fixed.context()).into();
+                recording
             }
-            Some(fixed) => (fixed.document, fixed.findings),
-            None => (document, findings),
+            Some(fixed) => fixed.recording,
+            None => recording,
         };
-        let source = &left.0.source;
+        let document = &left.document;
         if !self.diff && (done.fixed > 0 || path == Path::new(STANDARD_INPUT)) {
-            done.warning = done.warning.or(secrets_warning(&name, &left.0, &settings.privacy));
+            done.warning = done.warning.or(secrets_warning(&name, &left));
             match path == Path::new(STANDARD_INPUT) {
-                true => done.output = edit::file_bytes(source, None)?,
-                false => {
-                    let bytes = edit::file_bytes(source, source.compression)?;
-                    workspace::rewrite(path, &bytes, &subject.stamp)?;
-                }
+                true => done.output = document.to_bytes(None)?,
+                false => workspace::rewrite(
+                    path,
+                    &document.to_bytes(document.source.compression)?,
+                    stamp,
+                )?,
             }
         }
         self.done.lock().unwrap_or_else(PoisonError::into_inner).insert(name, done);

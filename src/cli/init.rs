@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Console, Failure, Status};
-use crate::analysis::analyse;
-use crate::document::ReadOptions;
 use crate::lesson::{self, paths};
-use crate::lint::{self, Level};
+use crate::lint::Level;
+use crate::recording::Recording;
 use crate::text::{printable, quote};
-use crate::workspace::{self, ConfigChoice, Configs, CourseFolder, name_of};
+use crate::workspace::{self, ConfigChoice, Configs, CourseFolder, FileError, name_of};
 use crate::{json, privacy};
 
 const INDEX: &str = include_str!("../../templates/starter/index.md.in");
@@ -74,19 +73,19 @@ fn draft(recording: &Path, folder: &Path, console: &Console) -> Result<Files, Fa
     let settings = config.map(|config| config.settings(recording)).unwrap_or_default();
     let name = name_of(recording);
     let bytes = workspace::read_bytes(recording)?;
-    let document = workspace::load(recording, &ReadOptions::default())?;
-    let Some(conversation) = document.transcript.conversations.first() else {
+    let read = Recording::read(&bytes[..], None, settings);
+    let read = read.map_err(|error| FileError::new("read", recording, error))?;
+    let Some(analysis) = read.analyses(None).next() else {
         let remedy = format!("`turnlint check {name}` says why");
         return Err(format!("{name} holds no conversation that can be read; {remedy}").into());
     };
-    let findings = lint::lint(&document, &settings);
-    let flaws = findings.iter().filter(|finding| finding.level > Level::Note);
+    let flaws = read.findings().iter().filter(|finding| finding.level > Level::Note);
     let (private, flaws): (Vec<_>, Vec<_>) = (flaws.map(|finding| finding.rule))
         .collect::<BTreeSet<_>>()
         .into_iter()
         .partition(|rule| privacy::RULES.contains(rule));
 
-    let course = CourseFolder::open(folder, ReadOptions::default()).ok();
+    let course = CourseFolder::open(folder).ok();
     let mut files = Files::new();
     let path = match course.and_then(|course| course.real_path_of(recording)) {
         Some(path) => path,
@@ -111,7 +110,7 @@ fn draft(recording: &Path, folder: &Path, console: &Console) -> Result<Files, Fa
         let rules = crate::text::list(flaws.iter().map(|rule| quote(rule)), "and");
         console.warn(format!("the draft allows {rules}; keep that only if it is what you teach"));
     }
-    let text = lesson::draft(&path, &analyse(conversation, &settings.vocabulary), &flaws);
+    let text = lesson::draft(&path, &analysis.run, &flaws);
     let stem = paths::name(&path).split('.').find(|part| !part.is_empty()).unwrap_or("lesson");
     let stem = if stem.eq_ignore_ascii_case("index") { "lesson" } else { stem };
     files.push((format!("{stem}.md"), text.into_bytes()));

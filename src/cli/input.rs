@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Failure};
-use crate::document::{Document, ReadOptions};
 use crate::formats::{FORMATS, Format};
-use crate::model::Conversation;
+use crate::recording::Recording;
 use crate::settings::Settings;
 use crate::text::count;
 use crate::workspace::{self, ConfigChoice, Configs, InForce, name_of};
@@ -49,7 +48,9 @@ fn pointer(text: &str) -> Result<String, String> {
 impl ReadArgs {
     /// The settings that apply to the file at `path`.
     pub fn settings(&self, path: &Path) -> Result<Settings, Failure> {
-        Ok(self.config_for(path)?.map(|config| config.settings(path)).unwrap_or_default())
+        let mut settings = self.config_for(path)?.map(|it| it.settings(path)).unwrap_or_default();
+        (settings.read.format, settings.read.messages_at) = (self.from, self.messages.clone());
+        Ok(settings)
     }
 
     /// The configuration file in force for the file at `path`, which need not exist.
@@ -59,15 +60,6 @@ impl ReadArgs {
         }
         let choice = self.config.as_deref().map_or(ConfigChoice::Nearest, ConfigChoice::Named);
         Ok(self.configs.in_force(path.parent().unwrap_or(path), choice)?)
-    }
-
-    pub fn options(&self, settings: &Settings) -> ReadOptions {
-        ReadOptions {
-            format: self.from,
-            messages_at: self.messages.clone(),
-            limits: settings.limits,
-            parse_resends: false,
-        }
     }
 }
 
@@ -87,25 +79,28 @@ pub struct RecordingArgs {
 /// A recording in which at least one conversation could be read.
 pub struct Loaded {
     pub name: String,
-    pub document: Document,
-    pub settings: Settings,
-    chosen: Option<usize>,
+    pub recording: Recording,
+    /// The number of the conversation that `--conversation` picks.
+    pub chosen: Option<usize>,
 }
 
 impl RecordingArgs {
     pub fn load(&self) -> Result<Loaded, Failure> {
-        self.read.load(&self.path, self.conversation)
+        Loaded::open(&self.path, self.read.settings(&self.path)?, self.conversation)
     }
 }
 
-impl ReadArgs {
+impl Loaded {
     /// Reads one recording, of which `conversation` picks one.
-    pub fn load(&self, path: &Path, conversation: Option<usize>) -> Result<Loaded, Failure> {
-        let settings = self.settings(path)?;
-        let document = workspace::load(path, &self.options(&settings))?;
+    pub fn open(
+        path: &Path,
+        settings: Settings,
+        conversation: Option<usize>,
+    ) -> Result<Self, Failure> {
+        let recording = workspace::load(path, settings)?;
         let name = name_of(path);
-        let loaded = Loaded { name, document, settings, chosen: conversation };
-        let held = loaded.document.transcript.conversations.len();
+        let loaded = Self { name, recording, chosen: conversation };
+        let held = loaded.recording.transcript.conversations.len();
         if held == 0 && super::lessons::is_lesson_name(path) {
             let name = &loaded.name;
             return Err(format!("{name} is Markdown, and this command takes a recording; for a lesson, use `check` or `render`").into());
@@ -117,29 +112,20 @@ impl ReadArgs {
         conversation.map_or(Ok(()), |number| expect_conversation(number, &loaded.name, held))?;
         Ok(loaded)
     }
-}
-
-impl Loaded {
-    /// The one that `--conversation` picks, or all.
-    pub fn conversations(&self) -> Vec<&Conversation> {
-        let all = self.document.transcript.conversations.iter();
-        all.filter(|each| self.chosen.is_none_or(|number| each.number == number)).collect()
-    }
 
     /// A line for each of the first few parts that could not be read.
     fn unreadable(&self) -> impl Iterator<Item = String> {
         const TOLD: usize = 10;
-        let problems = self.document.transcript.problems.iter();
+        let problems = self.recording.transcript.problems.iter();
         let mut problems: Vec<_> = problems.filter(|problem| problem.loses_content()).collect();
         problems.sort_by_key(|problem| problem.span);
         problems.truncate(TOLD);
         let offsets: Vec<u64> = problems.iter().map(|problem| problem.span.start).collect();
-        let places = self.document.source.positions(&offsets);
+        let places = self.recording.document.source.positions(&offsets);
         problems.into_iter().zip(places).map(|(problem, at)| {
-            format!(
-                "{}:{}:{}: {}; {}",
-                self.name, at.line, at.column, problem.message, problem.help
-            )
+            let cause =
+                self.recording.masker().message(&format!("{}; {}", problem.message, problem.help));
+            format!("{}:{}:{}: {}", self.name, at.line, at.column, *cause)
         })
     }
 

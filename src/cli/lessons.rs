@@ -11,6 +11,7 @@ use super::input::{ReadArgs, spare};
 use super::survey::{Survey, SurveyArgs};
 use super::{Console, Failure};
 use crate::lesson::{Course, Lesson, paths};
+use crate::lint::RULES;
 use crate::report::{Detail, FileReport, Report};
 use crate::settings::Settings;
 use crate::text::count;
@@ -56,7 +57,14 @@ impl Lessons {
                 .extend(course.pages.iter().map(|p| opened.page_report(p, args.detail())));
             for (path, recording) in course.recordings {
                 recordings.insert(opened.folder.real(&path), opened.folder.shown(&path));
-                lessons.allowed.insert(opened.folder.real(&path), recording.allowed);
+                lessons.allowed.insert(
+                    opened.folder.real(&path),
+                    RULES
+                        .iter()
+                        .map(|rule| rule.name)
+                        .filter(|rule| recording.allows(rule))
+                        .collect(),
+                );
             }
         }
         lessons.allowed.retain(|_, rules| !rules.is_empty());
@@ -82,7 +90,7 @@ impl Lessons {
     pub fn allowing(&self, recording: &Path, mut settings: Settings) -> Settings {
         if !self.allowed.is_empty() {
             let rules = self.allowed.get(&workspace::real_path(recording)).into_iter().flatten();
-            settings.levels.extend(rules.map(|rule| (*rule, None)));
+            settings.rules.levels.extend(rules.map(|rule| (*rule, None)));
         }
         settings
     }
@@ -155,7 +163,9 @@ pub fn lone(
         let (name, errors) = (&file.path, count(file.counts.errors, "error"));
         console.warn(format!("{name} has {errors}; `turnlint check {name}` lists them"));
     }
-    for (path, _) in course.recordings.iter().filter(|(_, recording)| recording.masked.hid_secret) {
+    for (path, _) in
+        course.recordings.iter().filter(|(_, shown)| shown.recording.masks_secret(None))
+    {
         console.warn(format!("a secret in {} is masked", name_of(&opened.folder.shown(path))));
     }
     Ok((!report.counts().fail(false)).then_some(course))

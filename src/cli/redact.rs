@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::ReadArgs;
+use super::input::{Loaded, ReadArgs};
 use super::{Console, Failure, Status};
-use crate::audit;
-use crate::document::Document;
-use crate::edit::{self, Refusal};
 use crate::json::Str;
-use crate::privacy::{Entry, Kind, Policy};
+use crate::lint::Cache;
+use crate::privacy::{Entry, Kind};
+use crate::recording::{EditError, Recording};
 use crate::source::{Compression, Encoding};
 use crate::text::{count, list};
 use crate::workspace::{self, STANDARD_INPUT, Stamp};
@@ -51,40 +50,34 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let output = args.output.as_deref();
     let in_place = args.in_place || output.is_some_and(|o| workspace::is_same_file(o, &args.path));
     let stamp = Stamp::of(&args.path);
-    let loaded = args.read.load(&args.path, None)?;
-    let (name, document) = (&loaded.name, &loaded.document);
-    let refused = |cause: Refusal| format!("cannot redact {name}: {cause}");
-    let is_lossy = !edit::can_be_written_back(document);
+    let mut settings = args.read.settings(&args.path)?;
+    settings.privacy.deny.extend(args.deny.iter().chain(&args.deny_pattern).cloned());
+    settings.privacy.allow.extend(args.allow.iter().cloned());
+    let Loaded { name, recording, .. } = &Loaded::open(&args.path, settings, None)?;
+    let document = &recording.document;
+    let refused = |cause: EditError| format!("cannot redact {name}: {cause}");
+    let is_lossy = !document.is_lossless();
     if in_place && is_lossy {
-        return Err(refused(Refusal::Lossy).into());
+        return Err(refused(EditError::Lossy).into());
     }
-    let policy = args.with_flags(loaded.settings.privacy.clone());
-    let options = args.read.options(&loaded.settings);
-    let redacted = edit::redact(document, &policy, &options).map_err(refused)?;
-    let source = &redacted.document.as_ref().unwrap_or(document).source;
+    let redacted = recording.redact().map_err(refused)?;
+    let copy = &redacted.recording.as_ref().unwrap_or(recording).document;
+    let source = &copy.source;
     if !in_place && output.is_none() && source.encoding == Encoding::Utf8 {
         // Resent messages are held once, and are not put together in memory to be printed.
         console.print_pieces(source.pieces(source.whole()))?;
     } else if !in_place {
-        console.output(output, edit::file_bytes(source, output.and_then(compression_of))?)?;
-    } else if redacted.document.is_some() {
-        workspace::rewrite(&args.path, &edit::file_bytes(source, source.compression)?, &stamp)?;
+        console.output(output, copy.to_bytes(output.and_then(compression_of))?)?;
+    } else if redacted.recording.is_some() {
+        workspace::rewrite(&args.path, &copy.to_bytes(source.compression)?, &stamp)?;
     }
-    console.remark(summary(name, &redacted.done));
+    console.remark(summary(name, &redacted.counts));
     if is_lossy {
         console.error(format!("the copy lacks what could not be unpacked or decoded in {name}"));
-    } else if !document.damaged.is_empty() {
+    } else if !document.damage.is_empty() {
         console.warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
     }
     Ok(if is_lossy { Status::ErrorsFound } else { Status::Done })
-}
-
-impl Args {
-    fn with_flags(&self, mut policy: Policy) -> Policy {
-        policy.deny.extend(self.deny.iter().chain(&self.deny_pattern).cloned());
-        policy.allow.extend(self.allow.iter().cloned());
-        policy
-    }
 }
 
 fn compression_of(path: &Path) -> Option<Compression> {
@@ -105,8 +98,8 @@ fn summary(name: &str, done: &[(Str, usize)]) -> String {
 }
 
 /// For commands that copy a recording's text as it is.
-pub fn secrets_warning(name: &str, document: &Document, policy: &Policy) -> Option<String> {
-    let secrets = audit::survey(document, policy).distinct(Kind::Secret).count();
+pub fn secrets_warning(name: &str, recording: &Recording) -> Option<String> {
+    let secrets = recording.scan().distinct(Kind::Secret).count();
     (secrets > 0).then(|| {
         let secrets = count(secrets, "secret");
         format!("{name} holds {secrets}, left unmasked; run `turnlint redact` before you share it")

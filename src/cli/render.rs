@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::input::RecordingArgs;
-use super::input::spare;
+use super::input::{Loaded, RecordingArgs, spare};
 use super::lessons::{self, is_lesson_name};
 use super::theme::ThemeArgs;
-use super::viewing::{Steps, Viewed};
+use super::viewing::Steps;
 use super::{Console, Failure, Status};
-use crate::analysis::analyse;
-use crate::model::Conversation;
+use crate::recording::Analysis;
 use crate::render::trace::{self, Literals};
 use crate::render::{Flavor, Options, Target, Theme};
 use crate::site;
@@ -100,22 +98,22 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if is_lesson_name(&args.recording.path) {
         return lesson(args, &theme, console);
     }
-    let viewed = Viewed::load(&args.recording)?;
-    let steps = viewed.steps(args.steps.as_ref())?;
+    let loaded = args.recording.load()?;
+    let steps = loaded.steps(args.steps.as_ref())?;
     let text = match target {
         Some(target) => {
-            let recording = viewed.recording();
+            let recording = loaded.view();
             let (title, steps) = (args.title.as_deref(), steps.as_deref());
             let options = Options { title, steps, fragment: args.fragment };
             theme.document(&recording, target, options)?
         }
         None => {
             let arguments = args.arguments.unwrap_or_default();
-            traces(&viewed, trace::Options { arguments, steps: steps.as_deref() })
+            traces(&loaded, trace::Options { arguments, steps: steps.as_deref() })
         }
     };
     console.output(output, text)?;
-    viewed.report(console);
+    loaded.report(false, console);
     Ok(Status::Done)
 }
 
@@ -140,15 +138,14 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
 }
 
 /// Each conversation's listing.
-fn traces(viewed: &Viewed, options: trace::Options<'_>) -> String {
-    let all = &viewed.transcript().conversations;
+fn traces(loaded: &Loaded, options: trace::Options<'_>) -> String {
+    let all = &loaded.analyses();
     let shown = if options.steps.is_some() { &all[..1] } else { all };
-    let listing = |conversation: &Conversation| {
-        let run = analyse(conversation, &viewed.loaded.settings.vocabulary);
-        let listing = trace::listing(conversation, &run, options);
+    let listing = |analysis: &&Analysis| {
+        let listing = trace::listing(analysis, options);
         match shown.len() {
             1 => listing,
-            _ => format!("Conversation {}\n{listing}", conversation.number),
+            _ => format!("Conversation {}\n{listing}", analysis.conversation.number),
         }
     };
     shown.iter().map(listing).collect::<Vec<_>>().join("\n")

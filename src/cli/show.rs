@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::input::RecordingArgs;
-use super::input::spare;
-use super::viewing::{Steps, Viewed};
+use super::input::{Loaded, RecordingArgs, spare};
+use super::viewing::Steps;
 use super::{Console, Failure, Status};
 use crate::render::summary;
 use crate::render::terminal;
@@ -71,43 +70,46 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     let output = args.output.as_deref();
     spare(&args.recording.path, output)?;
-    let mut viewed = Viewed::load(&args.recording)?;
-    let has_requests = viewed.transcript().conversations.iter().any(|c| !c.requests.is_empty());
+    let loaded = args.recording.load()?;
+    let analyses = loaded.analyses();
+    let has_requests = analyses.iter().any(|it| !it.conversation.requests.is_empty());
     if (args.requests || args.request.is_some()) && !has_requests {
-        let name = &viewed.loaded.name;
+        let name = &loaded.name;
         return Err(format!("{name} records messages, and no requests; try --all").into());
     }
-    let requests = &viewed.first().requests;
+    let requests = &analyses[0].conversation.requests;
     let find = |number| {
         let index = requests.iter().position(|request| request.number == number);
-        index.ok_or_else(|| viewed.lacks("request", number, requests.len()))
+        index.ok_or_else(|| loaded.lacks("request", number, requests.len()))
     };
     let request = args.request.map(find).transpose()?;
+    let mut masked = false;
     match (args.format, request) {
-        (Format::Text, _) => console.output_styled(output, &text(args, &viewed, request)?)?,
+        (Format::Text, _) => console.output_styled(output, &text(args, &loaded, request)?)?,
         (Format::Json, Some(index)) => {
-            console.output(output, summary::exchange(&mut viewed.masked, index))?
+            let exchange = summary::exchange(&loaded.recording, &requests[index]);
+            masked = exchange.changed;
+            console.output(output, summary::pretty(&exchange))?;
         }
         (Format::Json, None) => {
-            let vocabulary = &viewed.loaded.settings.vocabulary;
-            console.output(output, summary::steps_and_tasks(&viewed.masked, vocabulary))?;
+            console.output(output, summary::steps_and_tasks(&loaded.recording, loaded.chosen))?;
         }
     }
-    viewed.report(console);
+    loaded.report(masked, console);
     Ok(Status::Done)
 }
 
 /// `request` is an index.
-fn text(args: &Args, viewed: &Viewed, request: Option<usize>) -> Result<String, Failure> {
-    let mut recording = viewed.recording();
-    if let Some(steps) = viewed.steps(args.steps.as_ref())? {
+fn text(args: &Args, loaded: &Loaded, request: Option<usize>) -> Result<String, Failure> {
+    let mut recording = loaded.view();
+    if let Some(steps) = loaded.steps(args.steps.as_ref())? {
         recording.conversations = vec![recording.conversations[0].excerpt(&steps)];
     }
     let options = terminal::Options { width: args.width(), all: args.all || args.steps.is_some() };
     let shown = request.and_then(|index| recording.conversations[0].requests().nth(index));
     Ok(match request.zip(shown) {
         Some((index, shown)) => {
-            let conversation = viewed.first();
+            let conversation = &loaded.analyses()[0].conversation;
             let exchange = Exchange::new(conversation, &conversation.requests[index]);
             terminal::exchange(shown, &exchange, options)
         }

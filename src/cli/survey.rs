@@ -6,9 +6,8 @@ use rayon::prelude::*;
 
 use super::input::{ReadArgs, expect_conversation, spare};
 use super::{Console, Failure, Status};
-use crate::document::{Document, Part};
-use crate::lint::Finding;
-use crate::report::{self, Detail, FileReport, PartReport, Report};
+use crate::recording::Recording;
+use crate::report::{self, Detail, FileReport, Part, PartReport, Report};
 use crate::settings::Settings;
 use crate::workspace::{self, Found, Walk, name_of};
 
@@ -140,30 +139,27 @@ impl SurveyArgs {
         survey
     }
 
-    /// Reads a file and reports what `find` finds in it; `None` if it is skipped.
+    /// Reads a file and reports its findings; `None` if it is skipped.
     pub fn examine(
         &self,
         found: &Found,
         settings: &Settings,
-        find: impl Fn(&Document) -> Vec<Finding> + Sync,
     ) -> Result<Option<FileReport>, Failure> {
         let (name, detail) = (name_of(&found.path), self.detail());
-        let options = self.read.options(settings);
         if let Some(number) = self.conversation {
-            let document = workspace::load(&found.path, &options)?;
-            let held = document.transcript.conversations.len();
+            let recording = workspace::load(&found.path, settings.clone())?;
+            let held = recording.transcript.conversations.len();
             if held > 0 {
                 expect_conversation(number, &name, held)?;
             }
-            let mut findings = find(&document);
+            let mut findings = recording.findings().to_vec();
             findings.retain(|finding| finding.conversation.is_none_or(|own| own == number));
-            let report = || report::locate(&name, &document, &settings.privacy, &findings, detail);
-            return Ok((!is_skipped(found, &document)).then(report));
+            let report = || recording.report(&name, &findings, detail);
+            return Ok((!is_skipped(found, &recording)).then(report));
         }
-        let parts = workspace::load_in_parts(&found.path, &options, |document, is_whole| {
-            (!is_whole || !is_skipped(found, &document)).then(|| {
-                let findings = find(&document);
-                PartReport::new(&name, (&document, is_whole), &settings.privacy, &findings, detail)
+        let parts = workspace::load_in_parts(&found.path, settings, |recording, is_whole| {
+            (!is_whole || !is_skipped(found, &recording)).then(|| {
+                PartReport::new(&name, recording.context(), is_whole, recording.findings(), detail)
             })
         })?;
         let parts: Option<Vec<_>> = parts.into_iter().map(Part::transpose).collect();
@@ -230,9 +226,11 @@ impl SurveyArgs {
 }
 
 /// A file in a folder is skipped if nothing says that it was meant as a transcript.
-pub fn is_skipped(found: &Found, document: &Document) -> bool {
+pub fn is_skipped(found: &Found, recording: &Recording) -> bool {
     let is_text = || found.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"));
     let name = found.path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let may_be_prose = is_text() || !name.contains(".json") && !name.contains(".ndjson");
-    !found.named && !document.seems_transcript(may_be_prose) && (!document.is_stump || is_text())
+    !found.named
+        && !recording.seems_transcript(may_be_prose)
+        && (!recording.document.is_truncated_early() || is_text())
 }

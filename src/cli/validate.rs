@@ -1,10 +1,11 @@
 //! `turnlint validate`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::survey::SurveyArgs;
 use super::{Console, Failure, Status};
-use crate::lint::{self, RULES};
+use crate::lint::RULES;
 use crate::validator::Validator;
 use crate::workspace::{self, name_of};
 
@@ -27,19 +28,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let house = args.schema.as_deref().map(compile).transpose()?;
+    let schema = args.schema.as_deref().map(compile).transpose()?.map(Arc::new);
     let survey = args.survey.run(console, |found| {
         let mut settings = args.survey.read.settings(&found.path)?;
         let others = RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name));
-        settings.levels.extend(others.map(|rule| (rule.name, None)));
-        args.survey.examine(found, &settings, |document| {
-            let mut findings = lint::lint(document, &settings);
-            if let Some(schema) = &house {
-                lint::check_house_schema(document, schema, &settings, &mut findings);
-                lint::FileContext::new(document, &settings).mask(&mut findings);
-            }
-            findings
-        })
+        settings.rules.levels.extend(others.map(|rule| (rule.name, None)));
+        settings.rules.custom_schema.clone_from(&schema);
+        args.survey.examine(found, &settings)
     });
     args.survey.finish(&survey, "Validated", console)
 }

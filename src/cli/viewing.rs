@@ -2,47 +2,27 @@
 
 use std::ops::RangeInclusive;
 
-use super::input::{Loaded, RecordingArgs};
+use super::input::Loaded;
 use super::{Console, Failure};
-use crate::lint::{Finding, Level, lint};
-use crate::model::{Conversation, Transcript};
+use crate::lint::Level;
+use crate::recording::Analysis;
 use crate::text::count;
-use crate::view::{Masked, Recording};
+use crate::view;
 
-/// The conversations that were asked for, and what `check` finds in their file.
-pub struct Viewed {
-    pub loaded: Loaded,
-    pub masked: Masked,
-    findings: Vec<Finding>,
-}
-
-impl Viewed {
-    pub fn load(args: &RecordingArgs) -> Result<Self, Failure> {
-        let loaded = args.load()?;
-        let findings = lint(&loaded.document, &loaded.settings);
-        let is_chosen = |each: &Conversation| args.conversation.is_none_or(|n| n == each.number);
-        let mut masked = Masked::of(&loaded.document, &loaded.settings.privacy);
-        masked.transcript.conversations.retain(is_chosen);
-        Ok(Self { loaded, masked, findings })
+impl Loaded {
+    /// The conversations that were asked for. Step and request numbers refer to the first.
+    pub fn analyses(&self) -> Vec<&Analysis> {
+        self.recording.analyses(self.chosen).collect()
     }
 
-    pub fn transcript(&self) -> &Transcript {
-        &self.masked.transcript
-    }
-
-    /// The one that step and request numbers refer to.
-    pub fn first(&self) -> &Conversation {
-        &self.transcript().conversations[0]
-    }
-
-    pub fn recording(&self) -> Recording {
-        Recording::new(&self.masked, &self.findings, &self.loaded.settings.vocabulary)
+    pub fn view(&self) -> view::Recording {
+        view::Recording::new(&self.recording, self.chosen)
     }
 
     /// The numbers that `--steps` stands for, sorted.
     pub fn steps(&self, wanted: Option<&Steps>) -> Result<Option<Vec<usize>>, Failure> {
         let Some(Steps(ranges)) = wanted else { return Ok(None) };
-        let held = self.first().messages().flat_map(|message| message.calls()).count();
+        let held = self.analyses()[0].run.steps.len();
         let named = ranges.iter().flat_map(|range| [*range.start(), *range.end()]);
         if let Some(number) = named.filter(|&n| n != usize::MAX).find(|&n| n > held) {
             return Err(self.lacks("step", number, held));
@@ -51,8 +31,8 @@ impl Viewed {
     }
 
     pub fn lacks(&self, noun: &str, number: usize, held: usize) -> Failure {
-        let (name, held) = (&self.loaded.name, count(held, noun));
-        match self.transcript().conversations.len() {
+        let (name, held) = (&self.name, count(held, noun));
+        match self.analyses().len() {
             1 => format!("there is no {noun} {number}: {name} has {held}").into(),
             _ => format!(
                 "there is no {noun} {number}: the first conversation of {name} has {held}; \
@@ -62,15 +42,22 @@ impl Viewed {
         }
     }
 
-    pub fn report(&self, console: &Console) {
-        let name = &self.loaded.name;
-        if self.masked.hid_secret {
+    /// Warns of errors in the recording, and of masking. `masked_more` says that text outside the
+    /// conversations was masked.
+    pub fn report(&self, masked_more: bool, console: &Console) {
+        let name = &self.name;
+        if masked_more || self.recording.masks_secret(self.chosen) {
             console.warn(format!(
                 "{name} holds a secret, which is masked in this view; `turnlint redact` takes it \
                  out of the recording"
             ));
         }
-        let errors = self.findings.iter().filter(|finding| finding.level == Level::Error).count();
+        let errors = self
+            .recording
+            .findings()
+            .iter()
+            .filter(|finding| finding.level == Level::Error)
+            .count();
         if errors > 0 {
             let errors = count(errors, "error");
             console.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));

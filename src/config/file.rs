@@ -6,8 +6,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::table::{self, Field, Outcome};
 use crate::lint;
+use crate::lint::Level;
 use crate::privacy::Entry;
-use crate::settings::{Level, Settings};
+use crate::settings::Settings;
 use crate::text::{nearest, quote};
 
 /// The parser is recursive, and this much is safe on every thread's stack.
@@ -77,7 +78,7 @@ impl Config {
 
     fn read_limits(&mut self, limits: Option<Field<'_>>) -> Outcome<()> {
         let [nesting, value, file] = section(limits, ["nesting", "value", "file"])?;
-        let limits = &mut self.settings.limits;
+        let limits = &mut self.settings.read.limits;
         if let Some(nesting) = nesting {
             let depth =
                 nesting.whole_number().filter(|depth| (1..=DEEPEST_NESTING).contains(depth));
@@ -128,8 +129,8 @@ impl Layer {
     }
 
     fn apply(&self, settings: &mut Settings) {
-        settings.levels.extend(self.levels.iter().copied());
-        settings.allow_pending = self.allow_pending.unwrap_or(settings.allow_pending);
+        settings.rules.levels.extend(self.levels.iter().copied());
+        settings.rules.allow_pending = self.allow_pending.unwrap_or(settings.rules.allow_pending);
         settings.privacy.allow.extend(self.allow.iter().cloned());
         settings.privacy.deny.extend(self.deny.iter().cloned());
     }

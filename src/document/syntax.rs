@@ -2,10 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::value_at;
 use crate::json::{FaultKind, Node, Oddity, OddityKind, Span, write};
 use crate::model::{Problem, ProblemKind};
-use crate::source::{Damage, Source, Split};
+use crate::source::{Damage, Document, Source};
 use crate::text::quote;
 
 /// Punctuation between records is a fault, but hides no message.
@@ -15,41 +14,34 @@ fn is_punctuation(source: &Source, damage: &Damage) -> bool {
 }
 
 /// Where messages may have been lost.
-pub(super) fn gaps(split: &Split) -> Vec<Span> {
+pub(super) fn gaps(document: &Document) -> Vec<Span> {
     let mut gaps = Vec::new();
-    for damage in split.damage.iter().filter(|damage| !is_punctuation(&split.source, damage)) {
+    for damage in document.damage.iter().filter(|damage| !is_punctuation(&document.source, damage))
+    {
         match &damage.salvaged {
             Some(salvaged) if salvaged.node.is_array() => gaps.extend(&salvaged.gaps),
             Some(salvaged) if !salvaged.gaps.is_empty() => gaps.extend(&salvaged.gaps),
             _ => gaps.push(damage.span),
         }
     }
-    let end = split.source.len();
-    gaps.extend(split.unpacking_fault.as_ref().map(|_| Span::new(end, end)));
+    let end = document.source.len();
+    gaps.extend(document.unpacking_fault.as_ref().map(|_| Span::new(end, end)));
     gaps
 }
 
-pub(super) fn is_stump(split: &Split) -> bool {
-    const TELLING_LENGTH: usize = 64;
-    let cut_short = |d: &Damage| d.fault.kind == FaultKind::Ended && d.span.len() < TELLING_LENGTH;
-    let is_zeroed = |d: &Damage| split.source.pieces(d.span).flatten().all(|&byte| byte == 0);
-    split.unpacking_fault.is_some()
-        || split.values.is_empty() && split.damage.iter().all(|d| cut_short(d) || is_zeroed(d))
-}
-
 /// `resends`: the file repeats its messages, so the same oddity may stand in many places.
-pub(super) fn problems(split: &Split, resends: bool) -> Vec<Problem> {
-    let source = &split.source;
+pub(super) fn problems(document: &Document, resends: bool) -> Vec<Problem> {
+    let source = &document.source;
     let syntax = |span, (message, help): (String, &str)| {
         Problem::new(ProblemKind::Syntax, span, message, help)
     };
     let mut problems = Vec::new();
     let mut told_of_punctuation = false;
-    for damage in &split.damage {
+    for damage in &document.damage {
         // Where unpacking stopped, that is the fault.
-        let runs_to_fault = split.unpacking_fault.is_some()
+        let runs_to_fault = document.unpacking_fault.is_some()
             && damage.fault.kind == FaultKind::Ended
-            && split.damage.last().is_some_and(|last| last.span == damage.span);
+            && document.damage.last().is_some_and(|last| last.span == damage.span);
         let again =
             is_punctuation(source, damage) && std::mem::replace(&mut told_of_punctuation, true);
         if !again && !runs_to_fault {
@@ -61,15 +53,15 @@ pub(super) fn problems(split: &Split, resends: bool) -> Vec<Problem> {
         }
     }
     let end = Span::new(source.len(), source.len());
-    if let Some((cause, kind)) = split.unpacking_fault.as_ref().zip(source.compression) {
+    if let Some((cause, kind)) = document.unpacking_fault.as_ref().zip(source.compression) {
         let message = format!("the {} data is cut off or damaged here ({cause})", kind.name());
         problems.push(syntax(end, (message, "compress or copy the file again")));
-    } else if split.values.is_empty() && split.damage.is_empty() {
+    } else if document.values.is_empty() && document.damage.is_empty() {
         problems
             .push(syntax(Span::default(), ("the file is empty".into(), "record the run again")));
     }
     problems
-        .extend(distinct_oddities(split, resends).map(|oddity| describe_oddity(source, oddity)));
+        .extend(distinct_oddities(document, resends).map(|oddity| describe_oddity(source, oddity)));
     problems
 }
 
@@ -126,13 +118,13 @@ fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
 }
 
 /// One for each value, however often it is resent; and one for all bytes in a wrong encoding.
-fn distinct_oddities(split: &Split, resends: bool) -> impl Iterator<Item = Oddity> {
+fn distinct_oddities(document: &Document, resends: bool) -> impl Iterator<Item = Oddity> {
     let (mut places, mut contents) = (HashSet::default(), HashSet::default());
-    split.oddities.iter().copied().filter(move |oddity| {
+    document.oddities.iter().copied().filter(move |oddity| {
         if oddity.kind == OddityKind::NotUtf8 {
             return places.insert((oddity.kind, Span::default()));
         }
-        let Some(root) = value_at(&split.values, oddity.span) else { return true };
+        let Some(root) = document.value_at(oddity.span) else { return true };
         let (key, node): (_, &Node) = root.innermost(oddity.span);
         places.insert((oddity.kind, node.span))
             && (!resends || contents.insert((oddity.kind, key, write::compact(node))))

@@ -5,23 +5,24 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::audit::Cover;
-use crate::document::Document;
-use crate::privacy::Policy;
+use crate::lint::FileContext;
+use crate::privacy::MaskedSource;
 use crate::text::{is_unsafe_to_print, printable};
 
 const CONTEXT: usize = 3;
 
 /// `patch -p0` takes it, if the file is plain UTF-8 and nothing had to be masked or escaped.
-pub fn diff(path: &str, before: &Document, after: &Document, policy: &Policy) -> String {
+pub fn diff(path: &str, before: FileContext<'_>, after: FileContext<'_>) -> String {
     let path = printable(path);
     let mut out = String::new();
-    let (was, is) = (before.source.encoding, after.source.encoding);
+    let (was, is) = (before.document.source.encoding, after.document.source.encoding);
     if was != is {
         let _ =
             writeln!(out, "The encoding of {path} changes from {} to {}.", was.name(), is.name());
     }
-    let text = |document| Cover::of(document, policy).text(document.source.whole());
+    let text = |FileContext { document, cache, .. }| {
+        MaskedSource::of(document, cache.scan()).text(document.source.whole())
+    };
     let (old, new) = (text(before), text(after));
     let [old, new]: [Vec<&str>; 2] = [&old, &new].map(|text| text.split_inclusive('\n').collect());
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
@@ -75,10 +76,11 @@ fn push_line(out: &mut String, sign: char, line: &str) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::recording::Recording;
 
     #[test]
     fn a_name_with_a_space_ends_in_a_tab() {
-        let of = |path| diff(path, &Document::of("[1]"), &Document::of("[2]"), &Policy::default());
+        let of = |path| diff(path, Recording::of("[1]").context(), Recording::of("[2]").context());
         assert!(of("a b.json").starts_with("--- a b.json\t\n+++ a b.json\t\n@@"));
         assert!(of("a.json").starts_with("--- a.json\n+++ a.json\n@@"));
     }

@@ -4,79 +4,46 @@ use foldhash::HashMap;
 
 use super::splice::{self, Edit};
 use super::style::Style;
-use super::{Refusal, reread};
-use crate::audit;
-use crate::audit::{Spot, Survey};
-use crate::document::{Document, ReadOptions};
 use crate::json::{Span, Str, write};
-use crate::privacy::{self, Policy};
-use crate::source::Source;
+use crate::model::Header;
+use crate::privacy::{self, Match, Scan};
+use crate::source::{Document, Source};
 
 const HEADERS: &str = "HTTP headers";
-/// A marker can bring to light what a match hid, but not again and again.
-const ROUNDS: usize = 8;
 
-pub struct Redacted {
-    /// `None` if the file holds nothing private.
-    pub document: Option<Document>,
-    /// Each reason and the number of places, resent ones included, in order of first appearance.
-    pub done: Vec<(Str, usize)>,
-}
-
-/// The result has been read again, and holds nothing that `policy` finds.
-pub fn redact(
-    document: &Document,
-    policy: &Policy,
-    options: &ReadOptions,
-) -> Result<Redacted, Refusal> {
-    let mut redacted = Redacted { document: None, done: Vec::new() };
-    for _ in 0..ROUNDS {
-        let current = redacted.document.as_ref().unwrap_or(document);
-        let removals = removals(current, &survey(current, policy));
-        if removals.is_empty() {
-            return Ok(redacted);
-        }
-        let (edits, reasons): (Vec<Edit>, Vec<Str>) = removals.into_iter().unzip();
-        count(&mut redacted.done, reasons);
-        let text = current.source.bytes(current.source.whole());
-        let edits = edits.into_iter().chain(declaration(current, &text, &redacted.done)).collect();
-        let next = reread(current, &splice::apply(&text, edits), current.source.encoding, options)?;
-        if !policy.deny.is_empty() && !is_read_alike(current, &next) {
-            return Err(Refusal::Structure);
-        }
-        redacted.document = Some(next);
-    }
-    Err(Refusal::Unsettled)
-}
-
-/// Also finds user names outside home folders. They add no finding, so `check` saves the search.
-fn survey(document: &Document, policy: &Policy) -> Survey {
-    let first = audit::survey(document, policy);
-    match policy.knowing_accounts(first.spots.iter().map(|spot| &spot.hit)) {
-        Some(policy) => audit::survey(document, &policy),
-        None => first,
-    }
+/// The edits that redact what `scan` found and declare it in the header. `text` is the whole file.
+/// Each replacement is counted in `counts`, by reason.
+pub fn redactions(
+    (document, header): (&Document, Option<&Header>),
+    text: &[u8],
+    scan: &Scan,
+    counts: &mut Vec<(Str, usize)>,
+) -> Vec<Edit> {
+    let (mut edits, reasons): (Vec<Edit>, Vec<Str>) = removals(document, scan).into_iter().unzip();
+    count(counts, reasons);
+    edits.extend(header.and_then(|header| declaration(header, text, counts)));
+    edits
 }
 
 /// An edit and its reason for every copy of what is private.
-fn removals(document: &Document, survey: &Survey) -> Vec<(Edit, Str)> {
+fn removals(document: &Document, scan: &Scan) -> Vec<(Edit, Str)> {
     let mut keys = KeyNumbers::default();
-    let private = survey.spots.iter().filter(|spot| spot.hit.kind.is_private());
-    let replacement = |spot| {
-        let (marker, reason) = (keys.marker(spot), Str::clone(&spot.hit.reason));
-        match nested_number(&document.source, spot.span) {
+    let private = scan.matches.iter().filter(|found| found.hit.kind.is_private());
+    let replacement = |found| {
+        let (marker, reason) = (keys.marker(found), Str::clone(&found.hit.reason));
+        match nested_number(&document.source, found.span) {
             Some((number, quote)) => (number, (format!("{quote}{marker}{quote}"), reason)),
-            None => (spot.span, (marker, reason)),
+            None => (found.span, (marker, reason)),
         }
     };
     let mut places: Vec<_> = private.map(replacement).collect();
-    for object in &survey.headers {
+    for object in &scan.headers {
         let edits = splice::without(&object.siblings, |index| object.is_headers(index));
         places.extend(edits.iter().map(|edit| (edit.span, (String::new(), HEADERS.into()))));
     }
     places.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
     places.dedup_by(|(span, _), (kept, _)| kept.contains(*span));
-    let all = audit::with_resent_copies(&document.values, places);
+    let all = privacy::with_resent_copies(&document.values, places);
     all.into_iter().map(|(span, (text, reason))| (Edit::replace(span, text), reason)).collect()
 }
 
@@ -105,14 +72,14 @@ struct KeyNumbers<'a> {
 }
 
 impl<'a> KeyNumbers<'a> {
-    fn marker(&mut self, spot: &'a Spot) -> String {
-        let reason = spot.hit.reason.as_str();
-        if !spot.in_key {
+    fn marker(&mut self, found: &'a Match) -> String {
+        let reason = found.hit.reason.as_str();
+        if !found.in_key {
             return privacy::marker(reason);
         }
         let numbers = self.by_reason.entry(reason).or_default();
         let next = numbers.len() + 1;
-        match *numbers.entry(&spot.hit.text).or_insert(next) {
+        match *numbers.entry(&found.hit.text).or_insert(next) {
             1 => privacy::marker(reason),
             number => privacy::marker(&format!("{reason} {number}")),
         }
@@ -129,8 +96,7 @@ fn count(done: &mut Vec<(Str, usize)>, reasons: Vec<Str>) {
 }
 
 /// Adds the reasons that the header's list lacks.
-fn declaration(document: &Document, text: &[u8], done: &[(Str, usize)]) -> Option<Edit> {
-    let header = document.transcript.header.as_ref()?;
+fn declaration(header: &Header, text: &[u8], done: &[(Str, usize)]) -> Option<Edit> {
     let declared = header.redactions.as_ref()?;
     let list = &header.raw.members().iter().find(|m| m.value.span == declared.span)?.value;
     let new = done.iter().map(|(reason, _)| reason).filter(|new| !declared.reasons.contains(new));
@@ -144,15 +110,4 @@ fn declaration(document: &Document, text: &[u8], done: &[(Str, usize)]) -> Optio
         }
         None => Some(Edit::insert(list.span.start + 1, new.join(&style(list.span).separator))),
     }
-}
-
-/// An author's pattern can match the format's own keys and words.
-fn is_read_alike(before: &Document, after: &Document) -> bool {
-    let outline = |document: &Document| {
-        let conversations = document.transcript.conversations.iter();
-        let messages = conversations.flat_map(|conversation| conversation.messages());
-        let shapes = messages.map(|message| (message.role.clone(), message.parts.len()));
-        (document.transcript.format, shapes.collect::<Vec<_>>())
-    };
-    outline(before) == outline(after)
 }

@@ -1,9 +1,9 @@
 //! Lesson sources, however they are written.
 
 use super::reading::read;
-use crate::document::Document;
 use crate::lesson::{Course, Folder, Lesson, Unavailable};
 use crate::lint::Level;
+use crate::recording::Recording;
 use crate::render::{Flavor, Options, Target, Theme};
 use crate::settings::Settings;
 use crate::site::lone_page;
@@ -16,7 +16,7 @@ impl Folder for OneRecording {
         Err(Unavailable::Missing)
     }
 
-    fn recording(&self, path: &str) -> Result<Document, Unavailable> {
+    fn recording(&self, path: &str, _: Settings) -> Result<Recording, Unavailable> {
         let sample = include_bytes!("../../samples/add-tide-table.camel.json");
         (path == "run.jsonl").then(|| read(sample, false)).flatten().ok_or(Unavailable::Missing)
     }

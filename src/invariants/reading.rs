@@ -1,18 +1,19 @@
 //! Reading, against `serde_json` and against itself.
 
-use crate::document::{self, Document, ReadOptions};
+use crate::document::ReadOptions;
 use crate::json::{self, Node, Span};
-use crate::lint::lint;
 use crate::model::ProblemKind;
+use crate::recording::Recording;
 use crate::report::{self, Detail};
 use crate::settings::Settings;
-use crate::source::{Encoding, Limits, Position};
+use crate::source::{Document, Encoding, Limits, Position};
 use crate::text::is_unsafe_to_print;
 
 /// `None` past a limit. The limits are low, so that a few bytes reach them and expand to little.
-pub(super) fn read(bytes: &[u8], parse_resends: bool) -> Option<Document> {
+pub(super) fn read(bytes: &[u8], parse_resends: bool) -> Option<Recording> {
     let limits = Limits { nesting: 100, value: 1 << 17, file: 1 << 20 };
-    document::read(bytes, None, &ReadOptions { limits, parse_resends, ..Default::default() }).ok()
+    let read = ReadOptions { limits, parse_resends, ..Default::default() };
+    Recording::read(bytes, None, Settings { read, ..Default::default() }).ok()
 }
 
 fn is_plain(document: &Document) -> bool {
@@ -21,19 +22,19 @@ fn is_plain(document: &Document) -> bool {
 
 /// No byte is lost, and the values are those that `serde_json` finds wherever both accept a file.
 pub fn splitting(bytes: &[u8]) {
-    let Some(document) = read(bytes, false) else { return };
-    let findings = lint(&document, &Settings::default());
+    let Some(recording) = read(bytes, false) else { return };
+    let (document, findings) = (&recording.document, recording.findings());
     assert!(
-        document.is_understood()
+        recording.transcript.is_understood()
             || report::Counts::of(findings.iter().map(|f| f.level)).fail(false)
     );
-    if !is_plain(&document) {
+    if !is_plain(document) {
         return;
     }
     assert_eq!(document.source.bytes(document.source.whole()), bytes);
     let theirs: Result<Vec<serde_json::Value>, _> =
         serde_json::Deserializer::from_slice(bytes).into_iter().collect();
-    let kinds = || document.transcript.problems.iter().map(|problem| problem.kind);
+    let kinds = || recording.transcript.problems.iter().map(|problem| problem.kind);
     let is_container = |value: &serde_json::Value| value.is_object() || value.is_array();
     if let Some(theirs) = theirs.ok().filter(|all| !all.is_empty() && all.iter().all(is_container))
     {
@@ -51,11 +52,11 @@ pub fn splitting(bytes: &[u8]) {
 
 /// Every value's span holds its text, positions agree with a plain count, and the report is inert.
 pub fn spans(bytes: &[u8]) {
-    let Some(document) = read(bytes, false) else { return };
-    document.values.iter().for_each(|value| check_span(&document, value));
-    let findings = lint(&document, &Settings::default());
+    let Some(recording) = read(bytes, false) else { return };
+    let (document, findings) = (&recording.document, recording.findings());
+    document.values.iter().for_each(|value| check_span(document, value));
     let detail = Detail::text(true);
-    let located = report::locate("input", &document, &Default::default(), &findings, detail);
+    let located = recording.report("input", findings, detail);
     let text = anstream::adapter::strip_str(&report::text::findings(&located, detail)).to_string();
     assert!(!text.contains("##[") && !text.contains(|c| c != '\n' && is_unsafe_to_print(c)));
     assert!(text.lines().all(|line| !line.trim_start().starts_with("::")));
@@ -97,10 +98,11 @@ pub fn resends(bytes: &[u8]) {
     file.push(b'\n');
     file.extend(records);
     let (Some(skipping), Some(parsing)) = (read(&file, false), read(&file, true)) else { return };
-    assert_eq!(skipping.source.bytes(skipping.source.whole()), file);
-    assert!(skipping.values == parsing.values && skipping.damaged == parsing.damaged);
-    let findings = |document: &Document| {
-        let found = lint(document, &Settings::default()).into_iter();
+    let (one, other) = (&skipping.document, &parsing.document);
+    assert_eq!(one.source.bytes(one.source.whole()), file);
+    assert!(one.values == other.values && one.damaged() == other.damaged());
+    let findings = |recording: &Recording| {
+        let found = recording.findings().iter().cloned();
         found.map(|finding| (finding.rule, finding.span, finding.message)).collect::<Vec<_>>()
     };
     assert_eq!(findings(&skipping), findings(&parsing));

@@ -1,7 +1,7 @@
 //! Text from a recording stays text.
 
+use crate::text::ansi::{plain, screen};
 use crate::text::is_unsafe_to_print;
-use crate::view::{plain, screen};
 
 /// No terminal code survives, and colours lie on the characters of one line.
 pub fn ansi(bytes: &[u8]) {

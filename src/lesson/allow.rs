@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Lesson;
 use super::fields::Placed;
-use super::recording::Recording;
+use super::recording::Shown;
 use crate::json::Str;
-use crate::lint::{Check, Finding, Level, Rule};
+use crate::lint::{Check, Finding, Level, RULES, Rule};
 use crate::privacy;
 use crate::text::quote;
 
@@ -34,7 +34,7 @@ pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
 
 /// Works out what is allowed in each recording. A flaw that one lesson explains would still
 /// puzzle the readers of another, so each must allow it.
-pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Recording>) {
+pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
     let mut users: BTreeMap<String, Vec<(&str, BTreeSet<&'static str>)>> = BTreeMap::new();
     for lesson in lessons {
         let rules = lesson.allow.iter().filter_map(|name| rule(&name.value).ok());
@@ -43,32 +43,24 @@ pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Recording>) {
             users.entry(path).or_default().push((&lesson.path, allowed.clone()));
         }
     }
-    for (path, recording) in recordings {
-        let users = &users[path];
-        let sets = users.iter().map(|(_, allowed)| allowed.clone());
-        recording.allowed = sets.reduce(|all, one| &all & &one).unwrap_or_default();
-        for finding in recording.findings.iter_mut().filter(|finding| rule(finding.rule).is_ok()) {
-            let Some((lesson, _)) = users.iter().find(|(_, rules)| !rules.contains(finding.rule))
-            else {
-                continue;
-            };
-            let line =
-                format!("\nto show this on purpose, put `allow: [{}]` in {lesson}", finding.rule);
-            finding.help.push_str(&line);
-        }
+    for (path, shown) in recordings {
+        let objector = |rule| users[path].iter().find(|(_, allowed)| !allowed.contains(rule));
+        let rules = RULES.iter().filter(|each| rule(each.name).is_ok()).map(|rule| rule.name);
+        shown.objector =
+            rules.map(|rule| (rule, objector(rule).map(|user| user.0.into()))).collect();
     }
 }
 
 /// A lesson about a flaw has gone stale when the flaw has gone.
-pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Recording>) -> Vec<Finding> {
+pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Finding> {
     let shown: Option<Vec<_>> =
         lesson.recordings().iter().map(|path| recordings.get(path)).collect();
     let Some(shown) = shown.filter(|shown| !shown.is_empty()) else { return Vec::new() };
     let stale = |name: &Placed<Str>| {
-        let rule = rule(&name.value)
-            .ok()
-            .filter(|rule| shown.iter().all(|one| rule.level_in(&one.settings).is_some()))?;
-        let mut findings = shown.iter().flat_map(|recording| &recording.findings);
+        let rule = rule(&name.value).ok().filter(|rule| {
+            shown.iter().all(|one| rule.level_in(&one.recording.settings.rules).is_some())
+        })?;
+        let mut findings = shown.iter().flat_map(|shown| shown.recording.findings());
         let message = format!("`{}` is allowed, but the recording has no such flaw", rule.name);
         let help = "remove it from `allow`, and reread the prose about it";
         let finding = Finding::new(name.span, message, help).at_most(Level::Warning);

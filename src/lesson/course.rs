@@ -8,12 +8,13 @@ use rayon::prelude::*;
 use super::excerpts::{self, Excerpt, Gist};
 use super::fields::Placed;
 use super::private;
-use super::recording::Recording;
+use super::recording::Shown;
 use super::targets::{self, Target};
 use super::{Folder, Lesson, Unavailable, allow, paths};
 use crate::json::{Span, Str};
+use crate::lint::Level;
 use crate::lint::{Finding, Rule};
-use crate::settings::Level;
+use crate::recording::Recording;
 use crate::settings::Settings;
 use crate::text::quote;
 
@@ -21,7 +22,7 @@ pub struct Course {
     pub title: String,
     /// Lessons and indexes, in order.
     pub pages: Vec<Page>,
-    pub recordings: BTreeMap<String, Recording>,
+    pub recordings: BTreeMap<String, Shown>,
     /// The other files that pages link to.
     pub attachments: BTreeMap<String, Vec<u8>>,
     /// The place in `pages` of each folder's `index.md`.
@@ -31,7 +32,8 @@ pub struct Course {
 #[derive(Default)]
 pub struct Page {
     pub lesson: Lesson,
-    pub settings: Settings,
+    /// The lesson's text with its settings, for scanning and for reports.
+    pub source: Recording,
     pub findings: Vec<Finding>,
     /// One for each block without a fault, or for the recording of a lesson with no block.
     pub excerpts: Vec<Excerpt>,
@@ -54,8 +56,9 @@ impl Course {
         lessons.sort_by(|a, b| paths::natural_order(&a.path, &b.path));
         let wanted: BTreeSet<String> = lessons.iter().flat_map(Lesson::recordings).collect();
         let read = |path: String| {
-            let checked = |document| Recording::new(document, settings(&path));
-            let recording = folder.recording(&path).map(checked);
+            let recording = folder.recording(&path, settings(&path));
+            // Checked here, so that it happens in parallel.
+            let recording = recording.inspect(|read| _ = read.findings()).map(Shown::new);
             progress();
             (path, recording)
         };
@@ -106,17 +109,17 @@ impl Page {
 
     fn checked(
         mut lesson: Lesson,
-        recordings: &BTreeMap<String, Recording>,
+        recordings: &BTreeMap<String, Shown>,
         unavailable: &BTreeMap<String, Unavailable>,
         folder: &dyn Folder,
         settings: SettingsFor<'_>,
     ) -> Self {
-        let settings = settings(&lesson.path);
+        let source = Recording::of_text(&lesson.text, settings(&lesson.path));
         let mut faults = std::mem::take(&mut lesson.faults);
-        let private = private::find(&lesson, &settings.privacy);
+        let private = private::find(&lesson, &source);
         // A secret that does not stop the build must still not be published.
-        let stops_build =
-            Rule::named("secret").is_ok_and(|r| r.level_in(&settings) == Some(Level::Error));
+        let stops_build = Rule::named("secret")
+            .is_ok_and(|r| r.level_in(&source.settings.rules) == Some(Level::Error));
         if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
             lesson = private::crossed_out(&lesson, &private);
         }
@@ -131,14 +134,14 @@ impl Page {
             };
             let message = format!("{} holds no conversation that can be read", quote(&name.value));
             let unread = Finding::new(name.span, message, "see the findings in that file");
-            (!recording.document.is_understood()).then_some(unread)
+            (!recording.recording.transcript.is_understood()).then_some(unread)
         };
         faults.extend(lesson.recording_names().filter_map(lack));
         faults.extend(allow::faults(&lesson));
         let mut comparison = excerpts::compare(&lesson, recordings);
         comparison.mismatches.extend(allow::unused(&lesson, recordings));
         let (excerpts, gist) = (comparison.excerpts, comparison.gist);
-        let mut page = Self { lesson, settings, excerpts, gist, ..Self::default() };
+        let mut page = Self { lesson, source, excerpts, gist, ..Self::default() };
         page.report("lesson", faults.into_iter().chain(comparison.faults));
         page.report("expectation", comparison.mismatches);
         for hit in private.into_iter().filter(|hit| !hit.continues) {
@@ -152,7 +155,7 @@ impl Page {
 
     /// Adds findings under a rule, if that is on.
     fn report(&mut self, rule: &str, findings: impl IntoIterator<Item = Finding>) {
-        let settings = &self.settings;
+        let settings = &self.source.settings.rules;
         if let Some(rule) = Rule::named(rule).ok().filter(|rule| rule.level_in(settings).is_some())
         {
             rule.run(settings, &mut self.findings, |all| all.extend(findings));

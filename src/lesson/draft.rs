@@ -5,14 +5,13 @@ use std::fmt::Write;
 use super::paths;
 use crate::analysis::{Outcome, Run, Step};
 use crate::json::write::quoted;
-use crate::privacy::mask;
 
 /// More steps than this in one block leave no room for prose.
 const STEPS_A_BLOCK: usize = 6;
 const LINE: usize = 100;
 
 /// `recording` is its path from the lesson, and `flaws` the rules that it breaks.
-pub fn draft(recording: &str, run: &Run<'_>, flaws: &[&str]) -> String {
+pub fn draft(recording: &str, run: &Run, flaws: &[&str]) -> String {
     let name = paths::name(recording);
     let title = paths::title_from(name.split('.').next().unwrap_or(name));
     let mut out = format!("---\ntitle: {}\nrecording: {}\n", scalar(&title), scalar(recording));
@@ -43,14 +42,14 @@ pub fn draft(recording: &str, run: &Run<'_>, flaws: &[&str]) -> String {
     out + "\n## Your task\n\nSet an exercise.\n\n## Hint\n\nThis stays folded until it is opened.\n"
 }
 
-fn is_notable(step: &Step<'_>) -> bool {
+fn is_notable(step: &Step) -> bool {
     step.outcome != Outcome::Ok && !step.closing
 }
 
-fn block(steps: &[Step<'_>]) -> String {
+fn block(steps: &[Step]) -> String {
     let (first, last) = (steps[0].number, steps[steps.len() - 1].number);
     let range = if first == last { first.to_string() } else { format!("{first}-{last}") };
-    let note = |step: &Step<'_>| {
+    let note = |step: &Step| {
         let what = match step.outcome {
             Outcome::Denied => "was refused",
             Outcome::Unanswered => "has no result",
@@ -78,10 +77,5 @@ fn scalar(text: &str) -> String {
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c))
         && !text.starts_with([' ', '-'])
         && !["", "null"].contains(&text.trim());
-    let text = mask(text);
-    if is_plain && !text.starts_with('[') {
-        text.into_owned()
-    } else {
-        crate::text::inert_json(quoted(&text))
-    }
+    if is_plain { text.to_owned() } else { crate::text::inert_json(quoted(text)) }
 }

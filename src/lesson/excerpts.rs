@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::slice;
 
-use foldhash::HashMap;
-
 use super::block::{Block, Kind, Subject};
 use super::fields::Placed;
-use super::recording::Recording;
+use super::recording::Shown;
 use super::{Lesson, paths, selection};
-use crate::analysis::{Claim, Ending, Outcome, Run, Tests, analyse};
+use crate::analysis::{Claim, Ending, Outcome, Run, Tests};
 use crate::json::{Span, Str};
 use crate::lint::Finding;
 use crate::model::Conversation;
+use crate::recording::Analysis;
 use crate::text::{count, quote};
 
 /// A part of a recording that is known to exist.
@@ -45,9 +44,8 @@ pub struct Comparison {
     pub mismatches: Vec<Finding>,
 }
 
-pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Recording>) -> Comparison {
-    let mut comparer =
-        Comparer { lesson, recordings, runs: HashMap::default(), result: Comparison::default() };
+pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Comparison {
+    let mut comparer = Comparer { lesson, recordings, result: Comparison::default() };
     let subject = &lesson.subject;
     let needed_at = subject.expect.as_ref().map(|expect| expect.span);
     let needed_at = needed_at.or(subject.conversation.as_ref().map(|number| number.span));
@@ -68,19 +66,19 @@ pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Recording>) -> Com
     result
 }
 
-/// A recording's path, and the number of a conversation in it.
-type Key = (String, usize);
-
 struct Comparer<'a> {
     lesson: &'a Lesson,
-    recordings: &'a BTreeMap<String, Recording>,
-    runs: HashMap<Key, (&'a Conversation, Run<'a>)>,
+    recordings: &'a BTreeMap<String, Shown>,
     result: Comparison,
 }
 
-impl Comparer<'_> {
-    /// Analyses the conversation that `subject` is about, and tries its `expect`.
-    fn open(&mut self, subject: &Subject, needed_at: Option<Span>) -> Option<Key> {
+impl<'a> Comparer<'a> {
+    /// Finds the recording and conversation that `subject` is about, and checks its `expect`.
+    fn open(
+        &mut self,
+        subject: &Subject,
+        needed_at: Option<Span>,
+    ) -> Option<(String, &'a Analysis)> {
         let front = &self.lesson.subject;
         let Some(name) = subject.recording.as_ref().or(front.recording.as_ref()) else {
             let span = needed_at.filter(|_| !self.lesson.broken_front_matter)?;
@@ -90,28 +88,24 @@ impl Comparer<'_> {
         };
         // One that cannot be read has been reported.
         let path = paths::join(&self.lesson.path, &name.value)?;
-        let recording = self.recordings.get(&path)?;
-        let all = &recording.masked.transcript.conversations;
+        let recording = &self.recordings.get(&path)?.recording;
         let inherited = front.conversation.as_ref().filter(|_| subject.recording.is_none());
-        let conversation = match subject.conversation.as_ref().or(inherited) {
-            None => all.first(),
-            Some(number) => all.iter().find(|one| one.number == number.value).or_else(|| {
-                self.result.faults.push(missing(number, "conversation", all.len()));
-                None
-            }),
-        }?;
-        let key = (path, conversation.number);
-        let analysed = || (conversation, analyse(conversation, &recording.settings.vocabulary));
-        let (_, run) = self.runs.entry(key.clone()).or_insert_with(analysed);
+        let number = subject.conversation.as_ref().or(inherited);
+        let Some(analysis) = recording.analyses(number.map(|number| number.value)).next() else {
+            let total = recording.transcript.conversations.len();
+            self.result.faults.extend(number.map(|number| missing(number, "conversation", total)));
+            return None;
+        };
+        let run = &analysis.run;
         self.result.mismatches.extend(subject.expect.iter().flat_map(|e| e.mismatches(run)));
         self.result.gist.get_or_insert_with(|| gist(run, subject));
-        Some(key)
+        Some((path, analysis))
     }
 
     fn block(&mut self, index: usize, block: &Block) {
         let span = block.span(&self.lesson.text);
-        let Some(key) = self.open(&block.subject, Some(span)) else { return };
-        let (conversation, run) = &self.runs[&key];
+        let Some((recording, analysis)) = self.open(&block.subject, Some(span)) else { return };
+        let Analysis { conversation, run } = analysis;
         let faults = &mut self.result.faults;
         let faults_before = faults.len();
         for (number, noun, total) in [
@@ -152,19 +146,15 @@ impl Comparer<'_> {
             self.result.excerpts.push(Excerpt {
                 steps: steps.or_else(|| has_remarks.then(|| (1..=run.steps.len()).collect())),
                 notes: by_step,
-                recording: key.0,
-                conversation: Some(key.1),
+                recording,
+                conversation: Some(conversation.number),
                 block: Some(index),
             });
         }
     }
 }
 
-fn nothing_to_show(
-    block: &Block,
-    conversation: &Conversation,
-    run: &Run<'_>,
-) -> Option<&'static str> {
+fn nothing_to_show(block: &Block, conversation: &Conversation, run: &Run) -> Option<&'static str> {
     let (is_empty, lack) = match block.kind {
         Kind::Tools => (conversation.tools.is_empty(), "no tool definitions"),
         Kind::Context => (conversation.requests.is_empty(), "messages, but no requests"),
@@ -185,7 +175,7 @@ fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {
     Finding::new(number.span, message, help)
 }
 
-fn gist(run: &Run<'_>, subject: &Subject) -> Gist {
+fn gist(run: &Run, subject: &Subject) -> Gist {
     let chosen = subject.expect.as_ref().and_then(|expect| expect.task());
     let task = chosen.and_then(|number| run.tasks.get(number - 1)).or(run.tasks.last());
     let mut tools: Vec<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();

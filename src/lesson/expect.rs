@@ -60,7 +60,7 @@ impl Expect {
     }
 
     /// A finding for each thing that the recording does not bear out.
-    pub fn mismatches(&self, run: &Run<'_>) -> Vec<Finding> {
+    pub fn mismatches(&self, run: &Run) -> Vec<Finding> {
         let number = self.task().unwrap_or(run.tasks.len().max(1));
         let Some(task) = run.tasks.get(number - 1) else {
             let span = self.task.as_ref().map_or(self.span, |task| task.span);
@@ -109,7 +109,7 @@ fn evidence(task: &Task) -> String {
     }
 }
 
-fn trace_mismatch(trace: &List, steps: &[Step<'_>]) -> Option<Finding> {
+fn trace_mismatch(trace: &List, steps: &[Step]) -> Option<Finding> {
     let expected: Vec<&str> = trace.value.iter().map(|tool| tool.value.as_str()).collect();
     let actual: Vec<&str> = steps.iter().map(|step| step.call.name.as_str()).collect();
     let at =
@@ -140,7 +140,7 @@ fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
     Some(Finding::new(paths.span, message, HELP))
 }
 
-fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run<'_>) -> Option<Finding> {
+fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run) -> Option<Finding> {
     let numbers = match selection::numbers(slice::from_ref(name), &run.steps) {
         Ok(numbers) => numbers,
         Err(missing) => return Some(*missing),

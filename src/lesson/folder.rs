@@ -3,15 +3,16 @@
 use std::fmt;
 
 use super::paths;
-use crate::document::Document;
 use crate::json::Span;
 use crate::lint::Finding;
+use crate::recording::Recording;
+use crate::settings::Settings;
 use crate::text::{nearest, quote};
 
 /// Paths are those of [`paths`]. Nothing outside the folder is read, not through a link either.
 pub trait Folder: Sync {
     fn read(&self, path: &str) -> Result<Vec<u8>, Unavailable>;
-    fn recording(&self, path: &str) -> Result<Document, Unavailable>;
+    fn recording(&self, path: &str, settings: Settings) -> Result<Recording, Unavailable>;
     /// Every file, for suggesting the one that was meant.
     fn files(&self) -> &[String];
 }

@@ -6,7 +6,6 @@ use super::block::{Block, Kind};
 use super::excerpts::Excerpt;
 use super::links::Relink;
 use super::{Course, Page, html};
-use crate::analysis::analyse;
 use crate::render::trace::{self, Literals};
 use crate::render::{self, Piece, Pieces, Show, Target, Theme, markdown};
 
@@ -106,11 +105,8 @@ fn show(block: &Block, excerpt: &Excerpt, target: Target, relink: Relink<'_>) ->
 }
 
 fn listing(excerpt: &Excerpt, course: &Course, options: trace::Options<'_>) -> String {
-    let recording = &course.recordings[&excerpt.recording];
-    let (all, vocabulary) =
-        (&recording.masked.transcript.conversations, &recording.settings.vocabulary);
-    let chosen = all.iter().filter(|one| excerpt.conversation.is_none_or(|n| n == one.number));
-    chosen.map(|one| trace::listing(one, &analyse(one, vocabulary), options)).collect()
+    let analyses = course.recordings[&excerpt.recording].recording.analyses(excerpt.conversation);
+    analyses.map(|analysis| trace::listing(analysis, options)).collect()
 }
 
 fn verbatim(text: &str, target: Target) -> String {

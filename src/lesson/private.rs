@@ -3,11 +3,15 @@
 use pulldown_cmark::{Event, Tag, TextMergeWithOffset};
 
 use super::Lesson;
-use crate::privacy::{self, Hit, Policy};
+use crate::lint::Cache;
+use crate::privacy::{self, Hit};
+use crate::recording::Recording;
 
 /// What the source holds, and what only the page would: `&#64;` is an `@` there.
-pub(super) fn find(lesson: &Lesson, policy: &Policy) -> Vec<Hit> {
-    let mut hits = privacy::scan(&lesson.text, policy);
+pub(super) fn find(lesson: &Lesson, source: &Recording) -> Vec<Hit> {
+    let policy = &source.settings.privacy;
+    let hits = source.scan().matches.iter().map(|found| found.hit.clone());
+    let mut hits: Vec<Hit> = hits.filter(|hit| hit.kind.is_private()).collect();
     let in_source: foldhash::HashSet<_> = hits.iter().map(|hit| hit.text.clone()).collect();
     let starts: Vec<usize> = hits.iter().map(|hit| hit.range.start).collect();
     for (event, range) in TextMergeWithOffset::new(lesson.events()) {

@@ -1,46 +1,45 @@
 //! A recording that lessons show.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::document::Document;
-use crate::lint::{self, Finding};
-use crate::settings::Settings;
-use crate::view::{self, Masked};
+use crate::lint::Finding;
+use crate::recording::Recording;
+use crate::view;
 
-pub struct Recording {
-    pub document: Document,
-    /// What may be shown of it.
-    pub masked: Masked,
-    pub settings: Settings,
-    /// Allowed ones too.
-    pub findings: Vec<Finding>,
-    /// The rules that every lesson which shows it allows.
-    pub allowed: BTreeSet<&'static str>,
+pub struct Shown {
+    pub recording: Recording,
+    /// For each rule that a lesson could allow: the first lesson that shows this recording and
+    /// does not allow the rule, or `None` if they all do.
+    pub(super) objector: BTreeMap<&'static str, Option<String>>,
     view: OnceLock<view::Recording>,
 }
 
-impl Recording {
-    pub(super) fn new(document: Document, settings: Settings) -> Self {
-        let findings = lint::lint(&document, &settings);
-        let masked = Masked::of(&document, &settings.privacy);
-        Self {
-            document,
-            masked,
-            settings,
-            findings,
-            allowed: BTreeSet::new(),
-            view: OnceLock::new(),
-        }
+impl Shown {
+    pub(super) fn new(recording: Recording) -> Self {
+        Self { recording, objector: BTreeMap::new(), view: OnceLock::new() }
     }
 
-    /// The findings that no lesson accounts for.
-    pub fn unexplained(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| !self.allowed.contains(finding.rule))
+    /// True if every lesson that shows this recording allows `rule`.
+    pub fn allows(&self, rule: &str) -> bool {
+        self.objector.get(rule) == Some(&None)
+    }
+
+    /// The findings that are not allowed, each with advice on how to allow it.
+    pub fn unexplained(&self) -> Vec<Finding> {
+        let with_advice = |mut finding: Finding| {
+            if let Some(Some(lesson)) = self.objector.get(finding.rule) {
+                let rule = finding.rule;
+                finding.help +=
+                    &format!("\nto show this on purpose, put `allow: [{rule}]` in {lesson}");
+            }
+            finding
+        };
+        let findings = self.recording.findings().iter().filter(|found| !self.allows(found.rule));
+        findings.cloned().map(with_advice).collect()
     }
 
     pub(super) fn view(&self) -> &view::Recording {
-        let vocabulary = &self.settings.vocabulary;
-        self.view.get_or_init(|| view::Recording::new(&self.masked, &self.findings, vocabulary))
+        self.view.get_or_init(|| view::Recording::new(&self.recording, None))
     }
 }

@@ -7,7 +7,7 @@ use crate::lint::Finding;
 use crate::text::{count, nearest, quote};
 
 /// The numbers of the steps that `3`, `3-7`, `9-`, `call_04` or a list with commas names, sorted.
-pub fn numbers(names: &[Placed<Str>], steps: &[Step<'_>]) -> Result<Vec<usize>, Box<Finding>> {
+pub fn numbers(names: &[Placed<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<Finding>> {
     let mut numbers = Vec::new();
     for name in names {
         for word in name.value.split(',').map(str::trim).filter(|word| !word.is_empty()) {
@@ -20,7 +20,7 @@ pub fn numbers(names: &[Placed<Str>], steps: &[Step<'_>]) -> Result<Vec<usize>, 
     Ok(numbers)
 }
 
-fn named(word: &str, steps: &[Step<'_>]) -> Result<Vec<usize>, (String, String)> {
+fn named(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
     let has = format!("the recording has {}", count(steps.len(), "step"));
     let help = match steps.len() {
         0 => "leave the steps out to show all of the recording".to_owned(),

@@ -96,8 +96,11 @@ impl Finder<'_> {
             return page;
         }
         let may_be_recording = RECORDING_ENDINGS.contains(&paths::extension(path).as_str());
-        let is_recording =
-            || self.folder.recording(path).is_ok_and(|document| document.seems_transcript(true));
+        let is_recording = || {
+            self.folder
+                .recording(path, (self.settings)(path))
+                .is_ok_and(|read| read.seems_transcript(true))
+        };
         if self.course.recordings.contains_key(path) || may_be_recording && is_recording() {
             return Found::Recording;
         }

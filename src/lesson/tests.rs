@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{Course, Folder, Lesson, Unavailable, html, markdown};
-use crate::document::Document;
+use crate::recording::Recording;
 use crate::render::{Flavor, Target, Theme};
 use crate::settings::Settings;
 
@@ -25,8 +25,8 @@ impl Folder for OneRecording {
         Err(Unavailable::Missing)
     }
 
-    fn recording(&self, _: &str) -> Result<Document, Unavailable> {
-        Ok(Document::of(include_str!("../../samples/course/recordings/lost-result.json")))
+    fn recording(&self, _: &str, _: Settings) -> Result<Recording, Unavailable> {
+        Ok(Recording::of(include_str!("../../samples/course/recordings/lost-result.json")))
     }
 
     fn files(&self) -> &[String] {

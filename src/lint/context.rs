@@ -1,51 +1,35 @@
 //! What rules are given. Work that several of them need is done here, once.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::Finding;
-use crate::audit;
-use crate::audit::Survey;
-use crate::document::Document;
+use super::RuleSettings;
+use crate::analysis::{Run, Vocabulary};
 use crate::json::{Node, Span};
 use crate::model::pairing::{Pair, Pairing, Placed, pair};
-use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset};
-
-use crate::settings::Settings;
+use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset, Transcript};
+use crate::privacy::Scan;
+use crate::source::Document;
 use crate::text::quote;
 
+/// One file, as rules and reports see it.
+#[derive(Clone, Copy)]
 pub struct FileContext<'a> {
     pub document: &'a Document,
-    pub settings: &'a Settings,
-    survey: OnceCell<Survey>,
+    pub transcript: &'a Transcript,
+    pub settings: &'a RuleSettings,
+    pub vocabulary: &'a Vocabulary,
+    pub cache: &'a dyn Cache,
 }
 
-impl<'a> FileContext<'a> {
-    pub fn new(document: &'a Document, settings: &'a Settings) -> Self {
-        Self { document, settings, survey: OnceCell::new() }
-    }
-
-    /// The file's private and hidden text.
-    pub fn survey(&self) -> &Survey {
-        self.survey.get_or_init(|| audit::survey(self.document, &self.settings.privacy))
-    }
-
-    /// Takes the file's secrets out of what `findings` quote, whichever rules are on.
-    pub fn mask(&self, findings: &mut [Finding]) {
-        for finding in findings {
-            let labels = finding.related.iter_mut().map(|(_, label)| label);
-            for text in [&mut finding.message, &mut finding.help].into_iter().chain(labels) {
-                if let Cow::Owned(masked) = self.survey().mask(text) {
-                    *text = masked;
-                }
-            }
-        }
-    }
+/// The costly results that the engine computes on first use and keeps.
+pub trait Cache {
+    fn scan(&self) -> &Scan;
+    fn run(&self, conversation: &Conversation) -> &Run;
 }
 
+/// One conversation of a file.
 pub struct Context<'a> {
-    pub document: &'a Document,
-    pub settings: &'a Settings,
+    pub file: FileContext<'a>,
     pub conversation: &'a Conversation,
     pub timeline: Scope<'a>,
     arguments: OnceCell<Vec<Option<Node>>>,
@@ -53,23 +37,22 @@ pub struct Context<'a> {
 
 /// A list of messages, paired: the timeline, or what one request sent.
 pub struct Scope<'a> {
-    pub settings: &'a Settings,
+    pub file: FileContext<'a>,
     pub conversation: &'a Conversation,
     pub request: Option<&'a Request>,
     pub pairing: Pairing<'a>,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(file: &FileContext<'a>, conversation: &'a Conversation) -> Self {
-        let FileContext { document, settings, .. } = *file;
+    pub(super) fn new(file: FileContext<'a>, conversation: &'a Conversation) -> Self {
         let pairing = pair(conversation, &conversation.timeline);
-        let timeline = Scope { settings, conversation, request: None, pairing };
-        Self { document, settings, conversation, timeline, arguments: OnceCell::new() }
+        let timeline = Scope { file, conversation, request: None, pairing };
+        Self { file, conversation, timeline, arguments: OnceCell::new() }
     }
 
     /// The requests that may pair otherwise than the timeline does.
     pub(super) fn rearranged_requests(&self) -> impl Iterator<Item = Scope<'a>> + use<'a> {
-        let Self { settings, conversation, .. } = *self;
+        let Self { file, conversation, .. } = *self;
         let ids = move |id| conversation[id].calls().map(|call| &call.id);
         let is_rearranged = move |request: &&Request| {
             let changes = &request.changes;
@@ -80,7 +63,7 @@ impl<'a> Context<'a> {
         };
         conversation.requests.iter().filter(is_rearranged).map(move |request| {
             let pairing = pair(conversation, &request.messages);
-            Scope { settings, conversation, request: Some(request), pairing }
+            Scope { file, conversation, request: Some(request), pairing }
         })
     }
 

@@ -1,7 +1,7 @@
 //! What a rule reports. Rules never print, and never count lines.
 
 use crate::json::{Span, Str};
-use crate::settings::Level;
+use crate::lint::Level;
 
 #[derive(Clone, Debug)]
 pub struct Finding {

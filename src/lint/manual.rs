@@ -83,16 +83,17 @@ fn level(rule: &Rule) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::document::Document;
-    use crate::lint::{Check, lint};
+    use crate::lint::Check;
+    use crate::recording::Recording;
     use crate::settings::Settings;
 
     #[test]
     fn each_bad_example_breaks_its_rule_and_each_good_one_none() {
         let mut settings = Settings::default();
-        settings.levels.extend(RULES.iter().map(|rule| (rule.name, Some(rule.level))));
+        settings.rules.levels.extend(RULES.iter().map(|rule| (rule.name, Some(rule.level))));
         let broken = |example: &str| -> Vec<_> {
-            lint(&Document::of(example), &settings).iter().map(|finding| finding.rule).collect()
+            let recording = Recording::read(example.as_bytes(), None, settings.clone()).unwrap();
+            recording.findings().iter().map(|finding| finding.rule).collect()
         };
         // Lessons need a folder, and their own tests build the examples of their rules.
         for rule in RULES.iter().filter(|rule| !matches!(rule.check, Check::Lesson)) {

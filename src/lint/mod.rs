@@ -2,7 +2,7 @@
 
 mod context;
 mod finding;
-mod house;
+mod level;
 pub mod manual;
 mod offered;
 mod rule;
@@ -10,50 +10,49 @@ mod rules;
 
 use foldhash::HashSet;
 
-pub use self::context::{Context, FileContext, Scope};
+pub use self::context::{Cache, Context, FileContext, Scope};
 pub use self::finding::Finding;
-pub use self::house::check_house_schema;
-pub use self::rule::{Check, Docs, Rule};
+pub use self::level::Level;
+pub use self::rule::{Check, Docs, Rule, RuleSettings};
 pub use self::rules::RULES;
-use crate::document::Document;
-use crate::model::{Conversation, Problem};
-pub use crate::settings::Level;
-use crate::settings::Settings;
+use crate::model::{Conversation, Problem, ProblemKind, Transcript};
 
-/// What the rules that are turned on find in `document`, in order of position.
-pub fn lint(document: &Document, settings: &Settings) -> Vec<Finding> {
-    let file = FileContext::new(document, settings);
+/// What the rules that are turned on find in `file`, in order of position.
+pub fn lint(file: FileContext<'_>) -> Vec<Finding> {
+    let FileContext { transcript, settings, .. } = file;
     let is_on = |rule: &&Rule| rule.level_in(settings).is_some();
     let rules: Vec<&Rule> = RULES.iter().copied().filter(is_on).collect();
     let mut findings = Vec::new();
     for &rule in &rules {
         rule.run(settings, &mut findings, |found| match rule.check {
             Check::Reading(kind) => {
-                let problems = document.transcript.problems.iter();
+                let problems = transcript.problems.iter();
                 found.extend(problems.filter(|problem| problem.kind == kind).map(Finding::from));
+                if kind == ProblemKind::Schema {
+                    check_custom_schema(file, found);
+                }
             }
             Check::File(check) => check(&file, found),
             _ => {}
         });
     }
-    for conversation in &document.transcript.conversations {
+    for conversation in &transcript.conversations {
         let first = findings.len();
-        lint_conversation(&file, conversation, &rules, &mut findings);
+        lint_conversation(file, conversation, &rules, &mut findings);
         findings[first..]
             .iter_mut()
             .for_each(|found| found.conversation = Some(conversation.number));
     }
-    if !document.is_understood() {
-        insist_on_cause(document, &mut findings);
+    if !transcript.is_understood() {
+        insist_on_cause(transcript, &mut findings);
     }
     findings.sort_by_key(|finding| (finding.span.start, finding.rule));
-    place_in_conversations(&document.transcript.conversations, &mut findings);
-    file.mask(&mut findings);
+    place_in_conversations(&transcript.conversations, &mut findings);
     findings
 }
 
 fn lint_conversation(
-    file: &FileContext<'_>,
+    file: FileContext<'_>,
     conversation: &Conversation,
     rules: &[&'static Rule],
     findings: &mut Vec<Finding>,
@@ -81,9 +80,23 @@ fn lint_conversation(
     }
 }
 
+/// Applies the user's own schema to each top-level value, and adds what `findings` lacks.
+fn check_custom_schema(file: FileContext<'_>, findings: &mut Vec<Finding>) {
+    let Some(schema) = &file.settings.custom_schema else { return };
+    let mut reported: HashSet<_> =
+        findings.iter().map(|finding| (finding.span.start, finding.message.clone())).collect();
+    for value in &file.document.values {
+        for violation in schema.violations(value, "this value") {
+            if reported.insert((value.origin_of(violation.span), violation.message.clone())) {
+                findings.push(Finding::new(violation.span, violation.message, violation.help));
+            }
+        }
+    }
+}
+
 /// No choice of rules lets a file pass that was not understood.
-fn insist_on_cause(document: &Document, findings: &mut Vec<Finding>) {
-    for problem in document.transcript.problems.iter().filter(|problem| problem.loses_content()) {
+fn insist_on_cause(transcript: &Transcript, findings: &mut Vec<Finding>) {
+    for problem in transcript.problems.iter().filter(|problem| problem.loses_content()) {
         let reports = |rule: &&&Rule| matches!(rule.check, Check::Reading(k) if k == problem.kind);
         if let Some(rule) = RULES.iter().find(reports) {
             findings.retain(|finding| finding.rule != rule.name || finding.span != problem.span);

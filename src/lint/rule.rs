@@ -1,9 +1,24 @@
 //! What a rule is made of.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
 use super::{Context, FileContext, Finding, Level, RULES, Scope};
 use crate::model::ProblemKind;
-use crate::settings::Settings;
-use crate::text::{nearest, quote};
+use crate::text::{nearest, printable_lines, quote};
+use crate::validator::Validator;
+
+/// Which rules run, and how.
+#[derive(Clone, Debug, Default)]
+pub struct RuleSettings {
+    /// Rules whose level is not their default; `None` turns one off.
+    pub levels: HashMap<&'static str, Option<Level>>,
+    /// Calls at the very end need no result yet.
+    pub allow_pending: bool,
+    /// The user's own JSON Schema, which each top-level value must fit too.
+    pub custom_schema: Option<Arc<Validator>>,
+}
 
 pub struct Rule {
     pub name: &'static str,
@@ -41,14 +56,20 @@ impl Rule {
     pub fn named(name: &str) -> Result<&'static Self, String> {
         RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
             match nearest(name, RULES.iter().map(|rule| rule.name)) {
-                Some(near) => format!("there is no rule {}; did you mean `{near}`?", quote(name)),
-                None => format!("there is no rule {}; `turnlint explain` lists them", quote(name)),
+                Some(near) => format!(
+                    "there is no rule {}; did you mean `{near}`?",
+                    printable_lines(&quote(name))
+                ),
+                None => format!(
+                    "there is no rule {}; `turnlint explain` lists them",
+                    printable_lines(&quote(name))
+                ),
             }
         })
     }
 
     /// `None` if it is turned off.
-    pub fn level_in(&self, settings: &Settings) -> Option<Level> {
+    pub fn level_in(&self, settings: &RuleSettings) -> Option<Level> {
         let default = self.on_by_default.then_some(self.level);
         settings.levels.get(self.name).copied().unwrap_or(default)
     }
@@ -56,7 +77,7 @@ impl Rule {
     /// Puts this rule's name and level on what `check` adds to `findings`.
     pub fn run(
         &self,
-        settings: &Settings,
+        settings: &RuleSettings,
         findings: &mut Vec<Finding>,
         check: impl FnOnce(&mut Vec<Finding>),
     ) {

@@ -28,6 +28,13 @@ pub struct Transcript {
     pub problems: Vec<Problem>,
 }
 
+impl Transcript {
+    /// True if any conversation could be read.
+    pub fn is_understood(&self) -> bool {
+        !self.conversations.is_empty()
+    }
+}
+
 /// What a recording says about itself.
 #[derive(Clone, Debug, Default)]
 pub struct Header {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::detect::Match;
+use super::detect::Detection;
 use super::{Hit, Kind};
 
 #[derive(Clone, Debug)]
@@ -26,10 +26,10 @@ impl Accounts {
         AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names).ok().map(Self)
     }
 
-    pub(super) fn find(&self, text: &str, found: &mut Vec<Match>) {
+    pub(super) fn find(&self, text: &str, found: &mut Vec<Detection>) {
         let copies = self.0.find_iter(text).map(|copy| copy.range());
         let copies = copies.filter(|copy| names_account(text, copy));
-        found.extend(copies.map(|copy| Match::new(Kind::HomePath, copy, "user name")));
+        found.extend(copies.map(|copy| Detection::new(Kind::HomePath, copy, "user name")));
     }
 }
 

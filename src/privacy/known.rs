@@ -4,7 +4,7 @@
 
 use aho_corasick::{AhoCorasick, Input};
 
-use super::detect::{Match, may_be_random};
+use super::detect::{Detection, may_be_random};
 use super::{Evidence, Hit, Kind};
 use crate::json::Str;
 
@@ -38,7 +38,7 @@ impl Known {
         Some(Self { heads: heads.ok()?, secrets })
     }
 
-    pub(super) fn find(&self, text: &str, found: &mut Vec<Match>) {
+    pub(super) fn find(&self, text: &str, found: &mut Vec<Detection>) {
         let mut from = 0;
         while let Some(head) = self.heads.find(Input::new(text).range(from..)) {
             let rest = &text[head.start()..];
@@ -51,9 +51,12 @@ impl Known {
             };
             if length == secret.len() || length >= SHORTEST_PART && is_distinctive(&rest[..length])
             {
-                let copy =
-                    Match::from_outside(Kind::Secret, head.start()..head.start() + length, reason);
-                found.push(Match { whole: Some(secret.clone()), ..copy });
+                let copy = Detection::from_outside(
+                    Kind::Secret,
+                    head.start()..head.start() + length,
+                    reason,
+                );
+                found.push(Detection { whole: Some(secret.clone()), ..copy });
             }
             from = head.start() + length.max(1);
         }

@@ -5,20 +5,26 @@
 
 mod account;
 mod detect;
+mod headers;
 mod known;
 mod mask;
+mod masked_model;
+mod masked_source;
 mod plain;
 mod policy;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::ops::Range;
 
-pub use detect::private_key;
-pub use mask::{marker, mask, mask_node, mask_node_under, replaced};
+use detect::private_key;
+pub use mask::{Masked, Masker, marker};
+pub use masked_source::MaskedSource;
 pub use policy::{Entry, Policy};
-pub use tree::{Place, place_of};
+pub use scan::{Match, Scan, with_resent_copies};
+use tree::{Place, place_of};
 
 use crate::json::Str;
 use plain::Plain;
@@ -94,7 +100,7 @@ pub fn scan(text: &str, policy: &Policy) -> Vec<Hit> {
 
 /// Hits of every kind in a text that is the value of `name`, if it has one.
 #[inline]
-pub fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
+fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     match policy.adds_nothing() && detect::is_inert(name, text) {
         true => Vec::new(),
         false => search(name, text, policy),

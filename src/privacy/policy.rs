@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use super::account::Accounts;
-use super::detect::Match;
+use super::detect::Detection;
 use super::known::Known;
 use super::{Hit, Kind};
 use crate::json::Str;
@@ -65,7 +65,7 @@ impl Entry {
             .then(|| Self { reason: reason.into(), ..self })
     }
 
-    fn allows(&self, text: &str, found: &Match) -> bool {
+    fn allows(&self, text: &str, found: &Detection) -> bool {
         let own = &text[found.range.clone()];
         let Some(literal) = &self.literal else {
             return self.regex.is_match(own) || self.regex.is_match(&text[found.context.clone()]);
@@ -113,7 +113,7 @@ impl Policy {
     }
 
     /// Adds what is denied, and takes away what is allowed.
-    pub(super) fn apply(&self, text: &str, matches: &mut Vec<Match>) {
+    pub(super) fn apply(&self, text: &str, matches: &mut Vec<Detection>) {
         if let Some(known) = &self.known {
             known.find(text, matches);
         }
@@ -121,7 +121,7 @@ impl Policy {
             accounts.find(text, matches);
         }
         if !self.deny.is_empty() {
-            let is_marker = |found: &&Match| found.kind == Kind::Marker;
+            let is_marker = |found: &&Detection| found.kind == Kind::Marker;
             let markers: Vec<_> =
                 matches.iter().filter(is_marker).map(|m| m.range.clone()).collect();
             let in_marker = |range: &Range<usize>| {
@@ -133,7 +133,7 @@ impl Policy {
                 matches.extend(
                     places
                         .filter(|at| !at.is_empty() && entry.is_whole(text, at) && !in_marker(at))
-                        .map(|at| Match::from_outside(Kind::Denied, at, &entry.reason)),
+                        .map(|at| Detection::from_outside(Kind::Denied, at, &entry.reason)),
                 );
             }
         }

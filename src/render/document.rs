@@ -1,7 +1,8 @@
 //! One recording as a whole file.
 
 use super::{Error, Page, Piece, Show, Target, Theme, markdown};
-use crate::view::{Recording, plain};
+use crate::text::ansi::plain;
+use crate::view::Recording;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {

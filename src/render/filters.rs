@@ -8,7 +8,8 @@ use minijinja::{AutoEscape, Environment, Error, Output, State, Value, context};
 
 use super::anchors::Anchors;
 use super::{Flavor, Target, html, markdown};
-use crate::view::Colour;
+use crate::privacy::Masker;
+use crate::text::ansi::Colour;
 
 /// Highlighting is most of the cost of a page, so later code in a long piece goes without.
 const HIGHLIGHTED_BYTES: usize = 100_000;
@@ -16,6 +17,7 @@ const HIGHLIGHTED_BYTES: usize = 100_000;
 /// What filters need to know about the piece being rendered.
 #[derive(Debug)]
 pub struct Setting {
+    masker: Arc<Masker>,
     target: Target,
     anchors: Anchors,
     highlighted: AtomicUsize,
@@ -24,12 +26,12 @@ pub struct Setting {
 impl Object for Setting {}
 
 impl Setting {
-    pub fn context(target: Target, anchors: Anchors) -> Value {
+    pub fn context(target: Target, anchors: Anchors, masker: Arc<Masker>) -> Value {
         let flavor = match target {
             Target::Html => None,
             Target::Markdown(flavor) => Some(flavor.name()),
         };
-        let setting = Self { target, anchors, highlighted: AtomicUsize::new(0) };
+        let setting = Self { masker, target, anchors, highlighted: AtomicUsize::new(0) };
         context! { flavor => flavor, _setting => Value::from_object(setting) }
     }
 
@@ -38,7 +40,8 @@ impl Setting {
         state.lookup("_setting").and_then(|value| value.downcast_object()).unwrap_or_else(|| {
             let is_markdown = state.name().ends_with(".md");
             let target = if is_markdown { Target::Markdown(Flavor::Gfm) } else { Target::Html };
-            Arc::new(Self { target, anchors: Anchors::default(), highlighted: AtomicUsize::new(0) })
+            let (masker, anchors, highlighted) = Default::default();
+            Arc::new(Self { masker, target, anchors, highlighted })
         })
     }
 
@@ -111,8 +114,8 @@ fn link(state: &State<'_, '_>, link: &Value) -> Result<Value, Error> {
 fn prose(state: &State<'_, '_>, text: &str, label: Option<&str>) -> Value {
     let setting = Setting::of(state);
     safe(match setting.target {
-        Target::Html => html::prose(text, |code| setting.may_highlight(code)),
-        Target::Markdown(flavor) => markdown::prose(text, label, flavor),
+        Target::Html => html::prose(text, &setting.masker, |code| setting.may_highlight(code)),
+        Target::Markdown(flavor) => markdown::prose(text, &setting.masker, label, flavor),
     })
 }
 

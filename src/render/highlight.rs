@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use foldhash::HashMap;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-use crate::view::Colour;
+use crate::text::ansi::Colour;
 
 /// What follows these in a text stays plain.
 const MOST_LINES: usize = 500;

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::{highlight, prose};
-use crate::view::Colour;
+use crate::privacy::Masker;
+use crate::text::ansi::Colour;
 
 /// For text and for quoted attributes.
 pub fn escape(text: &str) -> String {
@@ -72,26 +73,29 @@ pub(super) fn lines(
 }
 
 /// A recording's Markdown. `may_highlight` is asked about each block of code.
-pub(super) fn prose(text: &str, may_highlight: impl Fn(&str) -> bool) -> String {
+pub(super) fn prose(text: &str, masker: &Masker, may_highlight: impl Fn(&str) -> bool) -> String {
     let mut code: Option<(String, String)> = None;
-    let events = prose::events(text).into_iter().filter_map(|event| match (event, &mut code) {
-        (Event::Start(Tag::CodeBlock(kind)), _) => {
-            code = Some((prose::language(&kind).to_owned(), String::new()));
-            None
-        }
-        (Event::Text(text), Some((_, code))) => {
-            code.push_str(&text);
-            None
-        }
-        (Event::End(TagEnd::CodeBlock), _) => code.take().map(|(language, code)| {
-            Event::Html(code_block(&code, if may_highlight(&code) { &language } else { "" }).into())
-        }),
-        (Event::Start(Tag::Link { dest_url, .. }), _) => {
-            let tag = format!("<a href=\"{}\" rel=\"nofollow noreferrer\">", escape(&dest_url));
-            Some(Event::InlineHtml(tag.into()))
-        }
-        (event, _) => Some(event),
-    });
+    let events =
+        prose::events(text, masker).into_iter().filter_map(|event| match (event, &mut code) {
+            (Event::Start(Tag::CodeBlock(kind)), _) => {
+                code = Some((prose::language(&kind).to_owned(), String::new()));
+                None
+            }
+            (Event::Text(text), Some((_, code))) => {
+                code.push_str(&text);
+                None
+            }
+            (Event::End(TagEnd::CodeBlock), _) => code.take().map(|(language, code)| {
+                Event::Html(
+                    code_block(&code, if may_highlight(&code) { &language } else { "" }).into(),
+                )
+            }),
+            (Event::Start(Tag::Link { dest_url, .. }), _) => {
+                let tag = format!("<a href=\"{}\" rel=\"nofollow noreferrer\">", escape(&dest_url));
+                Some(Event::InlineHtml(tag.into()))
+            }
+            (event, _) => Some(event),
+        });
     let mut out = String::with_capacity(text.len() * 5 / 4);
     pulldown_cmark::html::push_html(&mut out, events);
     out

@@ -103,7 +103,8 @@ impl Theme {
         }
         for (piece, (content, own)) in pieces.iter().zip(planned) {
             let page = Arc::clone(&on_page[&std::ptr::from_ref(piece.recording)]);
-            let setting = Setting::context(target, Anchors { own, page });
+            let setting =
+                Setting::context(target, Anchors { own, page }, piece.recording.masker.clone());
             let context = merge_maps([Value::from(Serde(&content)), setting]);
             done.markup.push(match target {
                 Target::Html => self.render_value("html/piece.html", context)?,

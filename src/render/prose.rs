@@ -7,16 +7,16 @@ use pulldown_cmark::{
     CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
 };
 
-use crate::privacy::mask;
-use crate::view::plain;
+use crate::privacy::Masker;
+use crate::text::ansi::plain;
 
 /// Prose that nests deeper is shown as it was written.
 const DEEPEST: usize = 24;
 
-pub fn events(text: &str) -> Vec<Event<'_>> {
+pub fn events<'a>(text: &'a str, masker: &'a Masker) -> Vec<Event<'a>> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut filter = Filter { events: Vec::new(), endings: Vec::new(), open_links: 0 };
+    let mut filter = Filter { masker, events: Vec::new(), endings: Vec::new(), open_links: 0 };
     for (event, place) in
         TextMergeWithOffset::new(Parser::new_ext(text, options).into_offset_iter())
     {
@@ -37,6 +37,7 @@ pub fn language<'a>(kind: &'a CodeBlockKind<'_>) -> &'a str {
 }
 
 struct Filter<'a> {
+    masker: &'a Masker,
     events: Vec<Event<'a>>,
     /// For each open tag, what its end becomes.
     endings: Vec<Vec<Event<'a>>>,
@@ -58,7 +59,9 @@ impl<'a> Filter<'a> {
                 self.events.extend(end);
             }
             // An entity or a backslash can stand for what the source did not show.
-            Event::Text(text) if *text != *source => self.events.push(Event::Text(cleaned(&text))),
+            Event::Text(text) if *text != *source => {
+                self.events.push(Event::Text(self.cleaned(&text)))
+            }
             Event::Html(html) | Event::InlineHtml(html) => {
                 for line in html.split_inclusive('\n') {
                     self.events.push(Event::Text(line.trim().to_owned().into()));
@@ -103,7 +106,7 @@ impl<'a> Filter<'a> {
             }
             // Often no link at all, as in `handlers[name](event)`.
             Tag::Link { dest_url, .. } => {
-                return (text("[".into()), text(format!("]({})", cleaned(&dest_url))));
+                return (text("[".into()), text(format!("]({})", self.cleaned(&dest_url))));
             }
             tag => vec![tag],
         };
@@ -125,11 +128,11 @@ impl<'a> Filter<'a> {
             .add(b' ').add(b'"').add(b'<').add(b'>').add(b'(').add(b')').add(b'\\').add(b'`')
             .add(b'{').add(b'}').add(b'|');
         self.open_links += 1;
-        let dest_url = utf8_percent_encode(&mask(address), UNSAFE).to_string().into();
+        let dest_url = utf8_percent_encode(&self.masker.text(address), UNSAFE).to_string().into();
         Tag::Link { link_type: LinkType::Inline, dest_url, title: "".into(), id: "".into() }
     }
-}
 
-fn cleaned(text: &str) -> CowStr<'static> {
-    plain(&mask(text)).into_owned().into()
+    fn cleaned(&self, text: &str) -> CowStr<'static> {
+        plain(&self.masker.text(text)).into_owned().into()
+    }
 }

@@ -116,7 +116,7 @@ impl Theme {
         target: Target,
         context: &impl Serialize,
     ) -> Result<String, Error> {
-        let setting = filters::Setting::context(target, Anchors::default());
+        let setting = filters::Setting::context(target, Anchors::default(), Default::default());
         self.render_value(name, merge_maps([Value::from(Serde(context)), setting]))
     }
 

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use crate::analysis::{
-    Ending, Outcome, Run, Step, Task, TestReport, Tests, command_output, prompt_text,
+    Ending, Outcome, Step, Task, TestReport, Tests, command_output, prompt_text,
 };
 use crate::json::{self, Node, Value};
 use crate::model::{Conversation, MessageId, Role};
-use crate::privacy::{mask, mask_node};
+use crate::recording::Analysis;
 use crate::text::{count, is_unsafe_to_print, printable};
 
 const ARGUMENT_CHARACTERS: usize = 60;
@@ -32,7 +32,7 @@ pub struct Options<'a> {
 
 /// The listing, with secrets masked and nothing in it that a terminal or a CI runner would obey.
 /// Where there are several tasks, each starts with a `Task:` line.
-pub fn listing(conversation: &Conversation, run: &Run<'_>, options: Options<'_>) -> String {
+pub fn listing(Analysis { conversation, run }: &Analysis, options: Options<'_>) -> String {
     let mut listing = Listing { conversation, options, out: String::new() };
     for task in &run.tasks {
         let steps = &run.steps[task.steps.clone()];
@@ -65,13 +65,13 @@ impl Listing<'_> {
         }
     }
 
-    fn turns(&mut self, task: &Task, mut steps: &[Step<'_>]) {
+    fn turns(&mut self, task: &Task, mut steps: &[Step]) {
         for position in task.timeline.clone() {
             let (batch, later) = steps.split_at(steps.partition_point(|s| s.position <= position));
             steps = later;
             let chosen = self.options.steps;
             let is_shown =
-                |step: &&Step<'_>| chosen.is_none_or(|c| c.binary_search(&step.number).is_ok());
+                |step: &&Step| chosen.is_none_or(|c| c.binary_search(&step.number).is_ok());
             if chosen.is_none() || batch.iter().any(|step| is_shown(&step)) {
                 self.remark(task, self.conversation.timeline[position]);
             }
@@ -94,14 +94,14 @@ impl Listing<'_> {
         }
     }
 
-    fn step(&mut self, step: &Step<'_>) {
+    fn step(&mut self, step: &Step) {
         let arguments = match (&step.arguments, self.options.arguments) {
-            (Some(object), Literals::Json) => json::write::spaced(&mask_node(object)),
-            (Some(object), Literals::Python) => python(&mask_node(object)),
-            (None, _) => mask(&step.call.arguments.text()).into_owned(),
+            (Some(object), Literals::Json) => json::write::spaced(object),
+            (Some(object), Literals::Python) => python(object),
+            (None, _) => step.call.arguments.text().into_owned(),
         };
         let arguments = cut(&arguments, ARGUMENT_CHARACTERS);
-        self.line(&format!("Step {}: {} {arguments}", step.number, mask(&step.call.name)));
+        self.line(&format!("Step {}: {} {arguments}", step.number, step.call.name));
         if !step.changed_after_tests {
             self.files(step);
         }
@@ -117,18 +117,18 @@ impl Listing<'_> {
         }
     }
 
-    fn files(&mut self, step: &Step<'_>) {
+    fn files(&mut self, step: &Step) {
         for path in &step.changed {
             let verb = if step.removed.binary_search(path).is_ok() { "Deleted" } else { "Wrote" };
-            self.line(&format!("{verb}: {}", mask(path)));
+            self.line(&format!("{verb}: {path}"));
         }
     }
 
     /// The first line of a result that was not ok.
-    fn reason(&mut self, label: &str, step: &Step<'_>) {
-        let result = step.result.map(|result| result.text()).unwrap_or_default();
+    fn reason(&mut self, label: &str, step: &Step) {
+        let result = step.result.as_ref().map(|result| result.text()).unwrap_or_default();
         let output = command_output(&result);
-        let text = mask(&without_codes(&output.text)).into_owned();
+        let text = without_codes(&output.text);
         let text = text
             .trim()
             .trim_start_matches("<tool_use_error>")
@@ -142,7 +142,7 @@ impl Listing<'_> {
         self.line(&format!("{label}: {reason}"));
     }
 
-    fn summary(&mut self, task: &Task, steps: &[Step<'_>]) {
+    fn summary(&mut self, task: &Task, steps: &[Step]) {
         match (&task.answer, task.ending) {
             (Some((answer, _)), _) => self.said("Answer", answer),
             (None, Ending::Answered) => self.line("Answer:"),
@@ -151,10 +151,10 @@ impl Listing<'_> {
                 count(steps.len(), "step")
             )),
         }
-        let tools: Vec<_> = steps.iter().map(|step| mask(&step.call.name)).collect();
+        let tools: Vec<_> = steps.iter().map(|step| step.call.name.as_str()).collect();
         self.line(&format!("Trace: {}", tools.join(" > ")));
         for path in &task.changed {
-            self.line(&format!("Changed: {}", mask(path)));
+            self.line(&format!("Changed: {path}"));
         }
         if let Some(report) = steps.iter().rev().find_map(|step| step.tests) {
             self.line(&tests_line(report));
@@ -169,7 +169,7 @@ impl Listing<'_> {
 
     /// Further lines are indented, so that none can pose as a line of the listing.
     fn said(&mut self, label: &str, text: &str) {
-        let text = mask(&without_codes(text)).replace('\t', "    ");
+        let text = without_codes(text).replace('\t', "    ");
         let mut lines = text.trim().lines();
         self.line(&format!("{label}: {}", lines.next().unwrap_or("")));
         for line in lines {

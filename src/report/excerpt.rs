@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::audit::Cover;
 use crate::json::Span;
+use crate::privacy::MaskedSource;
 use crate::text::is_unsafe_to_print;
 
 /// How many bytes on each side of the place can come into an excerpt.
@@ -20,11 +20,11 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of(cover: &Cover<'_>, span: Span) -> Option<Self> {
+    pub fn of(source: &MaskedSource<'_>, span: Span) -> Option<Self> {
         let from = span.start.saturating_sub(REACH);
-        let before = cover.text(Span::new(from, span.start));
-        let inside = cover.text(Span::new(span.start, span.end.min(span.start + REACH)));
-        let after = cover.text(Span::new(span.end, span.start + REACH));
+        let before = source.text(Span::new(from, span.start));
+        let inside = source.text(Span::new(span.start, span.end.min(span.start + REACH)));
+        let after = source.text(Span::new(span.end, span.start + REACH));
         let text = [&*before, &*inside, &*after].concat();
         let marked = before.len()..before.len() + inside.len();
         Some(cut(&text, marked)).filter(|excerpt| !excerpt.text.trim().is_empty())

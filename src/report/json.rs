@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Counts, FileReport, Located, Place, Report};
 use crate::lint::Level;
+use crate::privacy::Masked;
 use crate::text::inert_json;
 
 const VERSION: u32 = 1;
@@ -19,7 +20,7 @@ struct Root<'a> {
 struct File<'a> {
     path: &'a str,
     format: Option<&'a str>,
-    messages_at: Option<&'a str>,
+    messages_at: Option<&'a Masked>,
     findings: Vec<Finding<'a>>,
 }
 
@@ -32,7 +33,7 @@ struct Finding<'a> {
     #[serde(flatten)]
     place: Where<'a>,
     conversation: Option<usize>,
-    call_id: Option<&'a str>,
+    call_id: Option<&'a Masked>,
     related: Vec<Related<'a>>,
 }
 
@@ -49,7 +50,7 @@ struct Where<'a> {
     column: u64,
     end_line: u64,
     end_column: u64,
-    pointer: Option<&'a str>,
+    pointer: Option<&'a Masked>,
 }
 
 #[derive(Serialize)]
@@ -74,7 +75,7 @@ fn file(file: &FileReport) -> File<'_> {
     File {
         path: &file.path,
         format: file.format,
-        messages_at: file.messages_at.as_deref(),
+        messages_at: file.messages_at.as_ref(),
         findings: file.findings.iter().map(finding).collect(),
     }
 }
@@ -88,7 +89,7 @@ fn finding(finding: &Located) -> Finding<'_> {
         help: &finding.help,
         place: place(&finding.place),
         conversation: finding.conversation,
-        call_id: finding.call_id.as_deref(),
+        call_id: finding.call_id.as_ref(),
         related: related.collect(),
     }
 }
@@ -99,6 +100,6 @@ fn place(place: &Place) -> Where<'_> {
         column: place.start.column,
         end_line: place.end.line,
         end_column: place.end.column,
-        pointer: place.pointer.as_deref(),
+        pointer: place.pointer.as_ref(),
     }
 }

@@ -3,11 +3,9 @@
 use std::cmp::Reverse;
 
 use super::{Counts, Excerpt, FileReport, Located, Place};
-use crate::audit::Cover;
-use crate::document::Document;
 use crate::json::Span;
-use crate::lint::{Finding, Level};
-use crate::privacy::{Policy, mask};
+use crate::lint::{FileContext, Finding, Level};
+use crate::privacy::MaskedSource;
 
 /// How much of a file's findings a report will print. The rest is only counted, which is cheaper.
 #[derive(Clone, Copy, Debug)]
@@ -45,49 +43,51 @@ impl Detail {
 /// `findings` are in order of position.
 pub fn locate(
     path: &str,
-    document: &Document,
-    policy: &Policy,
+    file: FileContext<'_>,
     findings: &[Finding],
     detail: Detail,
 ) -> FileReport {
+    let FileContext { document, transcript, cache, .. } = file;
+    let masker = || &cache.scan().masker;
     let mut shown: Vec<&Finding> = findings.iter().filter(|f| f.level >= detail.lowest).collect();
     detail.keep_gravest(&mut shown, |finding| finding.level);
     let spans =
         shown.iter().flat_map(|f| [f.span].into_iter().chain(f.related.iter().map(|r| r.0)));
     let offsets: Vec<u64> = spans.flat_map(|span| [span.start, span.end]).collect();
     let positions = document.source.positions(&offsets);
-    let cover = (detail.excerpts > 0 && !shown.is_empty()).then(|| Cover::of(document, policy));
+    let source = (detail.excerpts > 0 && !shown.is_empty())
+        .then(|| MaskedSource::of(document, cache.scan()));
     let mut next = 0;
     let mut place = |span: Span, index: usize| {
-        let cover = cover.as_ref().filter(|_| index < detail.excerpts);
+        let source = source.as_ref().filter(|_| index < detail.excerpts);
         next += 2;
         Place {
             start: positions[next - 2],
             end: positions[next - 1],
-            pointer: document
-                .value_at(span)
-                .map(|value| mask(&value.pointer_to(span)).into_owned()),
-            excerpt: cover.and_then(|cover| Excerpt::of(cover, span)),
+            pointer: document.value_at(span).map(|value| masker().pointer(&value.pointer_to(span))),
+            excerpt: source.and_then(|source| Excerpt::of(source, span)),
         }
     };
     let located = |(index, finding): (usize, &Finding)| Located {
         rule: finding.rule,
         level: finding.level,
-        message: finding.message.clone(),
-        help: finding.help.clone(),
+        message: masker().message(&finding.message),
+        help: masker().message(&finding.help),
         place: place(finding.span, index),
         conversation: finding.conversation,
-        call_id: finding.call_id.as_deref().map(|id| mask(id).into_owned()),
+        call_id: finding.call_id.as_deref().map(|id| masker().text(id)),
         related: finding
             .related
             .iter()
-            .map(|(span, label)| (place(*span, index), label.clone()))
+            .map(|(span, label)| (place(*span, index), masker().message(label)))
             .collect(),
     };
     FileReport {
         path: path.to_owned(),
-        format: document.transcript.format,
-        messages_at: document.transcript.messages_at.as_deref().map(|at| mask(at).into_owned()),
+        format: transcript.format,
+        messages_at: (transcript.messages_at.as_deref())
+            .filter(|_| detail.lowest == Level::Note)
+            .map(|at| masker().pointer(at)),
         findings: shown.into_iter().enumerate().map(located).collect(),
         counts: Counts::of(findings.iter().map(|finding| finding.level)),
     }

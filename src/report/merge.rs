@@ -6,10 +6,23 @@ use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
 use super::{Counts, Detail, FileReport, Located, locate};
-use crate::document::{Document, Part};
 use crate::formats;
-use crate::lint::Finding;
-use crate::privacy::{self, Policy};
+use crate::lint::{FileContext, Finding};
+use crate::privacy;
+
+/// What was made of a part, and what stands before that part in the file.
+pub struct Part<T> {
+    pub made: T,
+    pub lines_before: u64,
+    pub conversations_before: usize,
+}
+
+impl<T> Part<Option<T>> {
+    pub fn transpose(self) -> Option<Part<T>> {
+        let Self { made, lines_before, conversations_before } = self;
+        Some(Part { made: made?, lines_before, conversations_before })
+    }
+}
 
 pub struct PartReport {
     report: FileReport,
@@ -21,27 +34,24 @@ impl PartReport {
     /// `is_whole`: the part is all of the file.
     pub fn new(
         path: &str,
-        (document, is_whole): (&Document, bool),
-        policy: &Policy,
+        file: FileContext<'_>,
+        is_whole: bool,
         findings: &[Finding],
         detail: Detail,
     ) -> Self {
         if is_whole {
-            return Self {
-                report: locate(path, document, policy, findings, detail),
-                subjects: Vec::new(),
-            };
+            return Self { report: locate(path, file, findings, detail), subjects: Vec::new() };
         }
         let subject = |finding: &Finding| {
             let is_once = privacy::RULES.contains(&finding.rule) || finding.rule == "mixed-dialect";
             is_once.then(|| {
-                FixedState::default().hash_one((finding.rule, document.source.bytes(finding.span)))
+                FixedState::default()
+                    .hash_one((finding.rule, file.document.source.bytes(finding.span)))
             })
         };
         let shown = findings.iter().filter(|finding| finding.level >= detail.lowest);
         // Which findings are shown is known only once repeats in other parts are taken out.
-        let report =
-            locate(path, document, policy, findings, Detail { most: usize::MAX, ..detail });
+        let report = locate(path, file, findings, Detail { most: usize::MAX, ..detail });
         Self { report, subjects: shown.map(subject).collect() }
     }
 }

@@ -12,8 +12,9 @@ use serde::Serialize;
 
 pub use self::excerpt::Excerpt;
 pub use self::locate::{Detail, locate};
-pub use self::merge::{PartReport, merge};
+pub use self::merge::{Part, PartReport, merge};
 use crate::lint::Level;
+use crate::privacy::Masked;
 use crate::source::Position;
 
 #[derive(Debug, Default)]
@@ -28,7 +29,8 @@ pub struct Report {
 pub struct FileReport {
     pub path: String,
     pub format: Option<&'static str>,
-    pub messages_at: Option<String>,
+    /// Present only in a report that shows notes.
+    pub messages_at: Option<Masked>,
     /// By position; only those that the [`Detail`] asked for.
     pub findings: Vec<Located>,
     /// Of all findings.
@@ -40,12 +42,12 @@ pub struct FileReport {
 pub struct Located {
     pub rule: &'static str,
     pub level: Level,
-    pub message: String,
-    pub help: String,
+    pub message: Masked,
+    pub help: Masked,
     pub place: Place,
     pub conversation: Option<usize>,
-    pub call_id: Option<String>,
-    pub related: Vec<(Place, String)>,
+    pub call_id: Option<Masked>,
+    pub related: Vec<(Place, Masked)>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,7 @@ pub struct Place {
     /// Just past the last character.
     pub end: Position,
     /// From the top-level value that holds the place; `None` outside any.
-    pub pointer: Option<String>,
+    pub pointer: Option<Masked>,
     pub excerpt: Option<Excerpt>,
 }
 

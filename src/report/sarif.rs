@@ -44,8 +44,8 @@ fn rule(rule: &Rule) -> Value {
 
 fn result(uri: &str, finding: &Located) -> Value {
     let text = match finding.help.as_str() {
-        "" => finding.message.clone(),
-        help => format!("{}; {help}", finding.message),
+        "" => finding.message.to_string(),
+        help => format!("{}; {help}", *finding.message),
     };
     let related = finding.related.iter().enumerate().map(|(id, (place, label))| {
         let mut location = location(uri, place);

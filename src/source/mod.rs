@@ -1,6 +1,7 @@
 //! From bytes to top-level JSON values: decompression, decoding, splitting and recovery.
 
 mod compression;
+mod document;
 mod encoding;
 mod limits;
 mod position;
@@ -11,9 +12,10 @@ mod split;
 mod window;
 
 pub use compression::Compression;
+pub use document::{Damage, Document};
 pub use encoding::Encoding;
 pub use limits::{Limits, ReadError};
 pub use position::Position;
 pub use rope::Source;
-pub use split::{Damage, Split, split};
+pub use split::split;
 pub use window::Window;

@@ -1,32 +1,14 @@
 //! Splits a file into its top-level values, and goes on after damage.
 
 use super::resync::{self, Layout};
-use super::salvage::{Salvaged, salvage};
-use super::{ReadError, Source, Window};
-use crate::json::{Fault, FaultKind, Node, Oddity, Parser, Resends, Span};
-
-#[derive(Debug, Default)]
-pub struct Split {
-    pub source: Source,
-    pub values: Vec<Node>,
-    pub damage: Vec<Damage>,
-    pub oddities: Vec<Oddity>,
-    /// Why decompression stopped early.
-    pub unpacking_fault: Option<String>,
-}
-
-/// A stretch that did not parse.
-#[derive(Debug)]
-pub struct Damage {
-    pub span: Span,
-    pub fault: Fault,
-    pub salvaged: Option<Salvaged>,
-}
+use super::salvage::salvage;
+use super::{Damage, Document, ReadError, Window};
+use crate::json::{Fault, FaultKind, Node, Parser, Resends, Span};
 
 /// Reads the whole file. With `resends`, repeats are skipped, and it is read a little at a time.
-pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Split, ReadError> {
+pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, ReadError> {
     let limit = usize::try_from(window.limits.value).unwrap_or(usize::MAX).min(usize::MAX - 1);
-    let mut splitter = Splitter { window, resends, limit, found: Split::default() };
+    let mut splitter = Splitter { window, resends, limit, found: Document::default() };
     let mut measured = false;
     while splitter.skip_separators()? {
         splitter.next_value()?;
@@ -38,7 +20,7 @@ pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Split, Read
     }
     let Splitter { mut window, found, .. } = splitter;
     let unpacking_fault = window.unpacking_fault.take();
-    Ok(Split { source: window.into_source(), unpacking_fault, ..found })
+    Ok(Document { source: window.into_source(), unpacking_fault, ..found })
 }
 
 const LARGE_FILE: u64 = 128 << 20;
@@ -51,7 +33,7 @@ struct Splitter<'r> {
     resends: Option<Resends>,
     /// The most bytes that one value may have.
     limit: usize,
-    found: Split,
+    found: Document,
 }
 
 impl Splitter<'_> {

@@ -1,12 +1,31 @@
 //! Small helpers for putting a recording's words in front of people.
 
+pub mod ansi;
+
 use std::borrow::Cow;
 
 const QUOTED_CHARACTERS: usize = 60;
+/// Stands on both sides of a quotation until it is printed. Unicode reserves it for such uses.
+const QUOTE_MARK: char = '\u{fdd0}';
 
-/// Recording text for the middle of a message: masked, short, on one line, in backticks.
+/// Marks input text for use inside a message. [`finish_quotes`] makes it fit to print.
+///
+/// Shortening is put off until then because masking has to come first: half a secret is no
+/// longer recognised.
 pub fn quote(text: &str) -> String {
-    format!("`{}`", printable(&shorten(&crate::privacy::mask(text), QUOTED_CHARACTERS)))
+    const KEPT_BYTES: usize = 4096;
+    let text = text[..text.floor_char_boundary(KEPT_BYTES)].replace(QUOTE_MARK, "\u{fffd}");
+    format!("{QUOTE_MARK}{text}{QUOTE_MARK}")
+}
+
+/// Applies `mask` to each piece of a message, then prints each [`quote`] short, on one line and in
+/// backticks.
+pub fn finish_quotes(message: &str, mask: impl Fn(&str) -> String) -> String {
+    let finish = |(index, piece)| match index % 2 {
+        0 => mask(piece),
+        _ => format!("`{}`", printable(&shorten(&mask(piece), QUOTED_CHARACTERS))),
+    };
+    message.split(QUOTE_MARK).enumerate().map(finish).collect()
 }
 
 /// At most `limit` characters, the last of them `…` if any were cut.
@@ -88,7 +107,7 @@ pub fn printable_lines(text: &str) -> String {
         line if line.trim_start().starts_with("::") => format!("· {line}"),
         line => line,
     };
-    text.lines().map(safe).collect::<Vec<_>>().join("\n")
+    finish_quotes(text, str::to_owned).lines().map(safe).collect::<Vec<_>>().join("\n")
 }
 
 /// "a token", "an API key".

@@ -7,7 +7,8 @@ use super::figures::{name, preview};
 use super::step::needs_no_result;
 use crate::analysis::{Outcome, Run, prompt_text};
 use crate::json::{Node, write};
-use crate::model::{self, Conversation, Provenance, Transcript};
+use crate::model::{self, Conversation, Provenance};
+use crate::recording::{Analysis, Recording};
 use crate::text::count;
 
 const TITLE_CHARACTERS: usize = 80;
@@ -26,10 +27,10 @@ pub struct About {
     pub redactions: Vec<String>,
 }
 
-pub fn about(transcript: &Transcript) -> About {
+pub fn about(recording: &Recording, analyses: &[&Analysis]) -> About {
     let mut about = About::default();
-    let header = transcript.header.clone().unwrap_or_default();
-    let model = transcript.conversations.iter().find_map(|conversation| {
+    let header = recording.header().as_deref().cloned().unwrap_or_default();
+    let model = analyses.iter().find_map(|Analysis { conversation, .. }| {
         conversation.model.as_deref().or(conversation.messages().find_map(|m| m.model.as_deref()))
     });
     fn text(text: &Option<model::Text>) -> Option<&str> {
@@ -43,7 +44,7 @@ pub fn about(transcript: &Transcript) -> About {
         ("Recorded on", text(&header.recorded_on)),
         ("Configuration", text(&header.configuration)),
         ("Note", text(&header.note)),
-        ("Format", transcript.format),
+        ("Format", recording.transcript.format),
     ];
     for (name, value) in facts {
         let value = preview(value.unwrap_or(""), FACT_CHARACTERS);
@@ -62,7 +63,7 @@ pub fn about(transcript: &Transcript) -> About {
 }
 
 /// The first sentence that a person typed.
-pub fn title(conversation: &Conversation, run: &Run<'_>) -> String {
+pub fn title(conversation: &Conversation, run: &Run) -> String {
     let prompt = run.tasks.iter().find_map(|task| task.prompt);
     let prompt = prompt.map(|id| prompt_text(&conversation[id])).unwrap_or_default();
     let is_words = |line: &&str| line.contains(char::is_alphabetic);
@@ -88,7 +89,7 @@ fn without_tags(line: &str) -> &str {
     inner.split_once("</").map_or(inner, |(words, _)| words)
 }
 
-pub fn counts(conversation: &Conversation, run: &Run<'_>) -> Vec<String> {
+pub fn counts(conversation: &Conversation, run: &Run) -> Vec<String> {
     let mut steps = count(run.steps.len(), "step");
     let outcomes = [
         (Outcome::Error, "failed"),

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::ansi::{self, Colour};
 use super::figures::{amount, name, size};
 use super::{DiffLine, Row, fields, plain};
 use crate::json;
 use crate::model::{Media, MediaKind, Part};
+use crate::text::ansi::{self, Colour};
 
 /// A longer text is shown as its head and its tail.
 const WHOLE_TEXT_BYTES: usize = 200_000;

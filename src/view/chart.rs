@@ -66,7 +66,7 @@ pub fn loads(conversation: &Conversation, catalogue: &[Mention]) -> Vec<Load> {
     loads
 }
 
-pub fn chart(conversation: &Conversation, run: &Run<'_>, loads: &[Load]) -> Option<Chart> {
+pub fn chart(conversation: &Conversation, run: &Run, loads: &[Load]) -> Option<Chart> {
     let usages = usages(conversation, run);
     if usages.iter().any(|(_, usage)| usage.input.is_some()) {
         return Some(in_tokens(usages));
@@ -78,7 +78,7 @@ pub fn chart(conversation: &Conversation, run: &Run<'_>, loads: &[Load]) -> Opti
 }
 
 /// Where only messages are recorded, each reply with usage stands for its request.
-fn usages(conversation: &Conversation, run: &Run<'_>) -> Vec<(Link, Usage)> {
+fn usages(conversation: &Conversation, run: &Run) -> Vec<(Link, Usage)> {
     if !conversation.requests.is_empty() {
         let usage = |request: &crate::model::Request| {
             let link = Link::to(conversation.number, "request", request.number);

@@ -6,7 +6,7 @@ use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, diff_ratio, group_diff_ops};
 
 use super::figures::amount;
-use super::plain;
+use crate::text::ansi::plain;
 use crate::text::shorten;
 
 const CONTEXT_LINES: usize = 3;

@@ -1,9 +1,10 @@
 //! One request in full, with its reply. Nothing here is cut.
 
 use super::figures::name;
-use super::plain;
 use crate::json::write;
 use crate::model::{self, Conversation, Message, MessageId, Part};
+use crate::privacy::Masked;
+use crate::text::ansi::plain;
 
 #[derive(Debug)]
 pub struct Exchange {
@@ -12,8 +13,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// `conversation` is that of a [`Masked`](super::Masked) transcript.
-    pub fn new(conversation: &Conversation, request: &model::Request) -> Self {
+    pub fn new(conversation: &Masked<Conversation>, request: &model::Request) -> Self {
         let mut sections = Vec::new();
         let model = conversation.model.iter().map(|model| format!("model: {model}"));
         let settings =

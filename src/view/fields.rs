@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::block::{self, Block};
 use super::figures::name;
-use super::plain;
 use crate::json::{Node, Value, write};
+use crate::text::ansi::plain;
 
 /// Past these, rows are harder to read than the JSON itself.
 const MOST_ROWS: usize = 150;

@@ -1,6 +1,6 @@
 //! Sizes, numbers and one-line previews.
 
-use super::plain;
+use crate::text::ansi::plain;
 use crate::text::shorten;
 
 const PATH_CHARACTERS: usize = 56;

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
 use serde::Serialize;
 
-use super::plain;
 use crate::json::Span;
 use crate::lint::{Finding, Level};
-use crate::model::Transcript;
+use crate::recording::Recording;
+use crate::text::ansi::plain;
 use crate::text::count;
 
 /// In one place. `check` is the tool for longer lists.
@@ -23,16 +22,27 @@ pub struct Flaw {
 }
 
 /// The findings that nothing has claimed yet, by where they start.
-pub struct Flaws<'a>(BTreeMap<(u64, usize), &'a Finding>);
+pub struct Flaws(BTreeMap<(u64, usize), Flaw>);
 
-impl<'a> Flaws<'a> {
-    pub fn of(findings: &'a [Finding], transcript: &Transcript) -> Self {
-        let shown: HashSet<usize> = transcript.conversations.iter().map(|c| c.number).collect();
+impl Flaws {
+    /// The warnings and errors of the conversation with this number, or of all.
+    pub fn of(recording: &Recording, number: Option<usize>) -> Self {
         let matters = |finding: &&Finding| {
-            finding.level > Level::Note && finding.conversation.is_none_or(|n| shown.contains(&n))
+            finding.level > Level::Note
+                && finding.conversation.zip(number).is_none_or(|(a, b)| a == b)
         };
-        let numbered = findings.iter().filter(matters).enumerate();
-        Self(numbered.map(|(index, finding)| ((finding.span.start, index), finding)).collect())
+        let flaw = |finding: &Finding| Flaw {
+            level: finding.level,
+            rule: Some(finding.rule),
+            // These quote private text, which may be from a field that no view shows.
+            message: match finding.rule {
+                "email" => "it holds an email address".into(),
+                "home-path" => "it holds a home folder that names a person".into(),
+                _ => plain(&recording.masker().message(&finding.message)).replace('\n', " "),
+            },
+        };
+        let numbered = recording.findings().iter().filter(matters).enumerate();
+        Self(numbered.map(|(index, found)| ((found.span.start, index), flaw(found))).collect())
     }
 
     /// Claims the findings that start within these places.
@@ -40,32 +50,23 @@ impl<'a> Flaws<'a> {
         let mut taken = Vec::new();
         for place in places {
             let within = self.0.extract_if((place.start, 0)..(place.end, 0), |_, _| true);
-            taken.extend(within.map(|(_, finding)| finding));
+            taken.extend(within.map(|(_, flaw)| flaw));
         }
-        flaws(&taken)
+        capped(taken)
     }
 
     pub fn rest(self) -> Vec<Flaw> {
-        flaws(&self.0.into_values().collect::<Vec<_>>())
+        capped(self.0.into_values().collect())
     }
 }
 
-fn flaws(findings: &[&Finding]) -> Vec<Flaw> {
-    let (shown, others) = findings.split_at(findings.len().min(MOST_SHOWN));
-    let flaw = |finding: &&Finding| Flaw {
-        level: finding.level,
-        rule: Some(finding.rule),
-        // These quote private text, which may be from a field that no view shows.
-        message: match finding.rule {
-            "email" => "it holds an email address".into(),
-            "home-path" => "it holds a home folder that names a person".into(),
-            _ => plain(&finding.message).replace('\n', " "),
-        },
-    };
-    let more = others.iter().map(|finding| finding.level).max().map(|level| Flaw {
+/// Keeps the first few, and adds a line that counts the others.
+fn capped(mut flaws: Vec<Flaw>) -> Vec<Flaw> {
+    let others = flaws.split_off(flaws.len().min(MOST_SHOWN));
+    flaws.extend(others.iter().map(|flaw| flaw.level).max().map(|level| Flaw {
         level,
         rule: None,
         message: format!("{}, which `turnlint check` lists", count(others.len(), "more flaw")),
-    });
-    shown.iter().map(flaw).chain(more).collect()
+    }));
+    flaws
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Block, Conversation, Entry};
-use crate::model;
+use crate::recording::Analysis;
 
 /// Words, which lead to `anchor` if that is on the page.
 #[derive(Clone, Debug, Serialize)]
@@ -34,9 +34,9 @@ impl Link {
 }
 
 /// Links each subagent's conversation with the step that started it, both ways.
-pub fn subagents(conversations: &[model::Conversation], views: &mut [Conversation]) {
+pub fn subagents(analyses: &[&Analysis], views: &mut [Conversation]) {
     let mut started: HashMap<&str, Vec<usize>> = HashMap::default();
-    for (index, conversation) in conversations.iter().enumerate() {
+    for (index, Analysis { conversation, .. }) in analyses.iter().enumerate() {
         if let Some(call_id) = &conversation.started_by {
             started.entry(call_id).or_default().push(index);
         }
@@ -50,7 +50,7 @@ pub fn subagents(conversations: &[model::Conversation], views: &mut [Conversatio
         for step in groups.flatten() {
             let children = step.call_id.as_deref().and_then(|id| started.remove(id));
             for child in children.into_iter().flatten() {
-                let number = conversations[child].number;
+                let number = analyses[child].conversation.number;
                 step.result.iter_mut().for_each(Block::read_as_prose);
                 step.subagents.push(Link::to(number, "conversation", number));
                 let words = format!("step {} of conversation {}", step.number, view.number);

@@ -5,7 +5,6 @@
 //! here holds a terminal code.
 
 mod about;
-mod ansi;
 mod block;
 mod chart;
 mod diff;
@@ -14,7 +13,6 @@ mod fields;
 mod figures;
 mod flaws;
 mod link;
-mod masking;
 mod numbered;
 mod request;
 mod select;
@@ -23,12 +21,11 @@ mod timeline;
 mod tool_call;
 mod verdict;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 pub use about::Tool;
-#[cfg(any(test, fuzzing))]
-pub use ansi::screen;
-pub use ansi::{Colour, plain};
 pub use block::{Block, Listing};
 pub use chart::Chart;
 pub use diff::{DiffLine, Mark};
@@ -36,16 +33,15 @@ pub use exchange::Exchange;
 pub use fields::Row;
 pub use flaws::Flaw;
 pub use link::Link;
-pub use masking::Masked;
 pub use request::{Mention, Request};
 pub use select::Surroundings;
 pub use step::Step;
 pub use timeline::{Entry, Message, Voice};
 pub use verdict::Verdict;
 
-use crate::analysis::{Vocabulary, analyse};
-use crate::lint::Finding;
-use crate::model;
+use crate::privacy::Masker;
+use crate::recording::{self, Analysis};
+use crate::text::ansi::plain;
 use about::Fact;
 use flaws::Flaws;
 
@@ -63,6 +59,9 @@ pub struct Recording {
     pub masked: bool,
     #[serde(skip)]
     pub conversations: Vec<Conversation>,
+    /// Masks what decoding the Markdown of a message reveals.
+    #[serde(skip)]
+    pub masker: Arc<Masker>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -95,14 +94,15 @@ pub enum Tone {
 }
 
 impl Recording {
-    /// Findings are marked where they occur, except for notes.
-    pub fn new(masked: &Masked, findings: &[Finding], vocabulary: &Vocabulary) -> Self {
-        let transcript = &masked.transcript;
-        let mut flaws = Flaws::of(findings, transcript);
-        let view = |conversation| Conversation::new(conversation, &mut flaws, vocabulary);
-        let mut conversations: Vec<_> = transcript.conversations.iter().map(view).collect();
-        link::subagents(&transcript.conversations, &mut conversations);
-        let about = about::about(transcript);
+    /// The view of the conversation with this number, or of all. Warnings and errors are marked
+    /// where they occur.
+    pub fn new(recording: &recording::Recording, number: Option<usize>) -> Self {
+        let analyses: Vec<_> = recording.analyses(number).collect();
+        let mut flaws = Flaws::of(recording, number);
+        let view = |analysis: &&Analysis| Conversation::new(analysis, &mut flaws);
+        let mut conversations: Vec<_> = analyses.iter().map(view).collect();
+        link::subagents(&analyses, &mut conversations);
+        let about = about::about(recording, &analyses);
         let first_title = conversations.iter().map(|c| &c.title).find(|title| !title.is_empty());
         Self {
             title: first_title.map_or("A recorded run", String::as_str).to_owned(),
@@ -110,30 +110,30 @@ impl Recording {
             facts: about.facts,
             redactions: about.redactions,
             flaws: flaws.rest(),
-            masked: masked.hid_secret,
+            masked: recording.masks_secret(number),
+            masker: Arc::clone(recording.masker()),
             conversations,
         }
     }
 }
 
 impl Conversation {
-    fn new(conversation: &model::Conversation, flaws: &mut Flaws, vocabulary: &Vocabulary) -> Self {
-        let run = analyse(conversation, vocabulary);
-        let steps = step::steps(conversation, &run, flaws);
-        let catalogue = request::catalogue(conversation, &run);
+    fn new(Analysis { conversation, run }: &Analysis, flaws: &mut Flaws) -> Self {
+        let steps = step::steps(conversation, run, flaws);
+        let catalogue = request::catalogue(conversation, run);
         let loads = chart::loads(conversation, &catalogue);
         Self {
             number: conversation.number,
             anchor: link::anchor(conversation.number, "conversation", conversation.number),
-            title: about::title(conversation, &run),
-            counts: about::counts(conversation, &run),
+            title: about::title(conversation, run),
+            counts: about::counts(conversation, run),
             started_by: None,
             remarks: conversation.remarks.iter().map(|remark| plain(remark).into()).collect(),
             tools: conversation.tools.iter().map(Tool::new).collect(),
-            chart: chart::chart(conversation, &run, &loads),
+            chart: chart::chart(conversation, run, &loads),
             entries: {
                 let requests = request::requests(conversation, &catalogue, &loads);
-                timeline::entries(conversation, &run, steps, requests, flaws)
+                timeline::entries(conversation, run, steps, requests, flaws)
             },
             catalogue,
         }

@@ -67,7 +67,7 @@ pub struct Rewritten {
 }
 
 /// A line for each message of the pool. Only requests need them.
-pub fn catalogue(conversation: &Conversation, run: &Run<'_>) -> Vec<Mention> {
+pub fn catalogue(conversation: &Conversation, run: &Run) -> Vec<Mention> {
     if conversation.requests.is_empty() {
         return Vec::new();
     }

@@ -38,12 +38,13 @@ pub struct Step {
     pub note: Option<String>,
 }
 
-pub fn steps(conversation: &Conversation, run: &Run<'_>, flaws: &mut Flaws) -> Vec<Step> {
+pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<Step> {
     let first_plan = run.steps.iter().find(|step| matches!(step.action, Action::Plan(_)));
     let mut files = Files::default();
-    let view = |step: &analysis::Step<'_>| {
-        let flaws =
-            flaws.take([Some(step.call.span), step.result.map(|r| r.span)].into_iter().flatten());
+    let view = |step: &analysis::Step| {
+        let flaws = flaws.take(
+            [Some(step.call.span), step.result.as_ref().map(|r| r.span)].into_iter().flatten(),
+        );
         let (call, result) = files.blocks(step);
         let (status, tone) = status(step);
         let matters = matches!(step.action, Action::Edit(_))
@@ -73,15 +74,15 @@ pub fn steps(conversation: &Conversation, run: &Run<'_>, flaws: &mut Flaws) -> V
     run.steps.iter().map(view).collect()
 }
 
-pub fn tool_name(step: &analysis::Step<'_>) -> String {
+pub fn tool_name(step: &analysis::Step) -> String {
     Some(name(&step.call.name)).filter(|name| !name.is_empty()).unwrap_or("(no tool)".into())
 }
 
-pub fn needs_no_result(step: &analysis::Step<'_>) -> bool {
+pub fn needs_no_result(step: &analysis::Step) -> bool {
     step.outcome == Outcome::Unanswered && (step.closing || step.call.shares_output)
 }
 
-fn status(step: &analysis::Step<'_>) -> (String, Tone) {
+fn status(step: &analysis::Step) -> (String, Tone) {
     let tests = |number: Option<u64>, verb: &str| match number {
         Some(number @ 1..) => format!("{} {verb}", count(number as usize, "test")),
         _ => format!("Tests {verb}"),
@@ -98,7 +99,7 @@ fn status(step: &analysis::Step<'_>) -> (String, Tone) {
     }
 }
 
-fn summary(step: &analysis::Step<'_>) -> String {
+fn summary(step: &analysis::Step) -> String {
     match &step.action {
         Action::Edit(edits) => {
             edits.iter().map(|e| path_end(&e.path)).collect::<Vec<_>>().join(", ")

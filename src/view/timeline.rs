@@ -8,6 +8,7 @@ use super::figures::{name, preview};
 use super::flaws::{Flaw, Flaws};
 use super::{Request, Step, Verdict};
 use crate::analysis::{Run, prompt_text};
+use crate::json::Span;
 use crate::model::{self, Conversation, Flag, MessageId, Part, Role, ToolResult};
 
 const PREVIEW_CHARACTERS: usize = 90;
@@ -52,7 +53,7 @@ pub enum Voice {
 
 pub fn entries(
     conversation: &Conversation,
-    run: &Run<'_>,
+    run: &Run,
     steps: Vec<Step>,
     requests: Vec<Request>,
     flaws: &mut Flaws,
@@ -60,7 +61,9 @@ pub fn entries(
     let mut writer = Writer {
         entries: Vec::new(),
         steps: steps.into_iter(),
-        answered: run.steps.iter().filter_map(|s| s.result).map(std::ptr::from_ref).collect(),
+        answered: (run.steps.iter())
+            .filter_map(|step| step.result_message.zip(step.result.as_ref().map(|r| r.span)))
+            .collect(),
     };
     let answers: HashMap<MessageId, &str> = run
         .tasks
@@ -77,7 +80,7 @@ pub fn entries(
         }
         let start = writer.entries.len();
         let injected = message.injected || run.injected.binary_search(&id).is_ok();
-        writer.message(message, injected, answers.get(&id).copied());
+        writer.message(id, message, injected, answers.get(&id).copied());
         writer.mark(start, message, flaws);
         while let Some((_, request)) =
             requests.next_if(|(before, request)| *before == position + 1 && !request.replied)
@@ -117,11 +120,17 @@ struct Writer {
     entries: Vec<Entry>,
     steps: std::vec::IntoIter<Step>,
     /// The results that their steps show.
-    answered: HashSet<*const ToolResult>,
+    answered: HashSet<(MessageId, Span)>,
 }
 
 impl Writer {
-    fn message(&mut self, message: &model::Message, injected: bool, answer: Option<&str>) {
+    fn message(
+        &mut self,
+        id: MessageId,
+        message: &model::Message,
+        injected: bool,
+        answer: Option<&str>,
+    ) {
         let start = self.entries.len();
         let last_call = message.parts.iter().rposition(|part| matches!(part, Part::Call(_)));
         let answer_is_all = answer.is_some_and(|answer| answer == message.text());
@@ -130,6 +139,7 @@ impl Writer {
             let in_answer = answer_is_all || answer.is_some() && Some(index) > last_call;
             match part {
                 Part::Call(_) => self.step(joins_group),
+                Part::Result(result) if self.answered.contains(&(id, result.span)) => {}
                 Part::Result(result) => self.stray(result),
                 Part::Reasoning(text) => self.say(start, Voice::Reasoning, "Reasoning", &text.text),
                 Part::Text(_) | Part::Refusal(_) if in_answer => {}
@@ -164,9 +174,6 @@ impl Writer {
     }
 
     fn stray(&mut self, result: &ToolResult) {
-        if self.answered.contains(&std::ptr::from_ref(result)) {
-            return;
-        }
         let text = result.text();
         let mut blocks = block::result_text(&text);
         blocks.extend(result.content.iter().flat_map(block::attachment));

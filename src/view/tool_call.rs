@@ -27,7 +27,7 @@ struct Version {
 
 impl Files {
     /// The blocks of the call, and of the result.
-    pub fn blocks(&mut self, step: &Step<'_>) -> (Vec<Block>, Vec<Block>) {
+    pub fn blocks(&mut self, step: &Step) -> (Vec<Block>, Vec<Block>) {
         let mut call = match &step.action {
             Action::Edit(edits) => edits.iter().flat_map(|edit| self.edit(edit, step)).collect(),
             Action::Command(script) => block::command(script),
@@ -38,10 +38,10 @@ impl Files {
         };
         call.splice(0..0, other_arguments(step));
         self.note_changes(step);
-        (call, step.result.map(|result| self.result(result, step)).unwrap_or_default())
+        (call, step.result.as_ref().map(|result| self.result(result, step)).unwrap_or_default())
     }
 
-    fn edit(&self, edit: &FileEdit, step: &Step<'_>) -> Vec<Block> {
+    fn edit(&self, edit: &FileEdit, step: &Step) -> Vec<Block> {
         let diff = |caption: &str, lines| Block::Diff {
             path: name(&edit.path),
             caption: caption.to_owned(),
@@ -67,7 +67,7 @@ impl Files {
         }
     }
 
-    fn note_changes(&mut self, step: &Step<'_>) {
+    fn note_changes(&mut self, step: &Step) {
         if !step.changes_files() {
             return;
         }
@@ -91,7 +91,7 @@ impl Files {
         }
     }
 
-    fn result(&mut self, result: &ToolResult, step: &Step<'_>) -> Vec<Block> {
+    fn result(&mut self, result: &ToolResult, step: &Step) -> Vec<Block> {
         let text = result.text();
         let output = command_output(&text);
         let mut blocks = match &step.action {
@@ -118,7 +118,7 @@ impl Files {
         blocks
     }
 
-    fn file(&mut self, path: &str, text: &str, step: &Step<'_>) -> Vec<Block> {
+    fn file(&mut self, path: &str, text: &str, step: &Step) -> Vec<Block> {
         let language = extension(path);
         let numbered = Numbered::find(text);
         if numbered.is_none() && text.starts_with("{\"") && language != Some("json") {
@@ -175,7 +175,7 @@ fn plan_item(item: &crate::analysis::PlanItem) -> PlanItem {
 }
 
 /// The arguments that the step's own blocks and summary do not show.
-fn other_arguments(step: &Step<'_>) -> Vec<Block> {
+fn other_arguments(step: &Step) -> Vec<Block> {
     let Some(arguments) = &step.arguments else {
         return match step.action {
             Action::Other => block::code(&step.call.arguments.text(), None, None),

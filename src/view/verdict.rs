@@ -28,9 +28,9 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn new(conversation: &Conversation, run: &Run<'_>, task: &Task, number: usize) -> Self {
+    pub fn new(conversation: &Conversation, run: &Run, task: &Task, number: usize) -> Self {
         let (headline, tone) = headline(task);
-        let tool = |step: &Step<'_>| {
+        let tool = |step: &Step| {
             Link::to(conversation.number, "step", step.number).saying(tool_name(step))
         };
         Self {

@@ -9,19 +9,19 @@ use ignore::WalkBuilder;
 
 use super::FileError;
 use super::publish::MANIFEST;
-use crate::document::{self, Document, ReadOptions};
 use crate::lesson::{Folder, Unavailable, paths};
+use crate::recording::Recording;
+use crate::settings::Settings;
 
 pub struct CourseFolder {
     /// As the user named it, for messages.
     named: PathBuf,
     real: PathBuf,
-    options: ReadOptions,
     files: OnceLock<Vec<String>>,
 }
 
 impl CourseFolder {
-    pub fn open(folder: &Path, options: ReadOptions) -> Result<Self, FileError> {
+    pub fn open(folder: &Path) -> Result<Self, FileError> {
         let real = real_path(folder);
         fs::read_dir(&real).map_err(|error| match error.kind() {
             ErrorKind::NotADirectory => {
@@ -29,7 +29,7 @@ impl CourseFolder {
             }
             _ => FileError::io("open", folder, &error),
         })?;
-        Ok(Self { named: folder.to_owned(), real, options, files: OnceLock::new() })
+        Ok(Self { named: folder.to_owned(), real, files: OnceLock::new() })
     }
 
     pub fn name(&self) -> String {
@@ -118,11 +118,10 @@ impl Folder for CourseFolder {
         fs::read(self.locate(path)?).map_err(unavailable)
     }
 
-    fn recording(&self, path: &str) -> Result<Document, Unavailable> {
+    fn recording(&self, path: &str, settings: Settings) -> Result<Recording, Unavailable> {
         let file = fs::File::open(self.locate(path)?).map_err(unavailable)?;
         let size = file.metadata().ok().map(|metadata| metadata.len());
-        document::read(file, size, &self.options)
-            .map_err(|e| Unavailable::Unreadable(e.to_string()))
+        Recording::read(file, size, settings).map_err(|e| Unavailable::Unreadable(e.to_string()))
     }
 
     fn files(&self) -> &[String] {

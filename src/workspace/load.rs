@@ -5,7 +5,10 @@ use std::io::{self, Read};
 use std::path::{MAIN_SEPARATOR, Path};
 
 use super::FileError;
-use crate::document::{self, Document, Part, ReadOptions};
+use super::parts::read_in_parts;
+use crate::recording::Recording;
+use crate::report::Part;
+use crate::settings::Settings;
 
 /// The path that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
@@ -19,19 +22,19 @@ pub fn name_of(path: &Path) -> String {
     plain.unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
-pub fn load(path: &Path, options: &ReadOptions) -> Result<Document, FileError> {
+pub fn load(path: &Path, settings: Settings) -> Result<Recording, FileError> {
     let (reader, size) = open(path).map_err(|error| FileError::io("read", path, &error))?;
-    document::read(reader, size, options).map_err(|error| FileError::reading(path, &error))
+    Recording::read(reader, size, settings).map_err(|error| FileError::reading(path, &error))
 }
 
-/// See [`document::read_in_parts`].
+/// See [`read_in_parts`].
 pub fn load_in_parts<T: Send>(
     path: &Path,
-    options: &ReadOptions,
-    make: impl Fn(Document, bool) -> T + Sync,
+    settings: &Settings,
+    make: impl Fn(Recording, bool) -> T + Sync,
 ) -> Result<Vec<Part<T>>, FileError> {
     let (reader, size) = open(path).map_err(|error| FileError::io("read", path, &error))?;
-    document::read_in_parts(reader, size, options, make).map_err(|e| FileError::reading(path, &e))
+    read_in_parts(reader, size, settings, make).map_err(|e| FileError::reading(path, &e))
 }
 
 fn open(path: &Path) -> io::Result<(Box<dyn Read + Send>, Option<u64>)> {

@@ -4,6 +4,7 @@ mod config;
 mod course_folder;
 mod error;
 mod load;
+mod parts;
 mod publish;
 mod walk;
 mod watch;

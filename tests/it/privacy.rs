@@ -136,3 +136,25 @@ fn convert_copies_a_secret_and_warns() {
     assert!(done.out.contains(&token()) && done.err.contains("holds 1 secret"), "{done:?}");
     assert!(!shows(&done.err, &token()));
 }
+
+#[test]
+fn no_report_shows_private_text_that_is_a_key_or_an_id() {
+    let (secret, name) = (password(), "Ines/Varga");
+    let long_name = format!("{} {name}", "x".repeat(52));
+    let messages = [
+        json!({"role": "user", "content": format!("DB_PASSWORD={secret}"), "cache": {&secret: "NaN"}}),
+        json!({"role": "assistant", "toolCalls": [{"id": secret, "function": {"name": long_name}}]}),
+    ];
+    let folder = Folder::with(json!({name: messages}).to_string().replace("\"NaN\"", "NaN"));
+    folder.write("turnlint.toml", format!("[privacy]\ndeny = ['{name}']\n"));
+    for format in ["text", "json", "sarif", "github"] {
+        let report = folder.run(&format!("check -v --format {format} input.json")).exits(1).out;
+        assert!(
+            report.contains("dangling-call") && report.contains("nonstandard-json"),
+            "{report}"
+        );
+        assert!(!report.contains(&secret) && !report.contains("Ines"), "{report}");
+    }
+    let losses = folder.run("convert --to anthropic input.json").exits(0).err;
+    assert!(!losses.contains(&secret) && !losses.contains("Ines"), "{losses}");
+}

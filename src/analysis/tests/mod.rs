@@ -59,11 +59,11 @@ impl Script {
         self.step("bash", &json::write::compact(&arguments), output)
     }
 
-    pub fn run(&self) -> Run<'_> {
+    pub fn run(&self) -> Run {
         analyse(&self.0, &Vocabulary::default())
     }
 
-    fn last_step(&self) -> Step<'_> {
+    fn last_step(&self) -> Step {
         self.run().steps.pop().unwrap()
     }
 }

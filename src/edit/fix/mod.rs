@@ -1,7 +1,4 @@
-//! Mends what has one right remedy.
-//!
-//! Each fix is a pass that edits all its places at once. The file is then read and checked again,
-//! and the pass is kept only if it did good and no harm.
+//! The edits that fix findings. Each fix is a pass that edits all its places at once.
 
 mod entries;
 mod lists;
@@ -11,34 +8,33 @@ mod spelling;
 
 use foldhash::HashSet;
 
-use super::splice::{self, Edit};
-use super::{Refusal, can_be_written_back, reread};
-use crate::document::{Document, ReadOptions};
+use super::splice::Edit;
 use crate::json::Span;
-use crate::lint::{self, Finding, Level};
-use crate::model::Conversation;
-use crate::settings::Settings;
-use crate::source::Encoding;
+use crate::lint::{FileContext, Finding};
+use crate::model::{Conversation, Transcript};
+use crate::source::Document;
 
+/// How much a fix may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Safety {
     /// Keeps the meaning.
     Safe,
-    /// Alters the record.
+    /// Alters the record: moves a result, or adds a placeholder for a missing one.
     Unsafe,
 }
 
-struct Pass {
-    rule: &'static str,
-    safety: Safety,
+pub struct Pass {
+    pub rule: &'static str,
+    pub safety: Safety,
     edits: fn(&Draft<'_>) -> Vec<Edit>,
 }
 
-const LAYOUT: &str = "layout";
-const ORDER: &str = "out-of-order-result";
+pub const LAYOUT: &str = "layout";
+pub const ORDER: &str = "out-of-order-result";
 
 /// Ordering comes last, since the passes before it add results at the end of their batch.
-const PASSES: [Pass; 6] = [
+pub const PASSES: [Pass; 6] = [
     Pass { rule: LAYOUT, safety: Safety::Safe, edits: spelling::one_record_a_line },
     Pass { rule: "mixed-dialect", safety: Safety::Safe, edits: spelling::one_dialect },
     Pass { rule: "result-before-call", safety: Safety::Unsafe, edits: results::early },
@@ -47,20 +43,10 @@ const PASSES: [Pass; 6] = [
     Pass { rule: ORDER, safety: Safety::Safe, edits: order::edits },
 ];
 
-/// One fix can clear the way for an earlier one.
-const ROUNDS: usize = 3;
-
-pub struct Fixed {
-    pub document: Document,
-    /// What is left.
-    pub findings: Vec<Finding>,
-    /// How many findings went away.
-    pub count: usize,
-}
-
 /// What a pass works from.
 struct Draft<'a> {
     document: &'a Document,
+    transcript: &'a Transcript,
     format: &'static str,
     text: &'a [u8],
     /// Those of the pass's rule.
@@ -74,77 +60,17 @@ impl<'a> Draft<'a> {
 
     fn flagged_conversations(&self) -> impl Iterator<Item = &'a Conversation> {
         let numbers: HashSet<_> = self.findings.iter().filter_map(|f| f.conversation).collect();
-        let conversations = self.document.transcript.conversations.iter();
+        let conversations = self.transcript.conversations.iter();
         conversations.filter(move |conversation| numbers.contains(&conversation.number))
     }
 }
 
-/// Fixes those of `findings` that can be, up to `safety`. `None` if nothing changed.
-pub fn fix(
-    document: &Document,
-    findings: &[Finding],
-    settings: &Settings,
-    options: &ReadOptions,
-    safety: Safety,
-) -> Result<Option<Fixed>, Refusal> {
-    let mut fixed: Option<Fixed> = None;
-    for _ in 0..ROUNDS {
-        let count_before = fixed.as_ref().map(|fixed| fixed.count);
-        for pass in PASSES.iter().filter(|pass| pass.safety <= safety) {
-            let (document, findings, count) = match &fixed {
-                Some(fixed) => (&fixed.document, &fixed.findings[..], fixed.count),
-                None => (document, findings, 0),
-            };
-            if let Some(next) = pass.run(document, findings, settings, options)? {
-                fixed = Some(Fixed { count: count + next.count, ..next });
-            }
-        }
-        if fixed.as_ref().map(|fixed| fixed.count) == count_before {
-            break;
-        }
-    }
-    Ok(fixed)
-}
-
 impl Pass {
-    fn run(
-        &self,
-        document: &Document,
-        findings: &[Finding],
-        settings: &Settings,
-        options: &ReadOptions,
-    ) -> Result<Option<Fixed>, Refusal> {
-        let own: Vec<_> = findings.iter().filter(|finding| finding.rule == self.rule).collect();
-        let Some(format) = document.transcript.format.filter(|_| !own.is_empty()) else {
-            return Ok(None);
-        };
-        let text = document.source.bytes(document.source.whole());
-        let draft = Draft { document, format, text: &text, findings: own };
-        let edits = (self.edits)(&draft);
-        if edits.is_empty() {
-            return Ok(None);
-        }
-        if !can_be_written_back(document) {
-            return Err(Refusal::Lossy);
-        }
-        let encoding = if self.rule == LAYOUT { Encoding::Utf8 } else { document.source.encoding };
-        let next = reread(document, &splice::apply(&text, edits), encoding, options)?;
-        let left = lint::lint(&next, settings);
-        let count = draft.findings.len().saturating_sub(number_of(self.rule, &left));
-        let is_better = count > 0
-            && next.transcript.problems.len() <= document.transcript.problems.len()
-            && !adds_a_fault(findings, &left);
-        Ok(is_better.then_some(Fixed { document: next, findings: left, count }))
+    /// The edits for those of `findings` that are this pass's. `text` is the whole file.
+    pub fn edits(&self, file: FileContext<'_>, text: &[u8], findings: &[Finding]) -> Vec<Edit> {
+        let FileContext { document, transcript, .. } = file;
+        let findings = findings.iter().filter(|finding| finding.rule == self.rule).collect();
+        let format = transcript.format.unwrap_or_default();
+        (self.edits)(&Draft { document, transcript, format, text, findings })
     }
-}
-
-fn number_of(rule: &str, findings: &[Finding]) -> usize {
-    findings.iter().filter(|finding| finding.rule == rule).count()
-}
-
-fn adds_a_fault(before: &[Finding], after: &[Finding]) -> bool {
-    let faults =
-        after.iter().filter(|finding| finding.level > Level::Note && finding.rule != ORDER);
-    let rules: HashSet<_> = faults.map(|finding| finding.rule).collect();
-    rules.into_iter().any(|rule| number_of(rule, after) > number_of(rule, before))
 }

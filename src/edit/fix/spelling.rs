@@ -8,7 +8,7 @@ use crate::json::{Node, write};
 
 /// Nothing for a damaged file, in which it is not known where the records are.
 pub fn one_record_a_line(draft: &Draft<'_>) -> Vec<Edit> {
-    let Some(text) = str::from_utf8(draft.text).ok().filter(|_| draft.document.damaged.is_empty())
+    let Some(text) = str::from_utf8(draft.text).ok().filter(|_| draft.document.damage.is_empty())
     else {
         return Vec::new();
     };
@@ -26,6 +26,6 @@ pub fn one_record_a_line(draft: &Draft<'_>) -> Vec<Edit> {
 }
 
 pub fn one_dialect(draft: &Draft<'_>) -> Vec<Edit> {
-    let keys = formats::respellings(&draft.document.transcript).into_iter();
+    let keys = formats::respellings(draft.transcript).into_iter();
     keys.map(|(span, key)| Edit::replace(span, write::quoted(key))).collect()
 }

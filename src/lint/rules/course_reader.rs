@@ -23,13 +23,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    let (document, survey) = (file.document, file.survey());
-    let private = survey.spots.iter().filter(|spot| spot.hit.kind.is_private());
-    let headers = survey.headers.iter().flat_map(|object| &object.keys);
+    let (document, scan) = (file.document, file.cache.scan());
+    let private = scan.matches.iter().filter(|found| found.hit.kind.is_private());
+    let headers = scan.headers.iter().flat_map(|object| &object.keys);
     let mut reported: Vec<_> =
-        private.map(|spot| spot.span).chain(headers.map(|key| key.2)).collect();
+        private.map(|found| found.span).chain(headers.map(|key| key.2)).collect();
     reported.sort();
-    let objections = course_objections(&document.source, &document.values, &document.transcript);
+    let objections = course_objections(&document.source, &document.values, file.transcript);
     let mut seen = foldhash::HashSet::default();
     for objection in objections {
         // A label such as `api_key=` is reported as well as its value: `redact` leaves it.

@@ -41,8 +41,8 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
     for pair in scope.pairing.pairs.iter().filter(|pair| pair.result.is_none()) {
         let call = pair.call.item;
         let is_pending = scope.request.is_none() && Some(pair.call.position) == last_turn;
-        if is_pending && scope.settings.allow_pending
-            || scope.settings.vocabulary.is_closing_tool(&call.name)
+        if is_pending && scope.file.settings.allow_pending
+            || scope.file.vocabulary.is_closing_tool(&call.name)
             || call.shares_output
             || scope.result_may_be_lost(pair)
             || sent_back.get(&pair.call.message).is_some_and(|ids| !ids.contains(&call.id))

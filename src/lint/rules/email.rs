@@ -20,9 +20,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    for spot in file.survey().distinct(Kind::Email) {
-        let message = format!("{} is an email address", quote(&spot.hit.text));
+    for found in file.cache.scan().distinct(Kind::Email) {
+        let message = format!("{} is an email address", quote(&found.hit.text));
         let help = "run `turnlint redact`, or add it to `allow` under [privacy] in turnlint.toml";
-        findings.push(Finding::new(spot.span, message, help));
+        findings.push(Finding::new(found.span, message, help));
     }
 }

@@ -18,10 +18,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    for spot in file.survey().distinct(Kind::HiddenText) {
-        let first = spot.hit.text.chars().next().map_or(0, u32::from);
-        let message = format!("this text holds {} (U+{first:04X})", spot.hit.reason);
+    for found in file.cache.scan().distinct(Kind::HiddenText) {
+        let first = found.hit.text.chars().next().map_or(0, u32::from);
+        let message = format!("this text holds {} (U+{first:04X})", found.hit.reason);
         let help = "a reader does not see what the model saw; remove them, or point them out";
-        findings.push(Finding::new(spot.span, message, help));
+        findings.push(Finding::new(found.span, message, help));
     }
 }

@@ -19,10 +19,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    for spot in file.survey().distinct(Kind::HomePath) {
-        let message = format!("this home folder names the user {}", quote(&spot.hit.text));
+    for found in file.cache.scan().distinct(Kind::HomePath) {
+        let message = format!("this home folder names the user {}", quote(&found.hit.text));
         let help =
             "run `turnlint redact`, or add the name to `allow` under [privacy] in turnlint.toml";
-        findings.push(Finding::new(spot.span, message, help));
+        findings.push(Finding::new(found.span, message, help));
     }
 }

@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
     let mut reported = HashSet::default();
-    for object in &file.survey().headers {
+    for object in &file.cache.scan().headers {
         for (_, key, span) in &object.keys {
             if reported.insert((&object.parent, key)) {
                 let message = format!("{} holds recorded HTTP headers", quote(key));

@@ -24,7 +24,7 @@ mod placeholder_metadata;
 mod reply_changed;
 mod result_before_call;
 mod reused_call_id;
-pub(super) mod schema;
+mod schema;
 mod secret;
 mod sequence;
 mod syntax;

@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    let header = file.document.transcript.header.as_ref();
+    let header = file.transcript.header.as_ref();
     let Some(header) = header.filter(|it| it.provenance == Some(Provenance::TeacherRecording))
     else {
         return;

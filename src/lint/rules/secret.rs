@@ -21,9 +21,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    for spot in file.survey().distinct(Kind::Secret) {
-        let what = with_article(&spot.hit.reason);
-        let (message, help) = match spot.hit.evidence {
+    for found in file.cache.scan().distinct(Kind::Secret) {
+        let what = with_article(&found.hit.reason);
+        let (message, help) = match found.hit.evidence {
             Evidence::Itself => (
                 format!("this is {what}"),
                 "revoke it, then run `turnlint redact` to replace every copy",
@@ -33,12 +33,12 @@ fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
                 "revoke it and run `turnlint redact`; if it is none, add it to `allow` under [privacy]",
             ),
         };
-        findings.push(Finding::new(spot.span, message, help));
+        findings.push(Finding::new(found.span, message, help));
     }
-    for spot in file.survey().distinct(Kind::Denied) {
-        let message = format!("this is on the deny list, as {}", spot.hit.reason);
+    for found in file.cache.scan().distinct(Kind::Denied) {
+        let message = format!("this is on the deny list, as {}", found.hit.reason);
         findings.push(Finding::new(
-            spot.span,
+            found.span,
             message,
             "run `turnlint redact` to replace every copy",
         ));

@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    let (requests, damaged) = (&context.conversation.requests, &context.document.damaged);
+    let (requests, damaged) = (&context.conversation.requests, &context.file.document.damage);
     let number_of = |index: usize| Some(requests.get(index)?.sequence?.0);
     let (mut expected, mut index) = (1, 0);
     while let Some(request) = requests.get(index) {
@@ -32,8 +32,8 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             continue;
         };
         let from = previous.map_or(0, |previous| previous.span.end);
-        let next_damage = damaged.get(damaged.partition_point(|damage| damage.start < from));
-        let follows_damage = next_damage.is_some_and(|damage| damage.start < span.start);
+        let next_damage = damaged.get(damaged.partition_point(|damage| damage.span.start < from));
+        let follows_damage = next_damage.is_some_and(|damage| damage.span.start < span.start);
         let mut report = |fault: String, help: &str| findings.push(Finding::new(span, fault, help));
         let (next, after) = (number_of(index), expected.saturating_add(1));
         let swapped_with =

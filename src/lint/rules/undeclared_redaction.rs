@@ -20,12 +20,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
-    let header = file.document.transcript.header.as_ref();
+    let header = file.transcript.header.as_ref();
     let declared = header.and_then(|header| header.redactions.as_ref());
     let Some(list) = declared.filter(|list| list.reasons.is_empty()) else { return };
-    if let Some(spot) = file.survey().distinct(Kind::Marker).next() {
+    if let Some(found) = file.cache.scan().distinct(Kind::Marker).next() {
         let message = "text was redacted here, but the header lists no redactions";
-        let finding = Finding::new(spot.span, message, "add the reason to the header's list");
+        let finding = Finding::new(found.span, message, "add the reason to the header's list");
         findings.push(finding.related(list.span, "the empty list"));
     }
 }

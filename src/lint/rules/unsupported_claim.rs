@@ -1,6 +1,5 @@
-use crate::analysis::{Claim, Task, Tests, analyse, may_claim};
+use crate::analysis::{Claim, Task, Tests, may_claim};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
-use crate::privacy::mask;
 use crate::text::quote;
 
 pub static RULE: Rule = Rule {
@@ -28,11 +27,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    let (conversation, vocabulary) = (context.conversation, &context.settings.vocabulary);
+    let (conversation, vocabulary) = (context.conversation, context.file.vocabulary);
     if !may_claim(conversation, vocabulary) {
         return;
     }
-    let run = analyse(conversation, vocabulary);
+    let run = context.file.cache.run(conversation);
     for task in run.tasks.iter().filter(|task| task.claim != Claim::Supported) {
         let Some((words, span)) = &task.claim_words else { continue };
         // The run that proves it may be in a record that could not be read.
@@ -42,12 +41,12 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             continue;
         }
         let (evidence, help) = evidence(task);
-        let words = quote(&mask(words).trim_end_matches(['.', '!']).replace(['`', '*'], ""));
+        let words = quote(&words.trim_end_matches(['.', '!']).replace(['`', '*'], ""));
         let mut finding =
             Finding::new(*span, format!("the answer says {words}, but {evidence}"), help);
         let step = |number: Option<usize>| Some(&run.steps[number? - 1]);
         if let Some(test) = step(task.last_test_step) {
-            let place = test.result.map_or(test.call.span, |result| result.span);
+            let place = test.result.as_ref().map_or(test.call.span, |result| result.span);
             finding = finding.related(place, "the last test run");
         }
         if let Some(change) = step(task.last_change_step).filter(|_| task.tests == Tests::Stale) {

@@ -1,7 +1,7 @@
 //! What stands around an `@`: an email address, or the password in a URL.
 
 use super::entropy::{is_placeholder, is_random, is_reference};
-use super::{Kind, Match, is_among, is_word, run_end, run_start};
+use super::{Detection, Kind, is_among, is_word, run_end, run_start};
 
 /// Country codes, less those that more often end a file's name (`.py`, `.md`).
 const COUNTRIES: &str = "ac ad ae af ag ai al am ao ar at au az ba bb bd be bf bg bh bi bj bm bn \
@@ -33,7 +33,7 @@ const NOBODY: &str = "git hg svn you your yourname your.name your_name your-name
 const BOTS: &str = "bot openhands codex copilot cursoragent aider dependabot renovate action actions \
     github-actions";
 
-pub fn at(text: &str, at: usize) -> Option<Match> {
+pub fn at(text: &str, at: usize) -> Option<Detection> {
     // A decorator or a mention, as most are.
     if text.as_bytes()[..at].last().is_none_or(u8::is_ascii_whitespace) {
         return None;
@@ -58,7 +58,7 @@ fn authority_start(text: &str, at: usize) -> Option<usize> {
 }
 
 /// A generated password may hold a `/` that nobody escaped. `host:8080/pkg@1` has a port instead.
-fn slashed_password(text: &str, at: usize) -> Option<Match> {
+fn slashed_password(text: &str, at: usize) -> Option<Detection> {
     let from = run_start(text, at, 256, |byte| is_authority(byte) || byte == b'/');
     let start = from + text[from..at].rfind("://")? + "://".len();
     let (user, password) = text[start..at].split_once(':')?;
@@ -70,7 +70,7 @@ fn slashed_password(text: &str, at: usize) -> Option<Match> {
     (is_user && !is_port && is_random(password)).then(|| url_password(text, start, at))?
 }
 
-fn url_password(text: &str, start: usize, at: usize) -> Option<Match> {
+fn url_password(text: &str, start: usize, at: usize) -> Option<Detection> {
     const USUAL: &str = "password passwd pass pwd pw p secret token key x test mypassword mypass \
         mysecretpassword password123 pass123 admin root guest postgres x-oauth-basic bar";
     // A password may hold an `@` itself: the host follows the last.
@@ -87,10 +87,10 @@ fn url_password(text: &str, start: usize, at: usize) -> Option<Match> {
         password.len() >= 3 && password != user && !is_among(password, USUAL) && !is_named()
     };
     (is_secret && !is_placeholder(password) && !is_reference(password))
-        .then(|| Match::secret(end - password.len()..end, "password").introduced_at(start))
+        .then(|| Detection::secret(end - password.len()..end, "password").introduced_at(start))
 }
 
-fn email(text: &str, at: usize) -> Option<Match> {
+fn email(text: &str, at: usize) -> Option<Detection> {
     let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
     let (host, top) = domain.rsplit_once('.')?;
@@ -121,7 +121,7 @@ fn email(text: &str, at: usize) -> Option<Match> {
         || matches!(after.as_bytes(), [b':', next, ..] if is_word(*next))
             && is_among(local, "root ubuntu deploy");
     (is_top_level && !is_code && !is_login && !is_made_up(local, host, top))
-        .then(|| Match::new(Kind::Email, start..end, "email address"))
+        .then(|| Detection::new(Kind::Email, start..end, "email address"))
 }
 
 /// Where a name such as `o'brien` starts, if `start` is after its apostrophe. `f'…'` is a string.

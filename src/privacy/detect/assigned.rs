@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::judge::is_label;
 use super::name::{LONGEST_NAME, Role, is_plural, role};
 use super::sign::{after_gap, after_sign, is_in_cell, is_variable, paired_value, unwrapped};
-use super::{Match, Plain, is_word, run_end, run_start, value};
+use super::{Detection, Plain, is_word, run_end, run_start, value};
 
 /// A name in the text, a sign that assigns, and a value or a list of them.
-pub fn at(plain: &Plain, cue: Range<usize>) -> Vec<Match> {
+pub fn at(plain: &Plain, cue: Range<usize>) -> Vec<Detection> {
     let text = plain.text();
     let Some((name, role, at)) = assignment(text, cue) else { return Vec::new() };
     let word = &text[name.clone()];
@@ -25,14 +25,14 @@ pub fn at(plain: &Plain, cue: Range<usize>) -> Vec<Match> {
 }
 
 /// A string that is the value of a JSON key.
-pub fn named(name: &str, plain: &Plain) -> Option<Match> {
+pub fn named(name: &str, plain: &Plain) -> Option<Detection> {
     const SHORTEST: usize = 8;
     if plain.text().len() < SHORTEST {
         return None;
     }
     let found = value::whole(plain, role(name)?)?;
     (!is_plural(name) || !is_label(&plain.text()[found.range.clone()]))
-        .then(|| Match::from_outside(found.kind, found.range, &found.reason))
+        .then(|| Detection::from_outside(found.kind, found.range, &found.reason))
 }
 
 /// The name around a cue, what it says of its value, and where that starts.
@@ -67,7 +67,7 @@ fn values(
     mut role: Role,
     mut at: usize,
     is_bracketed: bool,
-) -> Vec<Match> {
+) -> Vec<Detection> {
     const MOST_HARMLESS: usize = 8;
     let text = plain.text();
     let is_list = is_bracketed || is_plural(name) || is_item(text, at);
@@ -102,7 +102,7 @@ fn values(
     found
 }
 
-fn listed(plain: &Plain, at: usize, role: Role) -> Option<Match> {
+fn listed(plain: &Plain, at: usize, role: Role) -> Option<Detection> {
     value::at(plain, at, role).filter(|found| !is_label(&plain.text()[found.range.clone()]))
 }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::name::Role;
-use super::{Match, Plain, run_end, value};
+use super::{Detection, Plain, run_end, value};
 
 /// `mysql -pPASSWORD`, and the same for `mysqldump` and the other tools.
-pub fn mysql_option(plain: &Plain, cue: Range<usize>) -> Option<Match> {
+pub fn mysql_option(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
     let text = plain.text();
     let command = &text[cue.end..run_end(text, cue.end, 200, |byte| !b"\n|".contains(&byte))];
     let start = command.find(" -p").map(|flag| cue.end + flag + " -p".len());
@@ -15,7 +15,7 @@ pub fn mysql_option(plain: &Plain, cue: Range<usize>) -> Option<Match> {
 }
 
 /// `IDENTIFIED BY 'PASSWORD'`.
-pub fn identified_by(plain: &Plain, cue: Range<usize>) -> Option<Match> {
+pub fn identified_by(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
     // In prose, things are identified by ids in double quotes or backticks.
     let quote = plain.text()[cue.end..].starts_with('\'').then_some(cue.end);
     let found = quote.and_then(|quote| value::at(plain, quote, Role::Password));

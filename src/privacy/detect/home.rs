@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Kind, Match, is_among, is_word, run_end, run_start};
+use super::{Detection, Kind, is_among, is_word, run_end, run_start};
 
 /// Accounts that systems and images come with, and the names that manuals use.
 const NOBODY: &str = "user users username user_name user-name name yourname your_name your-name \
@@ -21,7 +21,7 @@ const MOUNTS: &str = "var usr export data nfs mnt net host private volumes rootf
 const FILE_TYPES: &str =
     "html htm php js jsx ts tsx css json md txt py rb vue svg png jpg yml yaml sh";
 
-pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
     // The separators before and after `home` or `Users`.
     let (before, after) = match &text[cue.clone()] {
         "Users" => (cue.start.checked_sub(1)?, cue.end),
@@ -46,7 +46,7 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
         && !is_among(&name.replace(' ', ""), "allusers defaultuser yourname username")
         && !is_file;
     let range = after + 1..after + 1 + name.len();
-    is_person.then(|| Match::new(Kind::HomePath, range, "user name").introduced_at(before))
+    is_person.then(|| Detection::new(Kind::HomePath, range, "user name").introduced_at(before))
 }
 
 /// Whether the separator at `at` starts a path, or follows a drive or a mount point.

@@ -6,7 +6,7 @@ use super::entropy::is_random;
 use super::judge::{SAMPLE, is_stand_in};
 use super::name::{LONGEST_NAME, Role};
 use super::sign::after_sign;
-use super::{Match, Plain, is_base64, is_word, run_end, run_start, value};
+use super::{Detection, Plain, is_base64, is_word, run_end, run_start, value};
 
 fn is_token_byte(byte: u8) -> bool {
     is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
@@ -22,17 +22,18 @@ fn token_at(text: &str, start: usize, shortest: usize) -> Option<Range<usize>> {
     })
 }
 
-pub fn bearer(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn bearer(text: &str, cue: Range<usize>) -> Option<Detection> {
     let word = text[..cue.start].strip_suffix(['b', 'B'])?.len();
     let start = run_end(text, cue.end, 8, |byte| byte == b' ' || byte == b'\t');
     let value = token_at(text, start, 8).filter(|_| start > cue.end)?;
     // "Bearer JWT/OAuth2" is prose.
     let is_long = text[value.clone()].split(['/', '-']).any(|part| part.len() >= 8);
-    (is_long || value.len() >= 20).then(|| Match::secret(value, "bearer token").introduced_at(word))
+    (is_long || value.len() >= 20)
+        .then(|| Detection::secret(value, "bearer token").introduced_at(word))
 }
 
 /// The values of a `Cookie:` or `Set-Cookie:` header, from the first generated one to the last.
-pub fn cookie(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
     let mut at = after_sign(text, cue.end)?;
     at += usize::from(text[at..].starts_with(['"', '\'']));
     let mut values: Option<Range<usize>> = None;
@@ -50,11 +51,11 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Match> {
         }
         at = run_end(text, at, 2, |byte| byte == b';' || byte == b' ');
     }
-    Some(Match::secret(values?, "cookie").introduced_at(cue.start))
+    Some(Detection::secret(values?, "cookie").introduced_at(cue.start))
 }
 
 /// `curl -u name:password`.
-pub fn curl_user(plain: &Plain, cue: Range<usize>) -> Option<Match> {
+pub fn curl_user(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
     let found = curl_password(plain.text(), &cue)
         .and_then(|at| value::of_variable(plain, at, Role::Password));
     Some(found?.introduced_at(cue.start))
@@ -69,7 +70,7 @@ fn curl_password(text: &str, cue: &Range<usize>) -> Option<usize> {
 }
 
 /// A long word after a label that is too short or too common to search for.
-pub fn labelled(text: &str, word: Range<usize>) -> Option<Match> {
+pub fn labelled(text: &str, word: Range<usize>) -> Option<Detection> {
     const SIGNATURES: [&str; 4] = ["?sig=", "&sig=", "-Signature=", "&Signature="];
     let start = run_start(text, word.start, 64, |byte| is_token_byte(byte) && byte != b'=');
     let before = &text[..start];
@@ -83,5 +84,5 @@ pub fn labelled(text: &str, word: Range<usize>) -> Option<Match> {
         b' ' if before.ends_with(" -p ") && is_login() => "password",
         _ => return None,
     };
-    Some(Match::secret(token_at(text, start, 16)?, reason).introduced_at(start))
+    Some(Detection::secret(token_at(text, start, 16)?, reason).introduced_at(start))
 }

@@ -28,7 +28,7 @@ use super::{Evidence, Kind, Plain};
 use crate::json::Str;
 
 #[derive(Clone, Debug)]
-pub struct Match {
+pub struct Detection {
     pub kind: Kind,
     /// The private part.
     pub range: Range<usize>,
@@ -40,7 +40,7 @@ pub struct Match {
     pub whole: Option<Str>,
 }
 
-impl Match {
+impl Detection {
     pub fn new(kind: Kind, range: Range<usize>, reason: &'static str) -> Self {
         let reason = Str::new_static(reason);
         Self {
@@ -74,7 +74,7 @@ pub fn is_inert(name: Option<&str>, written: &str) -> bool {
 }
 
 /// Everything found in a text, which is the value of `name` if it has one.
-pub fn all(name: Option<&str>, plain: &Plain) -> Vec<Match> {
+pub fn all(name: Option<&str>, plain: &Plain) -> Vec<Detection> {
     let (text, mut found) = (plain.text(), Vec::new());
     token::find(text, &mut found);
     by_character(text, &mut found);
@@ -85,7 +85,7 @@ pub fn all(name: Option<&str>, plain: &Plain) -> Vec<Match> {
 
 /// In order of position. Overlapping matches become one that covers them all, named after the
 /// weightiest; of equals, after the one found first, whose detector is the most exact.
-pub fn without_overlaps(matches: Vec<Match>) -> Vec<Match> {
+pub fn without_overlaps(matches: Vec<Detection>) -> Vec<Detection> {
     let mut ranked: Vec<_> = matches.into_iter().enumerate().collect();
     ranked.sort_by_key(|(_, found)| found.range.start);
     ranked.dedup_by(|(rank, found), (kept_rank, kept)| {
@@ -106,7 +106,7 @@ pub fn without_overlaps(matches: Vec<Match>) -> Vec<Match> {
 }
 
 /// `@`, and the first bytes of the hidden characters.
-fn by_character(text: &str, found: &mut Vec<Match>) {
+fn by_character(text: &str, found: &mut Vec<Detection>) {
     let mut done = 0;
     for at in memchr::memchr3_iter(b'@', 0xe2, 0xf3, text.as_bytes()) {
         if at < done {
@@ -119,14 +119,14 @@ fn by_character(text: &str, found: &mut Vec<Match>) {
     }
 }
 
-fn hidden(text: &str, at: usize) -> Option<Match> {
+fn hidden(text: &str, at: usize) -> Option<Detection> {
     const TAG: usize = 4;
     const LONGEST_FLAG: usize = 7 * TAG;
     let is_tag = |character| matches!(character, '\u{e0000}'..='\u{e007f}');
     match text[at..].chars().next()? {
         // The two that end a reordering do nothing alone.
         '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}' => {
-            Some(Match::new(Kind::HiddenText, at..at + 3, "bidirectional control characters"))
+            Some(Detection::new(Kind::HiddenText, at..at + 3, "bidirectional control characters"))
         }
         first if is_tag(first) && !text[..at].ends_with(is_tag) => {
             let end = text.len() - text[at..].trim_start_matches(is_tag).len();
@@ -134,7 +134,8 @@ fn hidden(text: &str, at: usize) -> Option<Match> {
             let is_flag = text[..at].ends_with('🏴')
                 && text[..end].ends_with('\u{e007f}')
                 && end - at <= LONGEST_FLAG;
-            (!is_flag).then(|| Match::new(Kind::HiddenText, at..end, "invisible tag characters"))
+            (!is_flag)
+                .then(|| Detection::new(Kind::HiddenText, at..end, "invisible tag characters"))
         }
         _ => None,
     }
@@ -142,11 +143,11 @@ fn hidden(text: &str, at: usize) -> Option<Match> {
 
 #[derive(Clone, Copy)]
 enum Detector {
-    Shape(fn(&str, Range<usize>) -> Option<Match>),
+    Shape(fn(&str, Range<usize>) -> Option<Detection>),
     /// Of values, which may be listed, and may hold quotes that were escaped.
-    Values(fn(&Plain, Range<usize>) -> Vec<Match>),
+    Values(fn(&Plain, Range<usize>) -> Vec<Detection>),
     /// Of a password further on in a command, whose other words have yet to be searched.
-    Command(fn(&Plain, Range<usize>) -> Option<Match>),
+    Command(fn(&Plain, Range<usize>) -> Option<Detection>),
 }
 
 use Detector::{Command, Shape, Values};
@@ -212,7 +213,7 @@ static SEARCH: LazyLock<Cues> = LazyLock::new(|| {
     Cues { searcher, detectors }
 });
 
-fn by_word(plain: &Plain, found: &mut Vec<Match>) {
+fn by_word(plain: &Plain, found: &mut Vec<Detection>) {
     let text = plain.text();
     if text.len() < SHORTEST_WITH_CUE {
         return;
@@ -238,11 +239,11 @@ fn by_word(plain: &Plain, found: &mut Vec<Match>) {
     }
 }
 
-fn marker(text: &str, cue: Range<usize>) -> Option<Match> {
+fn marker(text: &str, cue: Range<usize>) -> Option<Detection> {
     const LONGEST_REASON: usize = 80;
     let end =
         run_end(text, cue.end, LONGEST_REASON, |byte| !matches!(byte, b']' | b'[' | b'"' | b'\n'));
-    text[end..].starts_with(']').then(|| Match::new(Kind::Marker, cue.start..end + 1, "marker"))
+    text[end..].starts_with(']').then(|| Detection::new(Kind::Marker, cue.start..end + 1, "marker"))
 }
 
 /// Where the bytes that `belong`, from `start` on, end; at most `limit` bytes later.

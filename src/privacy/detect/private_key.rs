@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::entropy::{is_placeholder, is_random};
-use super::{Match, is_base64, run_end, run_start};
+use super::{Detection, is_base64, run_end, run_start};
 
 pub const REASON: &str = "private key";
 
@@ -17,9 +17,9 @@ const HEADERS: usize = 300;
 /// Every armour line starts with these, so no search for a key's lines runs past one.
 const DASHES: &[u8] = b"----";
 
-pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
     if text[cue.clone()].ends_with(':') {
-        return lines_from(text, cue.end).map(|lines| Match::secret(lines, REASON));
+        return lines_from(text, cue.end).map(|lines| Detection::secret(lines, REASON));
     }
     let (armour, opens) = armour(text, cue)?;
     let range = if opens {
@@ -28,7 +28,7 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Match> {
     } else {
         lines_before(text, armour.start)?..armour.end
     };
-    Some(Match::secret(range, REASON))
+    Some(Detection::secret(range, REASON))
 }
 
 /// The `-----BEGIN … PRIVATE KEY-----` or `END` line around a cue, and whether it is the first.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::entropy::{is_placeholder, is_random, may_be_random};
-use super::{Match, is_base64, is_word, run_end, run_start};
+use super::{Detection, is_base64, is_word, run_end, run_start};
 
 /// Every token holds a word of at least this length, which few other things do.
 pub const SHORTEST: usize = 19;
@@ -119,7 +119,7 @@ const OPENINGS: [u128; 128] = {
     table
 };
 
-pub fn find(text: &str, found: &mut Vec<Match>) {
+pub fn find(text: &str, found: &mut Vec<Detection>) {
     let mut from = 0;
     while let Some(word) = next_long_word(text.as_bytes(), from) {
         let hit = in_word(text, from, word.clone());
@@ -139,7 +139,7 @@ fn next_long_word(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
 }
 
 /// The first token that overlaps `word` and starts at `from` or later.
-fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Match> {
+fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Detection> {
     const LONGEST_LEAD: usize = "dp.st.production.".len();
     let bytes = text.as_bytes();
     // Some prefixes hold a dot or a slash, and so start before the word does.
@@ -160,7 +160,7 @@ fn starts_word(text: &str, at: usize) -> bool {
     }
 }
 
-fn provider_token(text: &str, start: usize) -> Option<Match> {
+fn provider_token(text: &str, start: usize) -> Option<Detection> {
     PROVIDERS.iter().find_map(|&(name, prefixes, body, shortest, longest)| {
         let prefix = prefixes.iter().find(|prefix| text[start..].starts_with(**prefix))?;
         // `sk-` ends `task-` and `risk-`, but no word ends in `ghp_`.
@@ -178,7 +178,7 @@ fn provider_token(text: &str, start: usize) -> Option<Match> {
             _ => is_random(value) || value.split(['-', '_', '.']).any(is_long_and_random),
         };
         (value.len() >= shortest && !goes_on && is_generated && !is_placeholder(value))
-            .then(|| Match::secret(start..from + value.len(), name))
+            .then(|| Detection::secret(start..from + value.len(), name))
     })
 }
 
@@ -187,7 +187,7 @@ fn is_long_and_random(part: &str) -> bool {
 }
 
 /// A header and claims, both JSON objects in base64, and a signature or the parts of an encrypted one.
-fn jwt(text: &str, start: usize) -> Option<Match> {
+fn jwt(text: &str, start: usize) -> Option<Detection> {
     if !text[start..].starts_with("eyJ") || !starts_word(text, start) {
         return None;
     }
@@ -204,24 +204,24 @@ fn jwt(text: &str, start: usize) -> Option<Match> {
     let token = text[start..end].trim_end_matches('.');
     let is_whole = parts >= 3 || most == 3;
     (is_whole && token.len() >= header - start + 16)
-        .then(|| Match::secret(start..start + token.len(), "JSON web token"))
+        .then(|| Detection::secret(start..start + token.len(), "JSON web token"))
 }
 
 /// A bot's number, a colon and 35 characters.
-fn telegram(text: &str, word: Range<usize>) -> Option<Match> {
+fn telegram(text: &str, word: Range<usize>) -> Option<Detection> {
     let colon = text[..word.start].strip_suffix(':')?.len();
     let start = run_start(text, colon, 12, |byte| byte.is_ascii_digit());
     let value = &text[word.clone()];
     (colon - start >= 8 && value.len() == 35 && value.starts_with("AA") && !is_placeholder(value))
-        .then(|| Match::secret(start..word.end, "Telegram bot token"))
+        .then(|| Detection::secret(start..word.end, "Telegram bot token"))
 }
 
 /// Whoever knows the end of a Slack or Discord webhook's address can post with it.
-pub fn webhook(text: &str, cue: Range<usize>) -> Option<Match> {
+pub fn webhook(text: &str, cue: Range<usize>) -> Option<Detection> {
     let end = run_end(text, cue.end, 200, |byte| is_word(byte) || byte == b'/');
     let (_, last) = text[cue.end..end].rsplit_once('/')?;
     let is_known = text[cue.clone()].contains("slack")
         || ["discord.com", "discordapp.com"].iter().any(|host| text[..cue.start].ends_with(host));
     (is_known && is_long_and_random(last) && !is_placeholder(last))
-        .then(|| Match::secret(cue.end..end, "webhook secret").introduced_at(cue.start))
+        .then(|| Detection::secret(cue.end..end, "webhook secret").introduced_at(cue.start))
 }

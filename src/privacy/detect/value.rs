@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::judge::{SAMPLE, is_code, is_plainly_code, is_secret, is_secret_phrase};
 use super::name::Role;
-use super::{Match, Plain, is_among, is_word, run_end};
+use super::{Detection, Plain, is_among, is_word, run_end};
 
 /// How far a closing quote is looked for.
 const LONGEST_QUOTED: usize = 512;
 
 /// The secret at `start`, in quotes or not.
-pub fn at(plain: &Plain, start: usize, role: Role) -> Option<Match> {
+pub fn at(plain: &Plain, start: usize, role: Role) -> Option<Detection> {
     let text = plain.text();
     let range = match opening_quote(text, start) {
         Some(open) => {
@@ -22,7 +22,7 @@ pub fn at(plain: &Plain, start: usize, role: Role) -> Option<Match> {
 }
 
 /// The secret that a text's first line is.
-pub fn whole(plain: &Plain, role: Role) -> Option<Match> {
+pub fn whole(plain: &Plain, role: Role) -> Option<Detection> {
     let text = plain.text();
     if opening_quote(text, 0).is_some() {
         return at(plain, 0, role);
@@ -32,7 +32,7 @@ pub fn whole(plain: &Plain, role: Role) -> Option<Match> {
 }
 
 /// A value in an `.env` file or a command, which runs to white space.
-pub fn of_variable(plain: &Plain, start: usize, role: Role) -> Option<Match> {
+pub fn of_variable(plain: &Plain, start: usize, role: Role) -> Option<Detection> {
     let text = plain.text();
     let found = at(plain, start, role);
     if opening_quote(text, start).is_some() {
@@ -73,8 +73,8 @@ pub fn opening_quote(text: &str, start: usize) -> Option<usize> {
     }
 }
 
-fn secret(range: Range<usize>, role: Role) -> Match {
-    Match::secret(range, if role == Role::Password { "password" } else { "credential" })
+fn secret(range: Range<usize>, role: Role) -> Detection {
+    Detection::secret(range, if role == Role::Password { "password" } else { "credential" })
 }
 
 /// The first quote on the line that is not escaped at the depth of the opening one.

@@ -87,7 +87,7 @@ fn finds_wrapped_and_listed_values_in_a_tree() {
         r#"{"password": {"value": "§"}}"#,
         r#"{"api_keys": ["§"]}"#,
     ] {
-        let masked = mask_node(&json::parse(&place.replace('§', &secret)).unwrap());
+        let masked = mask_json(&place.replace('§', &secret));
         assert!(!json::write::compact(&masked).contains(&secret), "{place}");
     }
 }

@@ -2,7 +2,8 @@ use super::*;
 use crate::analysis::tests::Script;
 
 fn listed(script: &Script, options: Options<'_>) -> String {
-    listing(&script.0, &script.run(), options)
+    let conversation = crate::privacy::Masker::default().conversation(&script.0);
+    listing(&Analysis { conversation, run: script.run() }, options)
 }
 
 fn repair() -> Script {
@@ -59,14 +60,6 @@ fn names_each_of_several_tasks() {
 fn writes_python_literals_as_python_does() {
     let node = json::parse(r#"{"a":[true,null,1.50],"b":"it's","c":"'\"\\\n\u001b é"}"#).unwrap();
     assert_eq!(python(&node), r#"{'a': [True, None, 1.50], 'b': "it's", 'c': '\'"\\\n\x1b é'}"#);
-}
-
-#[test]
-fn masks_a_secret_that_the_cut_would_split() {
-    let token = ["gh", "p_", "R7mQ2xLp9vKd4TzW8nYc3HsB6jFa1GeU5oXi"].concat();
-    let script = Script::new().shell(&format!("deploy --to staging --with {token}"), "");
-    let text = listed(&script, Options::default());
-    assert!(text.contains("[REDACTED") && !text.contains(&token[..8]), "{text}");
 }
 
 #[test]

@@ -80,6 +80,8 @@ impl Folder {
         let code = output.status.code().expect("killed by a signal");
         let done = Done { code, out: text(&output.stdout), err: text(&output.stderr) };
         assert!(!done.err.contains("panicked"), "{}", done.err);
+        let has_unfinished_quote = |text: &str| text.contains('\u{fdd0}');
+        assert!(!has_unfinished_quote(&done.out) && !has_unfinished_quote(&done.err), "{done:?}");
         done
     }
 

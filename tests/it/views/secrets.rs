@@ -96,3 +96,36 @@ fn are_masked_when_codes_or_escapes_split_them() {
         assert!(!page.contains(&BODY[..5]) && page.matches("REDACTED: ").count() == 2, "{page}");
     }
 }
+
+#[test]
+fn are_masked_when_a_terminal_would_join_their_halves() {
+    for code in ["\x07", "x\x08", "\x1b]0;title\x07"] {
+        let split = token().replace("q7Zk", &format!("q7{code}Zk"));
+        for output in [json!({"output": split, "exit_code": 0}).to_string(), split] {
+            let run = steps(&[("bash", json!({"command": "env"}), &output)], "Done.");
+            let page = Folder::with(lines(&run)).run("render input.json").exits(0).out;
+            assert!(!page.contains(&BODY[2..]) && page.contains("[REDACTED: "), "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn are_masked_before_a_trace_shortens_them() {
+    let command = json!({"command": format!("deploy --to staging --with {}", token())});
+    let folder = Folder::with(lines(&steps(&[("bash", command, "")], "Done.")));
+    let trace = folder.run("render --to trace input.json").exits(0).out;
+    assert!(trace.contains("[REDACTED") && !trace.contains(&BODY[..4]), "{trace}");
+}
+
+#[test]
+fn allowed_text_is_shown_in_every_view() {
+    let coloured = format!("\x1b[1m{}\x1b[0m", token());
+    let answer = format!("See [this](https://example.com/{0}) &amp; {0}", token());
+    let run = steps(&[("bash", json!({"command": token()}), &coloured)], &answer);
+    let folder = Folder::with(lines(&course(&run)));
+    folder.write("turnlint.toml", format!("[privacy]\nallow = ['{}']\n", token()));
+    for view in VIEWS {
+        let done = folder.run(&format!("{view} input.json")).exits(0);
+        assert!(!done.out.contains("REDACTED") && done.err.is_empty(), "{view}: {done:?}");
+    }
+}

@@ -3,23 +3,20 @@
 //! It knows where they are, so it hides what a fragment does not give away: a secret that is cut
 //! in the middle, or whose name lies outside the fragment.
 
-use super::{survey, with_resent_copies};
-use crate::document::Document;
+use super::{Scan, with_resent_copies};
 use crate::json::Span;
-use crate::privacy::Policy;
-use crate::source::Source;
+use crate::source::{Document, Source};
 
-pub struct Cover<'a> {
+pub struct MaskedSource<'a> {
     source: &'a Source,
     /// Each copy of each secret and denied text, in order.
     hidden: Vec<(Span, ())>,
 }
 
-impl<'a> Cover<'a> {
-    pub fn of(document: &'a Document, policy: &Policy) -> Self {
-        let spots = survey(document, policy).spots;
-        let hidden = spots.iter().filter(|spot| spot.hit.kind.is_masked());
-        let hidden = hidden.map(|spot| (spot.span, ())).collect();
+impl<'a> MaskedSource<'a> {
+    pub fn of(document: &'a Document, scan: &Scan) -> Self {
+        let hidden = scan.matches.iter().filter(|found| found.hit.kind.is_masked());
+        let hidden = hidden.map(|found| (found.span, ())).collect();
         Self { source: &document.source, hidden: with_resent_copies(&document.values, hidden) }
     }
 

@@ -5,38 +5,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Document, ReadOptions, read, read_window};
 use crate::formats;
+use crate::recording::Recording;
+use crate::report::Part;
+use crate::settings::Settings;
 use crate::source::{ReadError, Window};
 
 /// Fixed, so that a report does not depend on the machine.
 const PART: usize = 1 << 20;
 
-/// What was made of a part, and what stands before that part in the file.
-pub struct Part<T> {
-    pub made: T,
-    pub lines_before: u64,
-    pub conversations_before: usize,
-}
-
-impl<T> Part<Option<T>> {
-    pub fn transpose(self) -> Option<Part<T>> {
-        let Self { made, lines_before, conversations_before } = self;
-        Some(Part { made: made?, lines_before, conversations_before })
-    }
-}
-
-/// Hands `make` each part as a document of its own, and says whether that is the whole file, as
+/// Hands `make` each part as a recording of its own, and says whether that is the whole file, as
 /// it is for all but such files.
 pub fn read_in_parts<T: Send>(
     reader: impl Read + Send,
     size: Option<u64>,
-    options: &ReadOptions,
-    make: impl Fn(Document, bool) -> T + Sync,
+    settings: &Settings,
+    make: impl Fn(Recording, bool) -> T + Sync,
 ) -> Result<Vec<Part<T>>, ReadError> {
-    let mut window = Window::open(reader, size, options.limits)?;
-    let Some(options) = options_for_parts(&mut window, options)? else {
-        let made = make(read_window(window, options)?, true);
+    let mut window = Window::open(reader, size, settings.read.limits)?;
+    let Some(settings) = settings_for_parts(&mut window, settings)? else {
+        let made = make(Recording::from_window(window, settings.clone())?, true);
         return Ok(vec![Part { made, lines_before: 0, conversations_before: 0 }]);
     };
     let stopped = AtomicBool::new(false);
@@ -47,10 +35,11 @@ pub fn read_in_parts<T: Send>(
         Some(part)
     };
     let work = |part: Result<Window<'_>, ReadError>| {
-        let document = read_window(part?, &options)?;
-        let lines = document.source.positions(&[document.source.len()])[0].line - 1;
-        let conversations = document.transcript.conversations.len();
-        Ok((lines, conversations, make(document, false)))
+        let recording = Recording::from_window(part?, settings.clone())?;
+        let source = &recording.document.source;
+        let lines = source.positions(&[source.len()])[0].line - 1;
+        let conversations = recording.transcript.conversations.len();
+        Ok((lines, conversations, make(recording, false)))
     };
     let work = |(index, part)| {
         let outcome: Result<_, ReadError> = work(part);
@@ -73,10 +62,10 @@ pub fn read_in_parts<T: Send>(
 }
 
 /// `None` unless the file is large and its first lines are each a whole conversation.
-fn options_for_parts(
+fn settings_for_parts(
     window: &mut Window<'_>,
-    options: &ReadOptions,
-) -> Result<Option<ReadOptions>, ReadError> {
+    settings: &Settings,
+) -> Result<Option<Settings>, ReadError> {
     const LINES_TRIED: usize = 8;
     if formats::looks_like_course(window.bytes()) {
         return Ok(None);
@@ -88,14 +77,12 @@ fn options_for_parts(
     let Some(end) = memchr::memchr_iter(b'\n', window.bytes()).take(LINES_TRIED).last() else {
         return Ok(None);
     };
-    let Ok(head) = read(&window.bytes()[..end], None, options) else { return Ok(None) };
-    let is_line = |value: &crate::json::Node| !head.source.first_breaks_line(value.span);
-    if !head.damaged.is_empty() || !head.values.iter().all(is_line) {
-        return Ok(None);
-    }
-    let splits = formats::has_conversation_a_value(&head.transcript, &head.values);
-    Ok(splits.then(|| ReadOptions {
-        format: options.format.or(formats::settled(&head.transcript)),
-        ..options.clone()
-    }))
+    let head = Recording::read(&window.bytes()[..end], None, settings.clone());
+    let Ok(Recording { document, transcript, mut settings, .. }) = head else { return Ok(None) };
+    let is_line = |value: &crate::json::Node| !document.source.first_breaks_line(value.span);
+    let splits = document.damage.is_empty()
+        && document.values.iter().all(is_line)
+        && formats::has_conversation_a_value(&transcript, &document.values);
+    settings.read.format = settings.read.format.or(formats::settled(&transcript));
+    Ok(splits.then_some(settings))
 }

@@ -1,17 +1,19 @@
 //! Scans a whole file: every string and key, and every byte that did not parse.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::headers::{self, Candidate, Headers};
-use crate::document::Document;
+use super::{Hit, Kind, Masker, Place, Policy, place_of, private_key, scan_value};
 use crate::json::{Node, Places, Span, Str, Value};
-use crate::privacy::{self, Hit, Kind, Place, Policy, private_key};
+use crate::model::Transcript;
+use crate::source::Document;
 
 /// A hit, and its place in the file.
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct Match {
     pub span: Span,
     pub hit: Hit,
     /// It is in an object's key, which has to stay unlike the others.
@@ -22,55 +24,51 @@ pub struct Spot {
 
 /// What a file holds, in order of position. A resent message is here only once.
 #[derive(Debug, Default)]
-pub struct Survey {
-    pub spots: Vec<Spot>,
+pub struct Scan {
+    pub matches: Vec<Match>,
     pub headers: Vec<Headers>,
-    /// The policy that it was made with, and the secrets that were found.
-    policy: Policy,
+    pub masker: Arc<Masker>,
 }
 
-impl Survey {
+impl Scan {
+    /// Scans the file. If a secret is recognised only by its context, a second pass finds its
+    /// other copies.
+    pub fn of(document: &Document, transcript: &Transcript, policy: &Policy) -> Self {
+        let first = Walk::over(document, policy);
+        let headers = headers::recorded(&first.candidates, transcript);
+        let (matches, policy) = match policy.knowing(first.matches.iter().map(|found| &found.hit)) {
+            Some(policy) => (Walk::over(document, &policy).matches, policy),
+            None => (first.matches, policy.clone()),
+        };
+        let masker = Arc::new(Masker::new(policy, matches.iter().map(|found| &found.hit)));
+        Self { matches, headers, masker }
+    }
+
     /// The first appearance of each text of a kind.
-    pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Spot> {
-        let spots =
-            self.spots.iter().filter(move |spot| spot.hit.kind == kind && !spot.hit.continues);
-        let secrets = spots.clone().filter(|_| kind == Kind::Secret);
-        let mut identities: Vec<_> = secrets.map(Spot::identity).collect();
+    pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Match> {
+        let matches =
+            self.matches.iter().filter(move |found| found.hit.kind == kind && !found.hit.continues);
+        let secrets = matches.clone().filter(|_| kind == Kind::Secret);
+        let mut identities: Vec<_> = secrets.map(Match::identity).collect();
         identities.sort();
         let mut seen = HashSet::default();
         let mut last_holder = None;
         // The hits of one long string must not each have it hashed.
-        let spots = spots.filter(move |spot| {
-            let holder = Some(spot.holder.as_ptr());
+        let matches = matches.filter(move |found| {
+            let holder = Some(found.holder.as_ptr());
             kind != Kind::HiddenText || std::mem::replace(&mut last_holder, holder) != holder
         });
-        spots.filter(move |spot| {
-            let identity = spot.identity();
+        matches.filter(move |found| {
+            let identity = found.identity();
             // A copy that was cut off is no new secret.
             let next = identities.get(identities.partition_point(|other| *other <= identity));
             let is_part = next.is_some_and(|next| next.starts_with(&*identity));
             !is_part && seen.insert(identity)
         })
     }
-
-    /// Masks a text that quotes the file, in which a secret may have lost what gave it away.
-    pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.spots.is_empty() {
-            true => text.into(),
-            false => privacy::replaced(text, &privacy::scan(text, &self.policy)),
-        }
-    }
-
-    /// Masks a value that was read from the file, or built of its parts.
-    pub fn mask_node(&self, node: &Node) -> Node {
-        match self.spots.is_empty() {
-            true => node.clone(),
-            false => privacy::mask_node_under(node, &self.policy),
-        }
-    }
 }
 
-impl Spot {
+impl Match {
     /// The same for all copies of one fault.
     fn identity(&self) -> Cow<'_, str> {
         match self.hit.kind {
@@ -84,32 +82,23 @@ impl Spot {
     }
 }
 
-pub fn survey(document: &Document, policy: &Policy) -> Survey {
-    let first = Walk::over(document, policy);
-    let headers = headers::recorded(&first.candidates, &document.transcript);
-    let Some(policy) = policy.knowing(first.spots.iter().map(|spot| &spot.hit)) else {
-        return Survey { spots: first.spots, headers, policy: policy.clone() };
-    };
-    Survey { spots: Walk::over(document, &policy).spots, headers, policy }
-}
-
 struct Walk<'a> {
     document: &'a Document,
     policy: &'a Policy,
-    spots: Vec<Spot>,
+    matches: Vec<Match>,
     candidates: Vec<Candidate<'a>>,
 }
 
 impl<'a> Walk<'a> {
     fn over(document: &'a Document, policy: &'a Policy) -> Self {
-        let mut walk = Self { document, policy, spots: Vec::new(), candidates: Vec::new() };
+        let mut walk = Self { document, policy, matches: Vec::new(), candidates: Vec::new() };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
-        for &span in &document.damaged {
-            walk.damaged(span);
+        for damage in &document.damage {
+            walk.damaged(damage.span);
         }
-        walk.spots.sort_by_key(|spot| spot.span);
+        walk.matches.sort_by_key(|found| found.span);
         walk
     }
 
@@ -123,12 +112,12 @@ impl<'a> Walk<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
                 for (index, member) in members.iter().enumerate() {
-                    let hits = privacy::scan_value(None, &member.key, self.policy);
+                    let hits = scan_value(None, &member.key, self.policy);
                     self.locate(hits, &member.key, member.key_span, true);
                     if headers::is_name(&member.key) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
-                    self.value(&member.value, &mut privacy::place_of(member, node, place));
+                    self.value(&member.value, &mut place_of(member, node, place));
                 }
             }
             _ => {}
@@ -142,7 +131,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let places = Places::new(&self.document.source.bytes(span), span);
-        self.spots.extend(hits.into_iter().map(|hit| Spot {
+        self.matches.extend(hits.into_iter().map(|hit| Match {
             span: places.of(hit.range.clone()),
             holder: text.clone(),
             in_key: is_key || is_in_nested_key(&text.as_bytes()[hit.range.end..]),
@@ -153,13 +142,11 @@ impl<'a> Walk<'a> {
     fn damaged(&mut self, span: Span) {
         let text = Str::from(same_length_text(&self.document.source.bytes(span)));
         let at = |offset: usize| span.start + offset as u64;
-        self.spots.extend(privacy::scan_value(None, &text, self.policy).into_iter().map(|hit| {
-            Spot {
-                span: Span::new(at(hit.range.start), at(hit.range.end)),
-                holder: text.clone(),
-                in_key: false,
-                hit,
-            }
+        self.matches.extend(scan_value(None, &text, self.policy).into_iter().map(|hit| Match {
+            span: Span::new(at(hit.range.start), at(hit.range.end)),
+            holder: text.clone(),
+            in_key: false,
+            hit,
         }));
     }
 }

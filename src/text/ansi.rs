@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use anstyle_parse::{Params, Parser, Perform};
 use serde::Serialize;
 
-use crate::privacy::mask;
-use crate::text::is_unsafe_to_print;
+use super::is_unsafe_to_print;
 
 const HUES: [&str; 8] = ["grey", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
@@ -67,10 +66,6 @@ impl Screen {
             if content.is_some() {
                 screen.new_line();
             }
-        }
-        // Taking codes out can join the halves of a secret.
-        if let Cow::Owned(masked) = mask(&screen.text) {
-            return (masked, Vec::new());
         }
         let colour = |&(start, end, pen): &(_, _, Pen)| Colour { start, end, style: pen.words() };
         let colours = screen.runs.iter().map(colour).collect();

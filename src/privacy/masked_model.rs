@@ -1,53 +1,37 @@
-//! The one place where secrets leave a transcript, ahead of everything that cuts or shows it.
+//! Masks a header or a conversation, before anything shortens or shows it.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::audit::{Survey, survey};
-use crate::document::Document;
+use super::{Masked, Masker, Place};
 use crate::json::{Member, Node, Str};
-use crate::model::{Arguments, Conversation, Header, Part, Role, Tool, Toolset, Transcript};
-use crate::privacy::Policy;
+use crate::model::{Arguments, Conversation, Header, Part, Role, Tool, Toolset};
 
-/// A transcript that may be shown. A secret that one place gives away is masked in all.
-pub struct Masked {
-    /// Its `raw` nodes stay as they were read: pass one through [`Self::node`] to show it.
-    pub transcript: Transcript,
-    pub hid_secret: bool,
-    survey: Survey,
-}
-
-impl Masked {
-    pub fn of(document: &Document, policy: &Policy) -> Self {
-        let survey = survey(document, policy);
-        let mut masker = Masker { survey: &survey, changed: false, toolsets: HashMap::default() };
-        let original = &document.transcript;
-        let transcript = Transcript {
-            format: original.format,
-            header: original.header.as_ref().map(|header| masker.header(header)),
-            conversations: original.conversations.iter().map(|c| masker.conversation(c)).collect(),
-            ..Transcript::default()
-        };
-        Self { transcript, hid_secret: masker.changed, survey }
+impl Masker {
+    pub fn header(&self, header: &Header) -> Masked<Header> {
+        self.copy(|copier| copier.header(header))
     }
 
-    pub fn node(&mut self, node: &Node) -> Node {
-        let masked = self.survey.mask_node(node);
-        self.hid_secret |= masked != *node;
-        masked
+    /// The copy's `raw` nodes stay as they were read: pass one through [`Self::node`] to show it.
+    pub fn conversation(&self, conversation: &Conversation) -> Masked<Conversation> {
+        self.copy(|copier| copier.conversation(conversation))
+    }
+
+    fn copy<T>(&self, make: impl FnOnce(&mut Copier<'_>) -> T) -> Masked<T> {
+        let mut copier = Copier { masker: self, changed: false, toolsets: HashMap::default() };
+        Masked { value: make(&mut copier), changed: copier.changed }
     }
 }
 
-struct Masker<'a> {
-    survey: &'a Survey,
+struct Copier<'a> {
+    masker: &'a Masker,
     changed: bool,
     /// Requests share their tools, and so do the masked copies.
     toolsets: HashMap<*const Tool, Toolset>,
 }
 
-impl Masker<'_> {
+impl Copier<'_> {
     fn header(&mut self, header: &Header) -> Header {
         let mut copy = header.clone();
         let fields = [
@@ -75,7 +59,7 @@ impl Masker<'_> {
             message.parts.iter_mut().for_each(|part| self.part(part));
         }
         copy.model.iter_mut().chain(&mut copy.started_by).for_each(|text| self.text(text));
-        copy.remarks.iter_mut().for_each(|remark| *remark = self.survey.mask(remark).into());
+        copy.remarks.iter_mut().for_each(|remark| *remark = self.masker.message(remark).value);
         copy.tools = self.toolset(&conversation.tools);
         for (request, original) in copy.requests.iter_mut().zip(&conversation.requests) {
             request.tools = self.toolset(&original.tools);
@@ -86,16 +70,16 @@ impl Masker<'_> {
     }
 
     fn text(&mut self, text: &mut Str) {
-        if let Cow::Owned(masked) = self.survey.mask(text) {
-            *text = masked.into();
+        if let Some(masked) = self.masker.changed_string(text, &mut Place::default()) {
+            *text = masked;
             self.changed = true;
         }
     }
 
     fn node(&mut self, node: &mut Node) {
-        let masked = self.survey.mask_node(node);
-        self.changed |= masked != *node;
-        *node = masked;
+        let masked = self.masker.node(node);
+        self.changed |= masked.changed;
+        *node = masked.value;
     }
 
     fn members(&mut self, members: &mut Vec<Member>) {

@@ -1,0 +1,157 @@
+//! Fixes and redacts a recording. Each edited text is read and checked again before it is kept.
+
+use std::fmt;
+
+use foldhash::HashSet;
+
+use super::Recording;
+use crate::edit::{self, Edit, LAYOUT, ORDER, PASSES, Pass, Safety};
+use crate::json::Str;
+use crate::lint::{Cache, Finding, Level};
+use crate::privacy::Scan;
+use crate::source::{Encoding, ReadError};
+
+/// Why a file is left as it is.
+#[derive(Debug)]
+pub enum EditError {
+    Lossy,
+    Structure,
+    Unsettled,
+    Unreadable(ReadError),
+}
+
+impl fmt::Display for EditError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Lossy => {
+                "part of it cannot be unpacked or decoded, and writing over it would lose that; \
+                 work on a copy"
+            }
+            Self::Structure => {
+                "an entry of the deny list matches the format's own keys or words; make it narrower"
+            }
+            Self::Unsettled => {
+                "each replacement brings another match to light; make the deny list narrower"
+            }
+            Self::Unreadable(error) => return write!(out, "after the change, {error}"),
+        })
+    }
+}
+
+pub struct Fixed {
+    pub recording: Recording,
+    /// How many findings went away.
+    pub count: usize,
+}
+
+pub struct Redacted {
+    /// `None` if the file holds nothing private.
+    pub recording: Option<Recording>,
+    /// Each reason and its number of replacements, resent copies included, in order of first use.
+    pub counts: Vec<(Str, usize)>,
+}
+
+impl Recording {
+    /// Applies the fixes up to `safety`. `None` if nothing changed.
+    pub fn fix(&self, safety: Safety) -> Result<Option<Fixed>, EditError> {
+        // One fix can make an earlier one possible.
+        const ROUNDS: usize = 3;
+        let (mut fixed, mut count) = (None, 0);
+        for _ in 0..ROUNDS {
+            let count_before = count;
+            for pass in PASSES.iter().filter(|pass| pass.safety <= safety) {
+                if let Some(next) = fixed.as_ref().unwrap_or(self).apply(pass)? {
+                    (fixed, count) = (Some(next.recording), count + next.count);
+                }
+            }
+            if count == count_before {
+                break;
+            }
+        }
+        Ok(fixed.map(|recording| Fixed { recording, count }))
+    }
+
+    /// Applies one fix. `None` unless that removes some of its findings and causes no others.
+    fn apply(&self, pass: &Pass) -> Result<Option<Fixed>, EditError> {
+        let (source, before) = (&self.document.source, self.findings());
+        if number_of(pass.rule, before) == 0 {
+            return Ok(None);
+        }
+        let text = source.bytes(source.whole());
+        let edits = pass.edits(self.context(), &text, before);
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        if !self.document.is_lossless() {
+            return Err(EditError::Lossy);
+        }
+        let encoding = if pass.rule == LAYOUT { Encoding::Utf8 } else { source.encoding };
+        let recording = self.edited(&text, edits, encoding)?;
+        let after = recording.findings();
+        let count = number_of(pass.rule, before).saturating_sub(number_of(pass.rule, after));
+        let is_better = count > 0
+            && recording.transcript.problems.len() <= self.transcript.problems.len()
+            && !adds_findings(before, after);
+        Ok(is_better.then_some(Fixed { recording, count }))
+    }
+
+    /// Replaces private text with markers, until a scan of the result finds none.
+    pub fn redact(&self) -> Result<Redacted, EditError> {
+        // A replacement can expose a match that the first one overlapped, but not endlessly.
+        const ROUNDS: usize = 8;
+        let policy = &self.settings.privacy;
+        let mut redacted = Redacted { recording: None, counts: Vec::new() };
+        for _ in 0..ROUNDS {
+            let current = redacted.recording.as_ref().unwrap_or(self);
+            let (Self { document, transcript, .. }, scan) = (current, current.scan());
+            if scan.headers.is_empty() && !scan.matches.iter().any(|it| it.hit.kind.is_private()) {
+                return Ok(redacted);
+            }
+            // User names outside home folders are no findings, so only redaction looks for them.
+            let with_names = (policy.knowing_accounts(scan.matches.iter().map(|it| &it.hit)))
+                .map(|policy| Scan::of(document, transcript, &policy));
+            let text = document.source.bytes(document.source.whole());
+            let (file, scan) =
+                ((document, transcript.header.as_ref()), with_names.as_ref().unwrap_or(scan));
+            let edits = edit::redactions(file, &text, scan, &mut redacted.counts);
+            let next = current.edited(&text, edits, document.source.encoding)?;
+            if !policy.deny.is_empty() && !current.has_same_structure(&next) {
+                return Err(EditError::Structure);
+            }
+            redacted.recording = Some(next);
+        }
+        Err(EditError::Unsettled)
+    }
+
+    /// Reads what this file would be after `edits` to its `text`, saved in `encoding`.
+    fn edited(&self, text: &[u8], edits: Vec<Edit>, encoding: Encoding) -> Result<Self, EditError> {
+        let text = edit::apply(text, edits);
+        let bytes = if encoding == Encoding::Utf8 { text } else { encoding.encode(&text) };
+        let read = Self::read(&bytes[..], Some(bytes.len() as u64), self.settings.clone());
+        let mut recording = read.map_err(EditError::Unreadable)?;
+        recording.document.source.compression = self.document.source.compression;
+        Ok(recording)
+    }
+
+    /// Compares formats, roles and part counts. A user's pattern can match the format's own keys.
+    fn has_same_structure(&self, other: &Self) -> bool {
+        let outline = |Self { transcript, .. }: &Self| {
+            let messages = transcript.conversations.iter().flat_map(|each| each.messages());
+            let shapes = messages.map(|message| (message.role.clone(), message.parts.len()));
+            (transcript.format, shapes.collect::<Vec<_>>())
+        };
+        outline(self) == outline(other)
+    }
+}
+
+fn number_of(rule: &str, findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.rule == rule).count()
+}
+
+/// True if some rule has more warnings or errors than before. Order is fixed last, and may.
+fn adds_findings(before: &[Finding], after: &[Finding]) -> bool {
+    let serious =
+        after.iter().filter(|finding| finding.level > Level::Note && finding.rule != ORDER);
+    let rules: HashSet<_> = serious.map(|finding| finding.rule).collect();
+    rules.into_iter().any(|rule| number_of(rule, after) > number_of(rule, before))
+}

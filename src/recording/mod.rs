@@ -1,0 +1,146 @@
+//! The engine: one file that has been read, and all that follows from it, each computed once.
+//!
+//! The library, the commands and lessons all go through [`Recording`].
+
+mod edit;
+mod summary;
+
+use std::io::Read;
+use std::sync::{Arc, OnceLock};
+
+pub use self::edit::{EditError, Fixed};
+pub use self::summary::{Conversation, Step, Task};
+use crate::analysis::{self, Run};
+use crate::formats::{self, Conversion, Converted};
+use crate::lint::{self, Cache, FileContext, Finding};
+use crate::model::{self, Header, Transcript};
+use crate::privacy::{Masked, Masker, Scan};
+use crate::report::{self, Detail, FileReport};
+use crate::settings::Settings;
+use crate::source::{Document, ReadError, Window};
+
+#[derive(Debug, Default)]
+pub struct Recording {
+    pub document: Document,
+    /// Unmasked. Views use [`Self::analyses`] and [`Self::header`].
+    pub transcript: Transcript,
+    pub settings: Settings,
+    scan: OnceLock<Scan>,
+    findings: OnceLock<Vec<Finding>>,
+    /// One for each conversation.
+    analyses: Vec<OnceLock<Box<Analysis>>>,
+}
+
+/// A masked conversation, with its steps and verdicts.
+#[derive(Debug)]
+pub struct Analysis {
+    pub conversation: Masked<model::Conversation>,
+    pub run: Run,
+}
+
+impl Recording {
+    /// Reads to the end. `size` is how many bytes `reader` will give, if that is known.
+    pub fn read(
+        reader: impl Read + Send,
+        size: Option<u64>,
+        settings: Settings,
+    ) -> Result<Self, ReadError> {
+        Self::from_window(Window::open(reader, size, settings.read.limits)?, settings)
+    }
+
+    pub fn from_window(window: Window<'_>, settings: Settings) -> Result<Self, ReadError> {
+        let (document, transcript) = crate::document::read(window, &settings.read)?;
+        let analyses = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
+        let (scan, findings) = Default::default();
+        Ok(Self { document, transcript, settings, scan, findings, analyses })
+    }
+
+    /// Wraps a text that is not JSON, such as a lesson, so that it can be scanned and reported on.
+    pub fn of_text(text: &str, settings: Settings) -> Self {
+        Self { document: Document::of_text(text), settings, ..Self::default() }
+    }
+
+    /// Reads a text with the default settings.
+    #[cfg(test)]
+    pub fn of(text: &str) -> Self {
+        Self::read(text.as_bytes(), None, Settings::default()).unwrap()
+    }
+
+    /// The file as rules and reports see it.
+    pub fn context(&self) -> FileContext<'_> {
+        let Self { document, transcript, settings, .. } = self;
+        let Settings { rules, vocabulary, .. } = settings;
+        FileContext { document, transcript, settings: rules, vocabulary, cache: self }
+    }
+
+    pub fn masker(&self) -> &Arc<Masker> {
+        &self.scan().masker
+    }
+
+    /// What the enabled rules find, in order of position. The messages are not yet masked.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| lint::lint(self.context()))
+    }
+
+    /// Locates and masks `findings`, which are in order of position.
+    pub fn report(&self, path: &str, findings: &[Finding], detail: Detail) -> FileReport {
+        report::locate(path, self.context(), findings, detail)
+    }
+
+    pub fn header(&self) -> Option<Masked<Header>> {
+        Some(self.masker().header(self.transcript.header.as_ref()?))
+    }
+
+    /// The conversation with this number, or all of them for `None`.
+    pub fn conversations(&self, number: Option<usize>) -> &[model::Conversation] {
+        let all = &self.transcript.conversations[..];
+        number.map_or(all, |number| all.get(number.wrapping_sub(1)..number).unwrap_or_default())
+    }
+
+    /// The analyses of [`Self::conversations`].
+    pub fn analyses(&self, number: Option<usize>) -> impl Iterator<Item = &Analysis> {
+        self.conversations(number).iter().map(|conversation| self.analysis(conversation))
+    }
+
+    fn analysis(&self, conversation: &model::Conversation) -> &Analysis {
+        self.analyses[conversation.number - 1].get_or_init(|| {
+            let conversation = self.masker().conversation(conversation);
+            let run = analysis::analyse(&conversation, &self.settings.vocabulary);
+            Box::new(Analysis { conversation, run })
+        })
+    }
+
+    /// True if masking changes the header or one of [`Self::conversations`].
+    pub fn masks_secret(&self, number: Option<usize>) -> bool {
+        self.header().is_some_and(|header| header.changed)
+            || self.analyses(number).any(|analysis| analysis.conversation.changed)
+    }
+
+    /// Converts the file. The text keeps its secrets; the losses and the error are masked.
+    pub fn convert(&self, asked: &Conversion<'_>) -> Result<Converted, String> {
+        let mask = |message: &String| self.masker().message(message).to_string();
+        let Document { source, values, .. } = &self.document;
+        let converted = formats::convert(source, values, &self.transcript, asked);
+        let Converted { text, losses } = converted.map_err(|error| mask(&error))?;
+        Ok(Converted { text, losses: losses.iter().map(mask).collect() })
+    }
+
+    /// True if the file seems meant as a transcript, whether or not it could be read.
+    /// `may_be_prose` says that its name does not promise JSON.
+    pub fn seems_transcript(&self, may_be_prose: bool) -> bool {
+        let document = &self.document;
+        let bytes_of = |span| document.source.bytes(span);
+        self.transcript.format.is_some()
+            || formats::shows_signs(&document.values, &document.damaged(), may_be_prose, bytes_of)
+    }
+}
+
+impl Cache for Recording {
+    fn scan(&self) -> &Scan {
+        self.scan.get_or_init(|| Scan::of(&self.document, &self.transcript, &self.settings.privacy))
+    }
+
+    fn run(&self, conversation: &model::Conversation) -> &Run {
+        &self.analysis(conversation).run
+    }
+}
