@@ -3,16 +3,14 @@
 use std::fmt;
 use std::io::Read;
 
-use crate::config::Config;
-use crate::edit::Safety;
+use crate::config::{Config, Settings};
 use crate::formats::{self, Conversion, FORMATS, Format};
 use crate::lint::Level;
+use crate::lint::fix::Safety;
+use crate::lint::report::{self, Detail};
 use crate::recording::{self, Analysis, Conversation};
-use crate::render::{self, Flavor, Target, Theme};
-use crate::report::{self, Detail};
-use crate::settings::Settings;
+use crate::render::{self, Flavor, Target, Theme, view};
 use crate::text::{finish_quotes, list, quote};
-use crate::view;
 
 /// A recording that has been read, in any format that turnlint knows.
 #[derive(Debug)]

@@ -28,31 +28,24 @@ mod analysis;
 mod api;
 mod cli;
 mod config;
-mod document;
-mod edit;
+mod course;
 mod formats;
-mod json;
-mod lesson;
+mod input;
 mod lint;
 mod model;
 mod privacy;
+mod project;
 mod recording;
 mod render;
-mod report;
-mod settings;
-mod site;
-mod source;
+mod server;
 mod text;
-mod validator;
-mod view;
-mod workspace;
 
 pub use analysis::{Claim, Ending, Outcome, Tests};
 pub use api::{Converted, Error, Finding, Fixed, Options, Recording, Redacted, View};
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use edit::Safety;
 pub use lint::Level;
+pub use lint::fix::Safety;
 pub use recording::{Conversation, Step, Task};
 
 #[cfg(fuzzing)]

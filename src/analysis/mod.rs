@@ -1,41 +1,27 @@
 //! What happened in a conversation, worked out from the model alone.
 
-mod action;
-mod changes;
-mod claim;
-mod contents;
-mod edits;
-mod effects;
-mod file_commands;
-mod hedges;
-mod outcome;
-mod output;
-mod patch;
-mod paths;
-mod prompt;
-mod python;
-mod report;
+mod claims;
+mod files;
 mod run;
-mod runners;
-mod sentences;
 mod shell;
 mod steps;
-mod tally;
 mod tasks;
+mod test_reports;
 #[cfg(test)]
 pub mod tests;
 mod vocabulary;
 
-pub use outcome::NO_RESULT;
-pub use output::command_output;
-pub use prompt::prompt_text;
 pub use run::{
     Action, Change, Claim, Ending, FileEdit, Outcome, PlanItem, PlanStatus, Run, Step, Task,
     TestReport, Tests,
 };
+pub use steps::outcome::NO_RESULT;
+pub use steps::output::command_output;
 pub use tasks::may_claim;
+pub use tasks::prompt::prompt_text;
 pub use vocabulary::Vocabulary;
 
+use self::tasks::prompt;
 use crate::model::{Conversation, MessageId};
 
 /// Finds a conversation's steps, and gives each of its tasks a verdict.

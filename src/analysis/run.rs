@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::json::{Node, Span};
+use crate::input::json::{Node, Span};
 use crate::model::{Call, MessageId, ToolResult};
 
 #[derive(Debug, Default)]

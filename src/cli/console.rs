@@ -9,7 +9,7 @@ use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Failure;
-use crate::workspace::{self, FileError};
+use crate::project::{self, FileError};
 
 pub struct Console {
     pub quiet: bool,
@@ -67,8 +67,8 @@ impl Console {
 
     /// A command's result: to the file of `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        match path.filter(|&path| path != workspace::STANDARD_INPUT) {
-            Some(path) => Ok(workspace::write_atomically(path, bytes.as_ref())?),
+        match path.filter(|&path| path != project::STANDARD_INPUT) {
+            Some(path) => Ok(project::write_atomically(path, bytes.as_ref())?),
             None => self.print(bytes),
         }
     }

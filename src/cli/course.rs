@@ -8,10 +8,11 @@ use rayon::prelude::*;
 
 use super::input::ReadArgs;
 use super::{Console, Failure};
-use crate::lesson::{Course, Folder, Lesson, Page, SettingsFor, paths};
-use crate::report::{self, Detail, FileReport, Report};
-use crate::settings::Settings;
-use crate::workspace::{CourseFolder, FileError, name_of};
+use crate::config::Settings;
+use crate::course::lesson::Lesson;
+use crate::course::{Course, Folder, Page, SettingsFor, paths};
+use crate::lint::report::{self, Detail, FileReport, Report};
+use crate::project::{CourseFolder, FileError, name_of};
 
 /// A course's folder, and the way to its files' settings.
 pub struct Opened<'a> {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::redact::secrets_warning;
+use super::commands::redact::secrets_warning;
 use super::{Console, Failure};
-use crate::edit::{self, Safety};
+use crate::lint::fix::{Safety, diff};
+use crate::project::{self, STANDARD_INPUT, Stamp, name_of};
 use crate::recording::{Fixed, Recording};
 use crate::text::count;
-use crate::workspace::{self, STANDARD_INPUT, Stamp, name_of};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fixing")]
@@ -70,7 +70,7 @@ impl FixArgs {
         done.fixed = fixed.as_ref().map_or(0, |fixed| fixed.count);
         let left = match fixed {
             Some(Fixed { recording: fixed, .. }) if self.diff => {
-                done.output = edit::diff(&name, recording.context(), fixed.context()).into();
+                done.output = diff(&name, recording.context(), fixed.context()).into();
                 recording
             }
             Some(fixed) => fixed.recording,
@@ -81,11 +81,9 @@ impl FixArgs {
             done.warning = done.warning.or(secrets_warning(&name, &left));
             match path == Path::new(STANDARD_INPUT) {
                 true => done.output = document.to_bytes(None)?,
-                false => workspace::rewrite(
-                    path,
-                    &document.to_bytes(document.source.compression)?,
-                    stamp,
-                )?,
+                false => {
+                    project::rewrite(path, &document.to_bytes(document.source.compression)?, stamp)?
+                }
             }
         }
         self.done.lock().unwrap_or_else(PoisonError::into_inner).insert(name, done);

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Console, Failure};
+use crate::config::Settings;
 use crate::formats::{FORMATS, Format};
+use crate::project::{self, ConfigChoice, Configs, InForce, name_of};
 use crate::recording::Recording;
-use crate::settings::Settings;
 use crate::text::count;
-use crate::workspace::{self, ConfigChoice, Configs, InForce, name_of};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -97,7 +97,7 @@ impl Loaded {
         settings: Settings,
         conversation: Option<usize>,
     ) -> Result<Self, Failure> {
-        let recording = workspace::load(path, settings)?;
+        let recording = project::load(path, settings)?;
         let name = name_of(path);
         let loaded = Self { name, recording, chosen: conversation };
         let held = loaded.recording.transcript.conversations.len();
@@ -146,7 +146,7 @@ pub fn expect_conversation(number: usize, name: &str, held: usize) -> Result<(),
 
 /// Refuses to write `output` over `source`.
 pub fn spare(source: &Path, output: Option<&Path>) -> Result<(), Failure> {
-    match output.filter(|output| workspace::is_same_file(output, source)) {
+    match output.filter(|output| project::is_same_file(output, source)) {
         Some(_) => {
             Err(format!("writing over {} would lose it; choose another -o", name_of(source)).into())
         }

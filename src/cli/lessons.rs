@@ -10,12 +10,13 @@ use super::course::{Opened, findings_text};
 use super::input::{ReadArgs, spare};
 use super::survey::{Survey, SurveyArgs};
 use super::{Console, Failure};
-use crate::lesson::{Course, Lesson, paths};
+use crate::config::Settings;
+use crate::course::lesson::Lesson;
+use crate::course::{Course, paths};
 use crate::lint::RULES;
-use crate::report::{Detail, FileReport, Report};
-use crate::settings::Settings;
+use crate::lint::report::{Detail, FileReport, Report};
+use crate::project::{self, FileError, Found, name_of};
 use crate::text::count;
-use crate::workspace::{self, FileError, Found, name_of};
 
 pub fn is_lesson_name(path: &Path) -> bool {
     path.extension()
@@ -70,7 +71,7 @@ impl Lessons {
         lessons.allowed.retain(|_, rules| !rules.is_empty());
         if !recordings.is_empty() {
             for found in files.iter_mut() {
-                found.named |= recordings.remove(&workspace::real_path(&found.path)).is_some();
+                found.named |= recordings.remove(&project::real_path(&found.path)).is_some();
             }
             files.extend(recordings.into_values().map(|path| Found { path, named: true }));
         }
@@ -89,7 +90,7 @@ impl Lessons {
     /// Turns off the rules that the lessons allow this recording to break.
     pub fn allowing(&self, recording: &Path, mut settings: Settings) -> Settings {
         if !self.allowed.is_empty() {
-            let rules = self.allowed.get(&workspace::real_path(recording)).into_iter().flatten();
+            let rules = self.allowed.get(&project::real_path(recording)).into_iter().flatten();
             settings.rules.levels.extend(rules.map(|rule| (*rule, None)));
         }
         settings
@@ -100,11 +101,11 @@ impl Lessons {
 fn course_folder(lesson: &Path, searched: &[PathBuf]) -> PathBuf {
     let own = lesson.parent().unwrap_or(Path::new(""));
     let holder = || searched.iter().filter(|folder| own.starts_with(folder)).min().cloned();
-    workspace::config_folder(own).or_else(holder).unwrap_or_else(|| own.to_owned())
+    project::config_folder(own).or_else(holder).unwrap_or_else(|| own.to_owned())
 }
 
 fn by_course(mut markdown: Vec<Found>, searched: &[PathBuf]) -> BTreeMap<PathBuf, Vec<Found>> {
-    markdown.retain(|found| found.named || workspace::may_be_lesson(&found.path, searched));
+    markdown.retain(|found| found.named || project::may_be_lesson(&found.path, searched));
     let mut folders: HashMap<PathBuf, PathBuf> = HashMap::default();
     let mut courses = BTreeMap::<_, Vec<_>>::new();
     for found in markdown {

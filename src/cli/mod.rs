@@ -1,25 +1,13 @@
 //! The command line: the only layer that prints or exits. Each command has a file of its own.
 
-mod build;
-mod check;
-mod completions;
+mod commands;
 mod console;
-mod convert;
 mod course;
-mod explain;
 mod fix;
-mod init;
 mod input;
 mod lessons;
-mod mdbook;
-mod redact;
-mod render;
-mod schema;
-mod serve;
-mod show;
 mod survey;
 mod theme;
-mod validate;
 mod viewing;
 
 use std::num::NonZeroUsize;
@@ -27,6 +15,10 @@ use std::process::ExitCode;
 
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
+use self::commands::{
+    build, check, completions, convert, explain, init, mdbook, redact, render, schema, serve, show,
+    validate,
+};
 use self::console::Console;
 
 const WHERE_TO_START: &str = "\

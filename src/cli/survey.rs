@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::input::{ReadArgs, expect_conversation, spare};
 use super::{Console, Failure, Status};
+use crate::config::Settings;
+use crate::lint::report::{self, Detail, FileReport, Part, PartReport, Report};
+use crate::project::{self, Found, Walk, name_of};
 use crate::recording::Recording;
-use crate::report::{self, Detail, FileReport, Part, PartReport, Report};
-use crate::settings::Settings;
-use crate::workspace::{self, Found, Walk, name_of};
 
 #[derive(clap::Args)]
 pub struct SurveyArgs {
@@ -93,12 +93,12 @@ impl SurveyArgs {
         console: &Console,
         examine: impl Fn(&Found) -> Result<Option<FileReport>, Failure> + Sync,
     ) -> Survey {
-        self.run_on(self.walk(workspace::has_transcript_name), console, examine)
+        self.run_on(self.walk(project::has_transcript_name), console, examine)
     }
 
     /// The files that `wanted` picks, less those that the configuration excludes.
     pub fn walk(&self, wanted: impl Fn(&Path) -> bool) -> Walk {
-        let mut walk = workspace::walk(&self.paths, wanted);
+        let mut walk = project::walk(&self.paths, wanted);
         walk.files.iter_mut().for_each(|found| found.named &= !self.force_exclude);
         walk.excluded = walk.files.extract_if(.., |found| self.is_excluded(found)).count();
         walk
@@ -147,7 +147,7 @@ impl SurveyArgs {
     ) -> Result<Option<FileReport>, Failure> {
         let (name, detail) = (name_of(&found.path), self.detail());
         if let Some(number) = self.conversation {
-            let recording = workspace::load(&found.path, settings.clone())?;
+            let recording = project::load(&found.path, settings.clone())?;
             let held = recording.transcript.conversations.len();
             if held > 0 {
                 expect_conversation(number, &name, held)?;
@@ -157,7 +157,7 @@ impl SurveyArgs {
             let report = || recording.report(&name, &findings, detail);
             return Ok((!is_skipped(found, &recording)).then(report));
         }
-        let parts = workspace::load_in_parts(&found.path, settings, |recording, is_whole| {
+        let parts = project::load_in_parts(&found.path, settings, |recording, is_whole| {
             (!is_whole || !is_skipped(found, &recording)).then(|| {
                 PartReport::new(&name, recording.context(), is_whole, recording.findings(), detail)
             })

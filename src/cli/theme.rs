@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Console, Failure, Status};
+use crate::project::{self, name_of, read_text};
 use crate::render::{DEFAULTS, Theme};
 use crate::text::{count, nearest};
-use crate::workspace::{self, name_of, read_text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Look")]
@@ -36,7 +36,7 @@ fn overrides(folder: &Path) -> Result<Vec<(String, String)>, Failure> {
         let extension = path.extension().and_then(|extension| extension.to_str());
         matches!(extension, Some("html" | "md" | "css" | "js")) && !path.ends_with("README.md")
     };
-    let found = workspace::walk(&[folder.to_owned()], is_template);
+    let found = project::walk(&[folder.to_owned()], is_template);
     if let Some(error) = found.errors.first() {
         return Err(error.into());
     }
@@ -81,7 +81,7 @@ pub fn write_defaults(args: &Args, console: &Console) -> Result<Status, Failure>
         if path.symlink_metadata().is_ok() {
             console.remark(format!("{} is there already, and stays as it is", name_of(&path)));
         } else {
-            workspace::write_atomically(&path, text.as_bytes())?;
+            project::write_atomically(&path, text.as_bytes())?;
             written += 1;
         }
     }

@@ -6,8 +6,8 @@ use super::input::Loaded;
 use super::{Console, Failure};
 use crate::lint::Level;
 use crate::recording::Analysis;
+use crate::render::view;
 use crate::text::count;
-use crate::view;
 
 impl Loaded {
     /// The conversations that were asked for. Step and request numbers refer to the first.

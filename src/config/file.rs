@@ -4,11 +4,10 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::Settings;
 use super::table::{self, Field, Outcome};
-use crate::lint;
-use crate::lint::Level;
+use crate::lint::{self, Level};
 use crate::privacy::Entry;
-use crate::settings::Settings;
 use crate::text::{nearest, quote};
 
 /// The parser is recursive, and this much is safe on every thread's stack.

@@ -2,7 +2,9 @@
 
 mod file;
 mod schema;
+mod settings;
 mod table;
 
 pub use file::Config;
 pub use schema::schema;
+pub use settings::Settings;

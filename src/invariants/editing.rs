@@ -1,7 +1,7 @@
 //! Fixes and redaction settle, and never make a readable file unreadable.
 
 use super::reading::read;
-use crate::edit::Safety;
+use crate::lint::fix::Safety;
 use crate::privacy;
 use crate::recording::{EditError, Recording};
 

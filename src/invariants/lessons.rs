@@ -1,12 +1,13 @@
 //! Lesson sources, however they are written.
 
 use super::reading::read;
-use crate::lesson::{Course, Folder, Lesson, Unavailable};
+use crate::config::Settings;
+use crate::course::lesson::Lesson;
+use crate::course::site::lone_page;
+use crate::course::{Course, Folder, Unavailable};
 use crate::lint::Level;
 use crate::recording::Recording;
 use crate::render::{Flavor, Options, Target, Theme};
-use crate::settings::Settings;
-use crate::site::lone_page;
 
 /// A folder that holds `run.jsonl` alone.
 struct OneRecording;

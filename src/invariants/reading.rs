@@ -1,12 +1,12 @@
 //! Reading, against `serde_json` and against itself.
 
-use crate::document::ReadOptions;
-use crate::json::{self, Node, Span};
+use crate::config::Settings;
+use crate::formats::read::ReadOptions;
+use crate::input::json::{self, Node, Span};
+use crate::input::{Document, Encoding, Limits, Position};
+use crate::lint::report::{self, Detail};
 use crate::model::ProblemKind;
 use crate::recording::Recording;
-use crate::report::{self, Detail};
-use crate::settings::Settings;
-use crate::source::{Document, Encoding, Limits, Position};
 use crate::text::is_unsafe_to_print;
 
 /// `None` past a limit. The limits are low, so that a few bytes reach them and expand to little.

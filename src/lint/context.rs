@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use super::RuleSettings;
 use crate::analysis::{Run, Vocabulary};
-use crate::json::{Node, Span};
+use crate::input::Document;
+use crate::input::json::{Node, Span};
 use crate::model::pairing::{Pair, Pairing, Placed, pair};
 use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset, Transcript};
 use crate::privacy::Scan;
-use crate::source::Document;
 use crate::text::quote;
 
 /// One file, as rules and reports see it.

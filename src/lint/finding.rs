@@ -1,7 +1,7 @@
 //! What a rule reports. Rules never print, and never count lines.
 
-use crate::json::{Span, Str};
-use crate::lint::Level;
+use super::Level;
+use crate::input::json::{Span, Str};
 
 #[derive(Clone, Debug)]
 pub struct Finding {

@@ -83,9 +83,9 @@ fn level(rule: &Rule) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::Settings;
     use crate::lint::Check;
     use crate::recording::Recording;
-    use crate::settings::Settings;
 
     #[test]
     fn each_bad_example_breaks_its_rule_and_each_good_one_none() {

@@ -2,9 +2,10 @@
 
 mod context;
 mod finding;
+pub mod fix;
 mod level;
 pub mod manual;
-mod offered;
+pub mod report;
 mod rule;
 mod rules;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Context, FileContext, Finding, Level, RULES, Scope};
+use crate::formats::schema::validator::Validator;
 use crate::model::ProblemKind;
 use crate::text::{nearest, printable_lines, quote};
-use crate::validator::Validator;
 
 /// Which rules run, and how.
 #[derive(Clone, Debug, Default)]

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use super::{Message, Usage};
-use crate::json::{Member, Node, Span, Str};
+use crate::input::json::{Member, Node, Span, Str};
 
 /// A message's place in its conversation's pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::json::{self, Member, Node, Span, Str};
+use crate::input::json::{self, Member, Node, Span, Str};
 
 #[derive(Clone, Debug, Default)]
 pub struct Message {

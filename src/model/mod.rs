@@ -14,7 +14,7 @@ pub use message::{
 };
 pub use problem::{Problem, ProblemKind};
 
-use crate::json::{Node, Span, Str};
+use crate::input::json::{Node, Span, Str};
 
 #[derive(Debug, Default)]
 pub struct Transcript {

@@ -1,6 +1,6 @@
 //! Something that a reader met and read past.
 
-use crate::json::Span;
+use crate::input::json::Span;
 
 #[derive(Clone, Debug)]
 pub struct Problem {

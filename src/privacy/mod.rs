@@ -1,33 +1,26 @@
 //! Finds private text, and masks it.
 //!
-//! [`plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
-//! every hit is mapped back to the bytes it came from. [`tree`] does the same for JSON values.
+//! [`scan::plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
+//! every hit is mapped back to the bytes it came from. [`scan::tree`] does the same for JSON values.
 
-mod account;
 mod detect;
-mod headers;
-mod known;
 mod mask;
-mod masked_model;
-mod masked_source;
-mod plain;
 mod policy;
+pub mod redact;
 mod scan;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 use std::ops::Range;
 
-use detect::private_key;
+use self::detect::private_key;
+use self::scan::plain::Plain;
+use self::scan::tree::{Place, place_of};
+use crate::input::json::Str;
+pub use mask::source::MaskedSource;
 pub use mask::{Masked, Masker, marker};
-pub use masked_source::MaskedSource;
 pub use policy::{Entry, Policy};
 pub use scan::{Match, Scan, with_resent_copies};
-use tree::{Place, place_of};
-
-use crate::json::Str;
-use plain::Plain;
 
 /// The rules that keep a recording from being published. No lesson can allow them.
 pub const RULES: [&str; 4] = ["secret", "email", "home-path", "http-headers"];

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::account::Accounts;
 use super::detect::Detection;
-use super::known::Known;
+use super::scan::account::Accounts;
+use super::scan::known::Known;
 use super::{Hit, Kind};
-use crate::json::Str;
+use crate::input::json::Str;
 
 const DENIED: &str = "private text";
 const LONGEST_REASON: usize = 60;

@@ -5,11 +5,13 @@ use std::fmt;
 use foldhash::HashSet;
 
 use super::Recording;
-use crate::edit::{self, Edit, LAYOUT, ORDER, PASSES, Pass, Safety};
-use crate::json::Str;
+use crate::input::edit::{Edit, apply};
+use crate::input::json::Str;
+use crate::input::{Encoding, ReadError};
+use crate::lint::fix::{LAYOUT, ORDER, PASSES, Pass, Safety};
 use crate::lint::{Cache, Finding, Level};
 use crate::privacy::Scan;
-use crate::source::{Encoding, ReadError};
+use crate::privacy::redact::redactions;
 
 /// Why a file is left as it is.
 #[derive(Debug)]
@@ -113,7 +115,7 @@ impl Recording {
             let text = document.source.bytes(document.source.whole());
             let (file, scan) =
                 ((document, transcript.header.as_ref()), with_names.as_ref().unwrap_or(scan));
-            let edits = edit::redactions(file, &text, scan, &mut redacted.counts);
+            let edits = redactions(file, &text, scan, &mut redacted.counts);
             let next = current.edited(&text, edits, document.source.encoding)?;
             if !policy.deny.is_empty() && !current.has_same_structure(&next) {
                 return Err(EditError::Structure);
@@ -125,7 +127,7 @@ impl Recording {
 
     /// Reads what this file would be after `edits` to its `text`, saved in `encoding`.
     fn edited(&self, text: &[u8], edits: Vec<Edit>, encoding: Encoding) -> Result<Self, EditError> {
-        let text = edit::apply(text, edits);
+        let text = apply(text, edits);
         let bytes = if encoding == Encoding::Utf8 { text } else { encoding.encode(&text) };
         let read = Self::read(&bytes[..], Some(bytes.len() as u64), self.settings.clone());
         let mut recording = read.map_err(EditError::Unreadable)?;

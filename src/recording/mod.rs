@@ -11,13 +11,13 @@ use std::sync::{Arc, OnceLock};
 pub use self::edit::{EditError, Fixed};
 pub use self::summary::{Conversation, Step, Task};
 use crate::analysis::{self, Run};
+use crate::config::Settings;
 use crate::formats::{self, Conversion, Converted};
+use crate::input::{Document, ReadError, Window};
+use crate::lint::report::{self, Detail, FileReport};
 use crate::lint::{self, Cache, FileContext, Finding};
 use crate::model::{self, Header, Transcript};
 use crate::privacy::{Masked, Masker, Scan};
-use crate::report::{self, Detail, FileReport};
-use crate::settings::Settings;
-use crate::source::{Document, ReadError, Window};
 
 #[derive(Debug, Default)]
 pub struct Recording {
@@ -49,7 +49,7 @@ impl Recording {
     }
 
     pub fn from_window(window: Window<'_>, settings: Settings) -> Result<Self, ReadError> {
-        let (document, transcript) = crate::document::read(window, &settings.read)?;
+        let (document, transcript) = crate::formats::read::read(window, &settings.read)?;
         let analyses = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
         let (scan, findings) = Default::default();
         Ok(Self { document, transcript, settings, scan, findings, analyses })

@@ -1,24 +1,19 @@
 //! Views as HTML, Markdown, a trace listing, terminal text and JSON.
 
-mod anchors;
-mod document;
-mod filters;
-mod highlight;
 pub mod html;
 pub mod markdown;
-mod page;
-mod pieces;
 mod prose;
 pub mod summary;
 pub mod terminal;
 mod theme;
 pub mod trace;
+pub mod view;
 
-pub use document::Options;
-pub use highlight::grammar_licences;
+pub use html::highlight::grammar_licences;
+pub use html::page::Page;
 pub use markdown::Flavor;
-pub use page::Page;
-pub use pieces::{Piece, Pieces, Show};
+pub use theme::document::Options;
+pub use theme::pieces::{Piece, Pieces, Show};
 pub use theme::{DEFAULTS, Error, Theme};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

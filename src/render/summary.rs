@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::json::{self, Node};
+use crate::input::json::{self, Node};
 use crate::model::Request;
 use crate::privacy::Masked;
 use crate::recording::{Analysis, Recording};

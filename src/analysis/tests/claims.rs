@@ -1,5 +1,5 @@
 use super::table;
-use crate::analysis::claim::find;
+use crate::analysis::claims::find;
 
 #[test]
 fn statements_that_tests_pass_are_claims() {

@@ -8,7 +8,7 @@ mod runners;
 mod tasks;
 
 use super::{Run, Step, Vocabulary, analyse};
-use crate::json::{self, Node};
+use crate::input::json::{self, Node};
 use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text, ToolResult};
 
 /// Builds a conversation a turn at a time.

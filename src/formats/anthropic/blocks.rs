@@ -1,8 +1,8 @@
 //! Reads one message and its blocks, as far as they go.
 
-use crate::formats::fields::{self, loose, text, text_for};
-use crate::formats::marks;
-use crate::json::Node;
+use crate::formats::read::error_markers;
+use crate::formats::read::fields::{self, loose, text, text_for};
+use crate::input::json::Node;
 use crate::model::{Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
 
 const MESSAGE_KEYS: &[&str] = &["role", "content", "type", "model", "usage"];
@@ -97,7 +97,13 @@ fn read_result(block: &Node) -> ToolResult {
         }
     };
     let call_id = block.get("tool_use_id").and_then(fields::id);
-    marks::read(ToolResult { call_id, content, flag, span: block.span, ..ToolResult::default() })
+    error_markers::read(ToolResult {
+        call_id,
+        content,
+        flag,
+        span: block.span,
+        ..ToolResult::default()
+    })
 }
 
 pub(super) fn read_part(block: &Node) -> Part {

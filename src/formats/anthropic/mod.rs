@@ -6,11 +6,11 @@ mod write;
 
 pub(super) use blocks::{read_message, result_ids};
 
-use super::lists::{List, Shape};
+use super::detect::lists::{List, Shape};
 use super::schema::{Definition, Schema};
-use super::settings::Names;
+use super::write::settings::Names;
 use super::{Format, Input};
-use crate::json::Node;
+use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/anthropic.schema.json"));
 static MESSAGE: Definition = Definition::new(&SCHEMA, "message", "this message");

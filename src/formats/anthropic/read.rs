@@ -2,10 +2,11 @@
 
 use super::blocks::{read_message, read_part};
 use super::{MESSAGE, SHAPE, TOOL};
-use crate::formats::lists::List;
-use crate::formats::wrapper::{self, Request};
-use crate::formats::{Input, turns};
-use crate::json::Node;
+use crate::formats::Input;
+use crate::formats::detect::lists::List;
+use crate::formats::read::turns;
+use crate::formats::read::wrapper::{self, Request};
+use crate::input::json::Node;
 use crate::model::{Conversation, Message, Problem, Role, Tool, ToolKind, Transcript};
 
 static REQUEST: Request = Request {

@@ -1,10 +1,12 @@
 //! Writes a request: instructions apart, and the results of a batch in one user message.
 
 use super::SETTINGS;
-use crate::formats::media::{self, IMAGE_TYPES, Place};
-use crate::formats::script::{self, Answer, Entry, Rules};
-use crate::formats::{Job, Losses, marks, offer, settings};
-use crate::json::{Member, Node, Str};
+use crate::formats::read::error_markers;
+use crate::formats::write::media::{self, IMAGE_TYPES, Place};
+use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::formats::write::{settings, tools};
+use crate::formats::{Job, Losses};
+use crate::input::json::{Member, Node, Str};
 use crate::model::{Conversation, Flag, Media, MediaKind, Message, Part, Role, Tool};
 use crate::text::quote;
 
@@ -68,7 +70,7 @@ fn request(
     }
     members.extend((!system.is_empty()).then(|| Member::new("system", content(system))));
     members.push(Member::new("messages", Node::array(messages)));
-    let tools = offer::tools(conversation, false, losses);
+    let tools = tools::tools(conversation, false, losses);
     if !tools.is_empty() {
         members
             .push(Member::new("tools", Node::array(tools.iter().map(|each| tool(each, losses)))));
@@ -82,7 +84,7 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
     let (mut system, mut messages, mut results) = (Vec::new(), Vec::new(), Vec::new());
     let turn =
         |role: &str, blocks| Node::object([("role", role.into()), ("content", content(blocks))]);
-    for entry in script::prepare(conversation, &RULES, losses) {
+    for entry in plan::prepare(conversation, &RULES, losses) {
         let (message, ids) = match entry {
             Entry::Said(message, ids) => (message, ids),
             Entry::Result(answer) => {
@@ -112,7 +114,7 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
 /// The API takes reasoning back only as it signed it, and ahead of all else.
 fn blocks(message: &Message, ids: Vec<Str>, losses: &mut Losses) -> Vec<Node> {
     let mut blocks: Vec<Node> = message.sealed.iter().filter_map(thinking).collect();
-    script::drop_sealed(message.sealed.len() - blocks.len(), losses);
+    plan::drop_sealed(message.sealed.len() - blocks.len(), losses);
     let mut signed = blocks.iter().filter(|block| block.get("thinking").is_some()).count();
     let mut ids = ids.into_iter();
     for part in &message.parts {
@@ -122,7 +124,7 @@ fn blocks(message: &Message, ids: Vec<Str>, losses: &mut Losses) -> Vec<Node> {
                 ("type", "tool_use".into()),
                 ("id", ids.next().unwrap_or_default().into()),
                 ("name", call.name.clone().into()),
-                ("input", script::arguments_object(call, losses)),
+                ("input", plan::arguments_object(call, losses)),
             ])),
             _ => blocks.extend(block(part, message.role == Role::User, losses)),
         }
@@ -141,7 +143,7 @@ fn thinking(sealed: &Node) -> Option<Node> {
 }
 
 fn result(answer: &Answer<'_>, losses: &mut Losses) -> Node {
-    let parts = marks::written(answer.result, Some(Flag::Failed), losses);
+    let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
     let blocks = parts.iter().filter_map(|part| block(part, true, losses)).collect();
     let mut members = vec![
         Member::new("type", "tool_result"),
@@ -200,7 +202,7 @@ fn content(blocks: Vec<Node>) -> Node {
 }
 
 fn tool(tool: &Tool, losses: &mut Losses) -> Node {
-    let mut members = offer::described(tool, losses);
+    let mut members = tools::described(tool, losses);
     let schema =
         tool.parameters.clone().filter(Node::is_object).unwrap_or_else(|| Node::from_members([]));
     if schema.str("type") != Some("object") && !schema.members().is_empty() {

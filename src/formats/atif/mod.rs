@@ -5,7 +5,7 @@ mod write;
 
 use super::Format;
 use super::schema::{Definition, Schema};
-use crate::json::Node;
+use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/atif.schema.json"));
 static ENVELOPE: Definition = Definition::new(&SCHEMA, "envelope", "this trajectory");

@@ -1,10 +1,11 @@
 //! Writes a message of either dialect from the model.
 
 use super::write::Target;
-use crate::formats::media::{self, Place};
-use crate::formats::script::{self, Answer, Entry};
-use crate::formats::{Losses, marks};
-use crate::json::{Member, Node, Str, write};
+use crate::formats::Losses;
+use crate::formats::read::error_markers;
+use crate::formats::write::media::{self, Place};
+use crate::formats::write::plan::{self, Answer, Entry};
+use crate::input::json::{Member, Node, Str, write};
 use crate::model::{Arguments, Call, Media, MediaKind, Message, Part, Role};
 
 /// `None` for a reply of which nothing is left.
@@ -20,7 +21,7 @@ pub(super) fn message<'a>(
 }
 
 fn said(message: &Message, ids: &[Str], to: Target, losses: &mut Losses) -> Option<Node> {
-    script::drop_sealed(message.sealed.len(), losses);
+    plan::drop_sealed(message.sealed.len(), losses);
     let (mut shown, mut reasoning, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     let is_reply = message.role == Role::Assistant;
     for part in &message.parts {
@@ -58,7 +59,7 @@ fn call(call: &Call, id: &Str, to: Target, losses: &mut Losses) -> Node {
     let (kind, key, given) = match &call.arguments {
         Arguments::Free(text) if to == Target::Chat => ("custom", "input", text.to_string()),
         Arguments::Free(_) => {
-            ("function", "arguments", write::spaced(&script::arguments_object(call, losses)))
+            ("function", "arguments", write::spaced(&plan::arguments_object(call, losses)))
         }
         arguments => ("function", "arguments", arguments.text().into_owned()),
     };
@@ -73,7 +74,7 @@ fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
     let mut members = vec![Member::new("role", "tool"), id];
     let name = answer.call.map(|call| &call.name).filter(|_| to == Target::Camel);
     members.extend(name.map(|name| Member::new(dialect.tool_name_key(), name.clone())));
-    let parts = marks::written(answer.result, None, losses);
+    let parts = error_markers::written(answer.result, None, losses);
     members.push(Member::new("content", content(&parts, to == Target::Camel, to, losses)));
     Node::from_members(members)
 }

@@ -1,6 +1,6 @@
 //! The two spellings of the keys that tie calls to results.
 
-use crate::json::{Member, Node, Span};
+use crate::input::json::{Member, Node, Span};
 use crate::model::{Problem, ProblemKind, Transcript};
 use crate::text::quote;
 

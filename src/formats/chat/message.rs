@@ -1,8 +1,8 @@
 //! Reads one message of either dialect, as far as it goes.
 
 use super::parts::read_part;
-use crate::formats::{fields, marks};
-use crate::json::{Member, Node, Span, Str};
+use crate::formats::read::{error_markers, fields};
+use crate::input::json::{Member, Node, Span, Str};
 use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, ToolResult};
 use crate::text::quote;
 
@@ -187,7 +187,7 @@ fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResu
     };
     let cause = error.as_ref().and_then(Text::of).filter(|cause| cause.text != *result.text());
     result.content.splice(..0, cause.map(Part::Text));
-    marks::read(result)
+    error_markers::read(result)
 }
 
 /// Routers list a model's reasoning in pieces, often beside the same text in one.

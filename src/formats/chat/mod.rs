@@ -20,7 +20,7 @@ pub(super) use write::{Target, write_messages, write_tools};
 
 use super::Format;
 use super::schema::{Definition, Schema};
-use super::settings::Names;
+use super::write::settings::Names;
 
 static CHAT_SCHEMA: Schema = Schema::new(include_str!("../../../schema/chat.schema.json"));
 static CAMEL_SCHEMA: Schema = Schema::new(include_str!("../../../schema/camel.schema.json"));

@@ -1,7 +1,7 @@
 //! Reads the parts of a message's content: chat's own, and those of its camelCase relatives.
 
-use crate::formats::fields::{self, data_url, media, text};
-use crate::json::{Node, Str};
+use crate::formats::read::fields::{self, data_url, media, text};
+use crate::input::json::{Node, Str};
 use crate::model::{MediaKind, Part, Text};
 
 pub(super) fn read_part(part: &Node) -> Part {

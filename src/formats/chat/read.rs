@@ -7,11 +7,12 @@ use super::{
     CAMEL_MESSAGE, CAMEL_TOOL, CHAT_MESSAGE, CHAT_TOOL, Dialect, SHAPE, mixed_dialects,
     read_message, read_reply, read_tool, read_usage, vercel,
 };
-use crate::formats::lists::{List, Lists};
-use crate::formats::tally::Tally;
-use crate::formats::wrapper::{self, Request};
-use crate::formats::{Input, fields, turns};
-use crate::json::Node;
+use crate::formats::Input;
+use crate::formats::detect::lists::{List, Lists};
+use crate::formats::read::tally::Tally;
+use crate::formats::read::wrapper::{self, Request};
+use crate::formats::read::{fields, turns};
+use crate::input::json::Node;
 use crate::model::{Conversation, Lateness, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {

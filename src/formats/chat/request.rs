@@ -1,6 +1,6 @@
 //! What a request and its response hold beside messages.
 
-use crate::json::Node;
+use crate::input::json::Node;
 use crate::model::{Tool, ToolKind, Usage};
 
 /// The keys of a request that tell the model how to answer.

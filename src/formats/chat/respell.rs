@@ -2,9 +2,9 @@
 
 use super::write::Target;
 use super::{CAMEL, CHAT, Dialect, compose, shape, vercel};
-use crate::formats::script::Entry;
+use crate::formats::write::plan::Entry;
 use crate::formats::{Job, Losses, course};
-use crate::json::{Member, Node, write};
+use crate::input::json::{Member, Node, write};
 use crate::model::{Arguments, Conversation, Message, Part, Role};
 
 /// `None` where new keys are not enough, and the messages must be composed from the model.

@@ -1,9 +1,9 @@
 //! How a message with a role is told from other values.
 
 use super::vercel;
-use crate::formats::fields::loose;
-use crate::formats::lists::Shape;
-use crate::json::Node;
+use crate::formats::detect::lists::Shape;
+use crate::formats::read::fields::loose;
+use crate::input::json::Node;
 
 pub const MESSAGES_KEY: &str = "messages";
 

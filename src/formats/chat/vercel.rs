@@ -3,8 +3,8 @@
 
 use super::Dialect;
 use super::parts::read_part;
-use crate::formats::{fields, marks, turns};
-use crate::json::Node;
+use crate::formats::read::{error_markers, fields, turns};
+use crate::input::json::Node;
 use crate::model::{Call, Flag, Message, Part, Text, ToolResult};
 
 const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdAt"];
@@ -117,7 +117,7 @@ impl<'a> Reading<'a> {
             value => value.map(fields::any_text).into_iter().collect(),
         };
         self.places.push(node);
-        self.parts.push(Part::Result(marks::read(ToolResult {
+        self.parts.push(Part::Result(error_markers::read(ToolResult {
             call_id: node.get_any(&["toolCallId", "id"]).and_then(fields::id),
             tool_name: node.get("toolName").and_then(Text::of),
             content,

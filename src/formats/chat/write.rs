@@ -1,9 +1,10 @@
 //! Writes either dialect. Messages that were read from one of them are only respelled.
 
 use super::{Dialect, SETTINGS, compose, respell};
-use crate::formats::script::{self, Rules};
-use crate::formats::{Job, Losses, offer, settings};
-use crate::json::{Member, Node};
+use crate::formats::write::plan::{self, Rules};
+use crate::formats::write::{settings, tools};
+use crate::formats::{Job, Losses};
+use crate::input::json::{Member, Node};
 use crate::model::{Conversation, Message, Tool, ToolKind};
 
 /// What the messages are for.
@@ -70,7 +71,7 @@ pub fn write_messages<'a>(
     losses: &mut Losses,
 ) -> Vec<(&'a Message, Node)> {
     respell::conversation(job, conversation, to, losses).unwrap_or_else(|| {
-        let entries = script::prepare(conversation, &to.rules(), losses);
+        let entries = plan::prepare(conversation, &to.rules(), losses);
         entries.iter().filter_map(|entry| compose::message(entry, to, losses)).collect()
     })
 }
@@ -87,9 +88,9 @@ pub fn write_tools(conversation: &Conversation, to: Target, losses: &mut Losses)
         });
         return (!conversation.tools.is_empty()).then(|| Node::array(tools));
     }
-    let tools = offer::tools(conversation, to == Target::Chat, losses);
+    let tools = tools::tools(conversation, to == Target::Chat, losses);
     let written = tools.iter().map(|tool| {
-        let mut body = offer::described(tool, losses);
+        let mut body = tools::described(tool, losses);
         body.extend(tool.parameters.clone().map(|schema| Member::new("parameters", schema)));
         let kind = if tool.kind == ToolKind::FreeText { "custom" } else { "function" };
         Node::object([("type", kind.into()), (kind, Node::from_members(body))])

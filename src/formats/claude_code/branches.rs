@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::threads::Line;
 use super::{is_injected, is_turn, message_id};
 use crate::formats::anthropic::result_ids;
-use crate::json::Node;
+use crate::input::json::Node;
 
 pub(super) struct Live<'a> {
     /// In file order.

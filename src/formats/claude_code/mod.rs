@@ -8,7 +8,7 @@ mod threads;
 
 use super::Format;
 use super::schema::{Definition, Schema};
-use crate::json::Node;
+use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/claude-code.schema.json"));
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use super::session::Session;
 use super::threads::{Owner, Thread, Threads};
 use super::{RECORD, branches, is_compaction, is_turn};
+use crate::formats::Input;
 use crate::formats::anthropic::result_ids;
-use crate::formats::tally::Tally;
-use crate::formats::{Input, fields, wrapper};
-use crate::json::{Node, Span, Str};
+use crate::formats::read::tally::Tally;
+use crate::formats::read::{fields, wrapper};
+use crate::input::json::{Node, Span, Str};
 use crate::model::{Conversation, Header, Lateness, PairingRules, Role, Text, Transcript};
 use crate::text::count;
 

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::{is_compaction, is_injected, is_set, message_id};
 use crate::formats::anthropic::read_message;
-use crate::formats::{fields, turns};
-use crate::json::{Node, Str};
+use crate::formats::read::{fields, turns};
+use crate::input::json::{Node, Str};
 use crate::model::{Flag, Message, Part, Role};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::{is_compaction, is_set, is_turn};
-use crate::json::Node;
+use crate::input::json::Node;
 
 pub(super) struct Line<'a> {
     pub record: &'a Node,

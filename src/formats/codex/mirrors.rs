@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::open;
-use crate::json::Node;
+use crate::input::json::Node;
 
 /// Each set holds the places at which records start.
 #[derive(Default)]

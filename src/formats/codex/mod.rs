@@ -5,7 +5,7 @@ mod read;
 
 use super::Format;
 use super::schema::{Definition, Schema};
-use crate::json::Node;
+use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/codex.schema.json"));
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");

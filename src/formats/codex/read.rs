@@ -4,10 +4,11 @@ use foldhash::HashMap;
 
 use super::mirrors::{self, Mirrors};
 use super::{RECORD, open};
+use crate::formats::Input;
+use crate::formats::read::tally::Tally;
+use crate::formats::read::{fields, wrapper};
 use crate::formats::responses::{self, Items};
-use crate::formats::tally::Tally;
-use crate::formats::{Input, fields, wrapper};
-use crate::json::{Node, Span, Str};
+use crate::input::json::{Node, Span, Str};
 use crate::model::{
     Conversation, Flag, Header, Lateness, MediaKind, Message, PairingRules, Part, Role, Text,
     Transcript, Usage,

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 
 use crate::formats::chat::{CAMEL_MESSAGE, Dialect, read_message};
-use crate::json::{Node, Span, write};
+use crate::input::json::{Node, Span, write};
 use crate::model::{Message, Part, Problem};
 
 pub(super) type Class = u32;

@@ -1,7 +1,7 @@
 //! The first record: reading one, and making one.
 
 use crate::formats::{Job, Losses};
-use crate::json::{Member, Node, Str, write};
+use crate::input::json::{Member, Node, Str, write};
 use crate::model::{Conversation, Header, Provenance, Redactions, Role, Text};
 use crate::text::{list, nearest, quote};
 

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::align::{self, Gap};
 use super::classes::{Class, Classes, only_tidied};
-use crate::json::Node;
+use crate::input::json::Node;
 use crate::model::{Changes, Conversation, Message, MessageId, Problem, Rewrite, Role};
 
 /// A message as a request sent it.

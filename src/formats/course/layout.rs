@@ -1,9 +1,9 @@
 //! Whether a recording is what line-based readers need: plain UTF-8, one record a line.
 
 use crate::formats::Input;
-use crate::json::Span;
+use crate::input::Encoding;
+use crate::input::json::Span;
 use crate::model::{Problem, ProblemKind};
-use crate::source::Encoding;
 
 /// The first departure from that.
 pub(super) fn check(input: &Input<'_>) -> Option<Problem> {

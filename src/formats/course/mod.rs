@@ -15,7 +15,7 @@ use memchr::memmem::Finder;
 
 use super::schema::{Definition, Schema};
 use super::{Format, Input};
-use crate::json::Node;
+use crate::input::json::Node;
 use crate::model::{Problem, ProblemKind};
 pub use strictness::objections as course_objections;
 

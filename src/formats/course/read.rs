@@ -6,7 +6,7 @@ use super::history::History;
 use super::{ENVELOPE, HEADER, RECORD, TOOL, header, layout};
 use crate::formats::Input;
 use crate::formats::chat::{Dialect, mixed_dialects, read_reply, read_tool, read_usage};
-use crate::json::{Member, Node, Span, write};
+use crate::input::json::{Member, Node, Span, write};
 use crate::model::{Conversation, Message, Problem, ProblemKind, Request, Toolset, Transcript};
 
 pub(super) fn read(input: &Input<'_>) -> Transcript {

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::json::{self, Node, Span, Str};
+use crate::input::Source;
+use crate::input::json::{self, Node, Span, Str};
 use crate::model::Transcript;
-use crate::source::Source;
 
 const LARGEST_FILE: u64 = 20_000_000;
 

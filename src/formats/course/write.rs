@@ -2,8 +2,9 @@
 
 use super::header;
 use crate::formats::chat::{self, Target, write_messages, write_tools};
-use crate::formats::{Job, Losses, settings};
-use crate::json::{Member, Node, write};
+use crate::formats::write::settings;
+use crate::formats::{Job, Losses};
+use crate::input::json::{Member, Node, write};
 use crate::model::{Conversation, Message, Role};
 use crate::text::count;
 

@@ -1,7 +1,7 @@
 //! Items for what the provider ran by itself. No output item follows them, so they make no steps.
 
-use crate::formats::fields;
-use crate::json::Node;
+use crate::formats::read::fields;
+use crate::input::json::Node;
 use crate::model::Message;
 
 /// Each type, what to call it, and the places of what is worth showing.

@@ -2,10 +2,10 @@
 
 use super::hosted;
 use super::read::read_tool;
-use crate::formats::fields::{self, loose, media, text};
-use crate::formats::tally::Tally;
-use crate::formats::{marks, turns};
-use crate::json::Node;
+use crate::formats::read::fields::{self, loose, media, text};
+use crate::formats::read::tally::Tally;
+use crate::formats::read::{error_markers, turns};
+use crate::input::json::Node;
 use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, Text, Tool, ToolResult};
 
 /// The calls that the application answers: the type, and for a built-in tool its name.
@@ -194,7 +194,7 @@ fn read_result(item: &Node, kind: &str) -> ToolResult {
     let failed = item.str("status") == Some("failed")
         || item.at("/output/success").and_then(Node::as_bool) == Some(false)
         || item.list("output").iter().any(timed_out);
-    marks::read(ToolResult {
+    error_markers::read(ToolResult {
         call_id: call_id(item, kind).and_then(fields::id),
         anonymous: is_anonymous(item, kind),
         tool_name: None,

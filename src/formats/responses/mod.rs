@@ -8,11 +8,11 @@ mod write;
 pub(super) use items::{Items, is_item, read_content};
 pub(super) use read::read_usage;
 
-use super::lists::{List, Shape};
+use super::detect::lists::{List, Shape};
 use super::schema::{Definition, Schema};
-use super::settings::Names;
+use super::write::settings::Names;
 use super::{Format, Input};
-use crate::json::Node;
+use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/responses.schema.json"));
 static ITEM: Definition = Definition::new(&SCHEMA, "item", "this item");

@@ -2,11 +2,12 @@
 
 use super::items::{Items, is_item, read_part};
 use super::{ITEM, SHAPE, TOOL};
-use crate::formats::lists::List;
-use crate::formats::tally::Tally;
-use crate::formats::wrapper::{self, Request};
-use crate::formats::{Input, fields};
-use crate::json::{Node, Span};
+use crate::formats::Input;
+use crate::formats::detect::lists::List;
+use crate::formats::read::fields;
+use crate::formats::read::tally::Tally;
+use crate::formats::read::wrapper::{self, Request};
+use crate::input::json::{Node, Span};
 use crate::model::{Conversation, Lateness, Problem, Role, Tool, ToolKind, Transcript, Usage};
 
 static REQUEST: Request = Request {

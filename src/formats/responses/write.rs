@@ -1,10 +1,12 @@
 //! Writes a request, with an item for each message, call and result.
 
 use super::SETTINGS;
-use crate::formats::media::{self, Place};
-use crate::formats::script::{self, Answer, Entry, Rules};
-use crate::formats::{Job, Losses, marks, offer, settings};
-use crate::json::{Member, Node, Str};
+use crate::formats::read::error_markers;
+use crate::formats::write::media::{self, Place};
+use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::formats::write::{settings, tools};
+use crate::formats::{Job, Losses};
+use crate::input::json::{Member, Node, Str};
 use crate::model::{
     Arguments, Call, Conversation, Media, MediaKind, Message, Part, Role, Tool, ToolKind,
 };
@@ -20,7 +22,7 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String
 
 fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> Node {
     let mut items = Vec::new();
-    for entry in script::prepare(conversation, &RULES, losses) {
+    for entry in plan::prepare(conversation, &RULES, losses) {
         match entry {
             Entry::Said(message, ids) => said(message, ids, &mut items, losses),
             Entry::Result(answer) => items.push(output(&answer, losses)),
@@ -29,7 +31,7 @@ fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> N
     let mut members = Vec::new();
     members.extend(job.model(conversation).map(|model| Member::new("model", model)));
     members.push(Member::new("input", Node::array(items)));
-    let tools = offer::tools(conversation, true, losses);
+    let tools = tools::tools(conversation, true, losses);
     if !tools.is_empty() {
         members
             .push(Member::new("tools", Node::array(tools.iter().map(|each| tool(each, losses)))));
@@ -44,7 +46,7 @@ fn said(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Lo
     let first = items.len();
     items.extend(message.sealed.iter().filter_map(reasoning));
     let carried = items.len() - first;
-    script::drop_sealed(message.sealed.len() - carried, losses);
+    plan::drop_sealed(message.sealed.len() - carried, losses);
     let mut ids = ids.into_iter();
     let is_call = |part: &Part| matches!(part, Part::Call(_));
     for run in message.parts.chunk_by(|a, b| !is_call(a) && !is_call(b)) {
@@ -100,7 +102,7 @@ fn call(call: &Call, id: Str, losses: &mut Losses) -> Node {
 fn output(answer: &Answer<'_>, losses: &mut Losses) -> Node {
     let is_custom = answer.call.is_some_and(takes_free_text);
     let kind = if is_custom { "custom_tool_call_output" } else { "function_call_output" };
-    let parts = marks::written(answer.result, None, losses);
+    let parts = error_markers::written(answer.result, None, losses);
     let output = content(parts.iter(), &Role::Tool, losses);
     Node::object([("type", kind.into()), ("call_id", answer.id.clone().into()), ("output", output)])
 }
@@ -151,7 +153,7 @@ fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
 fn tool(tool: &Tool, losses: &mut Losses) -> Node {
     let is_function = tool.kind != ToolKind::FreeText;
     let mut members = vec![Member::new("type", if is_function { "function" } else { "custom" })];
-    members.extend(offer::described(tool, losses));
+    members.extend(tools::described(tool, losses));
     if is_function {
         members.push(Member::new("parameters", tool.parameters.clone().unwrap_or_default()));
         members.push(Member::new("strict", false));

@@ -1,40 +1,28 @@
 //! One file a rule: its check, its messages and its page in the manual.
 
-mod arguments_schema;
-mod course_reader;
-mod dangling_call;
-mod duplicate_call_id;
-mod duplicate_result;
-mod email;
-mod expectation;
-mod hidden_text;
-mod history_rewritten;
-mod home_path;
-mod http_headers;
-mod invalid_arguments;
-mod late_result;
-mod layout;
-mod lesson;
-mod missing_call_id;
-mod mixed_dialect;
-mod nonstandard_json;
-mod orphan_result;
-mod out_of_order_result;
-mod placeholder_metadata;
-mod reply_changed;
-mod result_before_call;
-mod reused_call_id;
-mod schema;
-mod secret;
-mod sequence;
-mod syntax;
-mod tool_name_mismatch;
-mod undeclared_redaction;
-mod unknown_format;
-mod unknown_record;
-mod unknown_tool;
-mod unsupported_claim;
+mod lessons;
+mod pairing;
+mod privacy;
+mod publishing;
+mod reading;
+mod requests;
+mod tools;
+mod verdict;
 
+use self::lessons::{expectation, lesson};
+use self::pairing::{
+    dangling_call, duplicate_call_id, duplicate_result, late_result, missing_call_id,
+    orphan_result, out_of_order_result, result_before_call, reused_call_id, tool_name_mismatch,
+};
+use self::privacy::{email, home_path, http_headers, secret};
+use self::publishing::{hidden_text, placeholder_metadata, undeclared_redaction};
+use self::reading::{
+    course_reader, layout, mixed_dialect, nonstandard_json, schema, syntax, unknown_format,
+    unknown_record,
+};
+use self::requests::{history_rewritten, reply_changed, sequence};
+use self::tools::{arguments_schema, invalid_arguments, unknown_tool};
+use self::verdict::unsupported_claim;
 use super::Rule;
 
 /// In the order of the manual.

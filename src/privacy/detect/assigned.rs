@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::judge::is_label;
+use super::classify::is_label;
 use super::name::{LONGEST_NAME, Role, is_plural, role};
-use super::sign::{after_gap, after_sign, is_in_cell, is_variable, paired_value, unwrapped};
+use super::separator::{after_gap, after_sign, is_in_cell, is_variable, paired_value, unwrapped};
 use super::{Detection, Plain, is_word, run_end, run_start, value};
 
 /// A name in the text, a sign that assigns, and a value or a list of them.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::classify::{SAMPLE, is_stand_in};
 use super::entropy::is_random;
-use super::judge::{SAMPLE, is_stand_in};
 use super::name::{LONGEST_NAME, Role};
-use super::sign::after_sign;
+use super::separator::after_sign;
 use super::{Detection, Plain, is_base64, is_word, run_end, run_start, value};
 
 fn is_token_byte(byte: u8) -> bool {

@@ -5,15 +5,15 @@
 
 mod address;
 mod assigned;
+pub mod classify;
 mod database;
 mod entropy;
 mod home;
 mod http;
-mod judge;
 mod name;
+pub mod prefilter;
 pub mod private_key;
-mod sieve;
-mod sign;
+pub mod separator;
 mod token;
 mod value;
 
@@ -25,7 +25,7 @@ use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
 pub use entropy::may_be_random;
 
 use super::{Evidence, Kind, Plain};
-use crate::json::Str;
+use crate::input::json::Str;
 
 #[derive(Clone, Debug)]
 pub struct Detection {
@@ -70,7 +70,7 @@ impl Detection {
 /// Whether a text, as it is written, certainly holds nothing. Most do.
 #[inline]
 pub fn is_inert(name: Option<&str>, written: &str) -> bool {
-    sieve::is_quiet(written) && name.is_none_or(sieve::is_quiet)
+    prefilter::is_quiet(written) && name.is_none_or(prefilter::is_quiet)
 }
 
 /// Everything found in a text, which is the value of `name` if it has one.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::judge::{SAMPLE, is_code, is_plainly_code, is_secret, is_secret_phrase};
+use super::classify::{SAMPLE, is_code, is_plainly_code, is_secret, is_secret_phrase};
 use super::name::Role;
 use super::{Detection, Plain, is_among, is_word, run_end};
 

@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 
 use super::canvas::{BOLD, Canvas, DIM, PLAIN, Span};
+use crate::render::view::{Block, DiffLine, Listing, Mark, Row};
 use crate::text::count;
-use crate::view::{Block, DiffLine, Listing, Mark, Row};
 
 /// A long listing keeps this many lines at each end.
 const END_LINES: usize = 10;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::view::Tone;
+use crate::render::view::Tone;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -3,14 +3,13 @@
 mod blocks;
 mod canvas;
 
-use blocks::Blocks;
-use canvas::{ACCENT, BOLD, Canvas, DIM, PLAIN, Span, toned};
-
-use crate::lint::Level;
-use crate::view::{
+use super::view::{
     Block, Conversation, Entry, Exchange, Flaw, Mention, Message, Recording, Request, Step, Tone,
     Verdict, Voice,
 };
+use crate::lint::Level;
+use blocks::Blocks;
+use canvas::{ACCENT, BOLD, Canvas, DIM, PLAIN, Span, toned};
 
 const BAR: &str = "│ ";
 const INDENTED_BAR: &str = "    │ ";

@@ -5,9 +5,11 @@ mod step;
 use foldhash::HashMap;
 
 use super::{ENVELOPE, STEP, VERSION, is_trajectory};
+use crate::formats::Input;
 use crate::formats::chat::read_tool;
-use crate::formats::{Input, fields, unknown, wrapper};
-use crate::json::{Node, Str};
+use crate::formats::detect::unknown;
+use crate::formats::read::{fields, wrapper};
+use crate::input::json::{Node, Str};
 use crate::model::{Conversation, Header, Problem, ProblemKind, Transcript};
 use crate::text::{count, quote};
 

@@ -1,9 +1,9 @@
 //! Reads one step: a message, and then one for each of its results.
 
 use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
-use crate::formats::script::FREE_TEXT_KEY;
-use crate::formats::{fields, marks};
-use crate::json::Node;
+use crate::formats::read::{error_markers, fields};
+use crate::formats::write::plan::FREE_TEXT_KEY;
+use crate::input::json::Node;
 use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
 
 #[rustfmt::skip]
@@ -89,7 +89,7 @@ fn read_result(node: &Node) -> Option<Message> {
             let (call_id, flag) = (fields::id(id), failed.then_some(Flag::Failed));
             let result =
                 ToolResult { call_id, content, flag, span: node.span, ..ToolResult::default() };
-            fields::message(node, Role::Tool, vec![Part::Result(marks::read(result))])
+            fields::message(node, Role::Tool, vec![Part::Result(error_markers::read(result))])
         }
     };
     Some(Message { extras: extras.collect(), ..message })

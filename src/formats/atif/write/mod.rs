@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use self::step::Subagents;
 use super::VERSION;
 use crate::formats::chat::{Target, write_tools};
-use crate::formats::{Job, Losses, settings};
-use crate::json::{Member, Node, Str};
+use crate::formats::write::settings;
+use crate::formats::{Job, Losses};
+use crate::input::json::{Member, Node, Str};
 use crate::model::{Conversation, Header, Text, Usage};
 
 /// A subagent that is further down gets a line of its own, so that readers can parse the file.

@@ -2,11 +2,12 @@
 
 use foldhash::HashMap;
 
+use crate::formats::Losses;
 use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
-use crate::formats::media::{self, Place};
-use crate::formats::script::{self, Answer, Entry, Rules};
-use crate::formats::{Losses, marks};
-use crate::json::{Member, Node, Str};
+use crate::formats::read::error_markers;
+use crate::formats::write::media::{self, Place};
+use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::input::json::{Member, Node, Str};
 use crate::model::{Arguments, Call, Conversation, Flag, Media, MediaKind, Message, Part, Role};
 
 const RULES: Rules = Rules { nests_results: true, has_usage: true, has_notes: true, ..Rules::LAX };
@@ -20,7 +21,7 @@ pub(super) fn write_all(
     losses: &mut Losses,
 ) -> Vec<Node> {
     let mut steps: Vec<(Vec<Member>, Vec<Node>)> = Vec::new();
-    for entry in script::prepare(conversation, &RULES, losses) {
+    for entry in plan::prepare(conversation, &RULES, losses) {
         let answer = match entry {
             Entry::Said(message, ids) => {
                 steps.push((step(message, &ids, losses), Vec::new()));
@@ -62,7 +63,7 @@ fn object<const N: usize>(members: [(&str, Option<Node>); N]) -> Option<Node> {
 }
 
 fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
-    script::drop_sealed(message.sealed.len(), losses);
+    plan::drop_sealed(message.sealed.len(), losses);
     let is_agent = message.role == Role::Assistant || !ids.is_empty();
     let source = match message.role {
         _ if is_agent => "agent",
@@ -115,7 +116,7 @@ fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
     Node::from_members(present([
         ("tool_call_id", Some(id.clone().into())),
         ("function_name", Some(call.name.clone().into())),
-        ("arguments", Some(script::arguments_object(call, losses))),
+        ("arguments", Some(plan::arguments_object(call, losses))),
         ("extra", object([(FREE_TEXT, is_free.then(|| true.into()))])),
     ]))
 }
@@ -131,7 +132,7 @@ fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -
         losses.dropped("the time of a result");
     }
     let reference = |id: Str| Node::object([("trajectory_id", id.into())]);
-    let parts = marks::written(answer.result, Some(Flag::Failed), losses);
+    let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
     let extra = object([
         (IS_ERROR, answer.result.flag.map(|_| true.into())),
         (ORPHAN_OF, answer.call.is_none().then(id)),

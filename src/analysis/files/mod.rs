@@ -1,0 +1,6 @@
+//! Which files a step changed, and how.
+
+pub mod changes;
+pub mod edits;
+pub mod patch;
+pub mod paths;

@@ -1,0 +1,135 @@
+//! Reads the edits in a patch: `*** Begin Patch`, a unified diff, or SEARCH/REPLACE blocks.
+
+use std::mem::take;
+
+use crate::analysis::{Change, FileEdit};
+
+/// `path` is the file of a patch that names none.
+pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
+    if let Some(path) = path
+        && let pairs @ [_, ..] = &search_and_replace(patch)[..]
+    {
+        return vec![FileEdit { path: path.to_owned(), change: Change::Replace(pairs.to_vec()) }];
+    }
+    let mut reader = Reader::default();
+    if let Some(path) = path {
+        reader.start(path, Kind::Update);
+    }
+    let mut lines = patch.lines().peekable();
+    while let Some(line) = lines.next() {
+        if let Some(directive) = line.strip_prefix("*** ") {
+            reader.directive(directive);
+        } else if let Some(old) = line.strip_prefix("--- ")
+            && !reader.has_directives
+            && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
+        {
+            match (header_path(old, "a/"), header_path(&new[4..], "b/")) {
+                ("/dev/null", new) => reader.start(new, Kind::Add),
+                (old, "/dev/null") => reader.start(old, Kind::Delete),
+                (_, new) => reader.start(new, Kind::Update),
+            }
+        } else {
+            reader.line(line);
+        }
+    }
+    reader.end_file();
+    // The file given is only a fallback.
+    if path.is_some() && reader.edits.len() > 1 && reader.edits[0].change == Change::Unknown {
+        reader.edits.remove(0);
+    }
+    reader.edits
+}
+
+fn header_path<'a>(header: &'a str, side: &str) -> &'a str {
+    let path = header.split('\t').next().unwrap_or(header).trim().trim_matches('"');
+    path.strip_prefix(side).unwrap_or(path)
+}
+
+enum Kind {
+    Add,
+    Update,
+    Delete,
+}
+
+#[derive(Default)]
+struct Reader {
+    edits: Vec<FileEdit>,
+    file: Option<(String, Kind)>,
+    hunks: Vec<(String, String)>,
+    hunk: (String, String),
+    has_directives: bool,
+}
+
+impl Reader {
+    fn directive(&mut self, directive: &str) {
+        self.has_directives = true;
+        match directive.split_once(": ").map(|(verb, path)| (verb, path.trim())) {
+            Some(("Add File", path)) => self.start(path, Kind::Add),
+            Some(("Update File", path)) => self.start(path, Kind::Update),
+            Some(("Delete File", path)) => self.start(path, Kind::Delete),
+            Some(("Move to", path)) => {
+                if let Some((_, kind)) = &mut self.file {
+                    *kind = Kind::Delete;
+                }
+                self.start(path, Kind::Update);
+            }
+            _ => self.end_hunk(),
+        }
+    }
+
+    fn start(&mut self, path: &str, kind: Kind) {
+        self.end_file();
+        self.file = Some((path.to_owned(), kind));
+    }
+
+    fn line(&mut self, line: &str) {
+        let (old, new) = &mut self.hunk;
+        let sides = match line.chars().next() {
+            Some('+') => vec![new],
+            Some('-') => vec![old],
+            Some(' ') | None => vec![old, new],
+            Some('\\') => return,
+            Some(_) => return self.end_hunk(),
+        };
+        for side in sides {
+            side.push_str(line.get(1..).unwrap_or(""));
+            side.push('\n');
+        }
+    }
+
+    fn end_hunk(&mut self) {
+        let (old, new) = take(&mut self.hunk);
+        if old != new {
+            self.hunks.push((old, new));
+        }
+    }
+
+    fn end_file(&mut self) {
+        self.end_hunk();
+        let hunks = take(&mut self.hunks);
+        let Some((path, kind)) = self.file.take() else { return };
+        let change = match kind {
+            Kind::Add => Change::Write(hunks.into_iter().map(|(_, new)| new).collect()),
+            Kind::Delete => Change::Delete,
+            Kind::Update if hunks.is_empty() => Change::Unknown,
+            Kind::Update => Change::Replace(hunks),
+        };
+        self.edits.push(FileEdit { path, change });
+    }
+}
+
+fn search_and_replace(text: &str) -> Vec<(String, String)> {
+    let is_mark = |line: &str, signs: [char; 2], word: &str| {
+        let rest = line.trim_start_matches(signs);
+        line.len() - rest.len() >= 3 && rest.trim() == word
+    };
+    let joined = |lines: &[&str]| lines.iter().flat_map(|line| [*line, "\n"]).collect::<String>();
+    let lines: Vec<&str> = text.lines().collect();
+    let blocks = lines.split(|line| is_mark(line, ['<', '-'], "SEARCH")).skip(1);
+    let pair = |block: &[&str]| {
+        let end = block.iter().position(|line| is_mark(line, ['>', '+'], "REPLACE"))?;
+        let middle = block[..end].iter().position(|line| is_mark(line, ['=', '='], ""))?;
+        Some((joined(&block[..middle]), joined(&block[middle + 1..end])))
+    };
+    blocks.filter_map(pair).collect()
+}

@@ -1,0 +1,184 @@
+//! Whether a step worked, from its result.
+
+use super::contents::Shown;
+use super::output::{CommandOutput, strip_prefix_any_case, without_codes};
+use crate::analysis::{Action, FileEdit, Outcome, Vocabulary};
+use crate::input::json::{Node, Value};
+use crate::model::Flag;
+
+/// The text of the stand-in result that `--unsafe-fixes` gives a dangling call.
+pub const NO_RESULT: &str = "[No result was recorded for this call.]";
+const NO_RESULT_START: &str = "[No result was recorded";
+
+/// How refusals start, in any letter case.
+#[rustfmt::skip]
+const REFUSALS: &[&str] = &[
+    "the user doesn't want to", "the user does not want to", "the user said no", "user said no",
+    "the user denied", "the user declined", "the user rejected", "the user refused",
+    "the user has denied", "the user did not allow", "the user did not approve",
+    "the user chose not to", "user denied", "user declined", "user rejected", "user refused",
+    "user did not allow", "denied:", "denied.", "refused:", "declined:", "not approved",
+    "permission to use ", "claude requested permissions to", "[request interrupted by user",
+    "[operation cancelled]", "tool execution denied", "tool call denied", "tool call rejected",
+];
+
+/// These may follow a few words that say what was refused: "exec command rejected by user".
+const REFUSAL_VERBS: &[&str] =
+    &["denied", "rejected", "declined", "refused", "cancelled", "canceled", "aborted"];
+const REFUSERS: &[&str] = &["by user", "by the user", "by policy"];
+
+/// How failures start, in any letter case.
+#[rustfmt::skip]
+const FAILURES: &[&str] = &[
+    "error:", "error - ", "error executing", "error calling", "error invoking", "error reading",
+    "error writing", "[error]", "<error>", "<tool_use_error>", "fatal:", "exception:", "failed:",
+    "failed to ", "tool execution failed", "traceback (most recent call last)", "command timed out",
+    "permission denied", "file not found", "no such file", "file does not exist",
+    "apply_patch verification failed", "invalid `", "ran into [errno", "no replacement was performed",
+    "your proposed edit has introduced new syntax error", "the tool execution failed",
+];
+
+/// What an edit tool says when it did nothing, and when it did its work.
+#[rustfmt::skip]
+const MISSES: &[&str] = &[
+    "not found", "could not", "couldn't", "cannot ", "can't ", "unable to", "failed", "no match",
+    "not match", "doesn't match", "didn't match", "not exist", "not appear", "not unique",
+    "must be unique", "multiple matches", "multiple occurrences", "no occurrences", "no changes",
+    "not applied", "not been read",
+];
+#[rustfmt::skip]
+const HITS: &[&str] = &[
+    "ok", "done", "success", "successfully", "wrote", "written", "edited", "updated", "created",
+    "replaced", "applied", "saved", "patched", "modified", "inserted", "deleted", "moved",
+];
+
+/// A result, and the forms of it that were already worked out.
+pub struct Evidence<'a> {
+    pub text: &'a str,
+    pub flag: Option<Flag>,
+    pub json: Option<&'a Node>,
+    pub output: &'a CommandOutput<'a>,
+}
+
+/// The outcome, but for a failed test report.
+pub fn outcome(
+    result: &Evidence<'_>,
+    action: &Action,
+    shown: Option<Shown<'_>>,
+    vocabulary: &Vocabulary,
+) -> Outcome {
+    let text = result.text.trim_start();
+    let kind = result.json.and_then(|json| json.str("type")).unwrap_or("");
+    if text.starts_with(NO_RESULT_START)
+        || kind.ends_with("outcome-unknown")
+        || result.flag == Some(Flag::Running)
+    {
+        return Outcome::Unanswered;
+    }
+    let is_file = shown.is_some_and(|shown| shown.is_content(result));
+    let opening = without_codes(opening(result.output.text.trim_start()));
+    let refused = !is_file
+        && result.output.exit_code != Some(0)
+        && (is_refusal(&opening, vocabulary)
+            || result.json.is_some_and(|json| json_is_refusal(json, vocabulary)));
+    if refused || result.flag == Some(Flag::Denied) {
+        return Outcome::Denied;
+    }
+    let failed = match (result.output.exit_code, result.json) {
+        _ if result.flag == Some(Flag::Failed) => true,
+        _ if is_file => false,
+        (Some(code), _) => code != 0,
+        (None, json) => {
+            json.is_some_and(json_is_failure)
+                || is_failure(&opening)
+                || json.is_none()
+                    && matches!(action, Action::Edit(edits) if is_missed_edit(&opening, edits))
+        }
+    };
+    if failed { Outcome::Error } else { Outcome::Ok }
+}
+
+pub fn opening(text: &str) -> &str {
+    &text[..text.floor_char_boundary(400)]
+}
+
+fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
+    let is_said = |text: &String| opening.to_lowercase().contains(&text.to_lowercase());
+    if vocabulary.refusal_texts.iter().any(is_said) {
+        return true;
+    }
+    let line = opening.lines().next().unwrap_or("").to_ascii_lowercase().replace('’', "'");
+    let line = line.trim_start_matches("<tool_use_error>").trim_start_matches("error:").trim();
+    let by_someone = |verb: &&str| {
+        line.split_once(verb).is_some_and(|(what, rest)| {
+            what.len() <= 40
+                && what.chars().all(|c| c.is_ascii_alphabetic() || c == ' ' || c == '_')
+                && REFUSERS.iter().any(|refuser| rest.trim_start().starts_with(refuser))
+        })
+    };
+    line == "denied"
+        || REFUSALS.iter().any(|start| line.starts_with(start))
+        || REFUSAL_VERBS.iter().any(by_someone)
+}
+
+fn json_is_refusal(json: &Node, vocabulary: &Vocabulary) -> bool {
+    let says_denied =
+        |key| json.str(key).is_some_and(|word| last_word(word) == "denied" || word == "refused");
+    says_denied("type")
+        || says_denied("status")
+        || json.get("denied").and_then(Node::as_bool) == Some(true)
+        || json.str("error").is_some_and(|error| is_refusal(opening(error), vocabulary))
+}
+
+/// `error` for `compile-error` and `TOOL_ERROR`.
+fn last_word(name: &str) -> String {
+    name.rsplit(['-', '_', '.', ' ']).next().unwrap_or(name).to_ascii_lowercase()
+}
+
+pub fn json_is_failure(json: &Node) -> bool {
+    let flag = |keys: &[&str]| json.get_any(keys).and_then(Node::as_bool);
+    if let Some(worked) = flag(&["ok", "success"]).or(flag(&["is_error", "isError"]).map(|e| !e)) {
+        return !worked;
+    }
+    let status = json.get("status");
+    let word = status.and_then(Node::as_str).or(json.str("type")).map(last_word);
+    match word.as_deref() {
+        Some("error" | "failed" | "failure" | "fail" | "timeout" | "exception") => true,
+        Some("ok" | "success") => false,
+        _ if status.and_then(Node::as_u64).is_some_and(|code| (400..600).contains(&code)) => true,
+        _ => json.get("error").is_some_and(|error| match &error.value {
+            Value::String(text) => !text.is_empty(),
+            Value::Bool(flag) => *flag,
+            _ => !error.members().is_empty(),
+        }),
+    }
+}
+
+fn is_failure(opening: &str) -> bool {
+    let line = opening.lines().next().unwrap_or("");
+    // `FileNotFoundError: …`, as a tool that caught an exception prints it.
+    let names_exception = line.split_once(": ").is_some_and(|(name, _)| {
+        name.ends_with("Error") && name.chars().all(|c| c.is_ascii_alphabetic())
+    });
+    let shell_gave_up = ["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "]
+        .iter()
+        .any(|shell| line.starts_with(shell) && line.contains("not found"));
+    let file_is_missing = line.ends_with(": No such file or directory");
+    names_exception
+        || file_is_missing
+        || shell_gave_up
+        || FAILURES.iter().any(|start| strip_prefix_any_case(line, start).is_some())
+}
+
+/// Goes by the first clause alone: what follows may be the file, or a linter's remarks.
+fn is_missed_edit(opening: &str, edits: &[FileEdit]) -> bool {
+    let line = opening.lines().next().unwrap_or("");
+    let line = edits.iter().fold(line.to_owned(), |line, edit| line.replacen(&edit.path, "", 1));
+    let line = line.to_ascii_lowercase().replace('’', "'");
+    let clause = line.split([';', '(', '=', '"', '#']).next().unwrap_or("");
+    let miss = MISSES.iter().filter_map(|miss| clause.find(miss)).min();
+    let miss = if clause.starts_with("error ") { Some(0) } else { miss };
+    miss.is_some_and(|at| {
+        !clause[..at].split(|c: char| !c.is_alphabetic()).any(|word| HITS.contains(&word))
+    })
+}

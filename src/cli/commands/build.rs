@@ -1,0 +1,126 @@
+//! `turnlint build`.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::course::{Opened, findings_text};
+use crate::cli::input::ReadArgs;
+use crate::cli::theme::ThemeArgs;
+use crate::cli::{Console, Failure, Status};
+use crate::course::{Course, site};
+use crate::project::{self, name_of};
+use crate::render::{Flavor, Target};
+use crate::text::{count, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint build course -o site
+  turnlint build course -o website/docs --to markdown --flavor mdx";
+
+/// Check a folder of lessons and make a web site of it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The course's folder
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// The folder to write to; files in it that no build wrote are left alone
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// What to write
+    #[arg(long, value_name = "KIND", default_value = "html")]
+    to: Kind,
+    /// What will read the Markdown [default: gfm]
+    #[arg(long, value_name = "FLAVOR")]
+    flavor: Option<Flavor>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Replace files that are in the way and that no build wrote
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    theme: ThemeArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A site that needs no server
+    Html,
+    /// Pages for another site generator
+    #[value(alias = "md")]
+    Markdown,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let target = match args.to {
+        Kind::Html => Target::Html,
+        Kind::Markdown => Target::Markdown(args.flavor.unwrap_or_default()),
+    };
+    if args.flavor.is_some() && target == Target::Html {
+        console.warn("--flavor has no effect without --to markdown");
+    }
+    let theme = args.theme.load()?;
+    let opened = Opened::at(&args.folder, &args.read)?;
+    let (course, others) = opened.whole(console)?;
+    let report = opened.report(&course);
+    console.print_styled(&findings_text(&report))?;
+    if report.counts().fail(args.strict) {
+        console.remark("nothing was written");
+        return Ok(Status::ErrorsFound);
+    }
+    let progress = console.progress(course.pages.len());
+    let files = site::build(&course, &theme, target, &|| progress.advance())?;
+    drop(progress);
+    protect_sources(&opened, &course, &args.output, &files)?;
+    let published = project::publish(&args.output, &files, args.force)?;
+
+    for path in others.iter().filter(|path| !is_boilerplate(path) && !files.contains_key(*path)) {
+        let name = name_of(&opened.folder.shown(path));
+        console.remark(format!("{name} has no front matter, so it is no lesson"));
+    }
+    for path in &published.spared {
+        console.warn(format!("{} is no longer built, but was edited, so it stays", name_of(path)));
+    }
+    if !console.quiet {
+        let index =
+            args.output.join(if target == Target::Html { "index.html" } else { "index.md" });
+        console.print(format!(
+            "Built {} ({} written, {} removed): {}\n",
+            count(course.lessons().count(), "lesson"),
+            count(published.written, "file"),
+            published.removed,
+            printable(&name_of(&index))
+        ))?;
+    }
+    Ok(Status::Done)
+}
+
+fn is_boilerplate(path: &str) -> bool {
+    let name = crate::course::paths::name(path).to_ascii_uppercase();
+    ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING", "SUMMARY"]
+        .iter()
+        .any(|n| name.starts_with(n))
+}
+
+/// The site may lie within the course or around it, but not on any of its files.
+fn protect_sources(
+    opened: &Opened,
+    course: &Course,
+    output: &Path,
+    files: &site::Files,
+) -> Result<(), Failure> {
+    let pages = course.pages.iter().map(|page| &page.lesson.path);
+    let sources = pages.chain(course.recordings.keys()).chain(course.attachments.keys());
+    match opened.folder.endangered(sources, output, files.keys()) {
+        Some(source) => Err(format!(
+            "cannot build into {}: the site would lie on {}, which is one of its sources; \
+             give -o a folder of its own",
+            name_of(output),
+            name_of(&source)
+        )
+        .into()),
+        None => Ok(()),
+    }
+}

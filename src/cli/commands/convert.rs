@@ -1,0 +1,65 @@
+//! `turnlint convert`.
+
+use std::path::PathBuf;
+
+use super::redact::secrets_warning;
+use crate::cli::input::{RecordingArgs, format_parser, spare};
+use crate::cli::{Console, Failure, Status};
+use crate::formats::{Conversion, Format};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint convert run.json --to chat -o run.chat.json
+  turnlint convert run.jsonl --to chat --request 8
+  turnlint convert run.json --to course --meta agent=demo --meta recorded_on=2026-03-02";
+
+/// Write a recording in another format, and list what that cannot carry
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The format to write
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser(Format::is_writable))]
+    to: &'static Format,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write only what this request of a course recording sent
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// Set a field of the header that is written; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    meta: Vec<(String, String)>,
+    /// Exit 1 if anything is lost or changed
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let loaded = args.recording.load()?;
+    let recording = &loaded.recording;
+    let conversations = recording.conversations(loaded.chosen).iter().collect();
+    let asked = Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
+    let converted = recording
+        .convert(&asked)
+        .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
+    let is_partial = loaded.report_unreadable(console);
+    let output = args.output.as_deref();
+    if is_partial
+        || !converted.losses.is_empty()
+        || args.request.or(args.recording.conversation).is_some()
+    {
+        spare(&args.recording.path, output)?;
+    }
+    console.output(output, &converted.text)?;
+    converted.losses.iter().for_each(|loss| console.warn(loss));
+    secrets_warning(&loaded.name, recording).inspect(|it| console.warn(it));
+    let is_lossy = args.strict && !converted.losses.is_empty();
+    Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
+}

@@ -1,0 +1,26 @@
+//! `turnlint explain`.
+
+use crate::cli::{Console, Failure, Status};
+use crate::lint::{Rule, manual};
+
+/// Say what a rule flags, why, and how to mend it; with no rule, list them all
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  turnlint explain\n  turnlint explain dangling-call")]
+pub struct Args {
+    /// A rule's name, as findings give it
+    #[arg(value_parser = Rule::named)]
+    rule: Option<&'static Rule>,
+    /// Print Markdown; with no rule, the whole manual of rules
+    #[arg(long)]
+    markdown: bool,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    console.print_styled(&match (args.rule, args.markdown) {
+        (Some(rule), true) => manual::section(rule),
+        (Some(rule), false) => manual::text(rule),
+        (None, true) => manual::page(),
+        (None, false) => manual::list(),
+    })?;
+    Ok(Status::Done)
+}

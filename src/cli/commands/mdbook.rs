@@ -1,0 +1,95 @@
+//! `turnlint mdbook`.
+
+use std::io::{self, Read};
+use std::path::Component;
+
+use foldhash::HashMap;
+
+use crate::cli::course::{Opened, findings_text};
+use crate::cli::input::ReadArgs;
+use crate::cli::theme::ThemeArgs;
+use crate::cli::{Console, Failure, Status};
+use crate::course::lesson::Lesson;
+use crate::course::site::mdbook::{self, Book};
+use crate::course::{Course, paths};
+use crate::project::name_of;
+
+const SETUP: &str = "\
+Add this to book.toml:
+  [preprocessor.turnlint]
+  command = \"turnlint mdbook\"";
+
+/// Make lesson blocks work in an mdBook, as its preprocessor
+#[derive(clap::Args)]
+#[command(after_help = SETUP)]
+pub struct Args {
+    #[command(subcommand)]
+    question: Option<Question>,
+    #[command(flatten)]
+    theme: ThemeArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Question {
+    /// mdBook asks this first. Every renderer is supported: all but `html` get Markdown
+    Supports { renderer: String },
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    if args.question.is_some() {
+        return Ok(Status::Done);
+    }
+    let mut book = read_book()?;
+    let (theme, html) = (args.theme.load()?, book.is_for_html());
+    let source = book.source_folder();
+    let is_inside =
+        source.components().all(|c| matches!(c, Component::Normal(_) | Component::CurDir));
+    let (root, source) = match is_inside {
+        true => (book.root().to_owned(), paths::join("", &name_of(source)).unwrap_or_default()),
+        false => (book.root().join(source), String::new()),
+    };
+    let opened = Opened::at(&root, &args.read)?;
+
+    let mut lessons = Vec::new();
+    book.each_chapter(&mut |path, text| {
+        let lesson = Lesson::read(&paths::within(&source, path), text.as_bytes());
+        // Front matter with other keys is for some other preprocessor.
+        let is_ours = lesson.uses_recordings() || lesson.body_start > 0 && lesson.faults.is_empty();
+        lessons.extend(is_ours.then_some(lesson));
+    });
+    let course =
+        opened.with_settings(|settings| Course::load(lessons, &opened.folder, settings, &|| ()))?;
+    let report = opened.report(&course);
+    console.tell_styled(&findings_text(&report));
+    if report.counts().fail(false) {
+        return Ok(Status::ErrorsFound);
+    }
+    let published = paths::within(&source, "");
+    for path in course.recordings.keys().filter(|path| html && path.starts_with(&published)) {
+        console.warn(format!("mdBook will publish {path} as it is; keep it outside the sources"));
+    }
+
+    let mut chapters = HashMap::default();
+    for page in &course.pages {
+        chapters.insert(&page.lesson.path, mdbook::chapter(page, &course, &theme, html)?);
+    }
+    book.each_chapter(&mut |path, text| {
+        if let Some(chapter) = chapters.get(&paths::within(&source, path)) {
+            text.clone_from(chapter);
+        }
+    });
+    console.print(book.reply())?;
+    Ok(Status::Done)
+}
+
+fn read_book() -> Result<Book, Failure> {
+    let mut input = Vec::new();
+    if !io::IsTerminal::is_terminal(&io::stdin()) {
+        io::stdin().read_to_end(&mut input)?;
+    }
+    let cause =
+        || format!("standard input holds no book: mdBook runs this command itself\n{SETUP}");
+    Ok(Book::parse(&input).ok_or_else(cause)?)
+}

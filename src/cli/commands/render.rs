@@ -1,0 +1,152 @@
+//! `turnlint render`.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::input::{Loaded, RecordingArgs, spare};
+use crate::cli::lessons::{self, is_lesson_name};
+use crate::cli::theme::ThemeArgs;
+use crate::cli::viewing::Steps;
+use crate::cli::{Console, Failure, Status};
+use crate::course::site;
+use crate::recording::Analysis;
+use crate::render::trace::{self, Literals};
+use crate::render::{Flavor, Options, Target, Theme};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint render run.jsonl -o run.html
+  turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
+  turnlint render run.jsonl --to trace --arguments python";
+
+/// Make a page of a recording or a lesson: HTML, Markdown or a plain listing
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What to write [default: from the extension of -o, else html]
+    #[arg(long, value_name = "KIND")]
+    to: Option<Kind>,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show only these steps, as in 3-7 or 1,4,9-
+    #[arg(long, value_name = "STEPS")]
+    steps: Option<Steps>,
+    /// The page's title [default: the start of the task]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Write a piece to put in a page of your own, with styles that touch nothing else
+    #[arg(long)]
+    fragment: bool,
+    /// What will read the Markdown [default: mdx for -o FILE.mdx, else gfm]
+    #[arg(long, value_name = "FLAVOR")]
+    flavor: Option<Flavor>,
+    /// How a trace writes arguments [default: json]
+    #[arg(long, value_name = "STYLE")]
+    arguments: Option<Literals>,
+    #[command(flatten)]
+    theme: ThemeArgs,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Kind {
+    /// One self-contained page
+    Html,
+    /// For GitHub and site generators
+    #[value(alias = "md")]
+    Markdown,
+    /// The plain listing that a small agent loop prints
+    Trace,
+}
+
+impl Args {
+    /// `None` for a trace.
+    fn target(&self) -> Option<Target> {
+        let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        let (implied, flavor) = match extension.to_ascii_lowercase().to_str() {
+            Some("md" | "markdown") => (Kind::Markdown, Flavor::Gfm),
+            Some("mdx") => (Kind::Markdown, Flavor::Mdx),
+            Some("txt" | "trace") => (Kind::Trace, Flavor::Gfm),
+            _ => (Kind::Html, Flavor::Gfm),
+        };
+        match self.to.unwrap_or(implied) {
+            Kind::Html => Some(Target::Html),
+            Kind::Markdown => Some(Target::Markdown(self.flavor.unwrap_or(flavor))),
+            Kind::Trace => None,
+        }
+    }
+
+    fn warn_of_idle_options(&self, target: Option<Target>, console: &Console) {
+        let is_markdown = matches!(target, Some(Target::Markdown(_)));
+        let idle = [
+            (self.flavor.is_some() && !is_markdown, "--flavor", "markdown"),
+            (self.arguments.is_some() && target.is_some(), "--arguments", "trace"),
+            (self.theme.css.is_some() && target != Some(Target::Html), "--css", "html"),
+        ];
+        for (_, option, kind) in idle.into_iter().filter(|(is_idle, ..)| *is_idle) {
+            console.warn(format!("{option} has no effect without --to {kind}"));
+        }
+    }
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    let (target, output) = (args.target(), args.output.as_deref());
+    spare(&args.recording.path, output)?;
+    args.warn_of_idle_options(target, console);
+    let theme = args.theme.load()?;
+    if is_lesson_name(&args.recording.path) {
+        return lesson(args, &theme, console);
+    }
+    let loaded = args.recording.load()?;
+    let steps = loaded.steps(args.steps.as_ref())?;
+    let text = match target {
+        Some(target) => {
+            let recording = loaded.view();
+            let (title, steps) = (args.title.as_deref(), steps.as_deref());
+            let options = Options { title, steps, fragment: args.fragment };
+            theme.document(&recording, target, options)?
+        }
+        None => {
+            let arguments = args.arguments.unwrap_or_default();
+            traces(&loaded, trace::Options { arguments, steps: steps.as_deref() })
+        }
+    };
+    console.output(output, text)?;
+    loaded.report(false, console);
+    Ok(Status::Done)
+}
+
+fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failure> {
+    if args.steps.is_some() || args.recording.conversation.is_some() {
+        return Err("a lesson picks its own steps and conversation, in its blocks".into());
+    }
+    let Some(course) =
+        lessons::lone(&args.recording.path, args.output.as_deref(), &args.recording.read, console)?
+    else {
+        return Ok(Status::ErrorsFound);
+    };
+    let (page, title) = (&course.pages[0], args.title.as_deref());
+    let options = Options { title, steps: None, fragment: args.fragment };
+    let text = match args.target() {
+        Some(target) => site::lone_page(page, &course, theme, target, options)?,
+        None => (page.trace(&course, args.arguments.unwrap_or_default()))
+            .ok_or("this lesson shows no recording, so it has no trace")?,
+    };
+    console.output(args.output.as_deref(), text)?;
+    Ok(Status::Done)
+}
+
+/// Each conversation's listing.
+fn traces(loaded: &Loaded, options: trace::Options<'_>) -> String {
+    let all = &loaded.analyses();
+    let shown = if options.steps.is_some() { &all[..1] } else { all };
+    let listing = |analysis: &&Analysis| {
+        let listing = trace::listing(analysis, options);
+        match shown.len() {
+            1 => listing,
+            _ => format!("Conversation {}\n{listing}", analysis.conversation.number),
+        }
+    };
+    shown.iter().map(listing).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,105 @@
+//! `turnlint serve`.
+
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use crate::cli::course::{Opened, findings_text};
+use crate::cli::input::ReadArgs;
+use crate::cli::theme::ThemeArgs;
+use crate::cli::{Console, Failure, Status};
+use crate::course::site;
+use crate::project::{FileError, Watch};
+use crate::render::Target;
+use crate::server::Preview;
+use crate::text::count;
+
+/// Tried in turn when no port is asked for.
+const USUAL_PORTS: std::ops::Range<u16> = 4000..4020;
+
+/// Preview a course on this machine; pages reload when you save
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  turnlint serve my-course --port 8000")]
+pub struct Args {
+    /// The course's folder
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// The port on 127.0.0.1; 0 is any [default: the first free one from 4000]
+    #[arg(short, long)]
+    port: Option<u16>,
+    #[command(flatten)]
+    theme: ThemeArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Default)]
+struct Build {
+    /// `None` if it failed.
+    files: Option<site::Files>,
+    lessons: usize,
+    findings: String,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    // Watching starts first, so that a save during the first build is not missed.
+    let watched = [Some(&args.folder), args.theme.css.as_ref(), args.theme.templates.as_ref()];
+    let watch = Watch::new(watched.into_iter().flatten().map(PathBuf::as_path));
+    let first = args.build(console)?;
+    let watch = watch.map_err(|cause| FileError::new("watch", &args.folder, cause))?;
+    let preview = Preview::default();
+    show(first, &preview, console)?;
+    let address = args.listen(&preview)?;
+    console.print(format!("Serving at http://{address}/ (Ctrl+C stops it)\n"))?;
+    while watch.wait() {
+        let build = args.build(console).unwrap_or_else(|Failure(cause)| Build {
+            findings: format!("error: {}\n", crate::text::printable_lines(&cause)),
+            ..Build::default()
+        });
+        show(build, &preview, console)?;
+    }
+    Ok(Status::Done)
+}
+
+/// Prints only news, so that a log kept in the course's folder sets off no endless rebuilding.
+fn show(build: Build, preview: &Preview, console: &Console) -> Result<(), Failure> {
+    let outcome = match build.files {
+        _ if console.quiet => String::new(),
+        Some(_) => format!("Built {}.\n", count(build.lessons, "lesson")),
+        None => "Not built; waiting for a change.\n".to_owned(),
+    };
+    if preview.update(build.files, &anstream::adapter::strip_str(&build.findings).to_string()) {
+        console.print_styled(&(build.findings + &outcome))?;
+    }
+    Ok(())
+}
+
+impl Args {
+    fn build(&self, console: &Console) -> Result<Build, Failure> {
+        let theme = self.theme.load()?;
+        self.read.configs.forget();
+        let opened = Opened::at(&self.folder, &self.read)?;
+        let (course, _) = opened.whole(console)?;
+        let report = opened.report(&course);
+        let site = || site::build(&course, &theme, Target::Html, &|| ());
+        let files = (!report.counts().fail(false)).then(site).transpose()?;
+        Ok(Build { files, lessons: course.lessons().count(), findings: findings_text(&report) })
+    }
+
+    fn listen(&self, preview: &Preview) -> Result<SocketAddr, Failure> {
+        let port = match self.port {
+            Some(port) => port,
+            None => match USUAL_PORTS.into_iter().find_map(|port| preview.listen(port).ok()) {
+                Some(address) => return Ok(address),
+                None => 0,
+            },
+        };
+        preview.listen(port).map_err(|error| {
+            let cause = match error.kind() {
+                ErrorKind::AddrInUse => "it is in use".to_owned(),
+                other => other.to_string(),
+            };
+            format!("cannot listen on port {port}: {cause}; choose another with --port").into()
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! `turnlint show`.
+
+use std::path::PathBuf;
+
+use crate::cli::input::{Loaded, RecordingArgs, spare};
+use crate::cli::viewing::Steps;
+use crate::cli::{Console, Failure, Status};
+use crate::render::view::Exchange;
+use crate::render::{summary, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  turnlint show run.jsonl
+  turnlint show run.jsonl --requests
+  turnlint show run.jsonl --request 8
+  turnlint show run.jsonl --format json";
+
+const WIDEST: usize = 120;
+const WIDTH_OF_A_PIPE: usize = 100;
+
+/// Read a recording in the terminal
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Unfold everything: routine steps, reasoning, instructions, requests and long output
+    #[arg(short, long)]
+    all: bool,
+    /// Show only these steps, unfolded, as in 3-7 or 1,4,9-
+    #[arg(long, value_name = "STEPS", conflicts_with_all = ["requests", "request"])]
+    steps: Option<Steps>,
+    /// Show what each request added, rewrote or dropped
+    #[arg(long, conflicts_with = "request")]
+    requests: bool,
+    /// Show all that this request sent and got back
+    #[arg(long, value_name = "N")]
+    request: Option<usize>,
+    /// `json` lists the steps and verdicts; with --request, it gives that request and its response
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+    /// Fit lines to this many columns [default: COLUMNS, else the terminal's]
+    #[arg(long, value_name = "N")]
+    width: Option<u16>,
+    /// Write to this file, without colours
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+impl Args {
+    fn width(&self) -> usize {
+        let from_environment = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok();
+        let of_terminal = || terminal_size::terminal_size_of(std::io::stdout());
+        let chosen = self.width.or_else(from_environment).map(usize::from);
+        let fitted = || of_terminal().map(|(width, _)| usize::from(width.0).min(WIDEST));
+        chosen.or_else(fitted).unwrap_or(WIDTH_OF_A_PIPE)
+    }
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
+    if args.format == Format::Json && (args.requests || args.steps.is_some()) {
+        return Err("--requests and --steps are for --format text; leave one out".into());
+    }
+    let output = args.output.as_deref();
+    spare(&args.recording.path, output)?;
+    let loaded = args.recording.load()?;
+    let analyses = loaded.analyses();
+    let has_requests = analyses.iter().any(|it| !it.conversation.requests.is_empty());
+    if (args.requests || args.request.is_some()) && !has_requests {
+        let name = &loaded.name;
+        return Err(format!("{name} records messages, and no requests; try --all").into());
+    }
+    let requests = &analyses[0].conversation.requests;
+    let find = |number| {
+        let index = requests.iter().position(|request| request.number == number);
+        index.ok_or_else(|| loaded.lacks("request", number, requests.len()))
+    };
+    let request = args.request.map(find).transpose()?;
+    let mut masked = false;
+    match (args.format, request) {
+        (Format::Text, _) => console.output_styled(output, &text(args, &loaded, request)?)?,
+        (Format::Json, Some(index)) => {
+            let exchange = summary::exchange(&loaded.recording, &requests[index]);
+            masked = exchange.changed;
+            console.output(output, summary::pretty(&exchange))?;
+        }
+        (Format::Json, None) => {
+            console.output(output, summary::steps_and_tasks(&loaded.recording, loaded.chosen))?;
+        }
+    }
+    loaded.report(masked, console);
+    Ok(Status::Done)
+}
+
+/// `request` is an index.
+fn text(args: &Args, loaded: &Loaded, request: Option<usize>) -> Result<String, Failure> {
+    let mut recording = loaded.view();
+    if let Some(steps) = loaded.steps(args.steps.as_ref())? {
+        recording.conversations = vec![recording.conversations[0].excerpt(&steps)];
+    }
+    let options = terminal::Options { width: args.width(), all: args.all || args.steps.is_some() };
+    let shown = request.and_then(|index| recording.conversations[0].requests().nth(index));
+    Ok(match request.zip(shown) {
+        Some((index, shown)) => {
+            let conversation = &loaded.analyses()[0].conversation;
+            let exchange = Exchange::new(conversation, &conversation.requests[index]);
+            terminal::exchange(shown, &exchange, options)
+        }
+        None if args.requests => terminal::requests(&recording, options),
+        None => terminal::run(&recording, options),
+    })
+}

@@ -1,0 +1,15 @@
+//! The settings that apply to one file.
+
+use crate::analysis::Vocabulary;
+use crate::formats::read::ReadOptions;
+use crate::lint::RuleSettings;
+use crate::privacy::Policy;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub read: ReadOptions,
+    pub rules: RuleSettings,
+    pub vocabulary: Vocabulary,
+    pub privacy: Policy,
+    pub course_title: Option<String>,
+}

@@ -1,0 +1,72 @@
+//! All that a course may ask of the file system.
+
+use std::fmt;
+
+use super::paths;
+use crate::config::Settings;
+use crate::input::json::Span;
+use crate::lint::Finding;
+use crate::recording::Recording;
+use crate::text::{nearest, quote};
+
+/// Paths are those of [`paths`]. Nothing outside the folder is read, not through a link either.
+pub trait Folder: Sync {
+    fn read(&self, path: &str) -> Result<Vec<u8>, Unavailable>;
+    fn recording(&self, path: &str, settings: Settings) -> Result<Recording, Unavailable>;
+    /// Every file, for suggesting the one that was meant.
+    fn files(&self) -> &[String];
+}
+
+#[derive(Clone, Debug)]
+pub enum Unavailable {
+    Missing,
+    Outside,
+    IsFolder,
+    Unreadable(String),
+}
+
+impl fmt::Display for Unavailable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Missing => "there is no such file; check the path",
+            Self::Outside => "it is a link out of the course folder; copy the file in",
+            Self::IsFolder => "it is a folder; name a file",
+            Self::Unreadable(cause) => cause,
+        })
+    }
+}
+
+impl Unavailable {
+    /// The finding for the file that the lesson at `from` calls `written`.
+    pub fn finding(&self, span: Span, from: &str, written: &str, folder: &dyn Folder) -> Finding {
+        let name = quote(written);
+        let (message, help) = match self {
+            Self::Missing => (
+                format!("there is no file {name}"),
+                match meant(from, written, folder.files()) {
+                    Some(path) => format!("did you mean {}?", quote(&paths::relative(from, path))),
+                    None => "give its path from this lesson's folder".to_owned(),
+                },
+            ),
+            Self::Outside => (
+                format!("{name} lies outside the course folder"),
+                "copy it into the course; if that starts further up, put a `turnlint.toml` there"
+                    .to_owned(),
+            ),
+            Self::IsFolder => (format!("{name} is a folder"), "name a file in it".to_owned()),
+            Self::Unreadable(cause) => (
+                format!("cannot read {name}: {cause}"),
+                "mend the file, or name another".to_owned(),
+            ),
+        };
+        Finding::new(span, message, help)
+    }
+}
+
+/// A file of the same or nearly the same name, the one beside the wrong path if there is a choice.
+fn meant<'a>(from: &str, written: &str, files: &'a [String]) -> Option<&'a str> {
+    let path = paths::join(from, written)?;
+    let name = nearest(paths::name(&path), files.iter().map(|file| paths::name(file)))?;
+    let namesakes = files.iter().map(String::as_str).filter(|file| paths::name(file) == name);
+    namesakes.min_by_key(|file| strsim::osa_distance(file, &path))
+}

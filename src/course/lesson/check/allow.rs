@@ -1,0 +1,70 @@
+//! The flaws that a lesson shows on purpose.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::course::lesson::Lesson;
+use crate::course::lesson::parse::fields::Placed;
+use crate::course::shown::Shown;
+use crate::input::json::Str;
+use crate::lint::{Check, Finding, Level, RULES, Rule};
+use crate::privacy;
+use crate::text::quote;
+
+/// The rule, or a message and a remedy.
+fn rule(name: &str) -> Result<&'static Rule, (String, String)> {
+    let rule = Rule::named(name).map_err(|text| match text.rsplit_once("; ") {
+        Some((message, help)) => (message.to_owned(), help.to_owned()),
+        None => (text, String::new()),
+    })?;
+    let help = match rule.check {
+        Check::Lesson => "`allow` is for flaws of a recording; mend the lesson instead",
+        _ if privacy::RULES.contains(&rule.name) => {
+            "private text is never published; take it out with `turnlint redact`"
+        }
+        _ => return Ok(rule),
+    };
+    Err((format!("{} cannot be allowed", quote(name)), help.to_owned()))
+}
+
+pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
+    lesson.allow.iter().filter_map(|name| {
+        rule(&name.value).err().map(|(message, help)| Finding::new(name.span, message, help))
+    })
+}
+
+/// Works out what is allowed in each recording. A flaw that one lesson explains would still
+/// puzzle the readers of another, so each must allow it.
+pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
+    let mut users: BTreeMap<String, Vec<(&str, BTreeSet<&'static str>)>> = BTreeMap::new();
+    for lesson in lessons {
+        let rules = lesson.allow.iter().filter_map(|name| rule(&name.value).ok());
+        let allowed: BTreeSet<_> = rules.map(|rule| rule.name).collect();
+        for path in lesson.recordings() {
+            users.entry(path).or_default().push((&lesson.path, allowed.clone()));
+        }
+    }
+    for (path, shown) in recordings {
+        let objector = |rule| users[path].iter().find(|(_, allowed)| !allowed.contains(rule));
+        let rules = RULES.iter().filter(|each| rule(each.name).is_ok()).map(|rule| rule.name);
+        shown.objector =
+            rules.map(|rule| (rule, objector(rule).map(|user| user.0.into()))).collect();
+    }
+}
+
+/// A lesson about a flaw has gone stale when the flaw has gone.
+pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Finding> {
+    let shown: Option<Vec<_>> =
+        lesson.recordings().iter().map(|path| recordings.get(path)).collect();
+    let Some(shown) = shown.filter(|shown| !shown.is_empty()) else { return Vec::new() };
+    let stale = |name: &Placed<Str>| {
+        let rule = rule(&name.value).ok().filter(|rule| {
+            shown.iter().all(|one| rule.level_in(&one.recording.settings.rules).is_some())
+        })?;
+        let mut findings = shown.iter().flat_map(|shown| shown.recording.findings());
+        let message = format!("`{}` is allowed, but the recording has no such flaw", rule.name);
+        let help = "remove it from `allow`, and reread the prose about it";
+        let finding = Finding::new(name.span, message, help).at_most(Level::Warning);
+        findings.all(|finding| finding.rule != rule.name).then_some(finding)
+    };
+    lesson.allow.iter().filter_map(stale).collect()
+}

@@ -1,0 +1,191 @@
+//! Holds a lesson up to its recordings: what each block shows, and whether `expect` is met.
+
+use std::collections::BTreeMap;
+use std::slice;
+
+use super::selection;
+use crate::analysis::{Claim, Ending, Outcome, Run, Tests};
+use crate::course::lesson::Lesson;
+use crate::course::lesson::parse::block::{Block, Kind, Subject};
+use crate::course::lesson::parse::fields::Placed;
+use crate::course::paths;
+use crate::course::shown::Shown;
+use crate::input::json::{Span, Str};
+use crate::lint::Finding;
+use crate::model::Conversation;
+use crate::recording::Analysis;
+use crate::text::{count, quote};
+
+/// A part of a recording that is known to exist.
+#[derive(Debug)]
+pub struct Excerpt {
+    pub recording: String,
+    /// `None` for all of them.
+    pub conversation: Option<usize>,
+    /// The index of the block that asks for it. `None` for the recording of a lesson with no block.
+    pub block: Option<usize>,
+    /// `None` if the block names none.
+    pub steps: Option<Vec<usize>>,
+    /// Markdown, by step.
+    pub notes: BTreeMap<usize, String>,
+}
+
+/// What an index says about a lesson's run.
+#[derive(Debug)]
+pub struct Gist {
+    pub outcomes: Vec<Outcome>,
+    pub tools: Vec<String>,
+    pub verdict: Option<(Tests, Claim, Ending)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Comparison {
+    pub excerpts: Vec<Excerpt>,
+    pub gist: Option<Gist>,
+    pub faults: Vec<Finding>,
+    pub mismatches: Vec<Finding>,
+}
+
+pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Comparison {
+    let mut comparer = Comparer { lesson, recordings, result: Comparison::default() };
+    let subject = &lesson.subject;
+    let needed_at = subject.expect.as_ref().map(|expect| expect.span);
+    let needed_at = needed_at.or(subject.conversation.as_ref().map(|number| number.span));
+    if let Some((recording, _)) = comparer.open(subject, needed_at)
+        && lesson.blocks.is_empty()
+    {
+        let conversation = subject.conversation.as_ref().map(|number| number.value);
+        let whole =
+            Excerpt { recording, conversation, block: None, steps: None, notes: BTreeMap::new() };
+        comparer.result.excerpts.push(whole);
+    }
+    for (index, block) in lesson.blocks.iter().enumerate().filter(|(_, block)| !block.broken) {
+        comparer.block(index, block);
+    }
+    let mut result = comparer.result;
+    result.faults.sort_by_key(|fault| fault.span);
+    result.faults.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+    result
+}
+
+struct Comparer<'a> {
+    lesson: &'a Lesson,
+    recordings: &'a BTreeMap<String, Shown>,
+    result: Comparison,
+}
+
+impl<'a> Comparer<'a> {
+    /// Finds the recording and conversation that `subject` is about, and checks its `expect`.
+    fn open(
+        &mut self,
+        subject: &Subject,
+        needed_at: Option<Span>,
+    ) -> Option<(String, &'a Analysis)> {
+        let front = &self.lesson.subject;
+        let Some(name) = subject.recording.as_ref().or(front.recording.as_ref()) else {
+            let span = needed_at.filter(|_| !self.lesson.broken_front_matter)?;
+            let help = "add `recording: FILE` to the front matter";
+            self.result.faults.push(Finding::new(span, "this needs a recording", help));
+            return None;
+        };
+        // One that cannot be read has been reported.
+        let path = paths::join(&self.lesson.path, &name.value)?;
+        let recording = &self.recordings.get(&path)?.recording;
+        let inherited = front.conversation.as_ref().filter(|_| subject.recording.is_none());
+        let number = subject.conversation.as_ref().or(inherited);
+        let Some(analysis) = recording.analyses(number.map(|number| number.value)).next() else {
+            let total = recording.transcript.conversations.len();
+            self.result.faults.extend(number.map(|number| missing(number, "conversation", total)));
+            return None;
+        };
+        let run = &analysis.run;
+        self.result.mismatches.extend(subject.expect.iter().flat_map(|e| e.mismatches(run)));
+        self.result.gist.get_or_insert_with(|| gist(run, subject));
+        Some((path, analysis))
+    }
+
+    fn block(&mut self, index: usize, block: &Block) {
+        let span = block.span(&self.lesson.text);
+        let Some((recording, analysis)) = self.open(&block.subject, Some(span)) else { return };
+        let Analysis { conversation, run } = analysis;
+        let faults = &mut self.result.faults;
+        let faults_before = faults.len();
+        for (number, noun, total) in [
+            (&block.request, "request", conversation.requests.len()),
+            (&block.task, "task", run.tasks.len()),
+        ] {
+            faults
+                .extend(number.iter().filter(|n| n.value > total).map(|n| missing(n, noun, total)));
+        }
+        faults.extend(nothing_to_show(block, conversation, run).map(|lack| {
+            let message = format!("there is nothing to show: the recording has {lack}");
+            Finding::new(span, message, "remove this block, or show another recording")
+        }));
+        let mut numbers =
+            |names: &[_]| selection::numbers(names, &run.steps).map_err(|e| faults.push(*e)).ok();
+        let steps = block.steps.as_deref().and_then(&mut numbers);
+        // A note on a range follows its last step.
+        let place = |(name, note): &(Placed<Str>, Placed<Str>)| {
+            Some((*numbers(slice::from_ref(name))?.last()?, name.span, note.value.clone()))
+        };
+        let notes: Vec<_> = block.notes.iter().filter_map(place).collect();
+        for (step, span, _) in &notes {
+            if steps.as_ref().is_some_and(|shown| shown.binary_search(step).is_err()) {
+                let message = format!("this note is on step {step}, which the block does not show");
+                faults.push(Finding::new(
+                    *span,
+                    message,
+                    "add the step to `steps`, or move the note",
+                ));
+            }
+        }
+        if faults.len() == faults_before {
+            let mut by_step = BTreeMap::<usize, String>::new();
+            for (step, _, note) in notes {
+                by_step.entry(step).or_default().extend([&note, "\n\n"]);
+            }
+            let has_remarks = block.prose().next().is_some();
+            self.result.excerpts.push(Excerpt {
+                steps: steps.or_else(|| has_remarks.then(|| (1..=run.steps.len()).collect())),
+                notes: by_step,
+                recording,
+                conversation: Some(conversation.number),
+                block: Some(index),
+            });
+        }
+    }
+}
+
+fn nothing_to_show(block: &Block, conversation: &Conversation, run: &Run) -> Option<&'static str> {
+    let (is_empty, lack) = match block.kind {
+        Kind::Tools => (conversation.tools.is_empty(), "no tool definitions"),
+        Kind::Context => (conversation.requests.is_empty(), "messages, but no requests"),
+        Kind::Verdict | Kind::Trace => (run.tasks.is_empty(), "no task"),
+        Kind::Steps => (run.steps.is_empty() && block.ask.is_some(), "no steps"),
+        Kind::Changes | Kind::Request | Kind::All => return None,
+    };
+    is_empty.then_some(lack)
+}
+
+fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {
+    let message =
+        format!("there is no {noun} {}: the recording has {}", number.value, count(total, noun));
+    let help = match total {
+        0 => format!("remove {}, or show another recording", quote(noun)),
+        _ => format!("give a number from 1 to {total}"),
+    };
+    Finding::new(number.span, message, help)
+}
+
+fn gist(run: &Run, subject: &Subject) -> Gist {
+    let chosen = subject.expect.as_ref().and_then(|expect| expect.task());
+    let task = chosen.and_then(|number| run.tasks.get(number - 1)).or(run.tasks.last());
+    let mut tools: Vec<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();
+    tools.sort_unstable();
+    tools.dedup();
+    Gist {
+        outcomes: run.steps.iter().map(|step| step.outcome).collect(),
+        tools: tools.into_iter().map(str::to_owned).collect(),
+        verdict: task.map(|task| (task.tests, task.claim, task.ending)),
+    }
+}

@@ -1,0 +1,167 @@
+//! What a lesson says about its recording, and whether that still holds.
+
+use std::slice;
+
+use super::selection;
+use crate::analysis::{Claim, Ending, Outcome, Run, Step, Task, Tests};
+use crate::course::lesson::parse::fields::{Fields, Placed};
+use crate::input::json::{Member, Node, Span, Str};
+use crate::lint::Finding;
+use crate::text::{count, printable, shorten};
+
+const KEYS: &[&str] = &["trace", "changed", "tests", "claim", "ending", "outcomes", "task"];
+const HELP: &str = "if the recording is right, correct this line and reread the prose about it";
+/// How many items of a list are shown on each side of the first difference.
+const CONTEXT: usize = 8;
+
+type List = Placed<Vec<Placed<Str>>>;
+type Word = Placed<&'static str>;
+
+#[derive(Debug)]
+pub struct Expect {
+    /// The `expect` key.
+    pub span: Span,
+    task: Option<Placed<usize>>,
+    trace: Option<List>,
+    changed: Option<List>,
+    tests: Option<Word>,
+    claim: Option<Word>,
+    ending: Option<Word>,
+    /// Steps as a block names them, and their outcome.
+    outcomes: Vec<(Placed<Str>, Word)>,
+}
+
+impl Expect {
+    /// Reads the `expect` key of front matter or of a block.
+    pub fn read(fields: &mut Fields, holder: &Node) -> Option<Self> {
+        let member = holder.member("expect")?;
+        let node = &member.value;
+        fields.only(node, "`expect`", KEYS);
+        let outcomes = node.get("outcomes").cloned().unwrap_or_default();
+        fields.mapping(&outcomes, "`outcomes`", "4: error");
+        let outcome = |step: &Member| {
+            let outcome = fields.choice(&outcomes, &step.key, Outcome::NAMES)?;
+            Some((Placed { value: step.key.clone(), span: step.key_span }, outcome))
+        };
+        Some(Self {
+            span: member.key_span,
+            outcomes: outcomes.members().iter().filter_map(outcome).collect(),
+            task: fields.number(node, "task"),
+            trace: fields.texts(node, "trace").map(split_trace),
+            changed: fields.texts(node, "changed"),
+            tests: fields.choice(node, "tests", Tests::NAMES),
+            claim: fields.choice(node, "claim", Claim::NAMES),
+            ending: fields.choice(node, "ending", Ending::NAMES),
+        })
+    }
+
+    pub fn task(&self) -> Option<usize> {
+        self.task.as_ref().map(|task| task.value)
+    }
+
+    /// A finding for each thing that the recording does not bear out.
+    pub fn mismatches(&self, run: &Run) -> Vec<Finding> {
+        let number = self.task().unwrap_or(run.tasks.len().max(1));
+        let Some(task) = run.tasks.get(number - 1) else {
+            let span = self.task.as_ref().map_or(self.span, |task| task.span);
+            let has = count(run.tasks.len(), "task");
+            let message = format!("expected a task {number}, but the recording has {has}");
+            return vec![Finding::new(span, message, HELP)];
+        };
+        let words = [
+            ("tests", &self.tests, task.tests.name(), evidence(task)),
+            ("claim", &self.claim, task.claim.name(), String::new()),
+            ("ending", &self.ending, task.ending.name(), String::new()),
+        ];
+        let words = words.into_iter().filter_map(|(key, expected, actual, why)| {
+            let Placed { value, span } = expected.as_ref().filter(|word| word.value != actual)?;
+            let message =
+                format!("expected `{key}: {value}`, but the recording gives `{actual}`{why}");
+            Some(Finding::new(*span, message, HELP))
+        });
+        let steps = &run.steps[task.steps.clone()];
+        words
+            .chain(self.trace.as_ref().and_then(|trace| trace_mismatch(trace, steps)))
+            .chain(self.changed.as_ref().and_then(|paths| changed_mismatch(paths, &task.changed)))
+            .chain(
+                self.outcomes.iter().filter_map(|(name, word)| outcome_mismatch(name, word, run)),
+            )
+            .collect()
+    }
+}
+
+/// A trace may be pasted from a listing: `read_file > run_tests`.
+fn split_trace(trace: List) -> List {
+    let split = |item: &Placed<Str>| {
+        let tool = |name: &str| Placed { value: name.trim().into(), span: item.span };
+        item.value.split('>').map(tool).collect::<Vec<_>>()
+    };
+    Placed { value: trace.value.iter().flat_map(split).collect(), span: trace.span }
+}
+
+fn evidence(task: &Task) -> String {
+    match (task.tests, task.last_test_step, task.last_change_step) {
+        (Tests::Stale, Some(run), Some(change)) => {
+            format!(" (tests ran in step {run}, and a file changed in step {change})")
+        }
+        (_, Some(run), _) => format!(" (step {run})"),
+        _ => String::new(),
+    }
+}
+
+fn trace_mismatch(trace: &List, steps: &[Step]) -> Option<Finding> {
+    let expected: Vec<&str> = trace.value.iter().map(|tool| tool.value.as_str()).collect();
+    let actual: Vec<&str> = steps.iter().map(|step| step.call.name.as_str()).collect();
+    let at =
+        (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))?;
+    let message = format!(
+        "the trace differs at step {}: expected {}, but the recording gives {}",
+        steps.first().map_or(1, |step| step.number) + at,
+        around(&expected, at),
+        around(&actual, at)
+    );
+    Some(Finding::new(trace.value.get(at).map_or(trace.span, |tool| tool.span), message, HELP))
+}
+
+/// The order of the paths does not count.
+fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
+    fn sorted<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let mut paths: Vec<_> = paths.map(|path| path.strip_prefix("./").unwrap_or(path)).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+    let expected = sorted(paths.value.iter().map(|path| path.value.as_str()));
+    let actual = sorted(changed.iter().map(String::as_str));
+    let at =
+        (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))?;
+    let (expected, actual) = (around(&expected, at), around(&actual, at));
+    let message = format!("expected changes to {expected}, but the recording gives {actual}");
+    Some(Finding::new(paths.span, message, HELP))
+}
+
+fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run) -> Option<Finding> {
+    let numbers = match selection::numbers(slice::from_ref(name), &run.steps) {
+        Ok(numbers) => numbers,
+        Err(missing) => return Some(*missing),
+    };
+    let mut steps = numbers.iter().map(|number| &run.steps[number - 1]);
+    let step = steps.find(|step| step.outcome.name() != expected.value)?;
+    let message = format!(
+        "expected step {} to be `{}`, but the recording gives `{}`",
+        step.number,
+        expected.value,
+        step.outcome.name()
+    );
+    Some(Finding::new(expected.span, message, HELP))
+}
+
+/// A list as an author would write it, cut to the items near `at`.
+fn around(items: &[&str], at: usize) -> String {
+    let (start, end) = (at.saturating_sub(CONTEXT), items.len().min(at + CONTEXT + 1));
+    let shown = items[start..end].iter().map(|item| printable(&shorten(item, 80)));
+    let more = |cut: bool| cut.then(|| "…".to_owned());
+    let all: Vec<_> =
+        more(start > 0).into_iter().chain(shown).chain(more(end < items.len())).collect();
+    format!("`[{}]`", all.join(", "))
+}

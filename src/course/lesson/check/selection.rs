@@ -1,0 +1,55 @@
+//! Names steps as an author does: by number, range or call id.
+
+use crate::analysis::Step;
+use crate::course::lesson::parse::fields::Placed;
+use crate::input::json::Str;
+use crate::lint::Finding;
+use crate::text::{count, nearest, quote};
+
+/// The numbers of the steps that `3`, `3-7`, `9-`, `call_04` or a list with commas names, sorted.
+pub fn numbers(names: &[Placed<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<Finding>> {
+    let mut numbers = Vec::new();
+    for name in names {
+        for word in name.value.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+            let fault = |(message, help)| Box::new(Finding::new(name.span, message, help));
+            numbers.extend(named(word, steps).map_err(fault)?);
+        }
+    }
+    numbers.sort_unstable();
+    numbers.dedup();
+    Ok(numbers)
+}
+
+fn named(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
+    let has = format!("the recording has {}", count(steps.len(), "step"));
+    let help = match steps.len() {
+        0 => "leave the steps out to show all of the recording".to_owned(),
+        last => format!("name steps from 1 to {last}; `turnlint show` lists them"),
+    };
+    let Some((first, last)) = range(word, steps.len()) else {
+        let with_id = steps.iter().filter(|step| step.call.id.as_deref() == Some(word));
+        let numbers: Vec<usize> = with_id.map(|step| step.number).collect();
+        let close = || nearest(word, steps.iter().filter_map(|step| step.call.id.as_deref()));
+        return match numbers[..] {
+            [_] => Ok(numbers),
+            [] => Err((
+                format!("{} is no step number, range or call id; {has}", quote(word)),
+                close().map_or(help, |id| format!("did you mean {}?", quote(id))),
+            )),
+            _ => Err((format!("{} steps have the id {}", numbers.len(), quote(word)), help)),
+        };
+    };
+    match [first, last].into_iter().find(|&number| number == 0 || number > steps.len()) {
+        Some(number) => Err((format!("there is no step {number}: {has}"), help)),
+        None if first > last => {
+            Err((format!("{} runs backwards", quote(word)), format!("write `{last}-{first}`")))
+        }
+        None => Ok((first..=last).collect()),
+    }
+}
+
+fn range(word: &str, last_step: usize) -> Option<(usize, usize)> {
+    let (first, last) = word.split_once(['-', '–']).unwrap_or((word, word));
+    let last = if last.is_empty() { last_step } else { last.trim().parse().ok()? };
+    Some((first.trim().parse().ok()?, last))
+}

@@ -1,0 +1,273 @@
+//! Reads one Markdown file: its front matter, blocks, headings and links.
+
+pub mod block;
+pub mod decode;
+pub mod fields;
+pub mod links;
+pub mod outline;
+pub mod yaml;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use self::block::{Block, Subject};
+use self::decode::decode;
+use self::fields::{Fields, Placed};
+use self::links::Link;
+use self::outline::{Heading, Section, Slugs};
+use self::yaml::Excerpt;
+use crate::course::paths;
+use crate::input::json::{Span, Str};
+use crate::lint::Finding;
+use crate::text::{nearest, quote};
+
+const KEYS: &[&str] = &["title", "summary", "recording", "conversation", "expect", "allow"];
+const FENCE_WORD: &str = "turnlint";
+
+/// A lesson, or an `index.md`.
+#[derive(Debug, Default)]
+pub struct Lesson {
+    /// Within the course folder.
+    pub path: String,
+    pub text: String,
+    /// The front matter's title, else that of a leading `#` heading.
+    pub title: Option<String>,
+    pub summary: Option<Str>,
+    pub subject: Subject,
+    pub allow: Vec<Placed<Str>>,
+    /// Where the text after the front matter starts.
+    pub body_start: usize,
+    /// A leading heading that gives or repeats the title, and so is not shown again.
+    pub title_heading: Option<Heading>,
+    pub headings: Vec<Heading>,
+    pub blocks: Vec<Block>,
+    pub links: Vec<Link>,
+    /// The ids that raw HTML gives its elements.
+    pub ids: Vec<String>,
+    /// What is wrong in the file itself.
+    pub faults: Vec<Finding>,
+    /// The front matter has a fault that may hide its `recording`.
+    pub broken_front_matter: bool,
+}
+
+pub fn parser(markdown: &str) -> Parser<'_> {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_HEADING_ATTRIBUTES
+        | Options::ENABLE_GFM;
+    Parser::new_ext(markdown, options)
+}
+
+/// The first word after a code fence.
+pub fn language<'a>(kind: &'a CodeBlockKind<'_>) -> &'a str {
+    match kind {
+        CodeBlockKind::Fenced(info) => info.split([' ', '\t', ',', '{']).next().unwrap_or(""),
+        CodeBlockKind::Indented => "",
+    }
+}
+
+fn span(range: &Range<usize>) -> Span {
+    Span::new(range.start as u64, range.end as u64)
+}
+
+impl Lesson {
+    pub fn read(path: &str, bytes: &[u8]) -> Self {
+        let (text, bad_byte) = decode(bytes);
+        let mut lesson = Self::parse(path, &text);
+        let fault =
+            |at| Finding::new(span(&(at..at + 3)), "this is not UTF-8", "save the file as UTF-8");
+        lesson.faults.extend(bad_byte.map(fault));
+        lesson
+    }
+
+    pub fn parse(path: &str, text: &str) -> Self {
+        // Of the same length, so that offsets stay those of the file.
+        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        let mut lesson = Self { path: path.to_owned(), ..Self::default() };
+        let mut fields = Fields::default();
+        lesson.read_front_matter(&text, &mut fields);
+        lesson.read_body(&text, &mut fields);
+        lesson.text = text;
+        lesson.take_title_heading();
+        lesson.faults = fields.findings;
+        lesson
+    }
+
+    /// The body's events, with their places in the file.
+    pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+        events(&self.text, self.body_start)
+    }
+
+    pub fn is_index(&self) -> bool {
+        paths::name(&self.path).eq_ignore_ascii_case(paths::INDEX)
+    }
+
+    /// Other Markdown, such as a README, is no part of a course.
+    pub fn is_page(&self) -> bool {
+        self.body_start > 0
+            || self.broken_front_matter
+            || !self.blocks.is_empty()
+            || self.is_index()
+    }
+
+    /// Whether it is surely ours, and not some other site generator's page.
+    pub fn uses_recordings(&self) -> bool {
+        let is_ours = |line: &str| line.starts_with("recording:") || line.starts_with("expect:");
+        !self.blocks.is_empty() || self.text[..self.body_start].lines().any(is_ours)
+    }
+
+    /// Each `recording:` of the front matter and the blocks.
+    pub fn recording_names(&self) -> impl Iterator<Item = &Placed<Str>> {
+        let subjects = [&self.subject].into_iter().chain(self.blocks.iter().map(|b| &b.subject));
+        subjects.filter_map(|subject| subject.recording.as_ref())
+    }
+
+    /// The paths that those lead to within the course.
+    pub fn recordings(&self) -> BTreeSet<String> {
+        self.recording_names().filter_map(|name| paths::join(&self.path, &name.value)).collect()
+    }
+
+    pub fn title(&self) -> String {
+        self.title.clone().unwrap_or_else(|| {
+            let stem = paths::with_extension(&self.path, "");
+            let name = if self.is_index() { paths::folder(&stem) } else { &stem };
+            paths::title_from(paths::name(name).trim_end_matches('.'))
+        })
+    }
+
+    fn read_front_matter(&mut self, text: &str, fields: &mut Fields) {
+        let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+            *end += line.len();
+            Some((line.trim_end(), *end - line.len()..*end))
+        });
+        let Some(("---", first)) = lines.find(|(line, _)| !line.is_empty()) else { return };
+        let Some((_, last)) = lines.find(|(line, _)| ["---", "..."].contains(line)) else {
+            let (fence, help) = (first.start..first.start + 3, "end it with a line of `---`");
+            fields.report(span(&fence), "the front matter has no end", help);
+            self.broken_front_matter = true;
+            return;
+        };
+        let mut yaml = Excerpt::default();
+        yaml.push(&text[first.end..last.start], first.end);
+        let node = fields.parse(&yaml);
+        fields.only(&node, "the front matter", KEYS);
+        self.body_start = last.end;
+        self.title = fields.text(&node, "title").map(|title| one_line(&title.value));
+        self.summary = fields.text(&node, "summary").map(|text| one_line(&text.value).into());
+        self.subject = Subject::read(fields, &node);
+        self.allow = fields.texts(&node, "allow").map_or(Vec::new(), |rules| rules.value);
+        self.broken_front_matter = !fields.findings.is_empty();
+    }
+
+    fn read_body(&mut self, text: &str, fields: &mut Fields) {
+        let mut slugs = Slugs::default();
+        let mut heading: Option<Heading> = None;
+        let mut yaml: Option<Excerpt> = None;
+        let mut depth = 0;
+        for (event, range) in events(text, self.body_start) {
+            self.add_links(&event, span(&range));
+            match &event {
+                Event::Start(Tag::CodeBlock(kind)) => match language(kind) {
+                    FENCE_WORD => yaml = Some(Excerpt::default()),
+                    word if nearest(word, [FENCE_WORD]).is_some() => {
+                        let fence = range.start..range.start + text[range].find('\n').unwrap_or(0);
+                        let message = format!("{} is no kind of block", quote(word));
+                        fields.report(span(&fence), message, "did you mean `turnlint`?");
+                    }
+                    _ => {}
+                },
+                Event::End(TagEnd::CodeBlock) => {
+                    let (opening, rest) = text[range.clone()].split_once('\n').unwrap_or_default();
+                    if yaml.is_some() && !rest.trim_end().ends_with(['`', '~']) {
+                        let fence = span(&(range.start..range.start + opening.len()));
+                        fields.report(
+                            fence,
+                            "this block is never closed",
+                            "end it with a line of ```",
+                        );
+                        yaml = None;
+                    }
+                    self.blocks.extend(yaml.take().map(|yaml| Block::read(fields, &yaml, range)));
+                }
+                Event::Start(Tag::Heading { level, id, .. }) => {
+                    let id = id.as_deref().unwrap_or("").to_owned();
+                    let (level, is_outermost) = (*level as usize, depth == 0);
+                    heading =
+                        Some(Heading { range, level, id, is_outermost, ..Heading::default() });
+                }
+                Event::End(TagEnd::Heading(_)) => {
+                    if let Some(mut heading) = heading.take() {
+                        heading.section =
+                            Section::headed(&heading.text).filter(|_| heading.is_outermost);
+                        if heading.id.is_empty() {
+                            heading.id = slugs.next(&heading.text);
+                        }
+                        self.headings.push(heading);
+                    }
+                }
+                Event::Text(words) | Event::Code(words) => match (&mut yaml, &mut heading) {
+                    (Some(yaml), _) => yaml.push(words, range.start),
+                    (_, Some(heading)) => heading.text.push_str(words),
+                    _ => {}
+                },
+                Event::Html(html) | Event::InlineHtml(html) => {
+                    let ids = links::attributes(html, &["id", "name"]);
+                    self.ids.extend(ids.into_iter().map(|place| html[place].to_owned()));
+                }
+                _ => {}
+            }
+            depth += i32::from(matches!(event, Event::Start(_)));
+            depth -= i32::from(matches!(event, Event::End(_)));
+        }
+        let notes: Vec<_> = self.blocks.iter().flat_map(Block::prose).cloned().collect();
+        for note in notes {
+            parser(&note.value).for_each(|event| self.add_links(&event, note.span));
+        }
+    }
+
+    fn add_links(&mut self, event: &Event<'_>, span: Span) {
+        let is_image = matches!(event, Event::Start(Tag::Image { .. }));
+        let urls = links::urls(event).into_iter();
+        self.links.extend(urls.map(|url| Link { url: url.to_owned(), span, is_image }));
+    }
+
+    fn take_title_heading(&mut self) {
+        let gives_title = self.headings.first().is_some_and(|first| {
+            first.level == 1
+                && self.text[self.body_start..first.range.start].trim().is_empty()
+                && self.title.as_ref().is_none_or(|title| title.eq_ignore_ascii_case(&first.text))
+        });
+        if gives_title {
+            let heading = self.headings.remove(0);
+            self.title.get_or_insert_with(|| heading.text.clone());
+            self.title_heading = Some(heading);
+        }
+    }
+}
+
+/// An HTML block comes as one event, so that a comment in it may span lines.
+fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+    let mut events = parser(&text[start..]).into_offset_iter().peekable();
+    std::iter::from_fn(move || {
+        let (mut event, mut range) = events.next()?;
+        if let Event::Html(first) = &mut event {
+            let mut html = first.to_string();
+            while let Some((Event::Html(more), place)) =
+                events.next_if(|(next, _)| matches!(next, Event::Html(_)))
+            {
+                html.push_str(&more);
+                range.end = place.end;
+            }
+            *first = html.into();
+        }
+        Some((event, start + range.start..start + range.end))
+    })
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,228 @@
+//! A lesson's body as HTML. The author is trusted, so their raw HTML stays live.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CowStr, Event, LinkType, Tag, TagEnd};
+
+use super::footnotes::Footnotes;
+use crate::course::lesson::parse::links::{self, Relink};
+use crate::course::lesson::parse::outline::{Heading, OpenSections, Section};
+use crate::course::lesson::parse::{self, Lesson};
+use crate::course::{Course, Page};
+use crate::render::html::{code_block, escape};
+use crate::render::{self, Pieces, Target, Theme};
+
+const PROSE: &str = r#"<div class="prose">"#;
+
+/// The HTML, and the pieces of recordings that are in it.
+pub fn body(
+    page: &Page,
+    course: &Course,
+    theme: &Theme,
+    relink: Relink<'_>,
+) -> Result<(String, Pieces), render::Error> {
+    let mut pieces = page.pieces(course, theme, Target::Html, relink)?;
+    let lesson = &page.lesson;
+    let places = page.places().zip(std::mem::take(&mut pieces.markup)).collect::<Vec<_>>();
+    let mut writer = Writer::new(relink);
+    let mut structure = Structure::new(lesson, &mut pieces);
+    let mut places = places.into_iter().peekable();
+    let mut skipped = lesson.title_heading.as_ref().map_or(0..0, |title| title.range.clone());
+    let mut depth = 0;
+    if let Some(title) = &lesson.title_heading {
+        writer.html(format!(r#"<span id="{}"></span>"#, structure.id(title)));
+    }
+    writer.html(PROSE);
+    for (event, range) in lesson.events() {
+        let reached = |(place, _): &(Range<usize>, _)| place.start <= range.start;
+        if let Some((place, markup)) = places.next_if(reached) {
+            writer.html(if depth == 0 { format!("</div>\n{markup}\n{PROSE}") } else { markup });
+            skipped = place;
+        }
+        if skipped.contains(&range.start) {
+            continue;
+        }
+        match event {
+            Event::Start(Tag::Heading { .. }) => writer.html(structure.start_heading()),
+            Event::End(TagEnd::Heading(_)) => writer.html(structure.end_heading()),
+            _ => {
+                depth += i32::from(matches!(event, Event::Start(_)));
+                depth -= i32::from(matches!(event, Event::End(_)));
+                writer.event(event);
+            }
+        }
+    }
+    writer.html("</div>");
+    places.for_each(|(_, markup)| writer.html(markup));
+    writer.html(closing_tags(structure.open.end_all()));
+    let html = writer.finish().replace(&format!("{PROSE}</div>"), "");
+    Ok((html, pieces))
+}
+
+/// A note or a question.
+pub fn fragment(markdown: &str, relink: Relink<'_>) -> String {
+    let mut writer = Writer::new(relink);
+    parse::parser(markdown).for_each(|event| writer.event(event));
+    writer.finish()
+}
+
+/// The same for within a line.
+pub fn inline(markdown: &str, relink: Relink<'_>) -> String {
+    let html = fragment(markdown, relink).replace("</p>\n<p>", "<br>");
+    html.trim_end().trim_start_matches("<p>").trim_end_matches("</p>").to_owned()
+}
+
+/// Writes headings, and the sections that they open and close.
+struct Structure<'a> {
+    headings: std::slice::Iter<'a, Heading>,
+    current: Option<&'a Heading>,
+    /// The page's title is its only first-level heading, and the next level follows it.
+    top_level: usize,
+    open: OpenSections,
+    pieces: &'a mut Pieces,
+}
+
+impl<'a> Structure<'a> {
+    fn new(lesson: &'a Lesson, pieces: &'a mut Pieces) -> Self {
+        let top_level = lesson.headings.iter().map(|heading| heading.level).min().unwrap_or(2);
+        let headings = lesson.headings.iter();
+        Self { headings, current: None, top_level, open: OpenSections::default(), pieces }
+    }
+
+    fn id(&mut self, heading: &Heading) -> String {
+        escape(&self.pieces.unique_id(&heading.id))
+    }
+
+    fn tag(&self, heading: &Heading) -> String {
+        format!("h{}", (heading.level - self.top_level + 2).min(6))
+    }
+
+    fn start_heading(&mut self) -> String {
+        self.current = self.headings.next();
+        let Some(heading) = self.current else { return String::new() };
+        let start = format!(r#"<{} id="{}">"#, self.tag(heading), self.id(heading));
+        let ends = closing_tags(self.open.pass(heading));
+        match heading.section {
+            None if ends.is_empty() => start,
+            None => format!("</div>{ends}{PROSE}{start}"),
+            Some(Section::Task) => {
+                format!(r#"</div>{ends}<section class="exercise">{PROSE}{start}"#)
+            }
+            Some(Section::Hint) => {
+                format!(r#"</div>{ends}<details class="aid hint"><summary>{start}"#)
+            }
+            Some(Section::Solution) => {
+                format!(r#"</div>{ends}<details class="aid solution"><summary>{start}"#)
+            }
+        }
+    }
+
+    fn end_heading(&mut self) -> String {
+        let Some(heading) = self.current.take() else { return String::new() };
+        match heading.section.is_some_and(Section::is_folded) {
+            true => format!("</{}></summary>{PROSE}", self.tag(heading)),
+            false => format!("</{}>\n", self.tag(heading)),
+        }
+    }
+}
+
+fn closing_tags(sections: Vec<Section>) -> String {
+    let tag = |section: Section| if section.is_folded() { "</details>\n" } else { "</section>\n" };
+    sections.into_iter().map(tag).collect()
+}
+
+/// Passes events on to the Markdown crate's writer, but for those that we write ourselves.
+struct Writer<'a> {
+    relink: Relink<'a>,
+    events: Vec<Event<'a>>,
+    /// The language and the text so far of the code block that is open.
+    code: Option<(String, String)>,
+    /// The labels of the footnotes that are open, and where their events start.
+    definitions: Vec<(CowStr<'a>, usize)>,
+    footnotes: Footnotes,
+}
+
+impl<'a> Writer<'a> {
+    fn new(relink: Relink<'a>) -> Self {
+        let (events, definitions) = (Vec::new(), Vec::new());
+        Self { relink, events, code: None, definitions, footnotes: Footnotes::default() }
+    }
+
+    fn html(&mut self, html: impl Into<CowStr<'a>>) {
+        self.events.push(Event::Html(html.into()));
+    }
+
+    fn event(&mut self, mut event: Event<'a>) {
+        match &mut event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                self.code = Some((parse::language(kind).to_owned(), String::new()));
+            }
+            Event::Text(text) => match &mut self.code {
+                Some((_, code)) => code.push_str(text),
+                None => self.events.push(event),
+            },
+            Event::End(TagEnd::CodeBlock) => {
+                let (language, code) = self.code.take().unwrap_or_default();
+                self.html(code_block(&code, &language));
+            }
+            Event::FootnoteReference(label) => {
+                let mark = self.footnotes.cite(label);
+                self.html(mark);
+            }
+            Event::Start(Tag::FootnoteDefinition(label)) => {
+                self.definitions.push((label.clone(), self.events.len()));
+            }
+            Event::End(TagEnd::FootnoteDefinition) => {
+                if let Some((label, start)) = self.definitions.pop() {
+                    self.footnotes.define(&label, written(self.events.drain(start..)));
+                }
+            }
+            // A wide table scrolls by itself, and the keyboard can reach it to do so.
+            Event::Start(Tag::Table(_)) => {
+                self.html(r#"<div class="wide" tabindex="0">"#);
+                self.events.push(event);
+            }
+            Event::End(TagEnd::Table) => self.events.extend([event, Event::Html("</div>".into())]),
+            Event::Start(Tag::BlockQuote(Some(kind))) => {
+                self.html(format!(r#"<blockquote class="alert"><p class="label">{kind:?}</p>"#));
+            }
+            Event::TaskListMarker(true) => {
+                self.html(r#"<span role="img" aria-label="Done">☑</span> "#)
+            }
+            Event::TaskListMarker(false) => {
+                self.html(r#"<span role="img" aria-label="To do">☐</span> "#)
+            }
+            Event::Html(html) | Event::InlineHtml(html) => self.html(self.relinked(html)),
+            Event::Start(
+                Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+            ) => {
+                if let Some(url) = (self.relink)(dest_url).filter(|_| *link_type != LinkType::Email)
+                {
+                    *dest_url = url.into();
+                }
+                self.events.push(event);
+            }
+            _ => self.events.push(event),
+        }
+    }
+
+    fn relinked(&self, original: &str) -> String {
+        let mut html = original.to_owned();
+        for place in links::url_attributes(original).into_iter().rev() {
+            if let Some(url) = (self.relink)(&original[place.clone()]) {
+                html.replace_range(place, &url);
+            }
+        }
+        html
+    }
+
+    fn finish(self) -> String {
+        written(self.events.into_iter()) + &self.footnotes.list()
+    }
+}
+
+fn written<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}

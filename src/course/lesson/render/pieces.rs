@@ -1,0 +1,125 @@
+//! Hands a page's excerpts to the views.
+
+use std::ops::Range;
+
+use super::html;
+use crate::course::lesson::check::excerpts::Excerpt;
+use crate::course::lesson::parse::block::{Block, Kind};
+use crate::course::lesson::parse::links::Relink;
+use crate::course::{Course, Page};
+use crate::render::trace::{self, Literals};
+use crate::render::{self, Piece, Pieces, Show, Target, Theme, markdown};
+
+impl Page {
+    /// The markup of each excerpt, in order.
+    pub fn pieces(
+        &self,
+        course: &Course,
+        theme: &Theme,
+        target: Target,
+        relink: Relink<'_>,
+    ) -> Result<Pieces, render::Error> {
+        let block = |excerpt: &Excerpt| excerpt.block.map(|index| &self.lesson.blocks[index]);
+        let piece = |excerpt: &Excerpt| {
+            Some(Piece {
+                show: block(excerpt)
+                    .map_or(Some(Show::Everything), |b| show(b, excerpt, target, relink))?,
+                recording: course.recordings[&excerpt.recording].view(),
+                conversation: excerpt.conversation,
+            })
+        };
+        let mut pieces =
+            theme.pieces(&self.excerpts.iter().filter_map(piece).collect::<Vec<_>>(), target)?;
+        for (at, excerpt) in self.excerpts.iter().enumerate() {
+            if let Some(block) = block(excerpt).filter(|block| block.kind == Kind::Trace) {
+                let arguments =
+                    if block.python_arguments { Literals::Python } else { Literals::Json };
+                let options = trace::Options { arguments, steps: excerpt.steps.as_deref() };
+                pieces.markup.insert(at, verbatim(&listing(excerpt, course, options), target));
+            }
+        }
+        Ok(pieces)
+    }
+
+    /// Where the runs come from and what was taken out of them, which only a whole run says itself.
+    pub fn provenance(&self, course: &Course) -> Option<String> {
+        let is_part = |excerpt: &&Excerpt| {
+            let kind = excerpt.block.map_or(Kind::All, |index| self.lesson.blocks[index].kind);
+            kind != Kind::All && (kind != Kind::Steps || excerpt.steps.is_some())
+        };
+        let mut facts: Vec<String> = Vec::new();
+        for excerpt in self.excerpts.iter().filter(is_part) {
+            let view = course.recordings[&excerpt.recording].view();
+            let redactions = (!view.redactions.is_empty())
+                .then(|| format!("Redacted: {}", view.redactions.join("; ")));
+            for fact in view.provenance.clone().into_iter().chain(redactions) {
+                facts.extend((!facts.contains(&fact)).then_some(fact));
+            }
+        }
+        (!facts.is_empty()).then(|| facts.join(" · "))
+    }
+
+    /// The listing of the first recording that the page shows.
+    pub fn trace(&self, course: &Course, arguments: Literals) -> Option<String> {
+        Some(listing(self.excerpts.first()?, course, trace::Options { arguments, steps: None }))
+    }
+
+    /// The text that each excerpt takes the place of. With no block, the recording follows the
+    /// prose and comes before the exercise, which is about it.
+    pub fn places(&self) -> impl Iterator<Item = Range<usize>> {
+        let lesson = &self.lesson;
+        let exercise = lesson.headings.iter().find(|heading| heading.section.is_some());
+        let end = exercise.map_or(lesson.text.len(), |heading| heading.range.start);
+        self.excerpts.iter().map(move |excerpt| {
+            excerpt.block.map_or(end..end, |index| lesson.blocks[index].range.clone())
+        })
+    }
+}
+
+/// `None` for a trace, which is no view.
+fn show(block: &Block, excerpt: &Excerpt, target: Target, relink: Relink<'_>) -> Option<Show> {
+    let task = block.task.as_ref().map(|task| task.value);
+    let markup = |text: &str, to_html: fn(&str, Relink<'_>) -> String| match target {
+        Target::Html => to_html(text, relink),
+        Target::Markdown(_) => text.trim_end().to_owned(),
+    };
+    Some(match (block.kind, &excerpt.steps) {
+        (Kind::Steps, Some(numbers)) => Show::Steps {
+            numbers: numbers.clone(),
+            notes: excerpt
+                .notes
+                .iter()
+                .map(|(at, note)| (*at, markup(note, html::fragment)))
+                .collect(),
+            ask: block.ask.as_ref().map(|question| markup(&question.value, html::inline)),
+        },
+        (Kind::Steps | Kind::All, _) => Show::Everything,
+        (Kind::Trace, _) => return None,
+        (Kind::Verdict, _) => Show::Verdict { task },
+        (Kind::Changes, _) => Show::Changes { task },
+        (Kind::Tools, _) => Show::Tools,
+        (Kind::Context, _) => Show::Context,
+        (Kind::Request, _) => {
+            Show::Request(block.request.as_ref().map_or(1, |number| number.value))
+        }
+    })
+}
+
+fn listing(excerpt: &Excerpt, course: &Course, options: trace::Options<'_>) -> String {
+    let analyses = course.recordings[&excerpt.recording].recording.analyses(excerpt.conversation);
+    analyses.map(|analysis| trace::listing(analysis, options)).collect()
+}
+
+fn verbatim(text: &str, target: Target) -> String {
+    match target {
+        Target::Html => {
+            format!(
+                r#"<div class="prose trace-listing">{}</div>"#,
+                render::html::code_block(text, "")
+            )
+        }
+        Target::Markdown(flavor) => {
+            markdown::finish(&markdown::fence(text.trim_end(), "text"), flavor)
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Lessons put together from awkward scraps must get findings, and never a panic.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::Lesson;
+use super::render::{html, markdown};
+use crate::config::Settings;
+use crate::course::{Course, Folder, Unavailable};
+use crate::recording::Recording;
+use crate::render::{Flavor, Target, Theme};
+
+#[rustfmt::skip]
+const SCRAPS: &[&str] = &[
+    "```turnlint\n", "```turnlint\nsteps: 1\n```\n", "```turnlint\nshow: trace\n```\n", "```\n",
+    "> ```turnlint\n> steps: é\n", "- ```turnlint\n\tsteps: 2\n", "---\n", "steps: ", "notes:\n  1: ",
+    "ask: ", "expect:\n  outcomes: ", "2-1", "[", "]", "{", "}", ": ", "? ", "&a ", "*a", "|\n", "\"",
+    "# É\n", "## Hint\n", "### Your task\n", "Solution\n---\n", "[^a]", "[^a]: ", "[b](#é)", "![](é)",
+    "<a href='a.md#step-1'>", "<!--", "|a|\n|-|\n", "> ", "- ", "  ", "\t", "\n", "\n\n", "\r\n", "\r",
+    "é", "\0",
+];
+
+struct OneRecording;
+
+impl Folder for OneRecording {
+    fn read(&self, _: &str) -> Result<Vec<u8>, Unavailable> {
+        Err(Unavailable::Missing)
+    }
+
+    fn recording(&self, _: &str, _: Settings) -> Result<Recording, Unavailable> {
+        Ok(Recording::of(include_str!("../../../samples/course/recordings/lost-result.json")))
+    }
+
+    fn files(&self) -> &[String] {
+        &[]
+    }
+}
+
+fn scraps(most: usize) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(SCRAPS), 0..most).prop_map(|scraps| scraps.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn findings_lie_in_the_text_and_sections_close(front in scraps(3), body in scraps(16)) {
+        let text = format!("---\nrecording: run.json\n{front}\n---\n{body}");
+        let (folder, settings) = (OneRecording, |_: &str| Settings::default());
+        let mut course = Course::load(vec![Lesson::parse("a.md", &text)], &folder, &settings, &|| ());
+        course.follow_links(&folder, &settings);
+        let (page, theme) = (&course.pages[0], Theme::default());
+        for finding in &page.findings {
+            let place = finding.span.start as usize..finding.span.end as usize;
+            prop_assert!(text.get(place).is_some(), "{finding:?}");
+        }
+        page.lesson.passages();
+        let pieces = page.pieces(&course, &theme, Target::Markdown(Flavor::Gfm), &|_| None).unwrap();
+        markdown::body(page, pieces.markup, Flavor::Gfm);
+        let (html, _) = html::body(page, &course, &theme, &|_| None).unwrap();
+        for tag in ["details", "section", "div"] {
+            let count = |start: &str| html.matches(&format!("{start}{tag}")).count();
+            prop_assert_eq!(count("<"), count("</"), "{}", html);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Reads lessons and what they refer to, and checks it all. Each recording is read once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::lesson::Lesson;
+use super::lesson::check::excerpts::{self, Excerpt, Gist};
+use super::lesson::check::targets::{self, Target};
+use super::lesson::check::{allow, private};
+use super::lesson::parse::fields::Placed;
+use super::shown::Shown;
+use super::{Folder, Unavailable, paths};
+use crate::config::Settings;
+use crate::input::json::{Span, Str};
+use crate::lint::{Finding, Level, Rule};
+use crate::recording::Recording;
+use crate::text::quote;
+
+pub struct Course {
+    pub title: String,
+    /// Lessons and indexes, in order.
+    pub pages: Vec<Page>,
+    pub recordings: BTreeMap<String, Shown>,
+    /// The other files that pages link to.
+    pub attachments: BTreeMap<String, Vec<u8>>,
+    /// The place in `pages` of each folder's `index.md`.
+    indexes: HashMap<String, usize>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub lesson: Lesson,
+    /// The lesson's text with its settings, for scanning and for reports.
+    pub source: Recording,
+    pub findings: Vec<Finding>,
+    /// One for each block without a fault, or for the recording of a lesson with no block.
+    pub excerpts: Vec<Excerpt>,
+    pub gist: Option<Gist>,
+    /// By the URL that the author wrote.
+    pub targets: HashMap<String, Target>,
+}
+
+/// Gives the settings of the file at a path in the course.
+pub type SettingsFor<'a> = &'a (dyn Fn(&str) -> Settings + Sync);
+
+impl Course {
+    /// Checks `lessons` against their recordings. `progress` is called once for each recording.
+    pub fn load(
+        mut lessons: Vec<Lesson>,
+        folder: &dyn Folder,
+        settings: SettingsFor<'_>,
+        progress: &(dyn Fn() + Sync),
+    ) -> Self {
+        lessons.sort_by(|a, b| paths::natural_order(&a.path, &b.path));
+        let wanted: BTreeSet<String> = lessons.iter().flat_map(Lesson::recordings).collect();
+        let read = |path: String| {
+            let recording = folder.recording(&path, settings(&path));
+            // Checked here, so that it happens in parallel.
+            let recording = recording.inspect(|read| _ = read.findings()).map(Shown::new);
+            progress();
+            (path, recording)
+        };
+        let (mut recordings, mut unavailable) = (BTreeMap::new(), BTreeMap::new());
+        for (path, outcome) in wanted.into_par_iter().map(read).collect::<Vec<_>>() {
+            match outcome {
+                Ok(recording) => drop(recordings.insert(path, recording)),
+                Err(cause) => drop(unavailable.insert(path, cause)),
+            }
+        }
+        allow::apply(&lessons, &mut recordings);
+        let check = |lesson| Page::checked(lesson, &recordings, &unavailable, folder, settings);
+        let mut pages: Vec<Page> = lessons.into_par_iter().map(check).collect();
+        report_clashes(&mut pages);
+        let indexes = pages.iter().enumerate().filter(|(_, page)| page.lesson.is_index());
+        let indexes =
+            indexes.map(|(at, page)| (paths::folder(&page.lesson.path).into(), at)).collect();
+        let title = settings(paths::INDEX).course_title.unwrap_or_default();
+        Self { title, pages, recordings, attachments: BTreeMap::new(), indexes }
+    }
+
+    /// Checks the pages' links, and takes in the files that they lead to.
+    pub fn follow_links(&mut self, folder: &dyn Folder, settings: SettingsFor<'_>) {
+        let (followed, attachments) = targets::follow(self, folder, settings);
+        self.attachments = attachments;
+        for (page, followed) in self.pages.iter_mut().zip(followed) {
+            page.targets = followed.targets;
+            for (rule, finding) in followed.findings {
+                page.report(rule, [finding]);
+            }
+        }
+    }
+
+    pub fn lessons(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().filter(|page| !page.lesson.is_index())
+    }
+
+    pub fn index_of(&self, folder: &str) -> Option<&Page> {
+        self.indexes.get(folder).map(|&at| &self.pages[at])
+    }
+}
+
+impl Page {
+    /// The index of a course that has no `index.md`.
+    pub fn bare_index() -> Self {
+        Self { lesson: Lesson::parse(paths::INDEX, ""), ..Self::default() }
+    }
+
+    fn checked(
+        mut lesson: Lesson,
+        recordings: &BTreeMap<String, Shown>,
+        unavailable: &BTreeMap<String, Unavailable>,
+        folder: &dyn Folder,
+        settings: SettingsFor<'_>,
+    ) -> Self {
+        let source = Recording::of_text(&lesson.text, settings(&lesson.path));
+        let mut faults = std::mem::take(&mut lesson.faults);
+        let private = private::find(&lesson, &source);
+        // A secret that does not stop the build must still not be published.
+        let stops_build = Rule::named("secret")
+            .is_ok_and(|r| r.level_in(&source.settings.rules) == Some(Level::Error));
+        if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
+            lesson = private::crossed_out(&lesson, &private);
+        }
+        let lack = |name: &Placed<Str>| {
+            let explain =
+                |cause: &Unavailable| cause.finding(name.span, &lesson.path, &name.value, folder);
+            let Some(path) = paths::join(&lesson.path, &name.value) else {
+                return Some(explain(&Unavailable::Outside));
+            };
+            let Some(recording) = recordings.get(&path) else {
+                return unavailable.get(&path).map(explain);
+            };
+            let message = format!("{} holds no conversation that can be read", quote(&name.value));
+            let unread = Finding::new(name.span, message, "see the findings in that file");
+            (!recording.recording.transcript.is_understood()).then_some(unread)
+        };
+        faults.extend(lesson.recording_names().filter_map(lack));
+        faults.extend(allow::faults(&lesson));
+        let mut comparison = excerpts::compare(&lesson, recordings);
+        comparison.mismatches.extend(allow::unused(&lesson, recordings));
+        let (excerpts, gist) = (comparison.excerpts, comparison.gist);
+        let mut page = Self { lesson, source, excerpts, gist, ..Self::default() };
+        page.report("lesson", faults.into_iter().chain(comparison.faults));
+        page.report("expectation", comparison.mismatches);
+        for hit in private.into_iter().filter(|hit| !hit.continues) {
+            let span = Span::new(hit.range.start as u64, hit.range.end as u64);
+            let message = format!("this lesson would publish private text: {}", hit.reason);
+            let help = "take it out; if it is meant to be public, list it under `[privacy] allow`";
+            page.report(hit.rule, [Finding::new(span, message, help)]);
+        }
+        page
+    }
+
+    /// Adds findings under a rule, if that is on.
+    fn report(&mut self, rule: &str, findings: impl IntoIterator<Item = Finding>) {
+        let settings = &self.source.settings.rules;
+        if let Some(rule) = Rule::named(rule).ok().filter(|rule| rule.level_in(settings).is_some())
+        {
+            rule.run(settings, &mut self.findings, |all| all.extend(findings));
+        }
+    }
+}
+
+/// `a.md`, `a.markdown` and, on some systems, `A.md` would all be one page.
+fn report_clashes(pages: &mut [Page]) {
+    let mut seen = HashMap::default();
+    for page in pages {
+        let path = &page.lesson.path;
+        if let Some(other) =
+            seen.insert(paths::with_extension(path, "").to_lowercase(), path.clone())
+        {
+            let message = format!("this lesson's page would replace that of {}", quote(&other));
+            page.report("lesson", [Finding::new(Span::default(), message, "rename one")]);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! A course: its lessons, checked against their recordings, and the site made of them.
+
+mod folder;
+pub mod lesson;
+mod load;
+pub mod paths;
+mod shown;
+pub mod site;
+
+pub use folder::{Folder, Unavailable};
+pub use load::{Course, Page, SettingsFor};

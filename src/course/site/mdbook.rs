@@ -1,0 +1,89 @@
+//! mdBook's preprocessor protocol, and a lesson as one of its chapters.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::course::{Course, Page, lesson};
+use crate::render::{self, Error, Flavor, Target, Theme};
+
+/// What mdBook sends: its context, and the book that it wants back.
+pub struct Book {
+    context: Value,
+    book: Value,
+}
+
+impl Book {
+    pub fn parse(input: &[u8]) -> Option<Self> {
+        let (context, book): (Value, Value) = serde_json::from_slice(input).ok()?;
+        (context["root"].is_string() && book.is_object()).then_some(Self { context, book })
+    }
+
+    /// The folder of `book.toml`.
+    pub fn root(&self) -> &Path {
+        Path::new(self.context["root"].as_str().unwrap_or("."))
+    }
+
+    /// The chapters' folder, from the root.
+    pub fn source_folder(&self) -> &Path {
+        Path::new(self.context["config"]["book"]["src"].as_str().unwrap_or("src"))
+    }
+
+    pub fn is_for_html(&self) -> bool {
+        self.context["renderer"] == "html"
+    }
+
+    /// Gives `visit` each chapter's path in the source folder, and its text to read or replace.
+    pub fn each_chapter(&mut self, visit: &mut impl FnMut(&str, &mut String)) {
+        // mdBook 0.5 renamed the list.
+        let key = if self.book.get("items").is_some() { "items" } else { "sections" };
+        if let Some(items) = self.book.get_mut(key) {
+            each_chapter(items, visit);
+        }
+    }
+
+    pub fn reply(&self) -> String {
+        self.book.to_string()
+    }
+}
+
+fn each_chapter(items: &mut Value, visit: &mut impl FnMut(&str, &mut String)) {
+    let items = items.as_array_mut().into_iter().flatten();
+    for chapter in items.filter_map(|item| item.get_mut("Chapter")) {
+        let path = chapter["source_path"].as_str().or(chapter["path"].as_str());
+        if let Some(path) = path.map(|path| path.replace('\\', "/"))
+            && let Some(Value::String(text)) = chapter.get_mut("content")
+        {
+            visit(&path, text);
+        }
+        if let Some(items) = chapter.get_mut("sub_items") {
+            each_chapter(items, visit);
+        }
+    }
+}
+
+/// The lesson as Markdown with no front matter and no block.
+pub fn chapter(page: &Page, course: &Course, theme: &Theme, html: bool) -> Result<String, Error> {
+    let escape = |text: &str| render::markdown::escape(text, Flavor::Gfm);
+    let target = if html { Target::Html } else { Target::Markdown(Flavor::Gfm) };
+    let mut pieces = page.pieces(course, theme, target, &|_| None)?.markup;
+    let embeds = html && !pieces.is_empty();
+    if embeds {
+        pieces.iter_mut().for_each(|piece| *piece = embedded(piece));
+    }
+    let mut parts = Vec::from_iter(page.lesson.title.as_ref().map(|t| format!("# {}", escape(t))));
+    parts.extend(page.lesson.summary.as_deref().map(escape));
+    parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
+    parts.push(lesson::render::markdown::body(page, pieces, Flavor::Gfm));
+    if embeds {
+        parts.push(theme.embedding());
+        parts.push(format!("<style>{}</style>", theme.source("site/mdbook.css")));
+    }
+    Ok(parts.join("\n\n"))
+}
+
+/// A blank line would end the HTML, and mdBook would obey a recording's `{{#include …}}`.
+fn embedded(piece: &str) -> String {
+    let piece = piece.trim().replace('\n', "&#10;").replace('{', "&#123;");
+    format!(r#"<div class="turnlint">{piece}</div>"#)
+}

@@ -1,0 +1,71 @@
+//! A checked course as the files of a web site, all in memory.
+
+mod contents;
+pub mod mdbook;
+mod pages;
+mod search;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{Course, Page, paths};
+use crate::render::{Error, Target, Theme};
+use contents::Contents;
+use pages::Publisher;
+
+pub use pages::lone_page;
+
+/// By their paths in the site.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// `progress` is called once for each page.
+pub fn build(
+    course: &Course,
+    theme: &Theme,
+    target: Target,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Files, Error> {
+    let contents = Contents::of(course);
+    let publisher = Publisher { course, theme, target, contents: &contents };
+    let bare_index = course.index_of("").is_none().then(Page::bare_index);
+    let render = |page: &Page| {
+        let text = publisher.page(page)?;
+        progress();
+        Ok((address(&page.lesson.path, target), text.into_bytes()))
+    };
+    let pages: Vec<Result<_, Error>> =
+        course.pages.par_iter().chain(&bare_index).map(render).collect();
+    let mut files = course.attachments.clone();
+    files.extend(pages.into_iter().collect::<Result<Vec<_>, _>>()?);
+    if matches!(target, Target::Html) {
+        files.insert(search::FILE.to_owned(), search::index(&contents).into_bytes());
+    }
+    Ok(files)
+}
+
+/// The path in the site of the page whose source is at `path`.
+fn address(path: &str, target: Target) -> String {
+    match target {
+        Target::Markdown(_) => path.to_owned(),
+        Target::Html if paths::name(path).eq_ignore_ascii_case(paths::INDEX) => {
+            paths::within(paths::folder(path), "index.html")
+        }
+        Target::Html => paths::with_extension(path, "html"),
+    }
+}
+
+#[rustfmt::skip]
+const CONTENT_TYPES: &[(&str, &str)] = &[
+    ("html", "text/html; charset=utf-8"), ("js", "text/javascript; charset=utf-8"),
+    ("css", "text/css; charset=utf-8"), ("json", "application/json"), ("pdf", "application/pdf"),
+    ("png", "image/png"), ("jpg", "image/jpeg"), ("jpeg", "image/jpeg"), ("gif", "image/gif"),
+    ("webp", "image/webp"), ("avif", "image/avif"), ("svg", "image/svg+xml"), ("mp3", "audio/mpeg"),
+    ("mp4", "video/mp4"), ("webm", "video/webm"), ("zip", "application/zip"),
+];
+
+pub fn content_type(path: &str) -> &'static str {
+    let extension = paths::extension(path);
+    let known = CONTENT_TYPES.iter().find(|(ending, _)| *ending == extension);
+    known.map_or("text/plain; charset=utf-8", |(_, kind)| kind)
+}

@@ -1,0 +1,185 @@
+//! Puts a lesson's body into its page: title, navigation and contents.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
+
+use super::contents::{Contents, Entry, Part};
+use super::{address, search};
+use crate::course::{Course, Page, lesson, paths};
+use crate::input::json::write::quoted;
+use crate::render::{self, Error, Flavor, Options, Target, Theme};
+
+pub struct Publisher<'a> {
+    pub course: &'a Course,
+    pub theme: &'a Theme,
+    pub target: Target,
+    pub contents: &'a Contents<'a>,
+}
+
+/// What the templates in `site/` get.
+#[derive(Serialize)]
+struct Surroundings<'a> {
+    course: &'a str,
+    /// The way to the course's index, and to its search data.
+    home: String,
+    search: String,
+    is_home: bool,
+    part: &'a str,
+    previous: Option<Entry<'a>>,
+    next: Option<Entry<'a>>,
+    /// Only on an index.
+    parts: Vec<Part<'a>>,
+}
+
+struct Heading {
+    title: String,
+    eyebrow: String,
+}
+
+impl Publisher<'_> {
+    pub fn page(&self, page: &Page) -> Result<String, Error> {
+        let (around, heading) = (self.surroundings(page), self.heading(page));
+        let Target::Markdown(flavor) = self.target else {
+            return self.html(page, &heading, &around);
+        };
+        let template = if page.lesson.is_index() { "site/contents.md" } else { "site/pager.md" };
+        let end = self.theme.render(template, self.target, &around)?;
+        let text = markdown(page, self.course, self.theme, flavor, &heading)?;
+        Ok(format!("{}\n\n{}\n", text.trim_end(), end.trim()))
+    }
+
+    fn heading(&self, page: &Page) -> Heading {
+        let (course, lessons) = (&self.course.title, self.contents.lessons.len());
+        let title = page.lesson.title();
+        match self.contents.place_of(page) {
+            Some(at) => {
+                Heading { title, eyebrow: format!("Lesson {} of {lessons} · {course}", at + 1) }
+            }
+            None if page.lesson.path.contains('/') => Heading { title, eyebrow: course.clone() },
+            None => Heading {
+                title: page.lesson.title.clone().unwrap_or_else(|| course.clone()),
+                eyebrow: format!("A course in {}", crate::text::count(lessons, "lesson")),
+            },
+        }
+    }
+
+    fn surroundings(&self, page: &Page) -> Surroundings<'_> {
+        let (from, place) = (&page.lesson.path, self.contents.place_of(page));
+        let entry = |at: Option<usize>| {
+            let at = at.filter(|&at| at < self.contents.lessons.len())?;
+            Some(self.contents.entry(at, from, self.target))
+        };
+        let home = self.course.index_of("").map_or(paths::INDEX, |index| &index.lesson.path);
+        Surroundings {
+            course: &self.course.title,
+            home: paths::href(from, &address(home, self.target)),
+            search: paths::href(from, search::FILE),
+            is_home: from == home,
+            part: self.contents.part_of(page),
+            previous: entry(place.and_then(|at| at.checked_sub(1))),
+            next: entry(place.map(|at| at + 1)),
+            parts: if place.is_none() {
+                self.contents.below(page, self.target)
+            } else {
+                Vec::new()
+            },
+        }
+    }
+
+    fn html(&self, page: &Page, heading: &Heading, around: &Surroundings) -> Result<String, Error> {
+        let theme = self.theme;
+        let (body, pieces) =
+            lesson::render::html::body(page, self.course, theme, &|url| relink(page, url))?;
+        let end = if page.lesson.is_index() { "site/contents.html" } else { "site/pager.html" };
+        theme.page(&render::Page {
+            title: &heading.title,
+            eyebrow: &heading.eyebrow,
+            before: &theme.render("site/bar.html", Target::Html, around)?,
+            body: &(lead(page, self.course) + &body + &theme.render(end, Target::Html, around)?),
+            outline: &pieces.outline,
+            style: &[theme.source("site/lesson.css"), theme.source("site/site.css")].concat(),
+            script: theme.source("site/search.js"),
+            local_files: true,
+            ..render::Page::default()
+        })
+    }
+}
+
+/// One lesson on its own. As HTML it holds its images.
+pub fn lone_page(
+    page: &Page,
+    course: &Course,
+    theme: &Theme,
+    target: Target,
+    options: Options<'_>,
+) -> Result<String, Error> {
+    let title = options.title.map_or_else(|| page.lesson.title(), str::to_owned);
+    let heading = Heading { title, eyebrow: course.title.clone() };
+    if let Target::Markdown(flavor) = target {
+        return markdown(page, course, theme, flavor, &heading);
+    }
+    let embed = |url: &str| {
+        let lesson::Target::File(path) = page.targets.get(url)? else { return None };
+        let kind = Some(super::content_type(path)).filter(|kind| kind.starts_with("image/"))?;
+        Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&course.attachments[path])))
+    };
+    let relink = |url: &str| embed(url).or_else(|| relink(page, url));
+    let (body, pieces) = lesson::render::html::body(page, course, theme, &relink)?;
+    if options.fragment {
+        let (shared, style) = (theme.embedding(), theme.source("site/lesson.css"));
+        return Ok(format!(
+            "<div class=\"turnlint\">\n{body}</div>\n{shared}<style>{style}</style>\n"
+        ));
+    }
+    theme.page(&render::Page {
+        title: &heading.title,
+        eyebrow: &heading.eyebrow,
+        body: &(lead(page, course) + &body),
+        outline: &pieces.outline,
+        style: theme.source("site/lesson.css"),
+        ..render::Page::default()
+    })
+}
+
+fn lead(page: &Page, course: &Course) -> String {
+    let paragraph = |class: &str, text: Option<&str>| {
+        text.map_or(String::new(), |text| {
+            format!("<p class=\"{class}\">{}</p>\n", render::html::escape(text))
+        })
+    };
+    paragraph("lead", page.lesson.summary.as_deref())
+        + &paragraph("remark", page.provenance(course).as_deref())
+}
+
+fn relink(page: &Page, url: &str) -> Option<String> {
+    let path = match page.targets.get(url).filter(|_| !url.starts_with('#'))? {
+        lesson::Target::Page(path) => address(path, Target::Html),
+        lesson::Target::File(path) => path.clone(),
+    };
+    let anchor = url.find('#').map_or("", |at| &url[at..]);
+    Some(paths::href(&page.lesson.path, &path) + anchor)
+}
+
+/// Site generators take the title from front matter; GitHub shows a heading better.
+fn markdown(
+    page: &Page,
+    course: &Course,
+    theme: &Theme,
+    flavor: Flavor,
+    heading: &Heading,
+) -> Result<String, Error> {
+    let escape = |text: &str| render::markdown::escape(text, flavor);
+    let mut parts = vec![match flavor {
+        Flavor::Gfm => format!("# {}", escape(&heading.title)),
+        Flavor::Mdx | Flavor::Jekyll => format!("---\ntitle: {}\n---", quoted(&heading.title)),
+    }];
+    parts.extend(
+        Some(&heading.eyebrow).filter(|e| !e.is_empty()).map(|e| format!("*{}*", escape(e))),
+    );
+    parts.extend(page.lesson.summary.as_deref().map(escape));
+    parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
+    let pieces = page.pieces(course, theme, Target::Markdown(flavor), &|_| None)?;
+    parts.push(lesson::render::markdown::body(page, pieces.markup, flavor));
+    Ok(parts.join("\n\n"))
+}

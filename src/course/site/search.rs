@@ -1,0 +1,26 @@
+//! The text that a course's search looks through. It is a script, as `file://` allows no `fetch`.
+
+use serde_json::json;
+
+use super::address;
+use super::contents::Contents;
+use crate::course::{Page, paths};
+use crate::render::Target;
+
+pub const FILE: &str = "turnlint-search.js";
+
+pub fn index(contents: &Contents<'_>) -> String {
+    let entry = |(at, page): (usize, &&Page)| {
+        let lesson = &page.lesson;
+        let tools = page.gist.as_ref().map_or(String::new(), |gist| gist.tools.join(" "));
+        json!({
+            "number": at + 1,
+            "title": lesson.title(),
+            "href": paths::href(FILE, &address(&lesson.path, Target::Html)),
+            "keywords": format!("{} {tools}", contents.part_of(page)).trim(),
+            "passages": lesson.passages(),
+        })
+    };
+    let lessons: Vec<_> = contents.lessons.iter().enumerate().map(entry).collect();
+    format!("window.turnlintLessons = {};\n", json!(lessons))
+}

@@ -1,0 +1,47 @@
+//! Logs that put each message in a record of its own, beside a time or other fields.
+
+use super::lists::{List, Lists, is_message, is_surely_message};
+use super::unknown;
+use crate::formats::Record;
+use crate::formats::read::tally::Tally;
+use crate::input::json::Node;
+use crate::model::Transcript;
+
+/// The messages of all records as one list, if most records hold one.
+pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
+    let envelopes = records.iter().flat_map(|record| match record.node {
+        array if array.is_array() => array.items(),
+        node if record.whole && !unknown::is_json_schema(node) => std::slice::from_ref(node),
+        _ => &[],
+    });
+    let (mut messages, mut events) = (Vec::new(), Vec::new());
+    for envelope in envelopes {
+        let before = messages.len();
+        let fields = envelope.members().iter().map(|member| &member.value);
+        messages.extend(fields.filter(|field| is_message(field)).cloned());
+        if messages.len() == before {
+            match envelope.is_object() && !is_message(envelope) {
+                true => events.push(envelope),
+                false => messages.push(envelope.clone()),
+            }
+        }
+    }
+    (messages.len() >= events.len() && messages.iter().any(is_surely_message)).then(|| Lists {
+        found: vec![List::of_file(messages)],
+        others: Vec::new(),
+        events: Some(events),
+    })
+}
+
+/// Accounts for what the log holds beside its messages.
+pub fn note_rest(events: &[&Node], transcript: &mut Transcript) {
+    let mut tally = Tally::default();
+    for event in events {
+        let kind = event.get_any(&["type", "event", "kind"]).and_then(Node::as_str);
+        tally.add(kind.unwrap_or("untyped"), event.span);
+    }
+    transcript.problems.extend(tally.into_note());
+    for conversation in &mut transcript.conversations {
+        conversation.omit("what the log holds around each message");
+    }
+}

@@ -1,0 +1,212 @@
+//! Finds lists of messages by their shape, whatever wraps them.
+
+use std::borrow::Cow;
+
+use super::{envelopes, unknown};
+use crate::formats::{Record, SHAPES, chat};
+use crate::input::json::{Node, Span};
+
+/// How a format's messages are told from other values.
+pub struct Shape {
+    /// The format that messages call it by.
+    pub name: &'static str,
+    /// Whether a value could be an entry of the list.
+    pub is_entry: fn(&Node) -> bool,
+    /// Whether it can be nothing else, even with no call or result.
+    pub speaks: fn(&Node) -> bool,
+    /// How many calls and results it holds.
+    pub traffic: fn(&Node) -> usize,
+}
+
+#[derive(Default)]
+pub struct Lists<'a> {
+    /// One a conversation.
+    pub found: Vec<List<'a>>,
+    /// Values that stand beside conversations and hold none.
+    pub others: Vec<&'a Node>,
+    /// Where each message has a record around it: the records that hold none.
+    pub events: Option<Vec<&'a Node>>,
+}
+
+pub struct List<'a> {
+    pub messages: Cow<'a, [Node]>,
+    /// The objects around the list, outermost first. The last holds it.
+    pub wrappers: Vec<&'a Node>,
+    /// From the record that holds the conversation. Empty for a bare list.
+    pub pointer: String,
+    /// That record, or its row of a data set; all of the file where each message is a record.
+    pub span: Span,
+    /// An array around the list has other items, which are not read.
+    pub has_siblings: bool,
+}
+
+impl<'a> Lists<'a> {
+    pub fn messages(&self) -> impl Iterator<Item = &Node> {
+        self.found.iter().flat_map(|list| list.messages.iter())
+    }
+
+    /// Whether the first call or result is spelled in `shape`. `None` if there is neither.
+    pub fn calls_in(&self, shape: &Shape) -> Option<bool> {
+        self.messages().find_map(speller).map(|found| std::ptr::eq(found, shape))
+    }
+}
+
+/// The shape in which a message's calls and results are spelled, if it has any.
+pub fn speller(message: &Node) -> Option<&'static Shape> {
+    SHAPES.into_iter().find(|shape| (shape.traffic)(message) > 0)
+}
+
+impl<'a> List<'a> {
+    /// For messages that are spread over the whole file.
+    pub fn of_file(messages: Vec<Node>) -> Self {
+        let (messages, span) = (messages.into(), Span::new(0, u64::MAX));
+        Self { messages, wrappers: Vec::new(), pointer: String::new(), span, has_siblings: false }
+    }
+
+    /// For a value that holds a conversation, but no list.
+    pub fn none_in(node: &'a Node) -> Self {
+        let (messages, pointer) = (Vec::new().into(), String::new());
+        Self { messages, wrappers: vec![node], pointer, span: node.span, has_siblings: false }
+    }
+
+    /// The wrappers and their fields, nearest first: where a log keeps the other half of an
+    /// exchange.
+    pub fn neighbours(&self) -> impl Iterator<Item = &'a Node> {
+        self.wrappers.iter().rev().flat_map(|&wrapper| {
+            std::iter::once(wrapper).chain(wrapper.members().iter().map(|member| &member.value))
+        })
+    }
+}
+
+pub fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'a> {
+    let whole = || records.iter().filter(|record| record.whole).map(|record| record.node);
+    let is_loose = |node: &&Node| is_message(node) && !holds_conversation(node);
+    if pointer.is_none() && mostly(whole(), is_loose) && whole().any(is_surely_message) {
+        let found = vec![List::of_file(whole().cloned().collect())];
+        return Lists { found, ..Lists::default() };
+    }
+    let mut lists = Lists::default();
+    let search = |node: &'a Node| match pointer {
+        Some(pointer) => list_at(node, pointer),
+        None if unknown::is_json_schema(node) => None,
+        None => best_list(node),
+    };
+    for record in records {
+        let items = record.node.items();
+        let wraps_records = pointer.is_none_or(|pointer| record.node.at(pointer).is_none())
+            && !is_list(items)
+            && mostly(items.iter(), |item| search(item).is_some());
+        for node in if wraps_records { items } else { std::slice::from_ref(record.node) } {
+            match search(node) {
+                Some(list) if list.has_siblings && pointer.is_none() => {
+                    add_rows(node, list, record.whole, &mut lists);
+                }
+                Some(list) => lists.found.push(list),
+                None if record.whole || wraps_records => lists.others.push(node),
+                None => {}
+            }
+        }
+    }
+    if lists.found.is_empty() && pointer.is_none() {
+        return envelopes::open(records).unwrap_or(lists);
+    }
+    lists
+}
+
+/// Where `best` is in one row of an array whose rows mostly have a list in the same place, each
+/// row is a conversation. A row of a record that is not whole may have lost its list.
+fn add_rows<'a>(root: &'a Node, best: List<'a>, is_whole: bool, lists: &mut Lists<'a>) {
+    /// Every row reads what stands around all rows, so that must be little.
+    const SHARED_FIELDS: usize = 64;
+    let table = best.pointer.match_indices('/').find_map(|(end, _)| {
+        let (path, rest) = best.pointer.split_at(end);
+        let within = rest[1..].find('/').map_or("", |slash| &rest[slash + 1..]);
+        let rows = root.at(path)?.items();
+        let has_list = |row: &&Node| row.at(within).is_some_and(|list| is_list(list.items()));
+        let alike = rows.iter().filter(has_list).count();
+        (alike > 1 && alike * 2 >= rows.len()).then_some((path, rows))
+    });
+    let Some((path, rows)) = table else { return lists.found.push(best) };
+    let mut around: Vec<_> = ancestors(root, path).collect();
+    for (index, row) in rows.iter().enumerate() {
+        let Some(list) = best_list(row) else {
+            lists.others.extend(is_whole.then_some(row));
+            continue;
+        };
+        let first = lists.found.len();
+        add_rows(row, list, is_whole, lists);
+        for list in &mut lists.found[first..] {
+            list.pointer.insert_str(0, &format!("{path}/{index}"));
+            list.has_siblings |= around.iter().any(|node| node.items().len() > 1);
+            list.wrappers.splice(..0, around.iter().copied().filter(|node| node.is_object()));
+            around.retain(|node| node.members().len() <= SHARED_FIELDS);
+        }
+    }
+}
+
+/// The values on the way to `pointer`, outermost first.
+fn ancestors<'a>(root: &'a Node, pointer: &str) -> impl Iterator<Item = &'a Node> {
+    pointer.match_indices('/').filter_map(move |(end, _)| root.at(&pointer[..end]))
+}
+
+fn mostly<T>(items: impl Iterator<Item = T>, test: impl Fn(&T) -> bool) -> bool {
+    let (passed, all) =
+        items.fold((0, 0), |(n, all), item| (n + usize::from(test(&item)), all + 1));
+    passed > 0 && passed * 2 >= all
+}
+
+pub fn is_message(node: &Node) -> bool {
+    SHAPES.iter().any(|shape| (shape.is_entry)(node))
+}
+
+pub fn is_surely_message(node: &Node) -> bool {
+    SHAPES.iter().any(|shape| (shape.speaks)(node)) || is_message(node) && traffic(node) > 0
+}
+
+/// A record of a data set may have a role of its own beside its messages.
+fn holds_conversation(node: &Node) -> bool {
+    !chat::has_content(node) && node.members().iter().any(|m| is_list(m.value.items()))
+}
+
+fn is_list(items: &[Node]) -> bool {
+    let has_traffic = |item: &Node| is_message(item) && traffic(item) > 0;
+    items.iter().any(is_surely_message)
+        && (mostly(items.iter(), |item| is_message(item)) || items.iter().any(has_traffic))
+}
+
+fn traffic(message: &Node) -> usize {
+    SHAPES.iter().map(|shape| (shape.traffic)(message)).max().unwrap_or(0)
+}
+
+fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {
+    let list = root.at(pointer).filter(|list| !list.items().is_empty())?;
+    Some(List {
+        messages: list.items().into(),
+        wrappers: ancestors(root, pointer).filter(|node| node.is_object()).collect(),
+        pointer: pointer.to_owned(),
+        span: root.span,
+        has_siblings: ancestors(root, pointer).any(|node| node.items().len() > 1),
+    })
+}
+
+/// The list with most calls and results, then most messages; the first of equals.
+fn best_list(root: &Node) -> Option<List<'_>> {
+    let mut candidates = Vec::new();
+    collect_lists(root, &mut candidates);
+    let score =
+        |list: &&Node| (list.items().iter().map(traffic).sum::<usize>(), list.items().len());
+    let best = match candidates[..] {
+        [only] => only,
+        _ => candidates.into_iter().rev().max_by_key(score)?,
+    };
+    let pointer = if std::ptr::eq(best, root) { String::new() } else { root.pointer_to(best.span) };
+    list_at(root, &pointer)
+}
+
+fn collect_lists<'a>(node: &'a Node, lists: &mut Vec<&'a Node>) {
+    if is_list(node.items()) {
+        return lists.push(node);
+    }
+    let children = node.items().iter().chain(node.members().iter().map(|member| &member.value));
+    children.for_each(|child| collect_lists(child, lists));
+}

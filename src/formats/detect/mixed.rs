@@ -1,0 +1,46 @@
+//! Calls and results that are spelled as another format does, which this one's reader cannot see.
+
+use super::lists::{List, Shape, speller};
+use crate::input::json::{Node, Span};
+use crate::model::{Problem, ProblemKind};
+
+/// For a conversation whose first call or result is another format's.
+pub fn conversation(list: &List<'_>, own: &Shape) -> Option<Problem> {
+    let first = list.messages.iter().find(|message| speller(message).is_some())?;
+    let (name, own) = (other_speller(first, own)?.name, own.name);
+    Some(Problem::new(
+        ProblemKind::UnknownFormat,
+        list.span,
+        format!("this conversation is in the format `{name}`, among others in `{own}`"),
+        "keep each format in a file of its own",
+    ))
+}
+
+/// The messages of `list` that are another format's. One problem stands for them all, unless the
+/// list's `problems` already have one in the first.
+pub fn messages(list: &List<'_>, own: &Shape, problems: &mut Vec<Problem>) -> Vec<Span> {
+    let found: Vec<_> = list
+        .messages
+        .iter()
+        .filter_map(|node| Some((node.span, other_speller(node, own)?)))
+        .collect();
+    let is_told = |span: Span| problems.iter().any(|problem| span.contains(problem.span));
+    if let Some(&(span, other)) = found.first().filter(|(span, _)| !is_told(*span)) {
+        let (other, own) = (other.name, own.name);
+        problems.push(Problem::new(
+            ProblemKind::UnknownFormat,
+            span,
+            format!("this message has a call or result of `{other}`, in a `{own}` conversation"),
+            "write all calls and results of a conversation in one format",
+        ));
+    }
+    found.into_iter().map(|(span, _)| span).collect()
+}
+
+fn other_speller(message: &Node, own: &Shape) -> Option<&'static Shape> {
+    if (own.traffic)(message) > 0 {
+        return None;
+    }
+    let mut others = crate::formats::SHAPES.into_iter().filter(|shape| shape.name != own.name);
+    others.find(|shape| (shape.traffic)(message) > 0)
+}

@@ -1,0 +1,130 @@
+//! Files in which no conversation was found: why not, and whether they were meant to hold one.
+
+use super::lists;
+use crate::formats::{
+    FORMATS, Format, Input, anthropic, atif, chat, claude_code, codex, course, responses,
+};
+use crate::input::json::{Node, Span};
+use crate::model::{Problem, ProblemKind};
+use crate::text::{list, quote};
+
+/// `read_as` is the format that was tried, and `recognised` the one that the file looks like.
+pub fn explain(
+    input: &Input<'_>,
+    read_as: Option<&Format>,
+    recognised: Option<&Format>,
+) -> Option<Problem> {
+    let first = input.records.first()?.node;
+    let (message, help) = match (read_as, recognised, input.messages_at) {
+        (_, _, Some(pointer)) => (
+            format!("there is no list of messages at {}", quote(pointer)),
+            "give --messages a JSON pointer such as /history, or leave it out".into(),
+        ),
+        (Some(given), Some(found), _) if given.name != found.name => (
+            format!("this is not a `{}` transcript", given.name),
+            format!("it looks like `{}`: leave out --from", found.name),
+        ),
+        _ if recognised.is_some()
+            || has_empty_list(first)
+            || first.is_array() && is_bare(first) =>
+        {
+            (
+                "this transcript has no messages".into(),
+                "record the run again, or remove the file".into(),
+            )
+        }
+        _ if first.as_str().is_some_and(|text| crate::input::json::parse(text).is_ok()) => (
+            "this is a string that holds JSON: it was encoded twice".into(),
+            "decode it once, for example with `jq -r .`".into(),
+        ),
+        _ => (
+            format!("this is {}, but no transcript that turnlint knows", first.kind()),
+            format!(
+                "turnlint reads {}; if this holds messages with a `role`, point at their list \
+                 with --messages",
+                list(FORMATS.iter().map(|format| format.name), "and")
+            ),
+        ),
+    };
+    Some(Problem::new(ProblemKind::UnknownFormat, first.span, message, help))
+}
+
+/// For a value that stands among conversations and is none.
+pub fn stray_value(node: &Node) -> Problem {
+    let message = match has_empty_list(node) {
+        true => "this conversation has no messages".into(),
+        false => format!("this is {} with no messages, among conversations", node.kind()),
+    };
+    Problem::new(ProblemKind::UnknownFormat, node.span, message, "remove it, or add its messages")
+}
+
+fn is_bare(node: &Node) -> bool {
+    node.items().is_empty()
+}
+
+fn has_empty_list(node: &Node) -> bool {
+    node.get(chat::MESSAGES_KEY).is_some_and(|list| list.is_array() && is_bare(list))
+}
+
+/// Whether a file that was not understood seems meant as a transcript, and so must not be skipped.
+/// `damaged` are the places that did not parse. `may_be_prose`: its name does not promise JSON.
+pub fn shows_signs<B: AsRef<[u8]>>(
+    values: &[Node],
+    damaged: &[Span],
+    may_be_prose: bool,
+    bytes_of: impl Fn(Span) -> B,
+) -> bool {
+    values
+        .iter()
+        .filter(|value| !is_json_schema(value))
+        .any(|value| has_empty_list(value) || course::is_trajectory(value) || speaks(value))
+        || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref(), may_be_prose))
+}
+
+/// One that describes messages has all their keys. A transcript's `$schema` names another address.
+pub fn is_json_schema(node: &Node) -> bool {
+    node.str("$schema").is_some_and(|address| address.contains("//json-schema.org/"))
+}
+
+fn speaks(node: &Node) -> bool {
+    let encoded_twice =
+        |text: &str| text.starts_with(['[', '{']) && has_telling_keys(text.as_bytes(), true);
+    fn holds_message(node: &Node) -> bool {
+        lists::is_surely_message(node)
+            || node.items().iter().any(holds_message)
+            || node.members().iter().any(|member| holds_message(&member.value))
+    }
+    holds_message(node) || node.as_str().is_some_and(encoded_twice)
+}
+
+/// Prose may quote a message, so it must also start as JSON or Python's `repr` does.
+fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
+    const SIGNS: [&[&str]; 7] = [
+        &["course-session", "exchange"],
+        chat::SIGNS,
+        anthropic::SIGNS,
+        responses::SIGNS,
+        claude_code::SIGNS,
+        codex::SIGNS,
+        atif::SIGNS,
+    ];
+    // In a wide encoding that was not recognised, zeros stand between the letters.
+    let narrowed: Option<Vec<u8>> =
+        bytes.contains(&0).then(|| bytes.iter().copied().filter(|&byte| byte != 0).collect());
+    let bytes = narrowed.as_deref().unwrap_or(bytes);
+    let is_quoted = |key: &&str| {
+        memchr::memmem::find_iter(bytes, key).any(|at| {
+            let around = (bytes.get(at.wrapping_sub(1)), bytes.get(at + key.len()));
+            matches!(around, (Some(b'"' | b'\''), Some(b'"' | b'\'')))
+        })
+    };
+    let start = bytes.trim_ascii_start();
+    let after_bracket = start.strip_prefix(b"[").unwrap_or(start).trim_ascii_start();
+    // A request may be cut off ahead of its messages. A settings file with a comment is not cut off.
+    let is_cut_request = || {
+        chat::REQUEST_SIGNS.iter().all(|keys| keys.iter().any(is_quoted))
+            && bytecount::count(bytes, b'{') > bytecount::count(bytes, b'}')
+    };
+    (!may_be_prose || after_bracket.starts_with(b"{"))
+        && (SIGNS.into_iter().flatten().any(is_quoted) || is_cut_request())
+}

@@ -1,0 +1,36 @@
+//! Where a format has no flag for a failed or denied call, its result starts with a mark. A model
+//! can read that, and the readers turn it back into the flag.
+
+use crate::formats::Losses;
+use crate::model::{Flag, Part, Text, ToolResult};
+
+const MARKS: [(Flag, &str); 2] =
+    [(Flag::Failed, "[Tool error]"), (Flag::Denied, "[Tool call denied]")];
+
+pub fn read(mut result: ToolResult) -> ToolResult {
+    let Some(Part::Text(first)) = result.content.first_mut() else { return result };
+    for (flag, mark) in MARKS {
+        if let Some(rest) = first.text.strip_prefix(mark) {
+            first.text = rest.strip_prefix(' ').unwrap_or(rest).into();
+            result.flag = Some(flag);
+            break;
+        }
+    }
+    result
+}
+
+/// A result's content, with the mark of its flag unless that is `native` to the target.
+pub fn written(result: &ToolResult, native: Option<Flag>, losses: &mut Losses) -> Vec<Part> {
+    let mut content = result.content.clone();
+    let needed = result.flag.filter(|&flag| Some(flag) != native);
+    let Some((flag, mark)) = MARKS.into_iter().find(|(flag, _)| Some(*flag) == needed) else {
+        return content;
+    };
+    let what = if flag == Flag::Denied { "denied" } else { "failed" };
+    losses.changed(format_args!("the result of a {what} call now starts with `{mark}`"));
+    match content.first_mut() {
+        Some(Part::Text(first)) => first.text = format!("{mark} {}", first.text).into(),
+        _ => content.insert(0, Part::Text(Text { text: mark.into(), span: result.span })),
+    }
+    content
+}

@@ -1,0 +1,145 @@
+//! Reads the kinds of values that every format has, under whatever keys.
+
+use crate::input::json::{Member, Node, Str, Value, write};
+use crate::model::{Arguments, Call, Media, MediaKind, Message, Part, Role, Text};
+
+/// An id that is a number breaks the schema, and still pairs.
+pub fn id(node: &Node) -> Option<Str> {
+    match &node.value {
+        Value::String(id) | Value::Number(id) if !id.trim().is_empty() => Some(id.clone()),
+        _ => None,
+    }
+}
+
+pub fn text(node: &Node, key: &str) -> Option<Text> {
+    Text::of(node.get(key)?)
+}
+
+/// Text that we put together from `node`.
+pub fn text_for(node: &Node, text: impl Into<Str>) -> Part {
+    Part::Text(Text { text: text.into(), span: node.span })
+}
+
+/// A string as it is, and any other value as its JSON.
+pub fn any_text(node: &Node) -> Part {
+    text_for(node, node.as_string().cloned().unwrap_or_else(|| write::spaced(node).into()))
+}
+
+/// Content that is a string or a list of parts. Anything else is its JSON.
+pub fn read_content(content: Option<&Node>, parts: &mut Vec<Part>, read_part: fn(&Node) -> Part) {
+    match content {
+        Some(list) if list.is_array() => parts.extend(list.items().iter().map(read_part)),
+        Some(value) if value.as_str() != Some("") => parts.push(any_text(value)),
+        _ => {}
+    }
+}
+
+/// `known` is what the part was recognised as. A bare string in place of a part is text.
+pub fn part_or_opaque(node: &Node, known: Option<Part>) -> Part {
+    known.or_else(|| Text::of(node).map(Part::Text)).unwrap_or_else(|| Part::Opaque(node.clone()))
+}
+
+pub fn media(raw: &Node, kind: MediaKind, source: Option<Str>) -> Option<Part> {
+    Some(Part::Media(Media { kind, source: source?, raw: raw.clone() }))
+}
+
+pub fn data_url(media_type: &str, base64: &str) -> Str {
+    format!("data:{media_type};base64,{base64}").into()
+}
+
+pub fn call(node: &Node, id: Option<&Node>, name: Option<&Node>, given: Option<&Node>) -> Call {
+    let arguments = |given: &Node| match given.as_string() {
+        Some(text) => Arguments::Encoded(text.clone()),
+        None => Arguments::Json(given.clone()),
+    };
+    Call {
+        id: id.and_then(self::id),
+        name: name.and_then(Node::as_string).cloned().unwrap_or_default(),
+        arguments: given.map(arguments).unwrap_or_default(),
+        span: node.span,
+        name_span: name.unwrap_or(node).span,
+        arguments_span: given.unwrap_or(node).span,
+        ..Call::default()
+    }
+}
+
+pub fn with_free_text(call: Call) -> Call {
+    match call.arguments {
+        Arguments::Encoded(text) => Call { arguments: Arguments::Free(text), ..call },
+        _ => call,
+    }
+}
+
+/// Where the schema demands an object, and so has reported anything else.
+pub fn with_checked_arguments(call: Call) -> Call {
+    match call.arguments.object() {
+        Some(_) => call,
+        None => Call { arguments: Arguments::Free(call.arguments.text().into()), ..call },
+    }
+}
+
+/// The fields of `node` that say something and are not among `known`.
+pub fn extras<'a>(node: &'a Node, known: &'a [&str]) -> impl Iterator<Item = Member> + 'a {
+    let is_blank = |value: &Node| value.is_null() || value.is_array() && value.items().is_empty();
+    let is_extra = move |m: &&Member| !known.contains(&m.key.as_str()) && !is_blank(&m.value);
+    node.members().iter().filter(is_extra).cloned()
+}
+
+/// ISO 8601 text as it is; seconds or milliseconds since 1970 as such text.
+pub fn time(node: &Node) -> Option<Str> {
+    /// As seconds this is after the year 5000, and as milliseconds in 1973.
+    const MILLISECONDS_FROM: f64 = 1e11;
+    match &node.value {
+        Value::String(text) => {
+            let starts_with_date =
+                matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, ..]);
+            starts_with_date.then(|| text.clone())
+        }
+        Value::Number(digits) => {
+            let number = digits.parse::<f64>().ok().filter(|number| *number > 0.0)?;
+            let milliseconds = if number < MILLISECONDS_FROM { number * 1e3 } else { number };
+            Some(jiff::Timestamp::from_millisecond(milliseconds as i64).ok()?.to_string().into())
+        }
+        _ => None,
+    }
+}
+
+/// The day of a time, for a header.
+pub fn day(node: &Node) -> Option<Text> {
+    Some(Text { text: time(node)?.get(..10)?.into(), span: node.span })
+}
+
+pub fn message(raw: &Node, role: Role, parts: Vec<Part>) -> Message {
+    Message { role, parts, raw: raw.clone(), ..Message::default() }
+}
+
+/// Something that happened and is no turn, such as a search that the provider ran.
+pub fn event(raw: &Node, label: &str, text: impl Into<Str>) -> Message {
+    message(raw, Role::Other(label.into()), vec![text_for(raw, text)])
+}
+
+/// Marks the place from which the model saw a summary, and no longer what came before.
+pub fn compaction(raw: &Node) -> Message {
+    event(raw, "compaction", "From here on, the model saw a summary in place of what came before.")
+}
+
+/// A wrong role is the schema's finding. Reading past it keeps other findings from following.
+pub fn role(name: &str) -> Role {
+    let known = [Role::User, Role::Assistant, Role::Tool, Role::System, Role::Developer];
+    let meant = known.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim()));
+    meant.unwrap_or_else(|| Role::Other(name.into()))
+}
+
+/// The role of a message in a format that has none for results.
+pub fn speaker(name: &str) -> Role {
+    match role(name) {
+        Role::Tool => Role::Other(name.into()),
+        role => role,
+    }
+}
+
+/// A field, in whatever letter case: a slip in a key is a flaw of a message, not another format.
+pub fn loose<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+    let member = node.members().iter().find(|member| member.key.eq_ignore_ascii_case(key));
+    member.map(|member| &member.value)
+}

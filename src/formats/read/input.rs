@@ -1,0 +1,66 @@
+//! What a reader is given.
+
+use std::sync::OnceLock;
+
+use crate::formats::detect::lists::{self, Lists};
+use crate::input::Source;
+use crate::input::json::{Node, Span};
+
+/// A top-level value.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub node: &'a Node,
+    /// `false` for what was rescued from a damaged value: anything may be missing from it.
+    pub whole: bool,
+}
+
+pub struct Input<'a> {
+    pub source: &'a Source,
+    /// In file order.
+    pub records: &'a [Record<'a>],
+    /// Stretches that could not be read and may hold messages, in file order.
+    pub gaps: &'a [Span],
+    /// The pointer of the message list, when the user names it.
+    pub messages_at: Option<&'a str>,
+    lists: OnceLock<Lists<'a>>,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(
+        source: &'a Source,
+        records: &'a [Record<'a>],
+        gaps: &'a [Span],
+        messages_at: Option<&'a str>,
+    ) -> Self {
+        Self { source, records, gaps, messages_at, lists: OnceLock::new() }
+    }
+
+    /// For formats that are a stream of records: those that are whole, and taken out of the array
+    /// that may wrap them.
+    pub fn whole_records(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
+        self.records.iter().flat_map(|record| match record.node {
+            array if array.is_array() => array.items(),
+            node if record.whole => std::slice::from_ref(node),
+            _ => &[],
+        })
+    }
+
+    /// Whether any record passes `test`. A message ends the search, so that a long list of them
+    /// costs nothing: these formats put theirs inside records.
+    pub fn has_record(&self, test: fn(&Node) -> bool) -> bool {
+        let rescued = self.records.iter().filter(|record| !record.whole).map(|record| record.node);
+        let mut whole = self.whole_records().take_while(|node| !lists::is_surely_message(node));
+        self.messages_at.is_none() && (whole.any(test) || rescued.into_iter().any(test))
+    }
+
+    /// For formats that are a list of messages: the lists, found by their shape.
+    pub fn lists(&self) -> &Lists<'a> {
+        self.lists.get_or_init(|| lists::find(self.records, self.messages_at))
+    }
+
+    /// The gaps that touch `span`.
+    pub fn gaps_in(&self, span: Span) -> Vec<Span> {
+        let first = self.gaps.partition_point(|gap| gap.end < span.start);
+        self.gaps[first..].iter().copied().take_while(|gap| gap.start <= span.end).collect()
+    }
+}

@@ -1,0 +1,39 @@
+//! Counts the records of unknown types, for one note a file.
+
+use foldhash::HashMap;
+
+use crate::input::json::{Span, Str};
+use crate::model::{Problem, ProblemKind};
+use crate::text::{count, list, quote};
+
+#[derive(Default)]
+pub struct Tally {
+    /// For each type, its first record and how many there are.
+    types: HashMap<Str, (Span, usize)>,
+}
+
+impl Tally {
+    pub fn add(&mut self, kind: &str, span: Span) {
+        self.types.entry(kind.into()).or_insert((span, 0)).1 += 1;
+    }
+
+    pub fn into_note(self) -> Option<Problem> {
+        const NAMED: usize = 8;
+        let mut types: Vec<_> = self.types.into_iter().collect();
+        types.sort_unstable_by_key(|(_, (first, _))| *first);
+        let (_, (first, _)) = types.first()?;
+        let total = types.iter().map(|(_, (_, times))| times).sum();
+        let named = types.iter().take(NAMED).map(|(kind, (_, n))| format!("{} ({n})", quote(kind)));
+        let others = (types.len() > NAMED).then(|| count(types.len() - NAMED, "other type"));
+        Some(Problem::new(
+            ProblemKind::UnknownRecord,
+            *first,
+            format!(
+                "{} of a type that turnlint does not know: {}",
+                count(total, "record"),
+                list(named.chain(others), "and")
+            ),
+            "nothing need be done: the privacy rules read them, and they make no steps",
+        ))
+    }
+}

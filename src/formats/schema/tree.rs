@@ -1,0 +1,164 @@
+//! Lets the `jsonschema` crate validate our tree where it stands.
+
+use std::borrow::Cow;
+
+use jsonschema::{JsonType, json};
+
+use crate::input::json::{Member, Node, Str, Value};
+
+impl Node {
+    /// The same value for `serde_json`, whose numbers keep only 64 bits.
+    pub fn to_serde(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Bool(flag) => (*flag).into(),
+            Value::Number(digits) => to_number(digits).into(),
+            Value::String(text) => text.as_str().into(),
+            Value::Array(items) => items.iter().map(Node::to_serde).collect(),
+            Value::Object(members) => {
+                members.iter().map(|m| (m.key.as_str(), m.value.to_serde())).collect()
+            }
+        }
+    }
+}
+
+/// A number past a float's range becomes the largest float, and `NaN` one that is no whole number.
+fn to_number(digits: &str) -> serde_json::Number {
+    let float = || digits.parse::<f64>().ok().filter(|float| !float.is_nan()).unwrap_or(0.5);
+    let clamped = || serde_json::Number::from_f64(float().clamp(f64::MIN, f64::MAX));
+    digits.parse().ok().or_else(clamped).unwrap_or_else(|| 0.into())
+}
+
+pub struct Tree;
+
+impl json::Json for Tree {
+    type Node<'a> = &'a Node;
+    type PreparedKey = Str;
+    type StringBuffer = Node;
+
+    fn prepare_key(key: &str) -> Str {
+        key.into()
+    }
+
+    fn with_string_node<T>(buffer: &mut Node, string: &str, f: impl FnOnce(&Node) -> T) -> T {
+        *buffer = string.into();
+        f(buffer)
+    }
+}
+
+pub struct Digits<'a>(&'a str);
+
+impl json::JsonNumber for Digits<'_> {
+    fn as_u64(&self) -> Option<u64> {
+        self.0.parse().ok()
+    }
+
+    fn as_i64(&self) -> Option<i64> {
+        self.0.parse().ok()
+    }
+
+    fn as_f64(&self) -> Option<f64> {
+        to_number(self.0).as_f64()
+    }
+
+    fn as_str(&self) -> Cow<'_, str> {
+        self.0.into()
+    }
+
+    fn to_number(&self) -> Cow<'_, serde_json::Number> {
+        Cow::Owned(to_number(self.0))
+    }
+}
+
+impl<'a> json::Node<'a, Tree> for &'a Node {
+    type Object = Fields<'a>;
+    type Array = &'a [Node];
+    type Number = Digits<'a>;
+
+    fn as_object(&self) -> Option<Fields<'a>> {
+        Node::is_object(self).then_some(Fields(self))
+    }
+
+    fn as_array(&self) -> Option<&'a [Node]> {
+        Node::is_array(self).then(|| self.items())
+    }
+
+    fn as_string(&self) -> Option<Cow<'a, str>> {
+        Node::as_str(self).map(Cow::Borrowed)
+    }
+
+    fn as_number(&self) -> Option<Digits<'a>> {
+        match &self.value {
+            Value::Number(digits) => Some(Digits(digits)),
+            _ => None,
+        }
+    }
+
+    fn as_boolean(&self) -> Option<bool> {
+        self.as_bool()
+    }
+
+    fn is_null(&self) -> bool {
+        Node::is_null(self)
+    }
+
+    fn json_type(&self) -> JsonType {
+        match self.value {
+            Value::Null => JsonType::Null,
+            Value::Bool(_) => JsonType::Boolean,
+            Value::Number(_) => JsonType::Number,
+            Value::String(_) => JsonType::String,
+            Value::Array(_) => JsonType::Array,
+            Value::Object(_) => JsonType::Object,
+        }
+    }
+
+    fn equals_value(&self, expected: &serde_json::Value) -> bool {
+        match expected.as_str() {
+            Some(text) => Node::as_str(self) == Some(text),
+            None => json::cmp::equal(&self.to_serde(), expected),
+        }
+    }
+
+    fn to_value(&self) -> Cow<'a, serde_json::Value> {
+        Cow::Owned(self.to_serde())
+    }
+
+    fn identity(&self) -> Option<json::NodeIdentity> {
+        Some(json::NodeIdentity::new(std::ptr::from_ref::<Node>(self) as usize))
+    }
+}
+
+pub struct Fields<'a>(&'a Node);
+
+impl<'a> json::Object<'a, Tree> for Fields<'a> {
+    type Node = &'a Node;
+    type MemberName = &'a str;
+    type MembersIter =
+        std::iter::Map<std::slice::Iter<'a, Member>, fn(&'a Member) -> (&'a str, &'a Node)>;
+
+    fn len(&self) -> usize {
+        self.0.members().len()
+    }
+
+    fn get(&self, key: &Str) -> Option<&'a Node> {
+        self.0.member(key).map(|member| &member.value)
+    }
+
+    fn members(&self) -> Self::MembersIter {
+        self.0.members().iter().map(|member| (member.key.as_str(), &member.value))
+    }
+}
+
+impl<'a> json::Array<'a, Tree> for &'a [Node] {
+    type Node = &'a Node;
+    type ElementsIter = std::slice::Iter<'a, Node>;
+
+    fn len(&self) -> usize {
+        <[Node]>::len(self)
+    }
+
+    fn elements(&self) -> Self::ElementsIter {
+        self.iter()
+    }
+}

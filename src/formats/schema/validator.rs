@@ -1,0 +1,33 @@
+//! Applies JSON Schemas with the `jsonschema` crate, and puts what it finds in plain words.
+
+use jsonschema::PatternOptions;
+
+use super::tree::Tree;
+use super::violation::{self, Violation};
+use crate::input::json::Node;
+
+/// A compiled JSON Schema. It opens no file and no address, and its patterns run in linear time.
+pub struct Validator(jsonschema::Validator<Tree>);
+
+impl Validator {
+    pub fn compile(schema: &serde_json::Value) -> Result<Self, String> {
+        let options = jsonschema::options_for::<Tree>()
+            .offline()
+            .with_pattern_options(PatternOptions::regex());
+        options.build(schema).map(Self).map_err(|error| error.masked_with("the value").to_string())
+    }
+
+    /// What is wrong with `node`. `subject` names it in messages, as in "this message".
+    pub fn violations(&self, node: &Node, subject: &str) -> Vec<Violation> {
+        if self.0.is_valid(node) {
+            return Vec::new();
+        }
+        violation::describe(self.0.iter_errors(node), &node.in_place(), subject)
+    }
+}
+
+impl std::fmt::Debug for Validator {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Validator")
+    }
+}

@@ -1,0 +1,73 @@
+//! Where the bytes of an image, a sound or a file are, which decides what can carry it.
+
+use crate::formats::Losses;
+use crate::input::json::Member;
+use crate::model::{Media, MediaKind, Part};
+use crate::text::quote;
+
+pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+pub enum Place<'a> {
+    Embedded {
+        media_type: &'a str,
+        base64: &'a str,
+    },
+    Web,
+    /// A path, or the id of an upload: of use only where it was recorded.
+    Local,
+}
+
+pub fn place(media: &Media) -> Place<'_> {
+    let embedded = media.source.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
+    match embedded {
+        Some((media_type, base64)) => Place::Embedded { media_type, base64 },
+        None if ["https://", "http://"].iter().any(|start| media.source.starts_with(start)) => {
+            Place::Web
+        }
+        None => Place::Local,
+    }
+}
+
+/// The providers want a name for a file that is embedded.
+pub fn file_name(media: &Media, losses: &mut Losses) -> String {
+    let holders = media.raw.members().iter().map(|member| &member.value).chain([&media.raw]);
+    let given =
+        holders.filter_map(|holder| holder.get_any(&["filename", "title"])?.as_str()).next();
+    given.map(str::to_owned).unwrap_or_else(|| {
+        losses.changed("a file without a name is now named `attachment`");
+        "attachment".into()
+    })
+}
+
+/// Lists what an attachment has beside its kind, name and bytes, such as an image's `detail`.
+pub fn drop_options(part: &Part, losses: &mut Losses) {
+    const CARRIED: [&str; 7] =
+        ["type", "format", "filename", "title", "media_type", "mediaType", "mimeType"];
+    let Part::Media(media) = part else { return };
+    let fields = media.raw.members().iter().flat_map(|member| match member.value.is_object() {
+        true if member.key != "cache_control" => member.value.members(),
+        _ => std::slice::from_ref(member),
+    });
+    for Member { key, value, .. } in fields {
+        let says_nothing = |text: &str| text == "auto" || media.source.ends_with(text);
+        let is_carried =
+            CARRIED.contains(&key.as_str()) || value.as_str().is_some_and(says_nothing);
+        if !is_carried && !value.is_null() {
+            losses.dropped(format_args!("an attachment's {}", quote(key)));
+        }
+    }
+}
+
+/// Lists a part that the target cannot hold where it stands.
+pub fn drop(part: &Part, losses: &mut Losses) {
+    let what = match part {
+        Part::Media(media) => match media.kind {
+            MediaKind::Image => "an image",
+            MediaKind::Audio => "audio",
+            MediaKind::File => "a file",
+        },
+        Part::Reasoning(_) => return losses.dropped("reasoning"),
+        _ => return losses.dropped("a part of an unknown kind"),
+    };
+    losses.dropped(format_args!("{what} that this format cannot hold there, or in that form"));
+}

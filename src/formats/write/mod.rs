@@ -1,0 +1,222 @@
+//! What all conversions share: choosing what to write, and copying when the format stays the same.
+
+pub mod ids;
+pub mod losses;
+pub mod media;
+pub mod plan;
+pub mod repair;
+pub mod settings;
+pub mod tools;
+
+use super::{Format, Losses, chat};
+use crate::input::Source;
+use crate::input::json::{Node, Span, Str, write};
+use crate::model::{Conversation, Header, Problem, ProblemKind, Request, Transcript};
+use crate::text::{count, quote};
+
+/// What the user asks for.
+pub struct Conversion<'a> {
+    pub to: &'static Format,
+    pub conversations: Vec<&'a Conversation>,
+    /// Only what this request of each conversation sent.
+    pub request: Option<usize>,
+    /// Header fields, for formats that have a header.
+    pub meta: &'a [(String, String)],
+}
+
+pub struct Converted {
+    pub text: String,
+    /// All that was lost or changed, a line a kind.
+    pub losses: Vec<String>,
+}
+
+/// What a writer is given.
+pub(super) struct Job<'a> {
+    pub from: &'a str,
+    pub source: &'a Source,
+    pub header: Option<&'a Header>,
+    pub conversations: Vec<&'a Conversation>,
+    pub meta: &'a [(String, String)],
+    /// No wrapper holds the messages.
+    pub is_bare: bool,
+    /// The keys that are in the other dialect, in file order.
+    renames: Vec<(Span, &'static str)>,
+}
+
+/// `values` are the file's top-level values. An error says what the user must supply or change.
+pub fn convert(
+    source: &Source,
+    values: &[Node],
+    transcript: &Transcript,
+    asked: &Conversion<'_>,
+) -> Result<Converted, String> {
+    let from = transcript.format.unwrap_or_default();
+    let write = asked.to.write.ok_or_else(|| format!("`{}` can only be read", asked.to.name))?;
+    let sent = match asked.request {
+        Some(number) => asked.conversations.iter().map(|each| sent_by(each, number)).collect(),
+        None => Ok(Vec::new()),
+    }?;
+    let conversations =
+        if asked.request.is_some() { sent.iter().collect() } else { asked.conversations.clone() };
+    // One request is asked for by itself, so the header is no loss.
+    let header =
+        transcript.header.as_ref().filter(|_| asked.request.is_none() || asked.to.name == from);
+    let renames = chat::respellings(transcript);
+    let is_bare = transcript.messages_at.is_none();
+    let job = Job { from, source, header, conversations, meta: asked.meta, is_bare, renames };
+    let mut losses = Losses::default();
+    let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
+    let has_requests = asked.conversations.iter().any(|each| !each.requests.is_empty());
+    let text = if from == asked.to.name && is_whole && !has_requests {
+        if !asked.meta.is_empty() {
+            losses.dropped("--meta, as a file that stays in its format is copied");
+        }
+        match asked.conversations.len() == transcript.conversations.len() {
+            true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
+            false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
+        }
+    } else {
+        let is_all = asked.conversations.len() == transcript.conversations.len();
+        let is_rewritten = |problem: &&Problem| {
+            problem.kind == ProblemKind::NonstandardJson
+                && (from != asked.to.name || !has_requests)
+                && (is_all || asked.conversations.iter().any(|c| c.span.contains(problem.span)))
+        };
+        for problem in transcript.problems.iter().filter(is_rewritten) {
+            let odd = source.text(problem.span);
+            if odd.starts_with("\\u") {
+                losses.changed("half of a character is now U+FFFD");
+            } else if odd.starts_with('"') {
+                let key = quote(odd.trim_matches('"'));
+                losses.dropped(format_args!("the earlier value of the repeated key {key}"));
+            }
+        }
+        write(&job, &mut losses)?
+    };
+    Ok(Converted { text, losses: losses.into_lines() })
+}
+
+/// One request as a conversation of its own.
+fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, String> {
+    let request: &Request = conversation
+        .requests
+        .iter()
+        .find(|request| request.number == number)
+        .ok_or_else(|| match conversation.requests.len() {
+        0 => "it records messages and not requests; leave out --request".into(),
+        total => format!("there is no request {number}; it has {}", count(total, "request")),
+    })?;
+    let mut sent = Conversation {
+        number: conversation.number,
+        tools: request.tools.clone(),
+        model: request.raw_request.string("model"),
+        settings: request.settings.clone(),
+        ..Conversation::default()
+    };
+    for (&id, raw) in request.messages.iter().zip(request.sent.items()) {
+        sent.push(crate::model::Message { raw: raw.clone(), ..conversation[id].clone() });
+    }
+    Ok(sent)
+}
+
+impl Job<'_> {
+    /// The file's own text, so that nothing is lost, with its keys in one dialect.
+    pub fn text(&self, span: Span) -> String {
+        let first = self.renames.partition_point(|(key, _)| key.start < span.start);
+        let (mut text, mut copied) = (String::new(), span.start);
+        for (key, name) in self.renames[first..].iter().take_while(|(key, _)| key.end <= span.end) {
+            text += &self.source.text(Span::new(copied, key.start));
+            text += &write::quoted(name);
+            copied = key.end;
+        }
+        text + self.source.text(Span::new(copied, span.end)).as_ref()
+    }
+
+    fn copy(&self, values: &[Span]) -> String {
+        match values {
+            &[only] => write::escape_breaks(self.text(only)) + "\n",
+            _ => values.iter().map(|&span| write::on_one_line(&self.text(span)) + "\n").collect(),
+        }
+    }
+
+    /// One value, indented; or several, one a line.
+    pub fn lay_out(values: &[Node]) -> String {
+        match values {
+            [only] => write::pretty(only) + "\n",
+            _ => values.iter().map(|value| write::compact(value) + "\n").collect(),
+        }
+    }
+
+    /// The value that `--meta` gives a field.
+    pub fn meta(&self, key: &str) -> Option<&str> {
+        self.meta.iter().rfind(|(given, _)| given == key).map(|(_, value)| value.as_str())
+    }
+
+    /// For targets whose only fields that `--meta` can set are `keys`.
+    pub fn drop_other_meta(&self, keys: &[&str], losses: &mut Losses) {
+        for (key, _) in self.meta.iter().filter(|(key, _)| !keys.contains(&key.as_str())) {
+            losses.dropped(format_args!("--meta {}, as this format has no such field", quote(key)));
+        }
+    }
+
+    /// The model that `--meta` names, or else the recording.
+    pub fn model(&self, conversation: &Conversation) -> Option<Str> {
+        let of_reply = || conversation.messages().find_map(|message| message.model.clone());
+        self.meta("model").map(Str::from).or_else(|| conversation.model.clone()).or_else(of_reply)
+    }
+
+    /// For targets that hold one request, or its messages alone.
+    pub fn drop_recording_details(&self, losses: &mut Losses) {
+        if self.header.is_some() {
+            losses.dropped("the header");
+        }
+        for conversation in &self.conversations {
+            Self::drop_requests(conversation, losses);
+            if conversation.started_by.is_some() {
+                losses.dropped("which call started a subagent's conversation");
+            }
+        }
+    }
+
+    /// For targets that hold messages, and nothing of the requests that sent them.
+    pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
+        if !conversation.requests.is_empty() {
+            losses.dropped("where each request began, and its response's details");
+        }
+        for pair in conversation.requests.windows(2) {
+            Self::drop_switches(&pair[0], &pair[1], losses);
+        }
+        for changes in conversation.requests.iter().map(|request| &request.changes) {
+            if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
+                losses.dropped("a request's changes to earlier messages; see --request");
+            }
+            if changes.reply_changed.is_some() {
+                losses.dropped("one version of a reply that came back changed; see --request");
+            }
+        }
+    }
+
+    /// A target has one model, one set of tools and one of settings for the whole conversation.
+    fn drop_switches(before: &Request, after: &Request, losses: &mut Losses) {
+        if !before.sent.is_array() || !after.sent.is_array() {
+            return;
+        }
+        let settings = |request: &Request| Node::from_members(request.settings.iter().cloned());
+        let switches = [
+            (before.raw_request.get("model") != after.raw_request.get("model"), "model"),
+            (!before.tools.iter().map(|t| &t.raw).eq(after.tools.iter().map(|t| &t.raw)), "tools"),
+            (settings(before) != settings(after), "settings"),
+        ];
+        for (_, what) in switches.into_iter().filter(|(differs, _)| *differs) {
+            losses.dropped(format_args!("a later request's change of {what}; see --request"));
+        }
+    }
+
+    /// What the source holds around its messages, and no target has a place for.
+    pub fn drop_extras(conversation: &Conversation, losses: &mut Losses) {
+        conversation.omitted.iter().for_each(|what| losses.dropped(what));
+        for extra in &conversation.extras {
+            losses.dropped(format_args!("the wrapper's {}", quote(&extra.key)));
+        }
+    }
+}

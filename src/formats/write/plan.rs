@@ -1,0 +1,188 @@
+//! A conversation made ready for a writer: each call and result with an id that the target takes,
+//! and the results of a batch together after their calls. Calls pair with results as they did.
+
+use super::ids::Ids;
+use super::media;
+use crate::formats::Losses;
+use crate::input::json::{Node, Str};
+use crate::model::pairing::{Pairing, pair};
+use crate::model::{Arguments, Call, Conversation, Flag, Lateness, Message, Role, ToolResult};
+use crate::text::quote;
+
+/// The one argument of a call that took free text, where a target takes only objects.
+pub const FREE_TEXT_KEY: &str = "input";
+
+/// What a target demands, and what it can hold of a message beside its parts.
+pub struct Rules {
+    pub id_length: usize,
+    pub id_character: fn(char) -> bool,
+    pub unique_ids: bool,
+    /// A result has no other place than with its call, even one that the source has wrongly placed.
+    pub nests_results: bool,
+    /// Token usage, and the model of each reply.
+    pub has_usage: bool,
+    /// Times, and the mark on text that the agent wrote.
+    pub has_notes: bool,
+}
+
+impl Rules {
+    pub const LAX: Self = Self {
+        id_length: usize::MAX,
+        id_character: |_| true,
+        unique_ids: false,
+        nests_results: false,
+        has_usage: false,
+        has_notes: false,
+    };
+
+    /// Lists what `message` has beside its parts and the target cannot hold.
+    pub fn drop_details(
+        &self,
+        message: &Message,
+        conversation: &Conversation,
+        losses: &mut Losses,
+    ) {
+        let is_other_model = conversation.model.is_some() && message.model != conversation.model;
+        let details = [
+            (message.usage.is_some() && !self.has_usage, "token usage"),
+            (
+                message.model.is_some() && is_other_model && !self.has_usage,
+                "the model that gave a reply",
+            ),
+            (message.time.is_some() && !self.has_notes, "the time of a message"),
+            (
+                message.injected && !self.has_notes,
+                "the mark on a message that the agent wrote itself",
+            ),
+        ];
+        details
+            .into_iter()
+            .filter(|(is_lost, _)| *is_lost)
+            .for_each(|(_, what)| losses.dropped(what));
+    }
+}
+
+pub enum Entry<'a> {
+    /// With an id for each of its calls.
+    Said(&'a Message, Vec<Str>),
+    Result(Answer<'a>),
+}
+
+pub struct Answer<'a> {
+    pub message: &'a Message,
+    pub result: &'a ToolResult,
+    pub id: Str,
+    /// `None` for an orphan.
+    pub call: Option<&'a Call>,
+}
+
+/// Where an entry goes: the position that it is at or follows, and its rank there.
+type Place = (usize, usize);
+
+pub fn prepare<'a>(
+    conversation: &'a Conversation,
+    rules: &Rules,
+    losses: &mut Losses,
+) -> Vec<Entry<'a>> {
+    let pairing = pair(conversation, &conversation.timeline);
+    let mut ids = Ids::new(&pairing, rules);
+    let call_ids: Vec<Str> = pairing.pairs.iter().map(|pair| ids.of_call(pair, losses)).collect();
+    let mut placed = answers(conversation, &pairing, &call_ids, &mut ids, losses);
+    let mut call_ids = call_ids.into_iter();
+    for (position, message) in conversation.messages().enumerate() {
+        let ids = call_ids.by_ref().take(message.calls().count()).collect();
+        match &message.role {
+            Role::Other(name) if name.trim().is_empty() => {
+                losses.dropped("an entry without a role");
+                continue;
+            }
+            Role::Other(name) => {
+                losses
+                    .dropped(format_args!("{}, which is no turn of the conversation", quote(name)));
+                continue;
+            }
+            Role::Tool if message.results().any(|result| result.flag == Some(Flag::Running)) => {
+                losses.dropped("a report on a call that was still running");
+            }
+            Role::Tool => message.calls().for_each(|_| losses.dropped("a call inside a result")),
+            _ => placed.push(((position, 0), Entry::Said(message, ids))),
+        }
+        rules.drop_details(message, conversation, losses);
+        let in_results = message.results().flat_map(|result| &result.content);
+        message.parts.iter().chain(in_results).for_each(|part| media::drop_options(part, losses));
+        for extra in
+            message.extras.iter().filter(|e| !e.value.is_array() || !e.value.items().is_empty())
+        {
+            losses.dropped(format_args!("a message's {}", quote(&extra.key)));
+        }
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    placed.into_iter().map(|(_, entry)| entry).collect()
+}
+
+/// A result that is late where its format forbids that is a flaw, and stays one.
+fn answers<'a>(
+    conversation: &'a Conversation,
+    pairing: &Pairing<'a>,
+    call_ids: &[Str],
+    ids: &mut Ids<'_>,
+    losses: &mut Losses,
+) -> Vec<(Place, Entry<'a>)> {
+    let (source, nests) = (conversation.pairing, ids.rules.nests_results);
+    let mut placed = Vec::new();
+    let mut add = |place, message, result: &'a ToolResult, id, call| {
+        if result.flag != Some(Flag::Running) {
+            placed.push((
+                place,
+                Entry::Result(Answer { message: &conversation[message], result, id, call }),
+            ));
+        }
+    };
+    let mut previous = (usize::MAX, 0);
+    for (pair, id) in pairing.pairs.iter().zip(call_ids) {
+        let Some(result) = pair.result else { continue };
+        let is_apart = pair.result_came_first() || pair.interrupted_by.is_some();
+        let is_flaw =
+            pair.result_came_first() || is_apart && source.lateness == Lateness::Forbidden;
+        let rank = if source.any_order { pair.call.order } else { result.order };
+        let place =
+            if is_flaw && !nests { (result.position, 0) } else { (pair.call.position, rank) };
+        if is_apart && (nests || !is_flaw) {
+            losses.changed("a result that stood apart from its call now follows it");
+        } else if source.any_order && previous.0 == pair.call.position && previous.1 > result.order
+        {
+            losses.changed("the results of a batch are now in the order of their calls");
+        }
+        previous = (pair.call.position, result.order);
+        if result.item.tool_name.as_ref().is_some_and(|name| name.text != pair.call.item.name) {
+            losses.dropped("the name of another tool on a result");
+        }
+        add(place, result.message, result.item, id.clone(), Some(pair.call.item));
+    }
+    for stray in &pairing.strays {
+        let (result, call) = (stray.result, stray.repeats.map(|index| pairing.pairs[index].call));
+
+        let id = stray.repeats.map(|index| call_ids[index].clone());
+        let id = id.unwrap_or_else(|| ids.of_orphan(result.item.call_id.as_ref(), losses));
+        let place =
+            call.filter(|_| nests).map_or((result.position, 0), |call| (call.position, usize::MAX));
+        add(place, result.message, result.item, id, call.map(|call| call.item));
+    }
+    placed
+}
+
+/// For targets that take arguments only as an object.
+pub fn arguments_object(call: &Call, losses: &mut Losses) -> Node {
+    call.arguments.object().unwrap_or_else(|| {
+        let is_free = matches!(call.arguments, Arguments::Free(_));
+        let key = if is_free { FREE_TEXT_KEY } else { "raw_arguments" };
+        losses
+            .changed(format_args!("arguments that are no JSON object are now the `{key}` of one"));
+        Node::object([(key, call.arguments.text().as_ref().into())])
+    })
+}
+
+/// For a message whose reasoning a target cannot take as its vendor sealed it.
+pub fn drop_sealed(sealed: usize, losses: &mut Losses) {
+    (0..sealed).for_each(|_| losses.dropped("the signed or encrypted form of reasoning"));
+}

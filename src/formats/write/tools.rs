@@ -1,0 +1,69 @@
+//! The tools on offer, as another provider can take them.
+
+use foldhash::HashSet;
+
+use super::plan::FREE_TEXT_KEY;
+use crate::formats::Losses;
+use crate::input::json::{Member, Node};
+use crate::model::{Conversation, Tool, ToolKind};
+use crate::text::quote;
+
+/// No tool is built in elsewhere: one that was called becomes a function, so that its calls stay
+/// calls to a tool on offer. `free_text`: the target has tools that take it.
+pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) -> Vec<Tool> {
+    if conversation.tools.is_empty() {
+        return Vec::new();
+    }
+    let calls = || conversation.messages().flat_map(|message| message.calls());
+    let called: HashSet<&str> = calls().map(|call| call.name.as_str()).collect();
+    let mut names = HashSet::default();
+    let mut tools = Vec::new();
+    for tool in conversation.tools.iter().filter(|tool| names.insert(tool.name.as_str())) {
+        match tool.kind {
+            _ if tool.name.is_empty() => losses.dropped("a tool without a name"),
+            ToolKind::BuiltIn if called.contains(tool.name.as_str()) => {
+                tools.push(stand_in(&tool.name, losses));
+            }
+            ToolKind::BuiltIn => {
+                losses.dropped(format_args!("the built-in tool {}", quote(&tool.name)))
+            }
+            ToolKind::FreeText if !free_text => {
+                losses.changed("a tool that takes free text is now a function");
+                let text =
+                    Node::object([(FREE_TEXT_KEY, Node::object([("type", "string".into())]))]);
+                let schema = Node::object([("type", "object".into()), ("properties", text)]);
+                tools.push(Tool {
+                    kind: ToolKind::Function,
+                    parameters: Some(schema),
+                    ..tool.clone()
+                });
+            }
+            _ => tools.push(tool.clone()),
+        }
+    }
+    for call in calls().filter(|call| call.built_in && names.insert(call.name.as_str())) {
+        tools.push(stand_in(&call.name, losses));
+    }
+    tools
+}
+
+fn stand_in(name: &str, losses: &mut Losses) -> Tool {
+    losses.changed(format_args!("the built-in tool {} is now a function", quote(name)));
+    Tool { name: name.into(), ..Tool::default() }
+}
+
+/// A tool's name and description, under the keys that all providers use. Lists what else it had,
+/// but for its schema.
+pub fn described(tool: &Tool, losses: &mut Losses) -> Vec<Member> {
+    let inner = tool.raw.members().iter().map(|member| &member.value);
+    let body = inner.into_iter().find(|value| value.str("name") == Some(&tool.name));
+    for Member { key, value, .. } in body.unwrap_or(&tool.raw).members() {
+        let is_carried = matches!(key.as_str(), "name" | "description" | "type")
+            || tool.parameters.as_ref().is_some_and(|schema| schema.span == value.span);
+        if !is_carried && !value.is_null() {
+            losses.dropped(format_args!("a tool's {}", quote(key)));
+        }
+    }
+    let description = tool.description.clone().map(|text| Member::new("description", text));
+    [Member::new("name", tool.name.clone())].into_iter().chain(description).collect()
+}

@@ -1,0 +1,79 @@
+//! A file as text and top-level JSON values.
+
+use std::io;
+
+use super::json::{Fault, FaultKind, Node, Oddity, Span};
+use super::salvage::Salvaged;
+use super::{Compression, Encoding, Source};
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub source: Source,
+    /// The top-level values that parsed, in file order.
+    pub values: Vec<Node>,
+    /// The ranges between them that did not, in file order.
+    pub damage: Vec<Damage>,
+    pub oddities: Vec<Oddity>,
+    /// Why decompression stopped early.
+    pub unpacking_fault: Option<String>,
+}
+
+/// A range that did not parse.
+#[derive(Debug)]
+pub struct Damage {
+    pub span: Span,
+    pub fault: Fault,
+    pub salvaged: Option<Salvaged>,
+}
+
+impl Document {
+    /// Wraps a text that is not JSON, such as a lesson, as one unparsed range.
+    pub fn of_text(text: &str) -> Self {
+        let source = Source::of(text);
+        let fault = Fault { kind: FaultKind::Ended, offset: 0 };
+        let damage = vec![Damage { span: source.whole(), fault, salvaged: None }];
+        Self { source, damage, ..Self::default() }
+    }
+
+    /// The ranges that did not parse.
+    pub fn damaged(&self) -> Vec<Span> {
+        self.damage.iter().map(|damage| damage.span).collect()
+    }
+
+    /// The top-level value that contains `span`, whether it parsed or was salvaged.
+    pub fn value_at(&self, span: Span) -> Option<&Node> {
+        let value = self.values.get(self.values.partition_point(|v| v.span.end <= span.start));
+        let damage = self.damage.get(self.damage.partition_point(|d| d.span.end <= span.start));
+        let salvaged = damage.and_then(|damage| Some(&damage.salvaged.as_ref()?.node));
+        value.into_iter().chain(salvaged).find(|value| value.span.contains(span))
+    }
+
+    /// True if too little is left to tell what the file was: it is empty, zeroed, or cut off in
+    /// its first bytes.
+    pub fn is_truncated_early(&self) -> bool {
+        const ENOUGH: usize = 64;
+        let is_short = |d: &Damage| d.fault.kind == FaultKind::Ended && d.span.len() < ENOUGH;
+        let is_zeroed = |d: &Damage| self.source.pieces(d.span).flatten().all(|&byte| byte == 0);
+        self.unpacking_fault.is_some()
+            || self.values.is_empty() && self.damage.iter().all(|d| is_short(d) || is_zeroed(d))
+    }
+
+    /// True if the text is all that the file holds, so that writing it back loses nothing.
+    pub fn is_lossless(&self) -> bool {
+        let is_decoded = || str::from_utf8(&self.source.bytes(self.source.whole())).is_ok();
+        self.unpacking_fault.is_none()
+            && (!matches!(self.source.encoding, Encoding::Utf16 { .. }) || is_decoded())
+    }
+
+    /// The text in the file's own encoding, compressed as asked.
+    pub fn to_bytes(&self, compression: Option<Compression>) -> io::Result<Vec<u8>> {
+        let encoded = match (self.source.encoding, self.source.bytes(self.source.whole())) {
+            (Encoding::Utf8, text) => text.into_owned(),
+            (encoding, text) => encoding.encode(&text),
+        };
+        match compression {
+            Some(compression) => compression.pack(&encoded),
+            None => Ok(encoded),
+        }
+    }
+}

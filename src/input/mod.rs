@@ -1,0 +1,23 @@
+//! From bytes to top-level JSON values: decompression, decoding, splitting and recovery.
+
+mod compression;
+mod document;
+pub mod edit;
+mod encoding;
+pub mod json;
+mod limits;
+mod position;
+mod resync;
+mod rope;
+mod salvage;
+mod split;
+mod window;
+
+pub use compression::Compression;
+pub use document::{Damage, Document};
+pub use encoding::Encoding;
+pub use limits::{Limits, ReadError};
+pub use position::Position;
+pub use rope::Source;
+pub use split::split;
+pub use window::Window;

@@ -1,0 +1,232 @@
+//! The part of a file that is being parsed, at the end of the text that is kept.
+
+use std::io::{self, Cursor, Read};
+use std::sync::Arc;
+
+use super::encoding::Utf16Reader;
+use super::json::{Resends, Span};
+use super::rope::Hole;
+use super::{Compression, Encoding, Limits, ReadError, Source};
+
+const HEAD: usize = 64 << 10;
+
+/// One buffer holds the kept text, a gap where repeats were dropped, and then the unread bytes.
+/// So a file with no repeats is never copied, and one with many is never held whole.
+pub struct Window<'r> {
+    reader: Box<dyn Read + Send + 'r>,
+    source: Source,
+    kept: usize,
+    unread: usize,
+    ended: bool,
+    /// The size that the file is said to have, or 0.
+    expected: u64,
+    packed: Option<Arc<[u8]>>,
+    pub(super) limits: Limits,
+    /// Why decompression stopped early.
+    pub(super) unpacking_fault: Option<String>,
+}
+
+impl<'r> Window<'r> {
+    /// `size` is the number of bytes that `reader` will give, if that is known.
+    pub fn open(
+        reader: impl Read + Send + 'r,
+        size: Option<u64>,
+        limits: Limits,
+    ) -> Result<Self, ReadError> {
+        let mut window = Self::over(Box::new(reader), size.unwrap_or(0), limits);
+        window.fill(HEAD)?;
+        if let Some(compression) = Compression::of(window.bytes()) {
+            window.fill(usize::MAX)?;
+            let packed: Arc<[u8]> = std::mem::take(&mut window.source.own).into();
+            window.source.compression = Some(compression);
+            window.packed = Some(packed.clone());
+            window.restart(compression.expand(packed))?;
+        }
+        let (encoding, mark) = Encoding::of(window.bytes());
+        window.source.encoding = encoding;
+        window.source.own.drain(..mark);
+        if let Encoding::Utf16 { big_endian, .. } = encoding {
+            let head = Cursor::new(std::mem::take(&mut window.source.own));
+            let rest = std::mem::replace(&mut window.reader, Box::new(io::empty()));
+            window.restart(Box::new(Utf16Reader::new(head.chain(rest), big_endian)))?;
+        }
+        Ok(window)
+    }
+
+    fn over(reader: Box<dyn Read + Send + 'r>, expected: u64, limits: Limits) -> Self {
+        Self {
+            reader,
+            source: Source::default(),
+            kept: 0,
+            unread: 0,
+            ended: false,
+            expected,
+            packed: None,
+            limits,
+            unpacking_fault: None,
+        }
+    }
+
+    fn restart(&mut self, reader: Box<dyn Read + Send + 'r>) -> Result<(), ReadError> {
+        (self.reader, self.ended, self.expected) = (reader, false, 0);
+        self.fill(HEAD)
+    }
+
+    /// What has been read and not yet consumed.
+    pub fn bytes(&self) -> &[u8] {
+        &self.source.own[self.unread..]
+    }
+
+    /// The file offset of `bytes()[0]`.
+    pub fn offset(&self) -> u64 {
+        self.source.length
+    }
+
+    /// Whether `bytes()` reaches the end of the file.
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Reads until `bytes()` has the length wanted, or the file ends.
+    pub fn fill(&mut self, wanted: usize) -> Result<(), ReadError> {
+        let have = self.bytes().len();
+        if self.ended || have >= wanted {
+            return Ok(());
+        }
+        let (limit, read) = (self.limits.file, self.offset() + have as u64);
+        if self.expected > limit {
+            return Err(ReadError::FileTooLarge { limit });
+        }
+        let buffer = &mut self.source.own;
+        buffer.drain(self.kept..self.unread);
+        self.unread = self.kept;
+        let missing = ((wanted - have) as u64).min(limit.saturating_sub(read).saturating_add(1));
+        let before = buffer.len();
+        let outcome =
+            read_more(&mut self.reader, buffer, missing, self.expected.saturating_sub(read));
+        let got = (buffer.len() - before) as u64;
+        self.ended = got < missing;
+        match outcome {
+            // Packed bytes are in memory, so an error in expanding them is damage.
+            Err(error) if self.packed.is_some() && error.kind() != io::ErrorKind::OutOfMemory => {
+                self.unpacking_fault = Some(error.to_string());
+                Ok(())
+            }
+            Err(error) => Err(error.into()),
+            Ok(_) if read + got > limit => Err(ReadError::FileTooLarge { limit }),
+            Ok(_) => Ok(()),
+        }
+    }
+
+    /// Expands a compressed file once without keeping it, to refuse an endless one in little memory.
+    pub(super) fn refuse_if_too_large(&mut self) -> Result<(), ReadError> {
+        let limit = self.limits.file;
+        let Some((compression, packed)) = self.source.compression.zip(self.packed.clone()) else {
+            return Ok(());
+        };
+        let mut text = compression.expand(packed).take(limit.saturating_add(1));
+        match io::copy(&mut text, &mut io::sink()) {
+            Ok(size) if size > limit => Err(ReadError::FileTooLarge { limit }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes about `length` bytes off the front, up to a line that starts a value, as a file of
+    /// their own. Nothing is kept, so this is only for a window that has kept nothing.
+    pub fn take_lines(&mut self, mut length: usize) -> Result<Option<Window<'static>>, ReadError> {
+        let cut = loop {
+            self.fill(length)?;
+            let bytes = self.bytes();
+            let starts_value = |&end: &usize| matches!(bytes.get(end + 1), Some(b'{' | b'['));
+            let head = &bytes[..length.min(bytes.len())];
+            match memchr::memrchr_iter(b'\n', head).find(starts_value) {
+                _ if self.ended && bytes.len() <= length => break bytes.len(),
+                Some(end) => break end + 1,
+                None if length as u64 > self.limits.value => {
+                    return Err(ReadError::ValueTooLarge { limit: self.limits.value, line: 1 });
+                }
+                None => length = (length as u64 * 2).min(self.limits.value + 1) as usize,
+            }
+        };
+        let rest = self.source.own.split_off(cut);
+        let own = std::mem::replace(&mut self.source.own, rest);
+        self.source.length += cut as u64;
+        let Source { encoding, compression, .. } = self.source;
+        let unpacking_fault = self.unpacking_fault.take_if(|_| self.source.own.is_empty());
+        Ok((cut > 0 || unpacking_fault.is_some()).then(|| Window {
+            source: Source { own, encoding, compression, ..Source::default() },
+            ended: true,
+            unpacking_fault,
+            ..Window::over(Box::new(io::empty()), 0, self.limits)
+        }))
+    }
+
+    /// Moves `length` bytes to the kept text.
+    pub(super) fn keep(&mut self, length: usize) {
+        if self.kept < self.unread {
+            self.source.own.copy_within(self.unread..self.unread + length, self.kept);
+        }
+        self.kept += length;
+        self.skip(length);
+    }
+
+    fn skip(&mut self, length: usize) {
+        self.unread += length;
+        self.source.length += length as u64;
+    }
+
+    /// Moves a value to the kept text, less the repeats that `resends` found in it.
+    pub(super) fn keep_value(&mut self, length: usize, resends: Option<&mut Resends>) {
+        let end = self.offset() + length as u64;
+        if let Some(resends) = resends {
+            for repeat in resends.commit(&mut self.source.repeated) {
+                self.keep((repeat.offset - self.offset()) as usize);
+                let hole = Hole { offset: repeat.offset, own_index: self.kept, item: repeat.item };
+                self.source.holes.push(hole);
+                self.skip(self.source.repeated[repeat.item as usize].len());
+            }
+        }
+        self.keep((end - self.offset()) as usize);
+    }
+
+    /// Whether a line ends inside text that was kept.
+    pub(super) fn breaks_line(&self, span: Span) -> bool {
+        self.source.first_breaks_line(span)
+    }
+
+    /// The line of `bytes()[index]`, for a refusal: this consumes the bytes before it.
+    pub(super) fn line_at(&mut self, index: usize) -> u64 {
+        self.keep(index);
+        self.source.positions(&[self.offset()])[0].line
+    }
+
+    pub(super) fn into_source(mut self) -> Source {
+        self.source.own.truncate(self.kept);
+        self.source
+    }
+}
+
+/// Adds up to `missing` bytes to `buffer`. `expected` are said to be left in `reader`, or 0.
+fn read_more(
+    reader: &mut impl Read,
+    buffer: &mut Vec<u8>,
+    mut missing: u64,
+    expected: u64,
+) -> io::Result<()> {
+    /// From here on, doubling would ask for far more memory than a limit lets us use.
+    const LARGE: u64 = 32 << 20;
+    let mut step = if expected > 0 { expected + 1 } else { HEAD as u64 };
+    while missing > 0 {
+        step =
+            if step >= LARGE && expected == 0 { missing.min(8 * step) } else { step.min(missing) };
+        match step >= LARGE {
+            true => buffer.try_reserve_exact(step as usize)?,
+            false => buffer.try_reserve(step as usize)?,
+        }
+        if (reader.by_ref().take(step).read_to_end(buffer)? as u64) < step {
+            break;
+        }
+        (missing, step) = (missing - step, step * 2);
+    }
+    Ok(())
+}

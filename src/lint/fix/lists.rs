@@ -1,0 +1,72 @@
+//! The lists of messages as the file stores them: each request's, or else the timeline.
+
+use foldhash::HashSet;
+
+use crate::input::json::{Node, Span, Str};
+use crate::model::pairing::{self, IdUse, Pair, Pairing, Placed};
+use crate::model::{Conversation, MessageId, ToolResult};
+
+pub struct List<'a> {
+    pub conversation: &'a Conversation,
+    messages: &'a [MessageId],
+    /// A request's own copy of each message.
+    sent: Option<&'a [Node]>,
+    pairs: Vec<Pair<'a>>,
+    /// Ids that two open calls or two results have, so that only their order pairs them.
+    shared_ids: HashSet<&'a Option<Str>>,
+}
+
+impl<'a> List<'a> {
+    /// None if part of the conversation is unreadable, since a result may lie there.
+    pub fn all(conversation: &'a Conversation) -> impl Iterator<Item = Self> {
+        let resends = conversation.requests.iter().any(|request| request.sent.is_array());
+        let requests = conversation
+            .requests
+            .iter()
+            .filter(move |request| resends && request.sent.items().len() == request.messages.len());
+        requests
+            .map(|request| (&request.messages[..], Some(request.sent.items())))
+            .chain((!resends).then_some((&conversation.timeline[..], None)))
+            .filter(|_| conversation.gaps.is_empty())
+            .map(move |(messages, sent)| {
+                let Pairing { pairs, strays } = pairing::pair(conversation, messages);
+                let reopened =
+                    pairs.iter().filter(|pair| matches!(pair.same_id, Some((_, IdUse::Open))));
+                let repeated = strays.iter().map(|stray| &stray.result.item.call_id);
+                let shared_ids = reopened.map(|pair| &pair.call.item.id).chain(repeated).collect();
+                Self { conversation, messages, sent, pairs, shared_ids }
+            })
+    }
+
+    /// The calls of each message, with their results. Only batches whose results are tied to their
+    /// calls by ids of their own: others would pair differently if they moved.
+    pub fn batches(&self) -> impl Iterator<Item = &[Pair<'a>]> {
+        let is_tied = |pair: &Pair<'_>| {
+            let id = &pair.call.item.id;
+            id.is_some()
+                && !self.shared_ids.contains(id)
+                && pair.result.is_none_or(|result| result.item.call_id == *id)
+        };
+        let all = self.pairs.chunk_by(|one, next| one.call.position == next.call.position);
+        all.filter(move |batch| batch.iter().all(is_tied))
+    }
+
+    pub fn message(&self, position: usize) -> &'a Node {
+        self.sent.map_or(&self.conversation[self.messages[position]].raw, |sent| &sent[position])
+    }
+
+    /// Where this list has the result: a whole message, or a part of one.
+    pub fn place(&self, result: Placed<'_, ToolResult>) -> Option<Span> {
+        let copy = self.message(result.position).span;
+        if result.item.span == self.conversation[result.message].span() {
+            return Some(copy);
+        }
+        (self.sent.is_none() || copy.contains(result.item.span)).then_some(result.item.span)
+    }
+}
+
+/// The result, if it follows its call with no turn between them.
+pub fn result_on_time<'a>(pair: &Pair<'a>) -> Option<Placed<'a, ToolResult>> {
+    pair.result
+        .filter(|result| pair.interrupted_by.is_none() && result.position > pair.call.position)
+}

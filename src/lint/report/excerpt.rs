@@ -1,0 +1,70 @@
+//! A few short lines around a place, safe to print whatever the file holds.
+
+use std::ops::Range;
+
+use crate::input::json::Span;
+use crate::privacy::MaskedSource;
+use crate::text::is_unsafe_to_print;
+
+/// How many bytes on each side of the place can come into an excerpt.
+const REACH: u64 = 16 << 10;
+const CHARACTERS_BEFORE: usize = 32;
+const CHARACTERS_A_LINE: usize = 96;
+const LINES: usize = 4;
+
+#[derive(Debug)]
+pub struct Excerpt {
+    /// Starts on the line of the place.
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+impl Excerpt {
+    pub fn of(source: &MaskedSource<'_>, span: Span) -> Option<Self> {
+        let from = span.start.saturating_sub(REACH);
+        let before = source.text(Span::new(from, span.start));
+        let inside = source.text(Span::new(span.start, span.end.min(span.start + REACH)));
+        let after = source.text(Span::new(span.end, span.start + REACH));
+        let text = [&*before, &*inside, &*after].concat();
+        let marked = before.len()..before.len() + inside.len();
+        Some(cut(&text, marked)).filter(|excerpt| !excerpt.text.trim().is_empty())
+    }
+}
+
+fn cut(text: &str, marked: Range<usize>) -> Excerpt {
+    let line_start = text[..marked.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    let mut lead = text[line_start..marked.start].char_indices().rev();
+    let fits = text[line_start..].chars().take(CHARACTERS_A_LINE).any(|c| c == '\n' || c == '\r');
+    let skipped = lead.nth(CHARACTERS_BEFORE).filter(|_| !fits).map_or(0, |(index, _)| index);
+    let mut shown = String::from(if skipped > 0 { "…" } else { "" });
+    let (mut start, mut end) = (None, None);
+    let (mut lines, mut width) = (1, 0);
+    let first = line_start + skipped;
+    for (at, character) in text[first..].char_indices().map(|(at, c)| (first + at, c)) {
+        if at >= marked.start {
+            start.get_or_insert(shown.len());
+        }
+        if at >= marked.end {
+            end.get_or_insert(shown.len());
+        }
+        width += 1;
+        match character {
+            '\r' if text[at + 1..].starts_with('\n') && end.is_none() && lines < LINES => {}
+            '\n' | '\r' if end.is_some() || lines == LINES => break,
+            '\n' | '\r' => {
+                shown.push('\n');
+                (lines, width) = (lines + 1, 0);
+            }
+            _ if width > CHARACTERS_A_LINE => {
+                shown.extend((width == CHARACTERS_A_LINE + 1).then_some('…'))
+            }
+            '\t' => shown.push('\t'),
+            _ if is_unsafe_to_print(character) => shown.extend(character.escape_default()),
+            // CI runners obey `##[` anywhere in a line.
+            '[' if shown.ends_with("##") => shown.push_str(" ["),
+            _ => shown.push(character),
+        }
+    }
+    let start = start.unwrap_or(shown.len());
+    Excerpt { marked: start..end.unwrap_or(shown.len()).max(start), text: shown }
+}

@@ -1,0 +1,85 @@
+//! Makes one report of a file that was checked in parts.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+
+use super::{Counts, Detail, FileReport, Located, locate};
+use crate::lint::{FileContext, Finding};
+use crate::{formats, privacy};
+
+/// What was made of a part, and what stands before that part in the file.
+pub struct Part<T> {
+    pub made: T,
+    pub lines_before: u64,
+    pub conversations_before: usize,
+}
+
+impl<T> Part<Option<T>> {
+    pub fn transpose(self) -> Option<Part<T>> {
+        let Self { made, lines_before, conversations_before } = self;
+        Some(Part { made: made?, lines_before, conversations_before })
+    }
+}
+
+pub struct PartReport {
+    report: FileReport,
+    /// For each of the report's findings: what it is about, if it counts once in a whole file.
+    subjects: Vec<Option<u64>>,
+}
+
+impl PartReport {
+    /// `is_whole`: the part is all of the file.
+    pub fn new(
+        path: &str,
+        file: FileContext<'_>,
+        is_whole: bool,
+        findings: &[Finding],
+        detail: Detail,
+    ) -> Self {
+        if is_whole {
+            return Self { report: locate(path, file, findings, detail), subjects: Vec::new() };
+        }
+        let subject = |finding: &Finding| {
+            let is_once = privacy::RULES.contains(&finding.rule) || finding.rule == "mixed-dialect";
+            is_once.then(|| {
+                FixedState::default()
+                    .hash_one((finding.rule, file.document.source.bytes(finding.span)))
+            })
+        };
+        let shown = findings.iter().filter(|finding| finding.level >= detail.lowest);
+        // Which findings are shown is known only once repeats in other parts are taken out.
+        let report = locate(path, file, findings, Detail { most: usize::MAX, ..detail });
+        Self { report, subjects: shown.map(subject).collect() }
+    }
+}
+
+pub fn merge(parts: Vec<Part<PartReport>>, detail: Detail) -> FileReport {
+    let mut whole = FileReport::default();
+    let mut seen = HashSet::default();
+    for Part { made: PartReport { report, subjects }, lines_before, conversations_before } in parts
+    {
+        whole.path = report.path;
+        whole.format = formats::more_telling(whole.format, report.format);
+        whole.messages_at = whole.messages_at.or(report.messages_at);
+        whole.counts = whole.counts.add(report.counts);
+        for (index, finding) in report.findings.into_iter().enumerate() {
+            match subjects.get(index).copied().flatten().is_none_or(|subject| seen.insert(subject))
+            {
+                true => whole.findings.push(moved(finding, lines_before, conversations_before)),
+                false => whole.counts = whole.counts.less(Counts::of([finding.level])),
+            }
+        }
+    }
+    detail.keep_gravest(&mut whole.findings, |finding| finding.level);
+    whole
+}
+
+fn moved(mut finding: Located, lines: u64, conversations: usize) -> Located {
+    for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place]) {
+        place.start.line += lines;
+        place.end.line += lines;
+    }
+    Located { conversation: finding.conversation.map(|number| number + conversations), ..finding }
+}

@@ -1,0 +1,109 @@
+//! Findings with their lines and columns, and the forms in which they are printed.
+
+mod excerpt;
+pub mod github;
+pub mod json;
+mod locate;
+mod merge;
+pub mod sarif;
+pub mod text;
+
+use serde::Serialize;
+
+pub use self::excerpt::Excerpt;
+pub use self::locate::{Detail, locate};
+pub use self::merge::{Part, PartReport, merge};
+use super::Level;
+use crate::input::Position;
+use crate::privacy::Masked;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Sorted by path.
+    pub files: Vec<FileReport>,
+    /// Files in folders that showed no sign of being a transcript.
+    pub skipped: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct FileReport {
+    pub path: String,
+    pub format: Option<&'static str>,
+    /// Present only in a report that shows notes.
+    pub messages_at: Option<Masked>,
+    /// By position; only those that the [`Detail`] asked for.
+    pub findings: Vec<Located>,
+    /// Of all findings.
+    pub counts: Counts,
+}
+
+/// A finding, with no secret in it and no need of its document.
+#[derive(Debug)]
+pub struct Located {
+    pub rule: &'static str,
+    pub level: Level,
+    pub message: Masked,
+    pub help: Masked,
+    pub place: Place,
+    pub conversation: Option<usize>,
+    pub call_id: Option<Masked>,
+    pub related: Vec<(Place, Masked)>,
+}
+
+#[derive(Debug)]
+pub struct Place {
+    pub start: Position,
+    /// Just past the last character.
+    pub end: Position,
+    /// From the top-level value that holds the place; `None` outside any.
+    pub pointer: Option<Masked>,
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Counts {
+    pub errors: usize,
+    pub warnings: usize,
+    pub notes: usize,
+}
+
+impl Counts {
+    pub fn of(levels: impl IntoIterator<Item = Level>) -> Self {
+        let mut counts = Self::default();
+        for level in levels {
+            match level {
+                Level::Error => counts.errors += 1,
+                Level::Warning => counts.warnings += 1,
+                Level::Note => counts.notes += 1,
+            }
+        }
+        counts
+    }
+
+    pub fn add(self, other: Self) -> Self {
+        Self {
+            errors: self.errors + other.errors,
+            warnings: self.warnings + other.warnings,
+            notes: self.notes + other.notes,
+        }
+    }
+
+    fn less(self, other: Self) -> Self {
+        Self {
+            errors: self.errors - other.errors,
+            warnings: self.warnings - other.warnings,
+            notes: self.notes - other.notes,
+        }
+    }
+
+    /// `strict`: warnings fail a run too.
+    pub fn fail(self, strict: bool) -> bool {
+        self.errors > 0 || strict && self.warnings > 0
+    }
+}
+
+impl Report {
+    pub fn counts(&self) -> Counts {
+        self.files.iter().map(|file| file.counts).fold(Counts::default(), Counts::add)
+    }
+}

@@ -1,0 +1,4 @@
+//! Rules on lessons.
+
+pub mod expectation;
+pub mod lesson;

@@ -1,0 +1,5 @@
+//! Rules on the history that requests send.
+
+pub mod history_rewritten;
+pub mod reply_changed;
+pub mod sequence;

@@ -1,0 +1,3 @@
+//! Rules on what the final answer claims.
+
+pub mod unsupported_claim;

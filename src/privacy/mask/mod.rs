@@ -1,0 +1,148 @@
+//! Replaces secrets in text that is about to be shown.
+
+pub mod model;
+pub mod source;
+
+use std::ops::Deref;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::scan::tree::{self, Place};
+use super::{Hit, Plain, Policy};
+use crate::input::json::{Member, Node, Str, Value};
+use crate::text::{self, ansi};
+
+/// A value with a marker in place of each secret. Only a [`Masker`] makes one.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Masked<T = String> {
+    pub(super) value: T,
+    /// True if anything was replaced.
+    #[serde(skip)]
+    pub changed: bool,
+}
+
+impl<T> Deref for Masked<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// Masks the text of one file. It comes from that file's [`Scan`](super::Scan), so a secret that
+/// is recognised in one place is masked in all.
+#[derive(Debug, Default)]
+pub struct Masker {
+    policy: Policy,
+    /// Each secret and denied text in the file, with its reason.
+    secrets: HashMap<Str, Str>,
+}
+
+/// The text that replaces private text.
+pub fn marker(reason: &str) -> String {
+    format!("[REDACTED: {reason}]")
+}
+
+impl Masker {
+    pub(super) fn new<'a>(policy: Policy, hits: impl Iterator<Item = &'a Hit>) -> Self {
+        let secrets = hits.filter(|hit| hit.kind.is_masked());
+        Self {
+            policy,
+            secrets: secrets.map(|hit| (hit.text.clone(), hit.reason.clone())).collect(),
+        }
+    }
+
+    /// Masks a text that was taken from the file or derived from it.
+    pub fn text(&self, text: &str) -> Masked {
+        let whole = self.secrets.get(text).map(|reason| marker(reason));
+        let masked = whole.or_else(|| replaced(text, &super::scan(text, &self.policy)));
+        Masked { changed: masked.is_some(), value: masked.unwrap_or_else(|| text.to_owned()) }
+    }
+
+    /// Masks a message and finishes its [quotations](text::quote).
+    pub fn message(&self, message: &str) -> Masked {
+        let value = text::finish_quotes(message, |piece| self.text(piece).value);
+        Masked { changed: false, value }
+    }
+
+    /// Masks each key of a JSON pointer.
+    pub fn pointer(&self, pointer: &str) -> Masked {
+        let mask = |key: &str| {
+            let key = self.text(&key.replace("~1", "/").replace("~0", "~"));
+            key.replace('~', "~0").replace('/', "~1")
+        };
+        let value = pointer.split('/').map(mask).collect::<Vec<_>>().join("/");
+        Masked { changed: value != pointer, value }
+    }
+
+    /// Masks the strings and keys of a value of the file. Unchanged parts are shared.
+    pub fn node(&self, node: &Node) -> Masked<Node> {
+        let masked = self.changed_node(node, &mut Place::default());
+        Masked { changed: masked.is_some(), value: masked.unwrap_or_else(|| node.clone()) }
+    }
+
+    /// Masks a string of the file. `None` if it holds no secret.
+    pub(super) fn changed_string(&self, text: &str, place: &mut Place) -> Option<Str> {
+        let has_secrets = !self.secrets.is_empty();
+        let masked = has_secrets.then(|| replaced(text, &place.scan(text, &self.policy))).flatten();
+        self.changed_by_terminal(masked.as_deref().unwrap_or(text)).or(masked).map(Str::from)
+    }
+
+    /// Returns the text as a terminal shows it, masked, if control codes split a secret in it.
+    fn changed_by_terminal(&self, text: &str) -> Option<String> {
+        let written = text.replace("\\b", "\x08");
+        let plain = Plain::of(&written);
+        let text = plain.text();
+        memchr::memchr3(0x07, 0x08, 0x1b, text.as_bytes())?;
+        let shown = [ansi::screen(text).0, ansi::plain(text).into_owned()];
+        shown.iter().find_map(|text| replaced(text, &super::scan(text, &self.policy)))
+    }
+
+    fn changed_node(&self, node: &Node, place: &mut Place) -> Option<Node> {
+        let value = match &node.value {
+            Value::String(text) => Value::String(self.changed_string(text, place)?),
+            Value::Array(items) => {
+                Value::Array(with_changes(items, |item| self.changed_node(item, place))?.into())
+            }
+            Value::Object(members) => {
+                let change = |member: &Member| {
+                    let key = self.changed_string(&member.key, &mut Place::default());
+                    let place = &mut tree::place_of(member, node, place);
+                    let value = self.changed_node(&member.value, place);
+                    (key.is_some() || value.is_some()).then(|| Member {
+                        key: key.unwrap_or_else(|| member.key.clone()),
+                        key_span: member.key_span,
+                        value: value.unwrap_or_else(|| member.value.clone()),
+                    })
+                };
+                Value::Object(with_changes(members, change)?.into())
+            }
+            _ => return None,
+        };
+        Some(Node { value, ..*node })
+    }
+}
+
+/// The text with a marker for each secret among `hits`. `None` if there is none.
+fn replaced(text: &str, hits: &[Hit]) -> Option<String> {
+    let mut out = String::new();
+    let mut copied = 0;
+    for hit in hits.iter().filter(|hit| hit.kind.is_masked()) {
+        out.push_str(&text[copied..hit.range.start]);
+        out.push_str(&marker(&hit.reason));
+        copied = hit.range.end;
+    }
+    (copied > 0).then(|| out + &text[copied..])
+}
+
+fn with_changes<T: Clone>(items: &[T], mut change: impl FnMut(&T) -> Option<T>) -> Option<Vec<T>> {
+    let mut copy = None;
+    for (index, item) in items.iter().enumerate() {
+        if let Some(changed) = change(item) {
+            copy.get_or_insert_with(|| items.to_vec())[index] = changed;
+        }
+    }
+    copy
+}

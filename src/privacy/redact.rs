@@ -1,0 +1,114 @@
+//! Replaces private text by markers, and removes recorded headers.
+
+use foldhash::HashMap;
+
+use super::{Match, Scan};
+use crate::input::edit::style::Style;
+use crate::input::edit::{self, Edit};
+use crate::input::json::{Span, Str, write};
+use crate::input::{Document, Source};
+use crate::model::Header;
+use crate::privacy;
+
+const HEADERS: &str = "HTTP headers";
+
+/// The edits that redact what `scan` found and declare it in the header. `text` is the whole file.
+/// Each replacement is counted in `counts`, by reason.
+pub fn redactions(
+    (document, header): (&Document, Option<&Header>),
+    text: &[u8],
+    scan: &Scan,
+    counts: &mut Vec<(Str, usize)>,
+) -> Vec<Edit> {
+    let (mut edits, reasons): (Vec<Edit>, Vec<Str>) = removals(document, scan).into_iter().unzip();
+    count(counts, reasons);
+    edits.extend(header.and_then(|header| declaration(header, text, counts)));
+    edits
+}
+
+/// An edit and its reason for every copy of what is private.
+fn removals(document: &Document, scan: &Scan) -> Vec<(Edit, Str)> {
+    let mut keys = KeyNumbers::default();
+    let private = scan.matches.iter().filter(|found| found.hit.kind.is_private());
+    let replacement = |found| {
+        let (marker, reason) = (keys.marker(found), Str::clone(&found.hit.reason));
+        match nested_number(&document.source, found.span) {
+            Some((number, quote)) => (number, (format!("{quote}{marker}{quote}"), reason)),
+            None => (found.span, (marker, reason)),
+        }
+    };
+    let mut places: Vec<_> = private.map(replacement).collect();
+    for object in &scan.headers {
+        let edits = edit::without(&object.siblings, |index| object.is_headers(index));
+        places.extend(edits.iter().map(|edit| (edit.span, (String::new(), HEADERS.into()))));
+    }
+    places.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    places.dedup_by(|(span, _), (kept, _)| kept.contains(*span));
+    let all = privacy::with_resent_copies(&document.values, places);
+    all.into_iter().map(|(span, (text, reason))| (Edit::replace(span, text), reason)).collect()
+}
+
+/// If `span` is in a number that is a member's value in nested JSON: that number, and a quote as
+/// it is written at that depth. A marker can stand there only as a string.
+fn nested_number(source: &Source, span: Span) -> Option<(Span, String)> {
+    const NEAR: u64 = 64;
+    let is_numeric = |character: char| character.is_ascii_digit() || ".-".contains(character);
+    if !source.text(span).chars().all(is_numeric) {
+        return None;
+    }
+    let before = source.text(Span::new(span.start.saturating_sub(NEAR), span.start));
+    let after = source.text(Span::new(span.end, span.end + NEAR));
+    let (lead, rest) = (before.trim_end_matches(is_numeric), after.trim_start_matches(is_numeric));
+    let key = lead.trim_end().strip_suffix("\":")?;
+    let backslashes = &key[key.trim_end_matches('\\').len()..];
+    let start = span.start - (before.len() - lead.len()) as u64;
+    let end = span.end + (after.len() - rest.len()) as u64;
+    (!backslashes.is_empty()).then(|| (Span::new(start, end), format!("{backslashes}\"")))
+}
+
+/// Two keys of an object must not become the same marker, or a reader would keep only one.
+#[derive(Default)]
+struct KeyNumbers<'a> {
+    by_reason: HashMap<&'a str, HashMap<&'a str, usize>>,
+}
+
+impl<'a> KeyNumbers<'a> {
+    fn marker(&mut self, found: &'a Match) -> String {
+        let reason = found.hit.reason.as_str();
+        if !found.in_key {
+            return privacy::marker(reason);
+        }
+        let numbers = self.by_reason.entry(reason).or_default();
+        let next = numbers.len() + 1;
+        match *numbers.entry(&found.hit.text).or_insert(next) {
+            1 => privacy::marker(reason),
+            number => privacy::marker(&format!("{reason} {number}")),
+        }
+    }
+}
+
+fn count(done: &mut Vec<(Str, usize)>, reasons: Vec<Str>) {
+    for reason in reasons {
+        match done.iter_mut().find(|(known, _)| *known == reason) {
+            Some((_, places)) => *places += 1,
+            None => done.push((reason, 1)),
+        }
+    }
+}
+
+/// Adds the reasons that the header's list lacks.
+fn declaration(header: &Header, text: &[u8], done: &[(Str, usize)]) -> Option<Edit> {
+    let declared = header.redactions.as_ref()?;
+    let list = &header.raw.members().iter().find(|m| m.value.span == declared.span)?.value;
+    let new = done.iter().map(|(reason, _)| reason).filter(|new| !declared.reasons.contains(new));
+    let new: Vec<_> = new.map(|reason| write::quoted(reason)).collect();
+    let style = |entry: Span| Style::of(text, entry, false);
+    match list.items().last() {
+        _ if new.is_empty() || !list.is_array() => None,
+        Some(last) => {
+            let separator = style(last.span).separator;
+            Some(Edit::insert(last.span.end, format!("{separator}{}", new.join(&separator))))
+        }
+        None => Some(Edit::insert(list.span.start + 1, new.join(&style(list.span).separator))),
+    }
+}

@@ -1,0 +1,201 @@
+//! Scans a whole file: every string and key, and every byte that did not parse.
+
+pub mod account;
+pub mod headers;
+pub mod known;
+pub mod plain;
+pub mod tree;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use self::headers::{Candidate, Headers};
+use super::{Hit, Kind, Masker, Place, Policy, place_of, private_key, scan_value};
+use crate::input::Document;
+use crate::input::json::{Node, Places, Span, Str, Value};
+use crate::model::Transcript;
+
+/// A hit, and its place in the file.
+#[derive(Clone, Debug)]
+pub struct Match {
+    pub span: Span,
+    pub hit: Hit,
+    /// It is in an object's key, which has to stay unlike the others.
+    pub in_key: bool,
+    /// The string that it is in.
+    holder: Str,
+}
+
+/// What a file holds, in order of position. A resent message is here only once.
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub matches: Vec<Match>,
+    pub headers: Vec<Headers>,
+    pub masker: Arc<Masker>,
+}
+
+impl Scan {
+    /// Scans the file. If a secret is recognised only by its context, a second pass finds its
+    /// other copies.
+    pub fn of(document: &Document, transcript: &Transcript, policy: &Policy) -> Self {
+        let first = Walk::over(document, policy);
+        let headers = headers::recorded(&first.candidates, transcript);
+        let (matches, policy) = match policy.knowing(first.matches.iter().map(|found| &found.hit)) {
+            Some(policy) => (Walk::over(document, &policy).matches, policy),
+            None => (first.matches, policy.clone()),
+        };
+        let masker = Arc::new(Masker::new(policy, matches.iter().map(|found| &found.hit)));
+        Self { matches, headers, masker }
+    }
+
+    /// The first appearance of each text of a kind.
+    pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Match> {
+        let matches =
+            self.matches.iter().filter(move |found| found.hit.kind == kind && !found.hit.continues);
+        let secrets = matches.clone().filter(|_| kind == Kind::Secret);
+        let mut identities: Vec<_> = secrets.map(Match::identity).collect();
+        identities.sort();
+        let mut seen = HashSet::default();
+        let mut last_holder = None;
+        // The hits of one long string must not each have it hashed.
+        let matches = matches.filter(move |found| {
+            let holder = Some(found.holder.as_ptr());
+            kind != Kind::HiddenText || std::mem::replace(&mut last_holder, holder) != holder
+        });
+        matches.filter(move |found| {
+            let identity = found.identity();
+            // A copy that was cut off is no new secret.
+            let next = identities.get(identities.partition_point(|other| *other <= identity));
+            let is_part = next.is_some_and(|next| next.starts_with(&*identity));
+            !is_part && seen.insert(identity)
+        })
+    }
+}
+
+impl Match {
+    /// The same for all copies of one fault.
+    fn identity(&self) -> Cow<'_, str> {
+        match self.hit.kind {
+            Kind::HiddenText => self.holder.as_str().into(),
+            Kind::Secret if self.hit.reason == private_key::REASON => {
+                private_key::last_whole_line(&self.hit.text).into()
+            }
+            Kind::Secret => self.hit.text.as_str().into(),
+            _ => self.hit.text.to_lowercase().into(),
+        }
+    }
+}
+
+struct Walk<'a> {
+    document: &'a Document,
+    policy: &'a Policy,
+    matches: Vec<Match>,
+    candidates: Vec<Candidate<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    fn over(document: &'a Document, policy: &'a Policy) -> Self {
+        let mut walk = Self { document, policy, matches: Vec::new(), candidates: Vec::new() };
+        for value in &document.values {
+            walk.value(value, &mut Place::default());
+        }
+        for damage in &document.damage {
+            walk.damaged(damage.span);
+        }
+        walk.matches.sort_by_key(|found| found.span);
+        walk
+    }
+
+    fn value(&mut self, node: &'a Node, place: &mut Place<'a>) {
+        match &node.value {
+            _ if node.is_repeat() => {}
+            Value::String(text) => {
+                let hits = place.scan(text, self.policy);
+                self.locate(hits, text, node.span, false);
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
+            Value::Object(members) => {
+                for (index, member) in members.iter().enumerate() {
+                    let hits = scan_value(None, &member.key, self.policy);
+                    self.locate(hits, &member.key, member.key_span, true);
+                    if headers::is_name(&member.key) {
+                        self.candidates.push(Candidate { parent: place.name(), members, index });
+                    }
+                    self.value(&member.value, &mut place_of(member, node, place));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `hits` are in `text`, which is what the string literal at `span` means.
+    #[inline]
+    fn locate(&mut self, hits: Vec<Hit>, text: &Str, span: Span, is_key: bool) {
+        if hits.is_empty() {
+            return;
+        }
+        let places = Places::new(&self.document.source.bytes(span), span);
+        self.matches.extend(hits.into_iter().map(|hit| Match {
+            span: places.of(hit.range.clone()),
+            holder: text.clone(),
+            in_key: is_key || is_in_nested_key(&text.as_bytes()[hit.range.end..]),
+            hit,
+        }));
+    }
+
+    fn damaged(&mut self, span: Span) {
+        let text = Str::from(same_length_text(&self.document.source.bytes(span)));
+        let at = |offset: usize| span.start + offset as u64;
+        self.matches.extend(scan_value(None, &text, self.policy).into_iter().map(|hit| Match {
+            span: Span::new(at(hit.range.start), at(hit.range.end)),
+            holder: text.clone(),
+            in_key: false,
+            hit,
+        }));
+    }
+}
+
+/// Whether the next quote closes a key of JSON that is nested in the string.
+fn is_in_nested_key(after: &[u8]) -> bool {
+    let near = &after[..after.len().min(200)];
+    memchr::memchr(b'"', near).is_some_and(|quote| after.get(quote + 1) == Some(&b':'))
+}
+
+/// With a space for each byte that is not UTF-8, so that offsets hold.
+fn same_length_text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| ' '));
+    }
+    text
+}
+
+/// Adds to `places`, which are in order, their copies in resent messages. The result is in order.
+pub fn with_resent_copies<T: Clone>(values: &[Node], places: Vec<(Span, T)>) -> Vec<(Span, T)> {
+    fn visit<T: Clone>(node: &Node, places: &[(Span, T)], copies: &mut Vec<(Span, T)>) {
+        if !node.is_repeat() {
+            let values = node.members().iter().map(|member| &member.value);
+            return node
+                .items()
+                .iter()
+                .chain(values)
+                .for_each(|child| visit(child, places, copies));
+        }
+        let first = places.partition_point(|(span, _)| span.start < node.first_offset());
+        let moved = places[first..].iter().map(|(span, item)| {
+            (Span::new(span.start + node.shift, span.end + node.shift), item.clone())
+        });
+        copies.extend(moved.take_while(|(span, _)| span.end <= node.span.end));
+    }
+    if places.is_empty() {
+        return places;
+    }
+    let mut all = Vec::new();
+    values.iter().for_each(|value| visit(value, &places, &mut all));
+    all.extend(places);
+    all.sort_by_key(|(span, _)| *span);
+    all
+}

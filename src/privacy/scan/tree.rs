@@ -1,0 +1,54 @@
+//! Scans the strings of a JSON value, whose place in it can make them secrets.
+
+use crate::input::json::{Member, Node, Str};
+use crate::privacy::detect::private_key;
+use crate::privacy::{Evidence, Hit, Kind, Policy};
+
+/// What is known of a string from its surroundings. The items of a list share one.
+#[derive(Default)]
+pub struct Place<'a> {
+    name: Option<&'a str>,
+    /// A private key is being listed a line an item; whether a line of it has been seen.
+    open_key: Option<bool>,
+    /// The item before, if it is an option such as `--password`.
+    option: Option<Box<str>>,
+}
+
+/// In `{"name": "API_KEY", "value": "…"}` the value goes by the name beside it, and in
+/// `{"password": {"value": "…"}}` by that of the object, whose place is `outer`.
+pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> Place<'a> {
+    const FEW: usize = 8;
+    let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;
+    let label = is_pair.then(|| object.get_any(&["name", "key", "Name", "Key"])?.as_str());
+    let label = label.and_then(|label| label.or(member.value.as_str().and(outer.name)));
+    Place { name: Some(label.unwrap_or(&member.key)), ..Place::default() }
+}
+
+impl<'a> Place<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        self.name
+    }
+
+    pub fn scan(&mut self, text: &str, policy: &Policy) -> Vec<Hit> {
+        if let Some(continues) = self.open_key.take()
+            && let Some(range) = private_key::listed_line(text, continues)
+        {
+            self.open_key = Some(true);
+            let (kind, reason) = (Kind::Secret, Str::new_static(private_key::REASON));
+            let text = text[range.clone()].into();
+            let (rule, evidence) = (kind.rule(), Evidence::Context);
+            return vec![Hit { rule, kind, range, reason, text, continues, evidence }];
+        }
+        if private_key::ends_with_opening(text) {
+            self.open_key = Some(false);
+        }
+        let option = std::mem::replace(&mut self.option, is_option(text).then(|| text.into()));
+        let option = option.as_deref().filter(|_| self.option.is_none());
+        crate::privacy::scan_value(option.or(self.name), text, policy)
+    }
+}
+
+#[inline]
+fn is_option(text: &str) -> bool {
+    text.starts_with("--") && text.len() <= 40 && !text.contains(['=', ' '])
+}

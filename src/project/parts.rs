@@ -1,0 +1,88 @@
+//! Reads a large file of one conversation a line in parts: on every core, and never all at once.
+
+use std::io::Read;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+
+use crate::config::Settings;
+use crate::formats;
+use crate::input::{ReadError, Window};
+use crate::lint::report::Part;
+use crate::recording::Recording;
+
+/// Fixed, so that a report does not depend on the machine.
+const PART: usize = 1 << 20;
+
+/// Hands `make` each part as a recording of its own, and says whether that is the whole file, as
+/// it is for all but such files.
+pub fn read_in_parts<T: Send>(
+    reader: impl Read + Send,
+    size: Option<u64>,
+    settings: &Settings,
+    make: impl Fn(Recording, bool) -> T + Sync,
+) -> Result<Vec<Part<T>>, ReadError> {
+    let mut window = Window::open(reader, size, settings.read.limits)?;
+    let Some(settings) = settings_for_parts(&mut window, settings)? else {
+        let made = make(Recording::from_window(window, settings.clone())?, true);
+        return Ok(vec![Part { made, lines_before: 0, conversations_before: 0 }]);
+    };
+    let stopped = AtomicBool::new(false);
+    let next = || {
+        let part =
+            window.take_lines(PART).transpose().filter(|_| !stopped.load(Ordering::Relaxed))?;
+        stopped.fetch_or(part.is_err(), Ordering::Relaxed);
+        Some(part)
+    };
+    let work = |part: Result<Window<'_>, ReadError>| {
+        let recording = Recording::from_window(part?, settings.clone())?;
+        let source = &recording.document.source;
+        let lines = source.positions(&[source.len()])[0].line - 1;
+        let conversations = recording.transcript.conversations.len();
+        Ok((lines, conversations, make(recording, false)))
+    };
+    let work = |(index, part)| {
+        let outcome: Result<_, ReadError> = work(part);
+        stopped.fetch_or(outcome.is_err(), Ordering::Relaxed);
+        (index, outcome)
+    };
+    let mut outcomes: Vec<_> =
+        std::iter::from_fn(next).enumerate().par_bridge().map(work).collect();
+    outcomes.sort_unstable_by_key(|(index, _)| *index);
+    let (mut lines_before, mut conversations_before) = (0, 0);
+    let mut parts = Vec::new();
+    for (_, outcome) in outcomes {
+        let (lines, conversations, made) =
+            outcome.map_err(|error| error.after_lines(lines_before))?;
+        parts.push(Part { made, lines_before, conversations_before });
+        lines_before += lines;
+        conversations_before += conversations;
+    }
+    Ok(parts)
+}
+
+/// `None` unless the file is large and its first lines are each a whole conversation.
+fn settings_for_parts(
+    window: &mut Window<'_>,
+    settings: &Settings,
+) -> Result<Option<Settings>, ReadError> {
+    const LINES_TRIED: usize = 8;
+    if formats::looks_like_course(window.bytes()) {
+        return Ok(None);
+    }
+    window.fill(2 * PART)?;
+    if window.ended() {
+        return Ok(None);
+    }
+    let Some(end) = memchr::memchr_iter(b'\n', window.bytes()).take(LINES_TRIED).last() else {
+        return Ok(None);
+    };
+    let head = Recording::read(&window.bytes()[..end], None, settings.clone());
+    let Ok(Recording { document, transcript, mut settings, .. }) = head else { return Ok(None) };
+    let is_line = |value: &crate::input::json::Node| !document.source.first_breaks_line(value.span);
+    let splits = document.damage.is_empty()
+        && document.values.iter().all(is_line)
+        && formats::has_conversation_a_value(&transcript, &document.values);
+    settings.read.format = settings.read.format.or(formats::settled(&transcript));
+    Ok(splits.then_some(settings))
+}

@@ -1,0 +1,105 @@
+//! Text, code and prose as HTML.
+
+pub mod highlight;
+pub mod page;
+
+use std::fmt::Write;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::prose;
+use crate::privacy::Masker;
+use crate::text::ansi::Colour;
+
+/// For text and for quoted attributes.
+pub fn escape(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    push_escaped(&mut out, text, &['&', '<', '>', '"', '\'']);
+    out
+}
+
+fn push_text(out: &mut String, text: &str) {
+    push_escaped(out, text, &['&', '<', '>']);
+}
+
+fn push_escaped(out: &mut String, text: &str, special: &[char]) {
+    let mut copied = 0;
+    for (at, character) in text.match_indices(special) {
+        out.push_str(&text[copied..at]);
+        out.push_str(match character {
+            "&" => "&amp;",
+            "<" => "&lt;",
+            ">" => "&gt;",
+            "\"" => "&quot;",
+            _ => "&#39;",
+        });
+        copied = at + 1;
+    }
+    out.push_str(&text[copied..]);
+}
+
+/// Highlighted, if the language is known.
+pub fn code_block(code: &str, language: &str) -> String {
+    let lines = lines(code.trim_end_matches('\n'), Some(language), &[], None);
+    format!("<div class=\"listing code\"><pre>{}</pre></div>\n", lines.concat())
+}
+
+/// Each line's markup, with its line break. `language` takes the place of `colours`.
+pub(super) fn lines(
+    text: &str,
+    language: Option<&str>,
+    colours: &[Colour],
+    first_line: Option<usize>,
+) -> Vec<String> {
+    let highlighted = language.map(|language| highlight::colours(text, language));
+    let mut colours = highlighted.as_deref().unwrap_or(colours).iter().peekable();
+    let mut at = 0;
+    let markup = |(index, line): (usize, &str)| {
+        let (mut out, end) = (String::new(), at + line.len());
+        if let Some(first) = first_line {
+            let _ = write!(out, "<span data-line=\"{}\">", first + index);
+        }
+        while let Some(colour) = colours.next_if(|colour| colour.end <= end) {
+            let pieces = text.get(at..colour.start).zip(text.get(colour.start..colour.end));
+            let Some((before, coloured)) = pieces else { continue };
+            push_text(&mut out, before);
+            let _ = write!(out, "<span class=\"{}\">", escape(&colour.style));
+            push_text(&mut out, coloured);
+            out.push_str("</span>");
+            at = colour.end;
+        }
+        push_text(&mut out, &text[at..end]);
+        at = end + 1;
+        out + if first_line.is_some() { "\n</span>" } else { "\n" }
+    };
+    text.split('\n').enumerate().map(markup).collect()
+}
+
+/// A recording's Markdown. `may_highlight` is asked about each block of code.
+pub(super) fn prose(text: &str, masker: &Masker, may_highlight: impl Fn(&str) -> bool) -> String {
+    let mut code: Option<(String, String)> = None;
+    let events =
+        prose::events(text, masker).into_iter().filter_map(|event| match (event, &mut code) {
+            (Event::Start(Tag::CodeBlock(kind)), _) => {
+                code = Some((prose::language(&kind).to_owned(), String::new()));
+                None
+            }
+            (Event::Text(text), Some((_, code))) => {
+                code.push_str(&text);
+                None
+            }
+            (Event::End(TagEnd::CodeBlock), _) => code.take().map(|(language, code)| {
+                Event::Html(
+                    code_block(&code, if may_highlight(&code) { &language } else { "" }).into(),
+                )
+            }),
+            (Event::Start(Tag::Link { dest_url, .. }), _) => {
+                let tag = format!("<a href=\"{}\" rel=\"nofollow noreferrer\">", escape(&dest_url));
+                Some(Event::InlineHtml(tag.into()))
+            }
+            (event, _) => Some(event),
+        });
+    let mut out = String::with_capacity(text.len() * 5 / 4);
+    pulldown_cmark::html::push_html(&mut out, events);
+    out
+}

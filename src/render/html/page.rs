@@ -1,0 +1,85 @@
+//! The shell around an HTML page: its styles, its script and its content security policy.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use minijinja::value::Serde;
+use minijinja::{Value, context};
+use sha2::{Digest, Sha256};
+
+use crate::render::theme::pieces::Stop;
+use crate::render::{Error, Theme};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Page<'a> {
+    pub title: &'a str,
+    /// A line of text above the title.
+    pub eyebrow: &'a str,
+    /// Trusted HTML, as are `before` and `after`, which stand outside `<main>`.
+    pub body: &'a str,
+    pub before: &'a str,
+    pub after: &'a str,
+    pub outline: &'a [Stop],
+    /// CSS and JavaScript to follow ours.
+    pub style: &'a str,
+    pub script: &'a str,
+    /// Lets the page use files of its own site.
+    pub local_files: bool,
+}
+
+impl Theme {
+    pub fn page(&self, page: &Page<'_>) -> Result<String, Error> {
+        let script = self.script(page.script);
+        let safe = |markup: &str| Value::from_safe_string(markup.to_owned());
+        let context = context! {
+            title => page.title,
+            eyebrow => page.eyebrow,
+            body => safe(page.body),
+            before => safe(page.before),
+            after => safe(page.after),
+            outline => Value::from(Serde(page.outline)),
+            style => safe(&self.style(page.style)),
+            policy => safe(&policy(&script, page.local_files)),
+            script => safe(&script),
+        };
+        self.render_value("html/page.html", context)
+    }
+
+    /// The styles and the script, for a page that is not ours. They act on `.turnlint` alone.
+    pub fn embedding(&self) -> String {
+        format!("<style>{}</style>\n<script>{}</script>\n", self.style(""), self.script(""))
+    }
+
+    fn style(&self, extra: &str) -> String {
+        let ours = squeezed(self.source("html/style.css"));
+        format!("{ours}{extra}{}", self.css.trim_start_matches('\u{feff}')).replace("</", "<\\/")
+    }
+
+    /// A browser hashes a script after it has made every line break `\n`.
+    fn script(&self, extra: &str) -> String {
+        let script = squeezed(self.source("html/script.js")) + extra;
+        script.replace("\r\n", "\n").replace("</script", "<\\/script")
+    }
+}
+
+/// Without indentation, blank lines, and comments that fill a line.
+fn squeezed(source: &str) -> String {
+    let is_comment = |line: &str| {
+        line.strip_prefix("/*").is_some_and(|rest| rest.find("*/") == rest.len().checked_sub(2))
+    };
+    let lines = source.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+fn policy(script: &str, local_files: bool) -> String {
+    let hash = STANDARD.encode(Sha256::digest(script));
+    let (own, more) = match local_files {
+        true => {
+            (" 'self' file:", "; media-src 'self' file:; font-src 'self' file:; connect-src 'self'")
+        }
+        false => ("", ""),
+    };
+    format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; \
+         script-src 'sha256-{hash}'{own}; img-src data:{own}{more}"
+    )
+}

@@ -1,0 +1,183 @@
+//! What templates can call, and how their values are escaped.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use minijinja::value::Object;
+use minijinja::{AutoEscape, Environment, Error, Output, State, Value, context};
+
+use super::anchors::Anchors;
+use crate::privacy::Masker;
+use crate::render::{Flavor, Target, html, markdown};
+use crate::text::ansi::Colour;
+
+/// Highlighting is most of the cost of a page, so later code in a long piece goes without.
+const HIGHLIGHTED_BYTES: usize = 100_000;
+
+/// What filters need to know about the piece being rendered.
+#[derive(Debug)]
+pub struct Setting {
+    masker: Arc<Masker>,
+    target: Target,
+    anchors: Anchors,
+    highlighted: AtomicUsize,
+}
+
+impl Object for Setting {}
+
+impl Setting {
+    pub fn context(target: Target, anchors: Anchors, masker: Arc<Masker>) -> Value {
+        let flavor = match target {
+            Target::Html => None,
+            Target::Markdown(flavor) => Some(flavor.name()),
+        };
+        let setting = Self { masker, target, anchors, highlighted: AtomicUsize::new(0) };
+        context! { flavor => flavor, _setting => Value::from_object(setting) }
+    }
+
+    /// Outside a piece there is no anchor, and the template's name tells the target.
+    fn of(state: &State<'_, '_>) -> Arc<Self> {
+        state.lookup("_setting").and_then(|value| value.downcast_object()).unwrap_or_else(|| {
+            let is_markdown = state.name().ends_with(".md");
+            let target = if is_markdown { Target::Markdown(Flavor::Gfm) } else { Target::Html };
+            let (masker, anchors, highlighted) = Default::default();
+            Arc::new(Self { masker, target, anchors, highlighted })
+        })
+    }
+
+    fn may_highlight(&self, code: &str) -> bool {
+        self.highlighted.fetch_add(code.len(), Ordering::Relaxed) < HIGHLIGHTED_BYTES
+    }
+}
+
+pub fn install(environment: &mut Environment<'static>) {
+    environment.set_auto_escape_callback(|name| match name.ends_with(".md") {
+        true => AutoEscape::Custom("markdown".into()),
+        false => AutoEscape::Html,
+    });
+    environment.set_formatter(format);
+    environment.add_filter("id", id);
+    environment.add_filter("href", href);
+    environment.add_filter("link", link);
+    environment.add_filter("prose", prose);
+    environment.add_filter("html_lines", html_lines);
+    environment.add_filter("code", |text: &str| safe(markdown::code_span(text)));
+    environment.add_filter("fence", fence);
+    environment.add_filter("ticked", ticked);
+    environment.add_filter("diff_fence", diff_fence);
+    environment.add_filter("prefix", prefix);
+}
+
+fn safe(markup: String) -> Value {
+    Value::from_safe_string(markup)
+}
+
+fn format(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Result<(), Error> {
+    let is_raw = value.is_safe() || value.is_number();
+    let written = match (value.as_str(), state.auto_escape()) {
+        _ if value.is_none() || value.is_undefined() => Ok(()),
+        (_, escape) if is_raw || *escape == AutoEscape::None => write!(out, "{value}"),
+        (Some(text), AutoEscape::Html) => out.write_str(&html::escape(text)),
+        _ => out.write_str(&escaped(state, &value.to_string())),
+    };
+    Ok(written?)
+}
+
+fn escaped(state: &State<'_, '_>, text: &str) -> String {
+    match Setting::of(state).target {
+        Target::Html => html::escape(text),
+        Target::Markdown(flavor) => markdown::escape(text, flavor),
+    }
+}
+
+fn id(state: &State<'_, '_>, anchor: &str) -> Value {
+    Setting::of(state).anchors.own.get(anchor).cloned().map_or(Value::from(()), safe)
+}
+
+fn href(state: &State<'_, '_>, anchor: Option<&str>) -> Value {
+    let setting = Setting::of(state);
+    let target = anchor.and_then(|anchor| setting.anchors.target(anchor));
+    target.map_or(Value::from(()), |id| safe(format!("#{id}")))
+}
+
+fn link(state: &State<'_, '_>, link: &Value) -> Result<Value, Error> {
+    let text = escaped(state, &link.get_attr("text")?.to_string());
+    let href = href(state, link.get_attr("anchor")?.as_str());
+    Ok(safe(match (href.as_str(), Setting::of(state).target) {
+        (None, _) => text,
+        (Some(href), Target::Html) => format!("<a href=\"{href}\">{text}</a>"),
+        (Some(href), Target::Markdown(_)) => format!("[{text}]({href})"),
+    }))
+}
+
+/// In Markdown, `label` starts the first paragraph in bold.
+fn prose(state: &State<'_, '_>, text: &str, label: Option<&str>) -> Value {
+    let setting = Setting::of(state);
+    safe(match setting.target {
+        Target::Html => html::prose(text, &setting.masker, |code| setting.may_highlight(code)),
+        Target::Markdown(flavor) => markdown::prose(text, &setting.masker, label, flavor),
+    })
+}
+
+fn html_lines(state: &State<'_, '_>, listing: &Value) -> Result<Vec<Value>, Error> {
+    let (text, language) = (listing.get_attr("text")?, listing.get_attr("language")?);
+    let text = text.as_str().unwrap_or_default();
+    let is_code = listing.get_attr("style")?.as_str() == Some("code");
+    let language = language.as_str().filter(|_| is_code && Setting::of(state).may_highlight(text));
+    let colour = |colour: Value| {
+        let number = |name| colour.get_attr(name).ok()?.as_usize();
+        let style = colour.get_attr("style").ok()?.to_string();
+        Some(Colour { start: number("start")?, end: number("end")?, style })
+    };
+    let colours: Vec<Colour> =
+        listing.get_attr("colours")?.try_iter()?.filter_map(colour).collect();
+    let first_line = listing.get_attr("first_line")?.as_usize();
+    Ok(html::lines(text, language, &colours, first_line).into_iter().map(safe).collect())
+}
+
+/// Text in which only `code between backticks` has a meaning.
+fn ticked(state: &State<'_, '_>, text: &str) -> Value {
+    let (mut out, mut rest) = (String::new(), text);
+    while let Some((words, more)) = rest.split_once('`')
+        && let Some((code, after)) = more.split_once('`')
+        && !code.is_empty()
+        && !after.starts_with('`')
+    {
+        out += &escaped(state, words);
+        match Setting::of(state).target {
+            Target::Html => out += &format!("<code>{}</code>", html::escape(code)),
+            Target::Markdown(_) => markdown::push_inline(&mut out, &markdown::code_span(code)),
+        }
+        rest = after;
+    }
+    safe(out + &escaped(state, rest))
+}
+
+fn fence(text: &str, language: Option<&str>, first_line: Option<usize>) -> Value {
+    let numbered = first_line.map(|first| {
+        let line = |(line, number)| format!("{number:>3}  {line}").trim_end().to_owned();
+        text.split('\n').zip(first..).map(line).collect::<Vec<_>>().join("\n")
+    });
+    safe(markdown::fence(numbered.as_deref().unwrap_or(text), language.unwrap_or("text")))
+}
+
+fn diff_fence(lines: &Value) -> Result<Value, Error> {
+    let mut diff = Vec::new();
+    for line in lines.try_iter()? {
+        let text: String = line.get_attr("pieces")?.try_iter()?.map(|p| p.to_string()).collect();
+        diff.push(match line.get_attr("mark")?.as_str() {
+            Some("added") => format!("+{text}"),
+            Some("removed") => format!("-{text}"),
+            Some("gap") if text.is_empty() => "@@".to_owned(),
+            Some("gap") => format!("@@ {text} @@"),
+            _ => format!(" {text}"),
+        });
+    }
+    Ok(safe(markdown::fence(&diff.join("\n"), "diff")))
+}
+
+fn prefix(state: &State<'_, '_>, markup: &Value, prefix: &str) -> Value {
+    let text = markup.to_string();
+    let text = if markup.is_safe() { text } else { escaped(state, &text) };
+    safe(markdown::prefixed(&text, prefix, prefix))
+}

@@ -1,0 +1,162 @@
+//! The templates: those in the binary, and an author's replacements.
+
+pub mod anchors;
+pub mod document;
+pub mod filters;
+pub mod pieces;
+
+use std::fmt;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::{Serde, merge_maps};
+use minijinja::{Environment, ErrorKind, Value};
+use serde::Serialize;
+
+use self::anchors::Anchors;
+use super::Target;
+use crate::text::printable;
+
+/// Enough for the largest recording, and little enough to stop a loop that never ends.
+const FUEL: u64 = 500_000_000;
+
+macro_rules! embedded {
+    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../../templates/", $name)))),+] };
+}
+
+/// Each template's name and text.
+pub const DEFAULTS: &[(&str, &str)] = embedded![
+    "html/block.html",
+    "html/changes.html",
+    "html/chart.html",
+    "html/entries.html",
+    "html/flaws.html",
+    "html/message.html",
+    "html/page.html",
+    "html/piece.html",
+    "html/recording.html",
+    "html/request.html",
+    "html/script.js",
+    "html/step.html",
+    "html/style.css",
+    "html/tools.html",
+    "html/verdict.html",
+    "markdown/block.md",
+    "markdown/changes.md",
+    "markdown/chart.md",
+    "markdown/entries.md",
+    "markdown/flaws.md",
+    "markdown/message.md",
+    "markdown/piece.md",
+    "markdown/recording.md",
+    "markdown/request.md",
+    "markdown/step.md",
+    "markdown/tools.md",
+    "markdown/verdict.md",
+    "site/bar.html",
+    "site/contents.html",
+    "site/contents.md",
+    "site/lesson.css",
+    "site/mdbook.css",
+    "site/pager.html",
+    "site/pager.md",
+    "site/search.js",
+    "site/site.css",
+];
+
+/// A template compiles on its first use, so share one theme among pages.
+pub struct Theme {
+    environment: Environment<'static>,
+    overrides: Arc<HashMap<String, String>>,
+    /// The author's, which follows ours.
+    pub(super) css: String,
+}
+
+/// A mistake in an author's template.
+#[derive(Debug)]
+pub struct Error(minijinja::Error);
+
+impl Default for Theme {
+    fn default() -> Self {
+        Self::unchecked(HashMap::default(), String::new())
+    }
+}
+
+impl Theme {
+    /// `overrides` are names and texts. One that replaces no default is there to be included.
+    pub fn new(overrides: Vec<(String, String)>, css: String) -> Result<Self, Error> {
+        let is_template = |name: &&String| name.ends_with(".html") || name.ends_with(".md");
+        let names: Vec<String> =
+            overrides.iter().map(|o| &o.0).filter(is_template).cloned().collect();
+        let theme = Self::unchecked(overrides.into_iter().collect(), css);
+        for name in names {
+            theme.environment.get_template(&name)?;
+        }
+        Ok(theme)
+    }
+
+    fn unchecked(overrides: HashMap<String, String>, css: String) -> Self {
+        let overrides = Arc::new(overrides);
+        let mut environment = Environment::new();
+        let mut syntax = SyntaxConfig::builder();
+        syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
+        environment.set_syntax(syntax.build().unwrap_or_default());
+        environment.set_fuel((!overrides.is_empty()).then_some(FUEL));
+        environment.set_auto_reload(false);
+        let sources = Arc::clone(&overrides);
+        environment.set_loader(move |name| Ok(source(&sources, name).map(str::to_owned)));
+        filters::install(&mut environment);
+        Self { environment, overrides, css }
+    }
+
+    /// A default or its replacement, as it was written.
+    pub fn source(&self, name: &str) -> &str {
+        source(&self.overrides, name).unwrap_or_default()
+    }
+
+    pub fn render(
+        &self,
+        name: &str,
+        target: Target,
+        context: &impl Serialize,
+    ) -> Result<String, Error> {
+        let setting = filters::Setting::context(target, Anchors::default(), Default::default());
+        self.render_value(name, merge_maps([Value::from(Serde(context)), setting]))
+    }
+
+    pub(super) fn render_value(&self, name: &str, context: Value) -> Result<String, Error> {
+        Ok(self.environment.get_template(name)?.render(context)?)
+    }
+}
+
+fn source<'a>(overrides: &'a HashMap<String, String>, name: &str) -> Option<&'a str> {
+    let default = || DEFAULTS.iter().find(|(known, _)| *known == name).map(|(_, text)| *text);
+    overrides.get(name).map(String::as_str).or_else(default)
+}
+
+impl From<minijinja::Error> for Error {
+    fn from(error: minijinja::Error) -> Self {
+        Self(error)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    /// Names the template at fault, and not those that included it.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut error = &self.0;
+        while let Some(cause) = std::error::Error::source(error).and_then(|e| e.downcast_ref()) {
+            error = cause;
+        }
+        if let (Some(name), Some(line)) = (error.name(), error.line()) {
+            write!(formatter, "template {}, line {line}: ", printable(name))?;
+        }
+        match (error.kind(), error.detail()) {
+            (ErrorKind::OutOfFuel, _) => write!(formatter, "it runs for too long"),
+            (kind, Some(detail)) => write!(formatter, "{kind}: {}", printable(detail)),
+            (kind, None) => write!(formatter, "{kind}"),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Differences by line, and by word within the lines that changed.
+//!
+//! Work is bounded by size and never by a clock, so that the same input gives the same page.
+
+use serde::Serialize;
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, diff_ratio, group_diff_ops};
+
+use crate::render::view::figures::amount;
+use crate::text::ansi::plain;
+use crate::text::shorten;
+
+const CONTEXT_LINES: usize = 3;
+/// Past these, a stretch counts as replaced whole.
+const MOST_LINES_COMPARED: usize = 3000;
+const MOST_WORDS_COMPARED: usize = 800;
+const LONGEST_LINE: usize = 4000;
+/// Lines that have less than this in common are clearer with no word marked.
+const LEAST_LIKENESS: f32 = 0.5;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DiffLine {
+    pub mark: Mark,
+    /// The line in pieces. Those at odd indexes are the words that changed.
+    pub pieces: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    Same,
+    Removed,
+    Added,
+    /// Stands for lines that are not shown, and says so.
+    Gap,
+}
+
+impl DiffLine {
+    fn whole(mark: Mark, text: &str) -> Self {
+        Self { mark, pieces: vec![shorten(text, LONGEST_LINE).into_owned()] }
+    }
+
+    pub fn gap(text: &str) -> Self {
+        Self::whole(Mark::Gap, text)
+    }
+}
+
+/// A run of more than `longest_run` removed or added lines keeps its head and tail.
+pub fn lines(old: &str, new: &str, longest_run: usize) -> Vec<DiffLine> {
+    let (old, new) = (plain(old), plain(new));
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let unchanged = |lines: usize| DiffLine::gap(&amount(lines as u64, "unchanged line"));
+    let mut shown = Vec::new();
+    let mut reached = 0;
+    for operation in group_diff_ops(operations(&old, &new), CONTEXT_LINES).iter().flatten() {
+        let (tag, before, after) = operation.as_tag_tuple();
+        if tag == DiffTag::Equal && before.start > reached {
+            shown.push(unchanged(before.start - reached));
+        }
+        reached = reached.max(before.end);
+        let (before, after) = (&old[before], &new[after]);
+        if tag == DiffTag::Equal {
+            shown.extend(before.iter().map(|line| DiffLine::whole(Mark::Same, line)));
+        } else if let Some(marked) = by_word(before, after) {
+            shown.extend(marked);
+        } else {
+            shown.extend(run(Mark::Removed, before, longest_run));
+            shown.extend(run(Mark::Added, after, longest_run));
+        }
+    }
+    if reached < old.len() {
+        shown.push(unchanged(old.len() - reached));
+    }
+    shown
+}
+
+fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let ends = old[head..].iter().rev().zip(new[head..].iter().rev());
+    let tail = ends.take_while(|(a, b)| a == b).count();
+    let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
+    if old_len + new_len <= MOST_LINES_COMPARED {
+        return capture_diff_slices(Algorithm::Myers, old, new);
+    }
+    vec![
+        DiffOp::Equal { old_index: 0, new_index: 0, len: head },
+        DiffOp::Replace { old_index: head, old_len, new_index: head, new_len },
+        DiffOp::Equal { old_index: head + old_len, new_index: head + new_len, len: tail },
+    ]
+}
+
+fn run(mark: Mark, lines: &[&str], longest: usize) -> Vec<DiffLine> {
+    let whole = |line: &&str| DiffLine::whole(mark, line);
+    if lines.len() <= longest + 1 {
+        return lines.iter().map(whole).collect();
+    }
+    let (head, tail) = (&lines[..longest - longest / 4], &lines[lines.len() - longest / 4..]);
+    let noun = if mark == Mark::Added { "more added line" } else { "more removed line" };
+    let gap = DiffLine::gap(&amount((lines.len() - longest) as u64, noun));
+    head.iter().map(whole).chain([gap]).chain(tail.iter().map(whole)).collect()
+}
+
+fn by_word(old: &[&str], new: &[&str]) -> Option<Vec<DiffLine>> {
+    let (old, new) = (words(old)?, words(new)?);
+    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+    if diff_ratio(&operations, old.len(), new.len()) < LEAST_LIKENESS {
+        return None;
+    }
+    let (mut removed, mut added) = (vec![false; old.len()], vec![false; new.len()]);
+    for operation in operations.iter().filter(|operation| operation.tag() != DiffTag::Equal) {
+        removed[operation.old_range()].fill(true);
+        added[operation.new_range()].fill(true);
+    }
+    let mut lines = marked(Mark::Removed, &old, &removed);
+    lines.extend(marked(Mark::Added, &new, &added));
+    Some(lines)
+}
+
+/// Words, single other characters, and a line break after each line.
+fn words<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
+    let mut words = Vec::new();
+    for line in lines {
+        let mut rest = Some(*line).filter(|line| line.len() <= LONGEST_LINE)?;
+        while let Some(first) = rest.chars().next() {
+            let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+            let (word, after) = rest.split_at(word.max(first.len_utf8()));
+            words.push(word);
+            rest = after;
+        }
+        words.push("\n");
+        if words.len() > MOST_WORDS_COMPARED {
+            return None;
+        }
+    }
+    Some(words).filter(|words| !words.is_empty())
+}
+
+fn marked(mark: Mark, words: &[&str], changed: &[bool]) -> Vec<DiffLine> {
+    let mut lines = Vec::new();
+    let (mut pieces, mut piece) = (Vec::new(), String::new());
+    for (index, &word) in words.iter().enumerate() {
+        let in_change = pieces.len() % 2 == 1;
+        if word == "\n" {
+            pieces.push(std::mem::take(&mut piece));
+            lines.push(DiffLine { mark, pieces: std::mem::take(&mut pieces) });
+            continue;
+        }
+        // A lone space between two changed words joins them.
+        let joins = in_change && word == " " && changed[index + 1];
+        if changed[index] != in_change && !joins {
+            pieces.push(std::mem::take(&mut piece));
+        }
+        piece.push_str(word);
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(old: &str, new: &str) -> Vec<String> {
+        let draw = |line: DiffLine| format!("{:?} {}", line.mark, line.pieces.join("|"));
+        lines(old, new, 8).into_iter().map(draw).collect()
+    }
+
+    #[test]
+    fn marks_the_words_that_changed() {
+        let wanted = ["Removed if total > |limit|:", "Added if total >|= max|:"];
+        assert_eq!(drawn("if total > limit:", "if total >= max:"), wanted);
+    }
+
+    #[test]
+    fn unlike_lines_get_no_word_marks() {
+        assert_eq!(drawn("a+b+c", "x = y"), ["Removed a+b+c", "Added x = y"]);
+    }
+
+    #[test]
+    fn counts_what_it_leaves_out() {
+        let file = |changed: &str| format!("{0}{changed}\n{0}", "same\n".repeat(10));
+        let lines = drawn(&file("old"), &file("new"));
+        assert_eq!([&lines[0], &lines[9]], ["Gap 7 unchanged lines"; 2]);
+        assert_eq!(drawn("", &"new\n".repeat(5000))[6], "Gap 4,992 more added lines");
+    }
+}

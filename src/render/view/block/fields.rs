@@ -1,0 +1,86 @@
+//! JSON as rows that a person can read.
+
+use serde::Serialize;
+
+use super::Block;
+use crate::input::json::{Node, Value, write};
+use crate::render::view::block;
+use crate::render::view::figures::name;
+use crate::text::ansi::plain;
+
+/// Past these, rows are harder to read than the JSON itself.
+const MOST_ROWS: usize = 150;
+const DEEPEST: usize = 3;
+const LONGEST_VALUE: usize = 300;
+
+/// A name with either a short `value` or `blocks`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Row {
+    pub name: String,
+    pub value: Option<String>,
+    pub blocks: Vec<Block>,
+}
+
+pub fn blocks(node: &Node) -> Vec<Block> {
+    if is_empty(node) || values_in(node) > MOST_ROWS { as_json(node) } else { table(node, 1) }
+}
+
+fn as_json(node: &Node) -> Vec<Block> {
+    block::code(&write::pretty(node), Some("json"), None)
+}
+
+fn is_empty(node: &Node) -> bool {
+    children(node).next().is_none()
+}
+
+fn children(node: &Node) -> impl Iterator<Item = &Node> {
+    node.items().iter().chain(node.members().iter().map(|member| &member.value))
+}
+
+fn values_in(node: &Node) -> usize {
+    children(node).map(|child| 1 + values_in(child)).sum()
+}
+
+fn table(node: &Node, depth: usize) -> Vec<Block> {
+    let items = node.items().iter().zip(1..).map(|(item, n)| row(n.to_string(), item, depth));
+    let members = node.members().iter().map(|m| row(name(&m.key), &m.value, depth));
+    vec![Block::Fields { rows: items.chain(members).collect() }]
+}
+
+fn row(name: String, node: &Node, depth: usize) -> Row {
+    let is_short = |text: &str| text.len() <= LONGEST_VALUE && !text.contains(['\n', '\r']);
+    let inline = match &node.value {
+        Value::String(text) if text.trim().is_empty() => Some(write::quoted(text)),
+        Value::String(text) => Some(text.to_string()),
+        Value::Object(members) if !members.is_empty() => None,
+        _ => children(node).all(is_empty).then(|| write::spaced(node)),
+    };
+    if let Some(value) = inline.filter(|text| is_short(text)) {
+        return Row { name, value: Some(plain(&value).into()), blocks: Vec::new() };
+    }
+    let blocks = match node.as_str() {
+        Some(text) => match language_of(text) {
+            Some(language) => block::code(text, Some(language), None),
+            None => block::output(text, "text"),
+        },
+        None if depth < DEEPEST && !is_empty(node) => table(node, depth + 1),
+        None => as_json(node),
+    };
+    Row { name, value: None, blocks }
+}
+
+/// A guess from how a text's first lines start, made only where they are unmistakable.
+fn language_of(text: &str) -> Option<&'static str> {
+    text.lines().take(5).find_map(|line| {
+        let (first_word, rest) = line.split_once(' ')?;
+        match first_word {
+            "import" if rest.contains(" from \"") || rest.contains(" from '") => Some("js"),
+            "const" | "export" | "function" if rest.ends_with([';', '{']) => Some("js"),
+            "import" if !rest.contains([';', '"', '(']) => Some("py"),
+            "from" if rest.contains(" import ") => Some("py"),
+            "def" | "class" if rest.ends_with(':') => Some("py"),
+            "SELECT" | "WITH" | "INSERT" | "CREATE" => Some("sql"),
+            _ => None,
+        }
+    })
+}

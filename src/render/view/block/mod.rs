@@ -1,0 +1,196 @@
+//! Content, by what it is.
+
+pub mod diff;
+pub mod fields;
+pub mod numbered;
+pub mod tool_call;
+
+use serde::Serialize;
+
+use super::figures::{amount, name, size};
+use super::{DiffLine, Row, plain};
+use crate::input::json;
+use crate::model::{Media, MediaKind, Part};
+use crate::text::ansi::{self, Colour};
+
+/// A longer text is shown as its head and its tail.
+const WHOLE_TEXT_BYTES: usize = 200_000;
+const END_BYTES: usize = 20_000;
+const IMAGE_BYTES: usize = 5_000_000;
+const IMAGE_TYPES: [&str; 6] = ["png", "jpeg", "jpg", "gif", "webp", "avif"];
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Block {
+    /// Untrusted Markdown.
+    Prose {
+        text: String,
+    },
+    Listing(Listing),
+    Diff {
+        path: String,
+        caption: String,
+        applied: bool,
+        lines: Vec<DiffLine>,
+    },
+    Plan {
+        items: Vec<PlanItem>,
+    },
+    Fields {
+        rows: Vec<Row>,
+    },
+    /// `source` is a `data:` URL.
+    Image {
+        source: String,
+        description: String,
+    },
+    /// Our words, and not the recording's.
+    Remark {
+        text: String,
+    },
+}
+
+/// Preformatted text.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Listing {
+    /// `text`, `code`, `command` or `terminal`.
+    pub style: &'static str,
+    pub text: String,
+    /// A language's name or a file extension.
+    pub language: Option<String>,
+    /// The number of the first line, if the tool numbered them.
+    pub first_line: Option<usize>,
+    pub colours: Vec<Colour>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlanItem {
+    pub text: String,
+    /// `done`, `active` or `pending`.
+    pub status: &'static str,
+}
+
+impl Block {
+    /// For output that turns out to be a model's words.
+    pub(super) fn read_as_prose(&mut self) {
+        if let Self::Listing(Listing { style: "text", text, .. }) = self {
+            *self = Self::Prose { text: std::mem::take(text) };
+        }
+    }
+}
+
+pub fn remark(text: impl Into<String>) -> Block {
+    Block::Remark { text: text.into() }
+}
+
+pub fn prose(text: &str) -> Vec<Block> {
+    clipped(text.trim_end(), |text, _| Block::Prose { text: plain(text).into() })
+}
+
+/// What a tool printed, as a terminal would have drawn it.
+pub fn output(text: &str, style: &'static str) -> Vec<Block> {
+    clipped(text, |text, _| {
+        let (mut text, mut colours) = ansi::screen(text);
+        text.truncate(text.trim_end().len());
+        colours.retain_mut(|colour| {
+            colour.end = colour.end.min(text.len());
+            colour.start < colour.end
+        });
+        Block::Listing(Listing { style, text, colours, ..Listing::default() })
+    })
+}
+
+pub fn code(text: &str, language: Option<&str>, first_line: Option<usize>) -> Vec<Block> {
+    listing("code", text, language, first_line)
+}
+
+pub fn command(script: &str) -> Vec<Block> {
+    listing("command", script, Some("sh"), None)
+}
+
+fn listing(
+    style: &'static str,
+    text: &str,
+    language: Option<&str>,
+    first_line: Option<usize>,
+) -> Vec<Block> {
+    clipped(text, |text, skipped_lines| {
+        Block::Listing(Listing {
+            style,
+            text: plain(text).trim_end_matches('\n').to_owned(),
+            language: language.map(str::to_owned),
+            first_line: first_line.map(|first| first + skipped_lines),
+            colours: Vec::new(),
+        })
+    })
+}
+
+/// A result's text: rows if it is JSON, and else as it was printed.
+pub fn result_text(text: &str) -> Vec<Block> {
+    json_rows(text).unwrap_or_else(|| output(text, "text"))
+}
+
+/// `None` unless the whole text is a JSON object or array.
+pub fn json_rows(text: &str) -> Option<Vec<Block>> {
+    let is_container = !is_too_long(text) && text.trim_start().starts_with(['{', '[']);
+    Some(fields::blocks(&is_container.then(|| json::parse(text.trim()).ok())??))
+}
+
+/// Images, attachments and parts of unknown kinds.
+pub fn attachment(part: &Part) -> Vec<Block> {
+    match part {
+        Part::Media(media) => vec![media_block(media)],
+        Part::Opaque(node) => fields::blocks(node),
+        _ => Vec::new(),
+    }
+}
+
+fn media_block(media: &Media) -> Block {
+    let kind = match media.kind {
+        MediaKind::Image => "Image",
+        MediaKind::Audio => "Audio",
+        MediaKind::File => "File",
+    };
+    let Some(embedded) = media.source.strip_prefix("data:") else {
+        return match name(&media.source) {
+            place if place.is_empty() => remark(format!("{kind}, not in the recording")),
+            place => remark(format!("{kind}, not in the recording: {place}")),
+        };
+    };
+    let (media_type, data) = embedded.split_once(";base64,").unwrap_or(("", embedded));
+    let bytes = data.len() / 4 * 3;
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let is_picture = media_type.strip_prefix("image/").is_some_and(|t| IMAGE_TYPES.contains(&t));
+    let description = format!("{kind} in the recording, {}", size(bytes));
+    if is_picture && (1..=IMAGE_BYTES).contains(&bytes) && data.bytes().all(is_base64) {
+        Block::Image { source: media.source.to_string(), description }
+    } else {
+        remark(format!("{description}, not shown"))
+    }
+}
+
+pub fn is_too_long(text: &str) -> bool {
+    text.len() > WHOLE_TEXT_BYTES
+}
+
+/// `make` also gets the number of lines that come before its text.
+fn clipped(text: &str, make: impl Fn(&str, usize) -> Block) -> Vec<Block> {
+    if text.trim().is_empty() {
+        return Vec::new();
+    }
+    if !is_too_long(text) {
+        return vec![make(text, 0)];
+    }
+    let head = &text[..text.floor_char_boundary(END_BYTES)];
+    let head = head.rsplit_once('\n').map_or(head, |(whole_lines, _)| whole_lines);
+    let tail = &text[text.ceil_char_boundary(text.len() - END_BYTES)..];
+    let tail = tail.split_once('\n').filter(|(_, rest)| !rest.is_empty()).map_or(tail, |s| s.1);
+    let breaks = |text: &str| bytecount::count(text.as_bytes(), b'\n');
+    let middle = &text[head.len()..text.len() - tail.len()];
+    let left_out = match breaks(middle).saturating_sub(1) {
+        0 => size(middle.len()),
+        lines => format!("{} ({})", amount(lines as u64, "line"), size(middle.len())),
+    };
+    let between = remark(format!("{left_out} left out"));
+    vec![make(head, 0), between, make(tail, breaks(head) + breaks(middle))]
+}

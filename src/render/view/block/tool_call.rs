@@ -1,0 +1,221 @@
+//! Shows a call and its result for what they are: a diff, a terminal, a checklist or a file.
+
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::diff::{self, DiffLine};
+use super::numbered::Numbered;
+use super::{Block, PlanItem, fields, remark};
+use crate::analysis::{Action, Change, FileEdit, Outcome, PlanStatus, Step, command_output};
+use crate::input::json::{self, Member, Node, Value};
+use crate::model::ToolResult;
+use crate::render::view::block;
+use crate::render::view::figures::{name, path_end, preview};
+
+const LONGEST_RUN: usize = 400;
+
+/// Each file as the model last saw or wrote it, so that writing it whole can be shown as a diff.
+#[derive(Default)]
+pub struct Files(HashMap<String, Version>);
+
+struct Version {
+    text: String,
+    /// "step 3 read".
+    source: String,
+}
+
+impl Files {
+    /// The blocks of the call, and of the result.
+    pub fn blocks(&mut self, step: &Step) -> (Vec<Block>, Vec<Block>) {
+        let mut call = match &step.action {
+            Action::Edit(edits) => edits.iter().flat_map(|edit| self.edit(edit, step)).collect(),
+            Action::Command(script) => block::command(script),
+            Action::Plan(items) => {
+                vec![Block::Plan { items: items.iter().map(plan_item).collect() }]
+            }
+            Action::Read(_) | Action::Other => Vec::new(),
+        };
+        call.splice(0..0, other_arguments(step));
+        self.note_changes(step);
+        (call, step.result.as_ref().map(|result| self.result(result, step)).unwrap_or_default())
+    }
+
+    fn edit(&self, edit: &FileEdit, step: &Step) -> Vec<Block> {
+        let diff = |caption: &str, lines| Block::Diff {
+            path: name(&edit.path),
+            caption: caption.to_owned(),
+            applied: step.outcome == Outcome::Ok && step.changes_files(),
+            lines,
+        };
+        match (&edit.change, self.0.get(key(&edit.path))) {
+            (Change::Replace(hunks), _) => {
+                let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, LONGEST_RUN));
+                vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
+            }
+            (Change::Write(text), Some(known)) => {
+                let caption = format!("written whole, compared with what {}", known.source);
+                vec![diff(&caption, diff::lines(&known.text, text, LONGEST_RUN))]
+            }
+            (Change::Write(text), None) => {
+                let mut blocks = block::code(text, extension(&edit.path), None);
+                blocks.insert(0, diff("written whole", Vec::new()));
+                blocks
+            }
+            (Change::Delete, _) => vec![diff("deleted", Vec::new())],
+            (Change::Unknown, _) => vec![diff("", Vec::new())],
+        }
+    }
+
+    fn note_changes(&mut self, step: &Step) {
+        if !step.changes_files() {
+            return;
+        }
+        if step.changed_unnamed {
+            self.0.clear();
+        }
+        for path in &step.changed {
+            self.0.remove(key(path));
+        }
+        let (Action::Edit(edits), Outcome::Ok) = (&step.action, step.outcome) else { return };
+        for edit in edits {
+            if let Change::Write(text) = &edit.change {
+                self.remember(&edit.path, text, format!("step {} wrote", step.number));
+            }
+        }
+    }
+
+    fn remember(&mut self, path: &str, text: &str, source: String) {
+        if !block::is_too_long(text) {
+            self.0.insert(key(path).to_owned(), Version { text: text.to_owned(), source });
+        }
+    }
+
+    fn result(&mut self, result: &ToolResult, step: &Step) -> Vec<Block> {
+        let text = result.text();
+        let output = command_output(&text);
+        let mut blocks = match &step.action {
+            Action::Read(path) if step.outcome == Outcome::Ok => self.file(path, &text, step),
+            Action::Edit(_) if output.exit_code.is_some() => block::output(&output.text, "text"),
+            // A refusal or an error report in JSON is not something that a command printed.
+            _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
+                block::result_text(&text)
+            }
+            // JSON that has an `output` and no exit code may be just what the command printed.
+            Action::Command(_) if output.exit_code.is_none() && says_more(&text, &output.text) => {
+                block::result_text(&text)
+            }
+            Action::Command(_) => terminal(&output.text, output.exit_code),
+            _ if step.tests.is_some() && !output.text.starts_with('{') => {
+                terminal(&output.text, output.exit_code)
+            }
+            _ => block::result_text(&text),
+        };
+        blocks.extend(result.content.iter().flat_map(block::attachment));
+        if blocks.is_empty() {
+            blocks.push(remark("No output"));
+        }
+        blocks
+    }
+
+    fn file(&mut self, path: &str, text: &str, step: &Step) -> Vec<Block> {
+        let language = extension(path);
+        let numbered = Numbered::find(text);
+        if numbered.is_none() && text.starts_with("{\"") && language != Some("json") {
+            return block::result_text(text);
+        }
+        let is_whole = step.arguments.as_ref().is_some_and(|arguments| {
+            arguments.members().iter().all(|m| m.value.as_str().is_some() || m.value.is_null())
+        });
+        if is_whole && numbered.as_ref().is_none_or(|numbered| numbered.first <= 1) {
+            let content = numbered.as_ref().map_or(text, |numbered| &numbered.code);
+            self.remember(path, content, format!("step {} read", step.number));
+        }
+        let Some(Numbered { before, first, code, after }) = numbered else {
+            return block::code(text, language, None);
+        };
+        let code = block::code(&code, language, Some(first));
+        [block::output(before, "text"), code, block::output(after.trim_start(), "text")].concat()
+    }
+}
+
+fn key(path: &str) -> &str {
+    path.strip_prefix("./").unwrap_or(path)
+}
+
+fn extension(path: &str) -> Option<&str> {
+    let path = Path::new(path);
+    let word = path.extension().or(path.file_name())?.to_str()?;
+    (word.len() <= 12 && word.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(word)
+}
+
+/// Whether a JSON result holds words that its unwrapped output does not.
+fn says_more(result: &str, output: &str) -> bool {
+    let Some(node) = (result != output).then(|| json::parse(result).ok()).flatten() else {
+        return false;
+    };
+    let texts = node.members().iter().filter_map(|member| member.value.as_str());
+    let nested = node.members().iter().any(|m| m.value.is_object() || m.value.is_array());
+    nested || texts.map(str::len).sum::<usize>() > output.len()
+}
+
+fn terminal(text: &str, exit_code: Option<i64>) -> Vec<Block> {
+    let mut blocks = block::output(text, "terminal");
+    blocks.extend(exit_code.map(|code| remark(format!("Exit code {code}"))));
+    blocks
+}
+
+fn plan_item(item: &crate::analysis::PlanItem) -> PlanItem {
+    let status = match item.status {
+        PlanStatus::Done => "done",
+        PlanStatus::InProgress => "active",
+        PlanStatus::Pending => "pending",
+    };
+    PlanItem { text: preview(&item.text, 1000), status }
+}
+
+/// The arguments that the step's own blocks and summary do not show.
+fn other_arguments(step: &Step) -> Vec<Block> {
+    let Some(arguments) = &step.arguments else {
+        return match step.action {
+            Action::Other => block::code(&step.call.arguments.text(), None, None),
+            _ => Vec::new(),
+        };
+    };
+    let (texts, shows_bulk) = shown(&step.action);
+    let is_other = |member: &&Member| match &member.value.value {
+        Value::Null => false,
+        Value::String(text) => {
+            !(texts.contains(text.as_str()) || shows_bulk && text.contains('\n'))
+        }
+        Value::Array(_) | Value::Object(_) => !shows_bulk,
+        Value::Bool(_) | Value::Number(_) => true,
+    };
+    let others = Node::from_members(arguments.members().iter().filter(is_other).cloned());
+    if others.members().is_empty() { Vec::new() } else { fields::blocks(&others) }
+}
+
+/// The texts that an action shows, and whether it stands for the lists and long texts too.
+fn shown(action: &Action) -> (HashSet<&str>, bool) {
+    let mut texts = HashSet::default();
+    let shows_bulk = match action {
+        Action::Other | Action::Read(_) => false,
+        Action::Command(_) | Action::Plan(_) => true,
+        Action::Edit(edits) => edits.iter().any(|edit| edit.change != Change::Unknown),
+    };
+    match action {
+        Action::Read(path) if path_end(path) != *path => {}
+        Action::Command(text) | Action::Read(text) => texts.extend([text.as_str()]),
+        Action::Edit(edits) => texts.extend(edits.iter().flat_map(|edit| {
+            let mut texts = vec![edit.path.as_str()];
+            match &edit.change {
+                Change::Replace(hunks) => texts.extend(hunks.iter().flat_map(|(a, b)| [&**a, b])),
+                Change::Write(text) => texts.push(text),
+                Change::Delete | Change::Unknown => {}
+            }
+            texts
+        })),
+        Action::Plan(_) | Action::Other => {}
+    }
+    (texts, shows_bulk)
+}

@@ -1,0 +1,72 @@
+//! One request in full, with its reply. Nothing here is cut.
+
+use crate::input::json::write;
+use crate::model::{self, Conversation, Message, MessageId, Part};
+use crate::privacy::Masked;
+use crate::render::view::figures::name;
+use crate::text::ansi::plain;
+
+#[derive(Debug)]
+pub struct Exchange {
+    /// Each a heading and its text.
+    pub sections: Vec<(String, String)>,
+}
+
+impl Exchange {
+    pub fn new(conversation: &Masked<Conversation>, request: &model::Request) -> Self {
+        let mut sections = Vec::new();
+        let model = conversation.model.iter().map(|model| format!("model: {model}"));
+        let settings =
+            request.settings.iter().map(|m| format!("{}: {}", m.key, write::spaced(&m.value)));
+        sections
+            .push(("Settings".to_owned(), model.chain(settings).collect::<Vec<_>>().join("\n")));
+        for tool in request.tools.iter() {
+            let schema = tool.parameters.as_ref().map(write::spaced);
+            let lines = tool.description.as_deref().into_iter().chain(schema.as_deref());
+            sections
+                .push((format!("Tool {}", name(&tool.name)), lines.collect::<Vec<_>>().join("\n")));
+        }
+        let changes = &request.changes;
+        let rewritten = changes.rewritten.iter().chain(&changes.reply_changed).map(|r| r.after);
+        let news: foldhash::HashMap<MessageId, &str> =
+            (changes.new.iter().map(|&id| (id, " · new")))
+                .chain(changes.restored.iter().map(|&id| (id, " · sent again")))
+                .chain(rewritten.map(|id| (id, " · rewritten")))
+                .collect();
+        for (id, number) in request.messages.iter().zip(1..) {
+            let message = &conversation[*id];
+            let answers = message.results().filter_map(|result| result.call_id.as_deref());
+            let who = [message.role.name()].into_iter().chain(answers).map(name);
+            let (who, news) = (who.collect::<Vec<_>>().join(" "), news.get(id).unwrap_or(&""));
+            sections.push((format!("Message {number} · {who}{news}"), content(message)));
+        }
+        if let Some(reply) = request.reply {
+            let reason = request.finish_reason.as_deref().map(|why| format!(" · {}", name(why)));
+            sections.push((
+                format!("Reply{}", reason.unwrap_or_default()),
+                content(&conversation[reply]),
+            ));
+        }
+        sections.retain(|(heading, text)| heading != "Settings" || !text.is_empty());
+        sections.iter_mut().for_each(|(_, text)| *text = plain(text).into());
+        Self { sections }
+    }
+}
+
+/// All that a message holds, as text.
+pub fn content(message: &Message) -> String {
+    parts_text(&message.parts)
+}
+
+fn parts_text(parts: &[Part]) -> String {
+    let text = |part: &Part| match part {
+        Part::Text(text) | Part::Refusal(text) => text.text.to_string(),
+        Part::Reasoning(text) => format!("(reasoning) {}", text.text),
+        Part::Media(media) if media.source.starts_with("data:") => "(embedded media)".to_owned(),
+        Part::Media(media) => format!("(media) {}", media.source),
+        Part::Call(call) => format!("{} {}", call.name, call.arguments.text()),
+        Part::Result(result) => parts_text(&result.content),
+        Part::Opaque(node) => write::spaced(node),
+    };
+    parts.iter().map(text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,281 @@
+//! A conversation in reading order.
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use super::block::{self, Block};
+use super::figures::{name, preview};
+use super::flaws::{Flaw, Flaws};
+use super::{Request, Step, Verdict};
+use crate::analysis::{Run, prompt_text};
+use crate::input::json::Span;
+use crate::model::{self, Conversation, Flag, MessageId, Part, Role, ToolResult};
+
+const PREVIEW_CHARACTERS: usize = 90;
+/// What the agent adds is folded when it is longer than this.
+const SHORT_BYTES: usize = 500;
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Entry {
+    Message(Message),
+    /// Calls that the model made at once.
+    Steps {
+        steps: Vec<Step>,
+    },
+    Request(Request),
+    Verdict(Verdict),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Message {
+    pub voice: Voice,
+    pub label: String,
+    /// The first words. Present when the message starts folded.
+    pub preview: Option<String>,
+    pub blocks: Vec<Block>,
+    pub flaws: Vec<Flaw>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Voice {
+    Instructions,
+    User,
+    /// The program around the model, writing in the user's role.
+    Agent,
+    Reasoning,
+    Model,
+    Answer,
+    /// A result that is no step's, or a message in a role that has no turn.
+    Other,
+}
+
+pub fn entries(
+    conversation: &Conversation,
+    run: &Run,
+    steps: Vec<Step>,
+    requests: Vec<Request>,
+    flaws: &mut Flaws,
+) -> Vec<Entry> {
+    let mut writer = Writer {
+        entries: Vec::new(),
+        steps: steps.into_iter(),
+        answered: (run.steps.iter())
+            .filter_map(|step| step.result_message.zip(step.result.as_ref().map(|r| r.span)))
+            .collect(),
+    };
+    let answers: HashMap<MessageId, &str> = run
+        .tasks
+        .iter()
+        .filter_map(|t| t.answer.as_ref())
+        .map(|(s, id)| (*id, s.as_str()))
+        .collect();
+    let mut requests = request_positions(conversation).into_iter().zip(requests).peekable();
+    let mut tasks = run.tasks.iter().zip(1..).peekable();
+    for (position, &id) in conversation.timeline.iter().enumerate() {
+        let message = &conversation[id];
+        while let Some((_, request)) = requests.next_if(|(before, _)| *before <= position) {
+            writer.entries.push(Entry::Request(request));
+        }
+        let start = writer.entries.len();
+        let injected = message.injected || run.injected.binary_search(&id).is_ok();
+        writer.message(id, message, injected, answers.get(&id).copied());
+        writer.mark(start, message, flaws);
+        while let Some((_, request)) =
+            requests.next_if(|(before, request)| *before == position + 1 && !request.replied)
+        {
+            writer.entries.push(Entry::Request(request));
+        }
+        if let Some((task, number)) = tasks.next_if(|(task, _)| task.timeline.end <= position + 1) {
+            writer.entries.push(Entry::Verdict(Verdict::new(conversation, run, task, number)));
+        }
+    }
+    let mut entries = writer.entries;
+    entries.extend(requests.map(|(_, request)| Entry::Request(request)));
+    for entry in &mut entries {
+        if let Entry::Request(request) = entry {
+            request.flaws = flaws.take([request.span]);
+        }
+    }
+    entries
+}
+
+/// For each request, the timeline position that it comes before.
+fn request_positions(conversation: &Conversation) -> Vec<usize> {
+    let position: HashMap<MessageId, usize> =
+        conversation.timeline.iter().copied().zip(0..).collect();
+    let mut reached = 0;
+    let place = |request: &model::Request| {
+        let after_news = request.changes.new.iter().filter_map(|id| position.get(id)).max();
+        let reply = request.reply.and_then(|id| position.get(&id).copied());
+        let before = reply.or(after_news.map(|last| last + 1)).unwrap_or(0).max(reached);
+        reached = before + usize::from(reply.is_some());
+        before
+    };
+    conversation.requests.iter().map(place).collect()
+}
+
+struct Writer {
+    entries: Vec<Entry>,
+    steps: std::vec::IntoIter<Step>,
+    /// The results that their steps show.
+    answered: HashSet<(MessageId, Span)>,
+}
+
+impl Writer {
+    fn message(
+        &mut self,
+        id: MessageId,
+        message: &model::Message,
+        injected: bool,
+        answer: Option<&str>,
+    ) {
+        let start = self.entries.len();
+        let last_call = message.parts.iter().rposition(|part| matches!(part, Part::Call(_)));
+        let answer_is_all = answer.is_some_and(|answer| answer == message.text());
+        let mut joins_group = false;
+        for (index, part) in message.parts.iter().enumerate() {
+            let in_answer = answer_is_all || answer.is_some() && Some(index) > last_call;
+            match part {
+                Part::Call(_) => self.step(joins_group),
+                Part::Result(result) if self.answered.contains(&(id, result.span)) => {}
+                Part::Result(result) => self.stray(result),
+                Part::Reasoning(text) => self.say(start, Voice::Reasoning, "Reasoning", &text.text),
+                Part::Text(_) | Part::Refusal(_) if in_answer => {}
+                Part::Text(text) if message.role == Role::User && !injected => {
+                    self.prompt(start, part, &text.text);
+                }
+                Part::Text(text) | Part::Refusal(text) => {
+                    let (voice, label) = speaker(message, injected);
+                    self.say(start, voice, &label, &text.text);
+                }
+                Part::Media(_) | Part::Opaque(_) => {
+                    let (voice, label) = speaker(message, injected);
+                    let preview = match part {
+                        Part::Opaque(node) => Some(opaque_preview(node)),
+                        _ => None,
+                    };
+                    self.add(start, voice, &label, preview, block::attachment(part));
+                }
+            }
+            joins_group = matches!(part, Part::Call(_));
+        }
+        if let Some(answer) = answer {
+            self.say(start, Voice::Answer, "Answer", answer);
+        }
+    }
+
+    fn step(&mut self, joins_group: bool) {
+        match self.entries.last_mut() {
+            Some(Entry::Steps { steps }) if joins_group => steps.extend(self.steps.next()),
+            _ => self.entries.extend(self.steps.next().map(|s| Entry::Steps { steps: vec![s] })),
+        }
+    }
+
+    fn stray(&mut self, result: &ToolResult) {
+        let text = result.text();
+        let mut blocks = block::result_text(&text);
+        blocks.extend(result.content.iter().flat_map(block::attachment));
+        let (label, preview) = match result.flag {
+            Some(Flag::Running) => ("Progress of a call", Some(preview(&text, PREVIEW_CHARACTERS))),
+            _ => ("Result that belongs to no step", None),
+        };
+        let (voice, label) = (Voice::Other, label.to_owned());
+        self.entries.push(Entry::Message(Message { voice, label, preview, blocks, flaws: vec![] }));
+    }
+
+    /// Parts a person's words from what the agent put around them.
+    fn prompt(&mut self, start: usize, part: &Part, text: &str) {
+        let typed =
+            prompt_text(&model::Message { parts: vec![part.clone()], ..Default::default() });
+        let (before, after) = text.split_once(&typed).unwrap_or_default();
+        self.say(start, Voice::Agent, ADDED, before);
+        self.say(start, Voice::User, "Task", &typed);
+        self.say(start, Voice::Agent, ADDED, after);
+    }
+
+    fn say(&mut self, start: usize, voice: Voice, label: &str, text: &str) {
+        let is_tagged = voice == Voice::Agent && text.trim_start().starts_with('<');
+        let folded = match voice {
+            Voice::Instructions | Voice::Reasoning => true,
+            Voice::Agent | Voice::Other => is_tagged || text.len() > SHORT_BYTES,
+            Voice::User | Voice::Model | Voice::Answer => false,
+        };
+        let opening = text.trim_start_matches(['#', ' ']);
+        let preview = folded.then(|| preview(opening, PREVIEW_CHARACTERS).replace("**", ""));
+        let is_screen = voice == Voice::Agent
+            && text.lines().take(8).any(|line| SCREENS.contains(&line.trim()));
+        let blocks = match is_tagged || is_screen {
+            // Markdown would lose its indentation.
+            true => block::output(text.trim(), "text"),
+            false => block::json_rows(text).unwrap_or_else(|| block::prose(text)),
+        };
+        self.add(start, voice, label, preview, blocks);
+    }
+
+    /// Parts of one message in one voice make one entry. The message's entries begin at `start`.
+    fn add(
+        &mut self,
+        start: usize,
+        voice: Voice,
+        label: &str,
+        preview: Option<String>,
+        blocks: Vec<Block>,
+    ) {
+        match self.entries[start..].last_mut() {
+            _ if blocks.is_empty() => {}
+            Some(Entry::Message(last))
+                if last.label == label && last.preview.is_some() == preview.is_some() =>
+            {
+                last.blocks.extend(blocks);
+            }
+            _ => {
+                let message =
+                    Message { voice, label: label.into(), preview, blocks, flaws: vec![] };
+                self.entries.push(Entry::Message(message));
+            }
+        }
+    }
+
+    /// Puts a message's remaining flaws on its last entry. With none, its request takes them.
+    fn mark(&mut self, start: usize, message: &model::Message, flaws: &mut Flaws) {
+        let marks = match self.entries[start..].last_mut() {
+            Some(Entry::Message(shown)) => Some(&mut shown.flaws),
+            Some(Entry::Steps { steps }) => steps.first_mut().map(|step| &mut step.flaws),
+            _ => None,
+        };
+        if let Some(marks) = marks {
+            marks.extend(flaws.take([message.span()]));
+        }
+    }
+}
+
+/// The headings under which an agent passes on what a terminal shows.
+const SCREENS: &[&str] = &["New Terminal Output:", "Current Terminal Screen:"];
+
+fn opaque_preview(node: &crate::input::json::Node) -> String {
+    match node.str("type").map_or_else(|| super::step::gist(node), |_| String::new()) {
+        gist if gist.is_empty() => "Content of an unknown kind".to_owned(),
+        gist => preview(&gist, PREVIEW_CHARACTERS),
+    }
+}
+
+const ADDED: &str = "Added by the agent, not typed by the user";
+
+fn speaker(message: &model::Message, injected: bool) -> (Voice, String) {
+    match &message.role {
+        Role::System | Role::Developer => (Voice::Instructions, "Instructions".into()),
+        Role::User if injected => (Voice::Agent, ADDED.into()),
+        Role::User => (Voice::User, "Task".into()),
+        Role::Assistant if injected => (Voice::Agent, "Added by the agent, not the model".into()),
+        Role::Assistant => (Voice::Model, "Model".into()),
+        role => (Voice::Other, capitalised(&name(role.name()))),
+    }
+}
+
+fn capitalised(words: &str) -> String {
+    let mut characters = words.chars();
+    let first = characters.next().map(|first| first.to_uppercase().chain(characters).collect());
+    first.unwrap_or_else(|| "Message".to_owned())
+}
