@@ -19,7 +19,6 @@ pub use read::input::{Input, Record};
 pub use write::{Conversion, Converted, convert, repair};
 
 use self::detect::{lists, unknown};
-use self::read::exchanges;
 use self::schema::Schema;
 use self::write::Job;
 use self::write::losses::Losses;
@@ -111,7 +110,7 @@ fn is_list_format(name: &str) -> bool {
 pub fn has_conversation_a_value(transcript: &Transcript, values: &[Node]) -> bool {
     let is_log =
         !transcript.format.is_some_and(|name| is_list_format(name) || name == atif::FORMAT.name)
-            || transcript.conversations.iter().any(exchanges::is_exchange);
+            || transcript.conversations.iter().any(|each| !each.requests.is_empty());
     let spans = transcript.conversations.iter().map(|conversation| conversation.span);
     !is_log && values.len() > 1 && spans.eq(values.iter().map(|value| value.span))
 }

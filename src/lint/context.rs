@@ -56,10 +56,14 @@ impl<'a> Context<'a> {
         let ids = move |id| conversation[id].calls().map(|call| &call.id);
         let is_rearranged = move |request: &&Request| {
             let changes = &request.changes;
-            !changes.dropped.is_empty()
+            let differs = !changes.dropped.is_empty()
+                || !changes.moved.is_empty()
                 || !changes.restored.is_empty()
                 || !request.messages.ends_with(&changes.new)
-                || changes.rewritten.iter().any(|edit| ids(edit.before).ne(ids(edit.after)))
+                || changes.rewritten.iter().any(|edit| ids(edit.before).ne(ids(edit.after)));
+            // Such a request is not the whole history, so it need not pair by itself.
+            let is_partial = request.stored > 0 || conversation.has_gap_in(request.span);
+            differs && !is_partial
         };
         conversation.requests.iter().filter(is_rearranged).map(move |request| {
             let pairing = pair(conversation, &request.messages);
@@ -81,7 +85,7 @@ impl<'a> Context<'a> {
     pub fn offered_to(&self, call: Placed<'a, Call>) -> &'a Toolset {
         let requests = &self.conversation.requests;
         let index = requests.partition_point(|request| request.span.end <= call.item.span.start);
-        let answered = requests.get(index).filter(|request| request.reply == Some(call.message));
+        let answered = requests.get(index).filter(|request| request.reply.contains(&call.message));
         answered.map_or(&self.conversation.tools, |request| &request.tools)
     }
 }

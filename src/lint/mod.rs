@@ -107,13 +107,19 @@ fn insist_on_cause(transcript: &Transcript, findings: &mut Vec<Finding>) {
 }
 
 /// Gives findings about the file's text the conversation that they stand in.
-fn place_in_conversations(conversations: &[Conversation], findings: &mut [Finding]) {
+fn place_in_conversations<'a>(conversations: &'a [Conversation], findings: &mut [Finding]) {
+    if findings.iter().all(|finding| finding.conversation.is_some()) {
+        return;
+    }
+    let numbered = |each: &'a Conversation| each.spans().map(|span| (span, each.number));
+    let mut spans: Vec<_> = conversations.iter().flat_map(numbered).collect();
+    spans.sort_unstable();
+    // A subagent's conversation lies inside the first, and damage between two of its requests.
+    let outer = conversations.first().map(|first| (first.span, first.number));
     for finding in findings.iter_mut().filter(|finding| finding.conversation.is_none()) {
-        // A subagent's conversation stands inside the first.
-        let after = conversations.partition_point(|each| each.span.start <= finding.span.start);
-        let mut holders = conversations[..after].last().into_iter().chain(conversations.first());
-        let holder = holders.find(|each| each.span.contains(finding.span));
-        finding.conversation = holder.map(|conversation| conversation.number);
+        let after = spans.partition_point(|(span, _)| span.start <= finding.span.start);
+        let mut holders = spans[..after].last().into_iter().chain(&outer);
+        finding.conversation = holders.find(|it| it.0.contains(finding.span)).map(|it| it.1);
     }
 }
 

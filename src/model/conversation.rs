@@ -61,9 +61,28 @@ impl Conversation {
         }
     }
 
+    /// True if an unreadable range touches `span`.
+    pub fn has_gap_in(&self, span: Span) -> bool {
+        let next = self.gaps.get(self.gaps.partition_point(|gap| gap.end < span.start));
+        next.is_some_and(|gap| gap.start <= span.end)
+    }
+
+    /// The spans of its records: one for each request, or else one for all.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        let whole = self.requests.is_empty().then_some(self.span);
+        self.requests.iter().map(|request| request.span).chain(whole)
+    }
+
     /// The timeline's messages.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
         self.timeline.iter().map(|&id| &self[id])
+    }
+}
+
+impl Request {
+    /// True if the reply ended because it reached the token limit.
+    pub fn is_cut_off(&self) -> bool {
+        matches!(self.finish_reason.as_deref(), Some("length" | "max_tokens" | "max_output_tokens"))
     }
 }
 
@@ -96,19 +115,29 @@ pub enum Lateness {
     Allowed,
 }
 
+/// One call to the model's API, with its response.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// From 1, among the requests that could be read.
     pub number: usize,
     /// The number that the recording gives it, and where.
     pub sequence: Option<(i64, Span)>,
+    /// How many messages of the previous request and its reply the provider puts ahead of
+    /// `messages`. It is 0 unless the provider stores the conversation.
+    pub stored: usize,
     pub messages: Vec<MessageId>,
-    /// The list as it was sent: item `n` is the place of `messages[n]` in this request.
+    /// This request's copy of each of `messages`, as an array. Null if they could not be read.
     pub sent: Node,
     /// Shared with the request before when nothing changed.
     pub tools: Toolset,
+    pub model: Option<Str>,
     pub settings: Vec<Member>,
-    pub reply: Option<MessageId>,
+    /// In ISO 8601.
+    pub time: Option<Str>,
+    /// The HTTP status of the response.
+    pub status: Option<u64>,
+    /// The messages of the response. Usually one; none if the request failed.
+    pub reply: Vec<MessageId>,
     pub finish_reason: Option<Str>,
     pub usage: Option<Usage>,
     pub changes: Changes,
@@ -126,6 +155,8 @@ pub struct Changes {
     pub dropped: Vec<MessageId>,
     /// Messages that an earlier request dropped and this one sends again.
     pub restored: Vec<MessageId>,
+    /// Earlier messages that this request sends in another order.
+    pub moved: Vec<MessageId>,
     /// The last reply came back with other text or calls.
     pub reply_changed: Option<Rewrite>,
 }

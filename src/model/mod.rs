@@ -1,6 +1,7 @@
 //! The one shape that every reader yields. Nothing here knows a format's key names.
 
 mod conversation;
+pub mod history;
 mod message;
 pub mod pairing;
 mod problem;

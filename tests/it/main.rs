@@ -19,6 +19,7 @@ mod history;
 mod layers;
 mod library;
 mod limits;
+mod logs;
 mod manual;
 mod privacy;
 mod properties;

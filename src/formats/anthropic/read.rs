@@ -4,6 +4,7 @@ use super::blocks::{read_message, read_part};
 use super::{MESSAGE, SHAPE, TOOL};
 use crate::formats::Input;
 use crate::formats::detect::lists::List;
+use crate::formats::read::log::Logged;
 use crate::formats::read::turns;
 use crate::formats::read::wrapper::{self, Request};
 use crate::input::json::Node;
@@ -39,7 +40,7 @@ pub(super) fn is_response(node: &Node) -> bool {
         && node.get("content").is_some_and(Node::is_array)
 }
 
-fn read_list(list: &List<'_>, problems: &mut Vec<Problem>) -> Conversation {
+fn read_list<'a>(list: &List<'a>, problems: &mut Vec<Problem>) -> (Conversation, Logged<'a>) {
     let mut messages = Vec::with_capacity(list.messages.len());
     for node in list.messages.iter() {
         MESSAGE.check(node, problems);
@@ -61,7 +62,10 @@ fn read_list(list: &List<'_>, problems: &mut Vec<Problem>) -> Conversation {
     }
     let read: Vec<_> = list.messages.first().into_iter().chain(logged).map(|m| m.span).collect();
     let holders = list.wrappers.iter().rev().copied();
-    REQUEST.read(join_batches(messages), holders, &read, problems)
+    let finish_reason = logged.and_then(|response| response.string("stop_reason"));
+    let response = logged.map(|response| (response, response.span));
+    let conversation = REQUEST.read(join_batches(messages), holders, &read, problems);
+    (conversation, Logged { response, finish_reason, ..Logged::default() })
 }
 
 /// Assistant messages in a row are one turn, so the results after them come in time for all.

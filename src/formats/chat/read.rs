@@ -9,10 +9,12 @@ use super::{
 };
 use crate::formats::Input;
 use crate::formats::detect::lists::{List, Lists};
+use crate::formats::read::log::Logged;
 use crate::formats::read::tally::Tally;
 use crate::formats::read::wrapper::{self, Request};
 use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
+use crate::model::history::RESPONSE_DETAILS;
 use crate::model::{Conversation, Lateness, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
@@ -24,8 +26,9 @@ pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
         None if events.is_some() => (&found[found.len() - 1..], &[][..]),
         None => (&found[..], &others[..]),
     };
-    let read = |list: &List<'_>, problems: &mut _| read_list(list, dialect, problems);
-    let mut transcript = wrapper::read_lists(input, &SHAPE, lists, strays, read);
+    let mut transcript = wrapper::read_lists(input, &SHAPE, lists, strays, |list, problems| {
+        read_list(list, dialect, problems)
+    });
     transcript.problems.extend(mixed_dialects(input.lists().messages(), dialect));
     if let Some((events, conversation)) = events.zip(transcript.conversations.first_mut()) {
         conversation.omit("the events around the last snapshot of the messages");
@@ -58,7 +61,11 @@ pub(super) fn lone_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
     lists.others.iter().map(|&node| read_reply(node).map(|_| List::none_in(node))).collect()
 }
 
-fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> Conversation {
+fn read_list<'a>(
+    list: &List<'a>,
+    dialect: Dialect,
+    problems: &mut Vec<Problem>,
+) -> (Conversation, Logged<'a>) {
     let mut messages = Vec::with_capacity(list.messages.len());
     for node in list.messages.iter() {
         let own = Dialect::of(node);
@@ -97,12 +104,15 @@ fn read_list(list: &List<'_>, dialect: Dialect, problems: &mut Vec<Problem>) -> 
     let mut conversation = request.read(messages, holders, &read, problems);
     conversation.gaps.extend(list.messages.iter().flat_map(unreadable_calls));
     if logged.is_some() {
-        conversation.omit(wrapper::RESPONSE_DETAILS);
+        conversation.omit(RESPONSE_DETAILS);
     }
     if dialect == Dialect::Camel {
         conversation.pairing.lateness = Lateness::Unportable;
     }
-    conversation
+    let finish_reason =
+        logged.and_then(|(response, _)| read_reply(response)?.0.string("finish_reason"));
+    let response = logged.map(|(response, reply)| (response, reply.span));
+    (conversation, Logged { response, finish_reason, ..Logged::default() })
 }
 
 fn check(node: &Node, dialect: Dialect, problems: &mut Vec<Problem>) {

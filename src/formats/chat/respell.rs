@@ -33,8 +33,6 @@ pub(super) fn conversation<'a>(
     if !conversation.messages().all(fits) {
         return None;
     }
-    // A reply comes from a response, whose nulls a request does not allow.
-    let has_replies = !conversation.requests.is_empty();
     let respelled = conversation.messages().filter_map(|message| {
         if message.role == Role::System && !message.raw.is_object() {
             return compose::message(&Entry::Said(message, Vec::new()), to, losses);
@@ -48,7 +46,8 @@ pub(super) fn conversation<'a>(
             ..Message::default()
         };
         to.rules().drop_details(&details, conversation, losses);
-        let respelled = respell(&message.raw, own, to.dialect(), has_replies);
+        // A reply comes from a response, whose nulls a request does not allow.
+        let respelled = respell(&message.raw, own, to.dialect(), job.has_requests);
         Some((message, if adapts { with_calls_for_api(respelled, losses) } else { respelled }))
     });
     Some(respelled.collect())

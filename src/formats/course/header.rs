@@ -81,6 +81,9 @@ pub(super) fn make(
         Member::new(key.clone(), "unknown")
     };
     let header = Node::from_members(header.members().iter().map(fill));
+    if !super::write::real_requests(conversation).is_empty() {
+        return checked(header);
+    }
     let note =
         header.str("note").map_or(RECONSTRUCTED.into(), |note| format!("{note} {RECONSTRUCTED}"));
     checked(header.with("note", note.into()))

@@ -1,9 +1,6 @@
 //! Course recordings: a header, then one exchange a request, each with the whole history.
 
-mod align;
-mod classes;
 mod header;
-mod history;
 mod layout;
 mod read;
 mod strictness;

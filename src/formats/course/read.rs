@@ -1,13 +1,16 @@
 //! Reads the records of a course recording.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::history::History;
-use super::{ENVELOPE, HEADER, RECORD, TOOL, header, layout};
+use super::{ENVELOPE, HEADER, MESSAGE, RECORD, TOOL, header, layout};
 use crate::formats::Input;
-use crate::formats::chat::{Dialect, mixed_dialects, read_reply, read_tool, read_usage};
+use crate::formats::chat::{
+    CAMEL_MESSAGE, Dialect, mixed_dialects, read_message, read_reply, read_tool, read_usage,
+};
+use crate::formats::read::fields;
 use crate::input::json::{Member, Node, Span, write};
-use crate::model::{Conversation, Message, Problem, ProblemKind, Request, Toolset, Transcript};
+use crate::model::history::{Class, Classes, History};
+use crate::model::{Message, Problem, ProblemKind, Request, Toolset, Transcript};
 
 pub(super) fn read(input: &Input<'_>) -> Transcript {
     let mut transcript = Transcript::default();
@@ -33,7 +36,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
                 "this is a second header",
                 "keep each recording in a file of its own",
             ));
-            transcript.conversations.push(std::mem::take(&mut session).finish(input));
+            transcript.conversations.push(std::mem::take(&mut session).history.finish(input.gaps));
         } else if is_header {
             if first_exchange.is_some() {
                 problems.push(misplaced(
@@ -44,7 +47,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
             transcript.header = Some(header::read(record));
         }
     }
-    transcript.conversations.push(session.finish(input));
+    transcript.conversations.push(session.history.finish(input.gaps));
     let header_may_be_lost =
         |first: &Span| input.gaps.first().is_some_and(|gap| gap.start < first.start);
     if let Some(first) =
@@ -65,6 +68,11 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
 #[derive(Default)]
 struct Session {
     history: History,
+    classes: Classes,
+    /// The class of each message, by the offset of its first copy.
+    by_offset: HashMap<u64, Class>,
+    /// The problems reported so far in each class, so that a resent one is reported once.
+    reported: HashSet<(Class, String)>,
     /// The last request's tools.
     tools: Toolset,
     /// Each distinct definition, as compact JSON, so that a flawed one is reported once.
@@ -78,34 +86,53 @@ impl Session {
         let response = record.get("response").unwrap_or(&absent);
         // A request whose messages cannot be read says nothing about the history.
         let sent = request.get("messages").filter(|list| list.is_array());
-        let (messages, changes) =
-            sent.map(|list| self.history.send(list.items(), problems)).unwrap_or_default();
+        let (messages, changes) = sent.map(Node::items).map_or_else(Default::default, |nodes| {
+            let classes: Vec<Class> =
+                nodes.iter().map(|node| self.class_of(node, problems)).collect();
+            self.history.send(&self.classes, &classes, &|at| {
+                copy_at(&self.classes, classes[at], &nodes[at])
+            })
+        });
         self.read_tools(request.list("tools"), problems);
         let (usage, model) = (read_usage(response), response.string("model"));
         let choice = read_reply(response);
         let reply = choice.filter(|_| sent.is_some()).map(|(_, node)| {
-            self.history.reply(node, problems, |message| Message { usage, model, ..message })
+            let class = self.class_of(node, problems);
+            self.history
+                .reply(class, Message { usage, model, ..copy_at(&self.classes, class, node) })
         });
         let is_setting = |m: &&Member| !matches!(m.key.as_str(), "messages" | "tools" | "model");
-        let conversation = &mut self.history.conversation;
-        if sent.is_none() {
-            conversation.gaps.push(record.span);
-        }
-        conversation.requests.push(Request {
-            number: conversation.requests.len() + 1,
+        self.history.record(Request {
             sequence: record.get("seq").and_then(|seq| Some((seq.as_i64()?, seq.span))),
             messages,
             sent: sent.cloned().unwrap_or_default(),
             tools: self.tools.clone(),
             settings: request.members().iter().filter(is_setting).cloned().collect(),
-            reply,
+            model: request.string("model"),
+            time: response.get("created").and_then(fields::time),
+            reply: reply.into_iter().collect(),
             finish_reason: choice.and_then(|(choice, _)| choice.string("finish_reason")),
             usage,
             changes,
             raw_request: request.clone(),
             raw_response: response.clone(),
             span: record.span,
+            ..Request::default()
         });
+    }
+
+    /// Validates and classifies a message, unless its bytes have been seen before.
+    fn class_of(&mut self, node: &Node, problems: &mut Vec<Problem>) -> Class {
+        *self.by_offset.entry(node.first_offset()).or_insert_with(|| {
+            let (node, mut found) = (node.in_place(), Vec::new());
+            let is_camel = Dialect::of(&node) == Some(Dialect::Camel);
+            if is_camel { &CAMEL_MESSAGE } else { &MESSAGE }.check(&node, &mut found);
+            let class = self.classes.of(&read_message(&node, &mut found));
+            found.retain(|problem| !self.reported.contains(&(class, problem.message.clone())));
+            self.reported.extend(found.iter().map(|problem| (class, problem.message.clone())));
+            problems.append(&mut found);
+            class
+        })
     }
 
     fn read_tools(&mut self, tools: &[Node], problems: &mut Vec<Problem>) {
@@ -119,26 +146,12 @@ impl Session {
         }
         self.tools = tools.iter().map(|tool| read_tool(&tool.in_place())).collect();
     }
+}
 
-    fn finish(self, input: &Input<'_>) -> Conversation {
-        let mut conversation = self.history.conversation;
-        let requests = &conversation.requests;
-        let (Some(first), Some(last)) = (requests.first(), requests.last()) else {
-            return conversation;
-        };
-        let (mut names, mut tools) = (HashSet::default(), Vec::new());
-        for alike in requests.chunk_by(|a, b| Toolset::ptr_eq(&a.tools, &b.tools)) {
-            tools.extend(alike[0].tools.iter().filter(|tool| names.insert(&tool.name)).cloned());
-        }
-        conversation.tools = tools.into();
-        conversation.model = first.raw_request.string("model");
-        conversation.settings = first.settings.clone();
-        conversation.span = Span::new(first.span.start, last.span.end);
-        // What an unreadable record sent, the next readable one sends again.
-        let read_to = requests.iter().rfind(|r| r.sent.is_array()).map_or(0, |r| r.span.end);
-        conversation.gaps.extend(input.gaps);
-        conversation.gaps.retain(|gap| gap.start >= read_to);
-        conversation.gaps.sort_unstable();
-        conversation
+/// The message that `node` holds, with the spans of this copy.
+fn copy_at(classes: &Classes, class: Class, node: &Node) -> Message {
+    match &classes[class] {
+        first if first.span() == node.span => first.clone(),
+        _ => read_message(&node.in_place(), &mut Vec::new()),
     }
 }

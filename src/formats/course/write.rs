@@ -1,11 +1,12 @@
-//! Writes a course recording: a copy of one, or one reconstructed from a list of messages.
+//! Writes a course recording: a copy of one, the requests of a log, or requests reconstructed from
+//! a list of messages.
 
 use super::header;
 use crate::formats::chat::{self, Target, write_messages, write_tools};
-use crate::formats::write::settings;
+use crate::formats::write::{as_sent, settings};
 use crate::formats::{Job, Losses};
 use crate::input::json::{Member, Node, write};
-use crate::model::{Conversation, Message, Role};
+use crate::model::{Conversation, Message, Request, Role};
 use crate::text::count;
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
@@ -16,10 +17,36 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String
     if job.from == super::FORMAT.name && !conversation.requests.is_empty() {
         return copy(job, conversation);
     }
-    let mut out = write::compact(&header::make(job, conversation, losses)?) + "\n";
+    let header = write::compact(&header::make(job, conversation, losses)?) + "\n";
     Job::drop_extras(conversation, losses);
-    reconstruct(job, conversation, &mut out, losses)?;
-    Ok(out)
+    let mut writer = Writer { job, out: header, seq: 0 };
+    let requests = real_requests(conversation);
+    if requests.is_empty() {
+        writer.exchanges(conversation, None, losses);
+    }
+    // A course request holds its whole history, including what the provider stored.
+    let mut messages = Vec::new();
+    for request in requests {
+        messages.truncate(request.stored);
+        messages.extend(request.messages.iter().chain(&request.reply));
+        if request.reply.is_empty() {
+            losses.dropped("a request that got no reply");
+            continue;
+        }
+        let mut own = Losses::default();
+        writer.exchanges(&as_sent(conversation, request, &messages), Some(request), &mut own);
+        losses.merge(own);
+    }
+    match writer.seq {
+        0 => Err("it has no assistant message, and a course recording needs a response".into()),
+        _ => Ok(writer.out),
+    }
+}
+
+/// The requests to write as they were sent. A lone one is the last of a run whose earlier ones
+/// were not logged, so those are reconstructed from its messages.
+pub(super) fn real_requests(conversation: &Conversation) -> &[Request] {
+    if conversation.requests.len() > 1 { &conversation.requests } else { &[] }
 }
 
 fn copy(job: &Job<'_>, conversation: &Conversation) -> Result<String, String> {
@@ -38,47 +65,59 @@ fn copy(job: &Job<'_>, conversation: &Conversation) -> Result<String, String> {
     Ok(out)
 }
 
-/// One exchange for each assistant message, whose request is all that came before it.
-fn reconstruct(
-    job: &Job<'_>,
-    conversation: &Conversation,
-    out: &mut String,
-    losses: &mut Losses,
-) -> Result<(), String> {
-    let model = conversation.model.clone().map(|model| Member::new("model", model));
-    let tools = write_tools(conversation, Target::Course, losses);
-    let tools = tools.map(|tools| Member::new("tools", tools));
-    let settings = settings::renamed(job, conversation, &chat::SETTINGS, losses);
-    let mut rest = String::new();
-    for member in model.iter().chain(&tools).chain(&settings) {
-        rest += &format!(",{}:{}", write::quoted(&member.key), write::compact(&member.value));
-    }
-    // The history is written once and copied, as every request repeats it.
-    let (mut history, mut seq, mut unsent) = (String::new(), 0, 0);
-    for (message, node) in write_messages(job, conversation, Target::Course, losses) {
-        unsent += 1;
-        if message.role == Role::Assistant {
-            (seq, unsent) = (seq + 1, 0);
-            let response = write::compact(&response(message, &node));
-            *out += &format!(r#"{{"kind":"exchange","seq":{seq},"request":{{"messages":["#);
-            *out += &history;
-            *out += &format!("]{rest}}},\"response\":{response}}}\n");
-        }
-        history.extend((!history.is_empty()).then_some(','));
-        history += &write::compact(&node);
-    }
-    if seq == 0 {
-        return Err("it has no assistant message, and a course recording needs a response".into());
-    }
-    if unsent > 0 {
-        let unsent = count(unsent, "message");
-        losses.dropped(format_args!("{unsent} after the last reply, which no request carried"));
-    }
-    Ok(())
+struct Writer<'j> {
+    job: &'j Job<'j>,
+    out: String,
+    seq: usize,
 }
 
-fn response(message: &Message, written: &Node) -> Node {
-    let reason = if message.calls().next().is_some() { "tool_calls" } else { "stop" };
+impl Writer<'_> {
+    /// Writes an exchange for each assistant message, whose request is all that came before it. With
+    /// `request`, only for those of its reply, which ends the conversation.
+    fn exchanges(
+        &mut self,
+        conversation: &Conversation,
+        request: Option<&Request>,
+        losses: &mut Losses,
+    ) {
+        let Self { job, out, seq } = self;
+        let pool = &conversation.pool;
+        let replies = pool[request.map_or(0, |it| pool.len() - it.reply.len())..].as_ptr_range();
+        let model = conversation.model.clone().map(|model| Member::new("model", model));
+        let tools = write_tools(conversation, Target::Course, losses);
+        let tools = tools.map(|tools| Member::new("tools", tools));
+        let settings = settings::renamed(job, conversation, &chat::SETTINGS, losses);
+        let mut rest = String::new();
+        for member in model.iter().chain(&tools).chain(&settings) {
+            rest += &format!(",{}:{}", write::quoted(&member.key), write::compact(&member.value));
+        }
+        // The history is written once and copied, as every request repeats it.
+        let (mut history, mut unsent) = (String::new(), 0);
+        for (message, node) in write_messages(job, conversation, Target::Course, losses) {
+            unsent += 1;
+            if message.role == Role::Assistant && replies.contains(&std::ptr::from_ref(message)) {
+                (*seq, unsent) = (*seq + 1, 0);
+                let response = write::compact(&response(message, &node, request));
+                *out += &format!(r#"{{"kind":"exchange","seq":{seq},"request":{{"messages":["#);
+                *out += &history;
+                *out += &format!("]{rest}}},\"response\":{response}}}\n");
+            }
+            history.extend((!history.is_empty()).then_some(','));
+            history += &write::compact(&node);
+        }
+        if unsent > 0 {
+            let unsent = count(unsent, "message");
+            losses.dropped(format_args!("{unsent} after the last reply, which no request carried"));
+        }
+    }
+}
+
+fn response(message: &Message, written: &Node, request: Option<&Request>) -> Node {
+    let reason = match message.calls().next() {
+        _ if request.is_some_and(Request::is_cut_off) => "length",
+        Some(_) => "tool_calls",
+        None => "stop",
+    };
     let choice = Node::object([
         ("index", 0.into()),
         ("message", written.clone()),

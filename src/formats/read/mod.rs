@@ -1,9 +1,9 @@
 //! Reads a file as a document and a transcript.
 
 pub(super) mod error_markers;
-pub(super) mod exchanges;
 pub(super) mod fields;
 pub(super) mod input;
+pub(super) mod log;
 mod syntax;
 pub(super) mod tally;
 pub(super) mod turns;

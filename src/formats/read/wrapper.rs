@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{exchanges, fields};
+use super::fields;
+use super::log::{self, Logged, Row};
 use crate::formats::Input;
 use crate::formats::detect::lists::{List, Shape};
 use crate::formats::detect::{envelopes, mixed, unknown};
@@ -12,9 +13,6 @@ use crate::model::{
     Conversation, Message, MessageId, Part, Problem, ProblemKind, Role, Tool, Transcript,
 };
 use crate::text::quote;
-
-/// What conversions lose of a logged response.
-pub const RESPONSE_DETAILS: &str = "the response's details, such as its id and why it ended";
 
 /// How a format's request spells what stands beside its messages.
 pub struct Request {
@@ -34,16 +32,17 @@ pub fn read_lists<'a>(
     shape: &Shape,
     lists: &[List<'a>],
     strays: &[&Node],
-    mut read: impl FnMut(&List<'a>, &mut Vec<Problem>) -> Conversation,
+    mut read: impl FnMut(&List<'a>, &mut Vec<Problem>) -> (Conversation, Logged<'a>),
 ) -> Transcript {
-    let mut transcript = Transcript::default();
+    let (mut rows, mut refusals) = (Vec::new(), Vec::new());
     for list in lists {
         if let Some(refusal) = mixed::conversation(list, shape).filter(|_| lists.len() > 1) {
-            transcript.problems.push(refusal);
+            refusals.push(refusal);
             continue;
         }
         let mut problems = Vec::new();
-        let mut conversation = Conversation { span: list.span, ..read(list, &mut problems) };
+        let (mut conversation, logged) = read(list, &mut problems);
+        conversation.span = list.span;
         let unreadable = list.messages.iter().filter(|entry| !entry.is_object());
         conversation.gaps.extend(unreadable.map(|entry| entry.span));
         conversation.gaps.extend(mixed::messages(list, shape, &mut problems));
@@ -52,16 +51,13 @@ pub fn read_lists<'a>(
         if list.has_siblings {
             conversation.omit("the other items of an array around the messages");
         }
-        if exchanges::has_two_halves(list, &conversation) {
-            conversation.omit(RESPONSE_DETAILS);
-        }
-        transcript.problems.append(&mut problems);
-        transcript.conversations.push(conversation);
+        rows.push(Row { list, conversation, logged, problems });
     }
+    let mut transcript = log::transcript(input, rows);
+    transcript.problems.append(&mut refusals);
     // The rows of a data set share what stands around them, and so its flaws.
     let mut told = HashSet::default();
     transcript.problems.retain(|problem| told.insert((problem.span, problem.message.clone())));
-    exchanges::join(&mut transcript.conversations);
     if let Some(events) = &input.lists().events {
         envelopes::note_rest(events, &mut transcript);
     }

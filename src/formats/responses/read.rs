@@ -5,6 +5,7 @@ use super::{ITEM, SHAPE, TOOL};
 use crate::formats::Input;
 use crate::formats::detect::lists::List;
 use crate::formats::read::fields;
+use crate::formats::read::log::Logged;
 use crate::formats::read::tally::Tally;
 use crate::formats::read::wrapper::{self, Request};
 use crate::input::json::{Node, Span};
@@ -88,11 +89,11 @@ impl<'a> Exchange<'a> {
 
     fn read(
         &self,
-        list: &List<'_>,
+        list: &List<'a>,
         is_damaged: bool,
         unknown: &mut Tally,
         problems: &mut Vec<Problem>,
-    ) -> Conversation {
+    ) -> (Conversation, Logged<'a>) {
         let mut items = Items::default();
         let before = self.request.and_then(|request| request.get("input"));
         if let Some(prompt) = before.filter(|input| !input.is_array()) {
@@ -134,15 +135,26 @@ impl<'a> Exchange<'a> {
                 conversation.tools.iter().cloned().chain(items.found_tools).collect();
         }
         conversation.pairing.lateness = Lateness::Allowed;
-        conversation.pairing.continues = items.refers_back
-            || holders()
-                .any(|node| node.get_any(&["previous_response_id", "conversation"]).is_some());
+        let id_in = |key| {
+            let value = holders().find_map(|node| node.get(key))?;
+            Some(value.get("id").unwrap_or(value).as_string().cloned().unwrap_or_default())
+        };
+        let follows = id_in("conversation").or_else(|| id_in("previous_response_id"));
+        conversation.pairing.continues = items.refers_back || follows.is_some();
         if conversation.pairing.continues {
             conversation
                 .remarks
                 .push("This continues a conversation that the provider stores.".into());
         }
-        conversation
+        let of_response = |pointer| self.response?.at(pointer)?.as_string().cloned();
+        let logged = Logged {
+            request: self.request,
+            response: self.response.and_then(|it| Some((it, it.get("output")?.span))),
+            finish_reason: of_response("/incomplete_details/reason"),
+            id: id_in("conversation").or_else(|| of_response("/id")),
+            follows,
+        };
+        (conversation, logged)
     }
 }
 

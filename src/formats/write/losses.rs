@@ -28,6 +28,14 @@ impl Losses {
         }
     }
 
+    /// Adds the losses of writing the same messages again, without counting them twice.
+    pub fn merge(&mut self, other: Self) {
+        for (kind, times) in other.kinds {
+            let known = self.kinds.iter().find(|(known, _)| *known == kind).map_or(0, |it| it.1);
+            (known..times).for_each(|_| self.add(kind.clone()));
+        }
+    }
+
     pub fn into_lines(self) -> Vec<String> {
         let line = |(kind, times)| if times > 1 { format!("{kind} ({times} times)") } else { kind };
         self.kinds.into_iter().map(line).collect()

@@ -8,10 +8,11 @@ pub mod repair;
 pub mod settings;
 pub mod tools;
 
+use super::read::wrapper::conversation_of;
 use super::{Format, Losses, chat};
 use crate::input::Source;
 use crate::input::json::{Node, Span, Str, write};
-use crate::model::{Conversation, Header, Problem, ProblemKind, Request, Transcript};
+use crate::model::{Conversation, Header, MessageId, Problem, ProblemKind, Request, Transcript};
 use crate::text::{count, quote};
 
 /// What the user asks for.
@@ -39,6 +40,7 @@ pub(super) struct Job<'a> {
     pub meta: &'a [(String, String)],
     /// No wrapper holds the messages.
     pub is_bare: bool,
+    pub has_requests: bool,
     /// The keys that are in the other dialect, in file order.
     renames: Vec<(Span, &'static str)>,
 }
@@ -63,23 +65,35 @@ pub fn convert(
         transcript.header.as_ref().filter(|_| asked.request.is_none() || asked.to.name == from);
     let renames = chat::respellings(transcript);
     let is_bare = transcript.messages_at.is_none();
-    let job = Job { from, source, header, conversations, meta: asked.meta, is_bare, renames };
+    let has_requests = conversations.iter().any(|each| !each.requests.is_empty());
+    let job = Job {
+        has_requests,
+        from,
+        source,
+        header,
+        conversations,
+        meta: asked.meta,
+        is_bare,
+        renames,
+    };
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
-    let has_requests = asked.conversations.iter().any(|each| !each.requests.is_empty());
-    let text = if from == asked.to.name && is_whole && !has_requests {
+    let is_copy = from == asked.to.name && is_whole && asked.request.is_none();
+    let text = if is_copy && from != super::course::FORMAT.name {
         if !asked.meta.is_empty() {
             losses.dropped("--meta, as a file that stays in its format is copied");
         }
         match asked.conversations.len() == transcript.conversations.len() {
             true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
-            false => job.copy(&asked.conversations.iter().map(|c| c.span).collect::<Vec<_>>()),
+            false => {
+                job.copy(&asked.conversations.iter().flat_map(|c| c.spans()).collect::<Vec<_>>())
+            }
         }
     } else {
         let is_all = asked.conversations.len() == transcript.conversations.len();
         let is_rewritten = |problem: &&Problem| {
             problem.kind == ProblemKind::NonstandardJson
-                && (from != asked.to.name || !has_requests)
+                && (from != asked.to.name || from != super::course::FORMAT.name)
                 && (is_all || asked.conversations.iter().any(|c| c.span.contains(problem.span)))
         };
         for problem in transcript.problems.iter().filter(is_rewritten) {
@@ -106,17 +120,23 @@ fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, S
         0 => "it records messages and not requests; leave out --request".into(),
         total => format!("there is no request {number}; it has {}", count(total, "request")),
     })?;
-    let mut sent = Conversation {
-        number: conversation.number,
-        tools: request.tools.clone(),
-        model: request.raw_request.string("model"),
-        settings: request.settings.clone(),
-        ..Conversation::default()
-    };
-    for (&id, raw) in request.messages.iter().zip(request.sent.items()) {
-        sent.push(crate::model::Message { raw: raw.clone(), ..conversation[id].clone() });
+    let mut sent = as_sent(conversation, request, &request.messages);
+    for (message, raw) in sent.pool.iter_mut().zip(request.sent.items()) {
+        message.raw = raw.clone();
     }
     Ok(sent)
+}
+
+/// A conversation of `messages`, with the tools, model and settings of `request`.
+pub fn as_sent(whole: &Conversation, request: &Request, messages: &[MessageId]) -> Conversation {
+    Conversation {
+        number: whole.number,
+        pairing: whole.pairing,
+        tools: request.tools.clone(),
+        model: request.model.clone(),
+        settings: request.settings.clone(),
+        ..conversation_of(messages.iter().map(|&id| whole[id].clone()).collect())
+    }
 }
 
 impl Job<'_> {
@@ -180,14 +200,14 @@ impl Job<'_> {
 
     /// For targets that hold messages, and nothing of the requests that sent them.
     pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
-        if !conversation.requests.is_empty() {
-            losses.dropped("where each request began, and its response's details");
+        if conversation.requests.len() > 1 {
+            losses.dropped("where each request began");
         }
         for pair in conversation.requests.windows(2) {
             Self::drop_switches(&pair[0], &pair[1], losses);
         }
         for changes in conversation.requests.iter().map(|request| &request.changes) {
-            if !changes.rewritten.is_empty() || !changes.dropped.is_empty() {
+            if changes.rewritten.len() + changes.dropped.len() + changes.moved.len() > 0 {
                 losses.dropped("a request's changes to earlier messages; see --request");
             }
             if changes.reply_changed.is_some() {
@@ -203,7 +223,7 @@ impl Job<'_> {
         }
         let settings = |request: &Request| Node::from_members(request.settings.iter().cloned());
         let switches = [
-            (before.raw_request.get("model") != after.raw_request.get("model"), "model"),
+            (before.model != after.model, "model"),
             (!before.tools.iter().map(|t| &t.raw).eq(after.tools.iter().map(|t| &t.raw)), "tools"),
             (settings(before) != settings(after), "settings"),
         ];

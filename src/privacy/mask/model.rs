@@ -63,7 +63,8 @@ impl Copier<'_> {
         copy.tools = self.toolset(&conversation.tools);
         for (request, original) in copy.requests.iter_mut().zip(&conversation.requests) {
             request.tools = self.toolset(&original.tools);
-            request.finish_reason.iter_mut().for_each(|reason| self.text(reason));
+            let texts = [&mut request.finish_reason, &mut request.model, &mut request.time];
+            texts.into_iter().flatten().for_each(|text| self.text(text));
             self.members(&mut request.settings);
         }
         copy

@@ -108,7 +108,7 @@ fn request_positions(conversation: &Conversation) -> Vec<usize> {
     let mut reached = 0;
     let place = |request: &model::Request| {
         let after_news = request.changes.new.iter().filter_map(|id| position.get(id)).max();
-        let reply = request.reply.and_then(|id| position.get(&id).copied());
+        let reply = request.reply.first().and_then(|id| position.get(id).copied());
         let before = reply.or(after_news.map(|last| last + 1)).unwrap_or(0).max(reached);
         reached = before + usize::from(reply.is_some());
         before

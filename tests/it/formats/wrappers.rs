@@ -128,7 +128,8 @@ fn a_log_of_requests_is_a_conversation_a_run() {
     assert_eq!(flaws(lines(&log)), NONE);
     assert_eq!(conversations(lines(&log)), 2);
     assert_eq!(flaws(lines(&log[..5])), ["dangling-call:d"]);
-    let atif = run(lines(&log), "convert", "--to atif --conversation 1").says("earlier requests");
+    let atif =
+        run(lines(&log), "convert", "--to atif --conversation 1").says("where each request began");
     assert_eq!(atif.json()["final_metrics"]["total_prompt_tokens"], 15);
 }
 

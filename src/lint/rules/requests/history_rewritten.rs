@@ -29,7 +29,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let (span, earlier) = match (rewritten.first(), dropped.first()) {
             (Some(edit), _) => (conversation[edit.after].span(), edit.before),
             // The request was sent again, and got the same reply.
-            (None, Some(&first)) if Some(first) == request.reply => continue,
+            (None, Some(&first)) if request.reply.contains(&first) => continue,
             (None, Some(&first)) => (request.sent.span, first),
             (None, None) => continue,
         };

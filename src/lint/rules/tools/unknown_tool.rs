@@ -28,7 +28,10 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     const COMPARED: usize = 200;
     let conversation = context.conversation;
-    let tools_may_be_lost = !conversation.gaps.is_empty() && conversation.requests.is_empty();
+    let tools_may_be_lost = match conversation.requests[..] {
+        [] => !conversation.gaps.is_empty(),
+        _ => conversation.spans().any(|span| conversation.has_gap_in(span)),
+    };
     if conversation.tools.is_empty() || tools_may_be_lost {
         return;
     }

@@ -15,11 +15,12 @@ pub struct Exchange {
 impl Exchange {
     pub fn new(conversation: &Masked<Conversation>, request: &model::Request) -> Self {
         let mut sections = Vec::new();
-        let model = conversation.model.iter().map(|model| format!("model: {model}"));
+        let model = request.model.iter().map(|model| format!("model: {model}"));
         let settings =
             request.settings.iter().map(|m| format!("{}: {}", m.key, write::spaced(&m.value)));
         sections
             .push(("Settings".to_owned(), model.chain(settings).collect::<Vec<_>>().join("\n")));
+        sections.extend(request.time.iter().map(|time| ("Time".to_owned(), time.to_string())));
         for tool in request.tools.iter() {
             let schema = tool.parameters.as_ref().map(write::spaced);
             let lines = tool.description.as_deref().into_iter().chain(schema.as_deref());
@@ -31,6 +32,7 @@ impl Exchange {
         let news: foldhash::HashMap<MessageId, &str> =
             (changes.new.iter().map(|&id| (id, " · new")))
                 .chain(changes.restored.iter().map(|&id| (id, " · sent again")))
+                .chain(changes.moved.iter().map(|&id| (id, " · moved")))
                 .chain(rewritten.map(|id| (id, " · rewritten")))
                 .collect();
         for (id, number) in request.messages.iter().zip(1..) {
@@ -40,7 +42,7 @@ impl Exchange {
             let (who, news) = (who.collect::<Vec<_>>().join(" "), news.get(id).unwrap_or(&""));
             sections.push((format!("Message {number} · {who}{news}"), content(message)));
         }
-        if let Some(reply) = request.reply {
+        for &reply in &request.reply {
             let reason = request.finish_reason.as_deref().map(|why| format!(" · {}", name(why)));
             sections.push((
                 format!("Reply{}", reason.unwrap_or_default()),

@@ -144,8 +144,9 @@ pub fn requests(
     });
     let view = |(index, request): (usize, &model::Request)| {
         let previous = index.checked_sub(1).map(|index| &conversation.requests[index]);
-        let echo = previous.and_then(|p| p.reply).filter(|id| request.messages.contains(id));
-        let new: Vec<MessageId> = echo.iter().chain(&request.changes.new).copied().collect();
+        let echo =
+            previous.iter().flat_map(|it| &it.reply).filter(|id| request.messages.contains(id));
+        let new: Vec<MessageId> = echo.chain(&request.changes.new).copied().collect();
         let mut view = Request {
             number: request.number,
             anchor: anchor(conversation.number, "request", request.number),
@@ -164,10 +165,10 @@ pub fn requests(
             sent: Vec::new(),
             flaws: Vec::new(),
             messages: request.messages.clone(),
-            replied: request.reply.is_some(),
+            replied: !request.reply.is_empty(),
             span: request.span,
         };
-        view.count_changes();
+        view.count_changes(request);
         if let Some(previous) = previous {
             view.compare(conversation, previous, request);
         }
@@ -178,11 +179,12 @@ pub fn requests(
 }
 
 impl Request {
-    fn count_changes(&mut self) {
+    fn count_changes(&mut self, request: &model::Request) {
         let counts = [
             (self.rewritten.len(), "rewritten"),
             (self.dropped.len(), "dropped"),
             (self.restored.len(), "sent again"),
+            (request.changes.moved.len(), "moved"),
         ];
         let happened = counts.into_iter().filter(|(number, _)| *number > 0);
         self.alerts.extend(happened.map(|(number, what)| format!("{number} {what}")));
@@ -194,8 +196,10 @@ impl Request {
             ids.filter(|&id| conversation[id].role.gives_instructions()).collect::<Vec<_>>()
         };
         let (before, after) = (instructions(old), instructions(new));
+        let model = new.model.as_deref().filter(|_| old.model.is_some() && old.model != new.model);
         let changes = [
-            ("instructions", after.len(), (before != after).then(String::new)),
+            ("model", 0, model.map(name)),
+            ("instructions", after.len(), (before != after && new.stored == 0).then(String::new)),
             ("tools", new.tools.len(), tool_changes(&old.tools, &new.tools)),
             ("settings", new.settings.len(), setting_changes(&old.settings, &new.settings)),
         ];
@@ -216,10 +220,15 @@ impl Request {
         if let Some(tokens) = request.usage.and_then(|usage| usage.output) {
             self.remarks.push(format!("The reply took {}.", amount(tokens, "token")));
         }
-        if request.reply.is_none() {
-            self.alerts.push("no reply".into());
+        if request.stored > 0 {
+            let stored = count(request.stored, "earlier message");
+            self.remarks.push(format!("The provider adds {stored} that it stores."));
         }
-        if let Some("length" | "max_tokens") = request.finish_reason.as_deref() {
+        if request.reply.is_empty() {
+            let status = request.status.map(|status| format!(" (status {status})"));
+            self.alerts.push(format!("no reply{}", status.unwrap_or_default()));
+        }
+        if request.is_cut_off() {
             self.alerts.push("reply cut off at the token limit".into());
         }
     }

@@ -1,0 +1,103 @@
+//! Reads lists of messages that were logged with their responses, as a proxy logs them.
+
+use foldhash::HashSet;
+
+use super::fields;
+use crate::formats::Input;
+use crate::formats::detect::lists::List;
+use crate::input::json::{Node, Span, Str, write};
+use crate::model::history::{Exchange, Log};
+use crate::model::{Conversation, Message, Problem, Request, Role, Transcript};
+
+/// What a reader found of the exchange that a list of messages belongs to.
+#[derive(Default)]
+pub struct Logged<'a> {
+    /// The request, if it is not the object that holds the list.
+    pub request: Option<&'a Node>,
+    /// The response, and the span of its messages.
+    pub response: Option<(&'a Node, Span)>,
+    pub finish_reason: Option<Str>,
+    /// As in [`Exchange`].
+    pub id: Option<Str>,
+    pub follows: Option<Str>,
+}
+
+/// One list, read as a conversation of its own.
+pub struct Row<'l, 'a> {
+    pub list: &'l List<'a>,
+    pub conversation: Conversation,
+    pub logged: Logged<'a>,
+    pub problems: Vec<Problem>,
+}
+
+/// Makes a transcript of `rows`. If any is a request with its reply, the requests among them are
+/// joined into histories.
+pub fn transcript(input: &Input<'_>, rows: Vec<Row<'_, '_>>) -> Transcript {
+    let is_log = rows.iter().any(|row| row.logged.response.is_some() && row.reply_at().is_some());
+    let (mut transcript, mut log) = (Transcript::default(), Log::default());
+    let mut reported = HashSet::default();
+    for mut row in rows {
+        let mut problems = std::mem::take(&mut row.problems);
+        if let Some(reply_at) = is_log.then(|| row.reply_at()).flatten() {
+            let (entries, index) = (&row.list.messages, log.add(row.exchange(reply_at)));
+            // A problem in a resent message or tool is reported once.
+            let key = |problem: &Problem| {
+                let entry =
+                    entries.get(entries.partition_point(|it| it.span.end <= problem.span.start));
+                let entry = entry.filter(|entry| entry.span.contains(problem.span));
+                let text =
+                    entry.map_or_else(|| input.source.text(problem.span).into(), write::compact);
+                (index, text, problem.message.clone())
+            };
+            problems.retain(|problem| !reported.contains(&key(problem)));
+            reported.extend(problems.iter().map(key));
+        } else {
+            transcript.conversations.push(row.conversation);
+        }
+        transcript.problems.append(&mut problems);
+    }
+    transcript.conversations.extend(log.finish(input.gaps));
+    transcript.conversations.sort_by_key(|conversation| conversation.span.start);
+    transcript
+}
+
+impl Row<'_, '_> {
+    /// The index at which the reply starts, or would. `None` unless the row is a request.
+    fn reply_at(&self) -> Option<usize> {
+        let messages = &self.conversation.pool;
+        let ends_with_turn = messages.last()?.role == Role::Assistant;
+        let at = match self.logged.response {
+            None if ends_with_turn => return None,
+            None => messages.len(),
+            // A log may have put the reply at the end of the list as well.
+            Some((_, reply)) => {
+                (messages.iter().position(|message| reply.contains(message.span())))
+                    .unwrap_or(messages.len() - usize::from(ends_with_turn))
+            }
+        };
+        messages[..at].iter().any(|it: &Message| !it.role.gives_instructions()).then_some(at)
+    }
+
+    fn exchange(self, reply_at: usize) -> Exchange {
+        let Self { list, conversation, logged, .. } = self;
+        let failure = || list.wrappers.iter().find_map(|it| it.get_any(&["response", "error"]));
+        let response = logged.response.map(|(response, _)| response).or_else(failure);
+        let field = |keys: &'static [&str]| list.neighbours().filter_map(|node| node.get_any(keys));
+        let sent = conversation.pool[..reply_at].iter().map(Message::span);
+        let span = sent.reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)));
+        let request = Request {
+            sent: Node { span: span.unwrap_or(list.span), ..Node::default() },
+            time: field(&["timestamp", "time", "created", "created_at"]).find_map(fields::time),
+            status: field(&["status_code", "statusCode", "status"]).find_map(Node::as_u64),
+            finish_reason: logged.finish_reason,
+            raw_request: logged
+                .request
+                .or(list.wrappers.last().copied())
+                .cloned()
+                .unwrap_or_default(),
+            raw_response: response.cloned().unwrap_or_default(),
+            ..Request::default()
+        };
+        Exchange { conversation, reply_at, request, id: logged.id, follows: logged.follows }
+    }
+}

@@ -1,0 +1,193 @@
+//! Sorts the exchanges of a log without a header into conversations, which may be interleaved.
+//!
+//! A request continues the conversation whose reply it sends back. A shared prompt is not enough:
+//! two runs of one task share that too.
+
+use foldhash::HashMap;
+
+use super::classes::call_contents;
+use super::{Class, Classes, History};
+use crate::input::json::{Node, Span, Str};
+use crate::model::{Conversation, Message, Request, Role};
+
+/// One request with its response, read without regard to the others.
+pub struct Exchange {
+    /// Its timeline is what the request sent, followed by the reply.
+    pub conversation: Conversation,
+    /// The index of the reply's first message; the number of messages if there is no reply.
+    pub reply_at: usize,
+    /// What the reader knows beyond the conversation: the raw values, time, status and so on.
+    pub request: Request,
+    /// Where the provider stores the history: the id that a later request can continue from.
+    pub id: Option<Str>,
+    /// The `id` that this request continues from.
+    pub follows: Option<Str>,
+}
+
+/// Something in a request that ties it to a conversation.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Link {
+    /// A reply's first call id, and what its calls ask for.
+    Calls(Str, String),
+    /// The message before a reply, and the reply's text and calls without ids.
+    Reply(Class, String),
+    /// The id of a call, for a result whose call is not sent with it.
+    Result(Str),
+    /// The last message of a request that got no reply.
+    Retry(Class),
+    /// The last user message of a conversation's first request.
+    Prompt(Class),
+    Stored(Str),
+}
+
+/// Where a link leads: the index of a history, and the number of requests that it had then.
+type Target = (usize, usize);
+
+#[derive(Default)]
+pub struct Log {
+    classes: Classes,
+    histories: Vec<History>,
+    prompts: Vec<Option<Class>>,
+    links: HashMap<Link, Vec<Target>>,
+}
+
+impl Log {
+    /// Adds an exchange, and returns the index of its conversation.
+    pub fn add(&mut self, exchange: Exchange) -> usize {
+        let Exchange { conversation: mut own, reply_at, mut request, id, follows } = exchange;
+        let messages = std::mem::take(&mut own.pool);
+        let all: Vec<Class> = messages.iter().map(|message| self.classes.of(message)).collect();
+        let sent = &all[..reply_at];
+        let stored =
+            follows.clone().and_then(|id| self.links.get(&Link::Stored(id))?.last().copied());
+        let target = stored.or_else(|| self.find(sent));
+        let index = target.map_or_else(|| self.start(&own, sent), |(index, _)| index);
+
+        let history = &mut self.histories[index];
+        let mut skipped = 0;
+        if let Some((_, number)) = target.filter(|_| follows.is_some()) {
+            let last = &history.conversation.requests[number - 1];
+            request.stored =
+                (last.stored + last.messages.len() + last.reply.len()).min(history.previous.len());
+            // Instructions are sent again with each request, unlike the messages.
+            let first = history.previous.first().filter(|slot| sent.first() == Some(&slot.class));
+            skipped = usize::from(first.is_some() && messages[0].role.gives_instructions());
+        }
+        let kept = history.previous[..request.stored].iter().map(|slot| slot.class);
+        let whole: Vec<Class> = kept.chain(sent[skipped..].iter().copied()).collect();
+        let own_messages = &messages[skipped..reply_at];
+        let read = |at: usize| match at.checked_sub(request.stored) {
+            Some(at) => own_messages[at].clone(),
+            None => self.classes[whole[at]].clone(),
+        };
+        (request.messages, request.changes) = history.send(&self.classes, &whole, &read);
+        request.messages = request.messages.split_off(request.stored);
+        let span = request.sent.span;
+        request.sent = Node { span, ..Node::array(own_messages.iter().map(|it| it.raw.clone())) };
+        for (&class, message) in all.iter().zip(messages).skip(reply_at) {
+            request.usage = message.usage.or(request.usage);
+            request.reply.push(history.reply(class, message));
+        }
+        let number = merge(history, own, request);
+        for link in self.links_from(&all, reply_at).into_iter().chain(id.map(Link::Stored)) {
+            self.links.entry(link).or_default().push((index, number));
+        }
+        index
+    }
+
+    /// The conversations, in order of their first requests. `gaps` are the file's unreadable ranges.
+    pub fn finish(self, gaps: &[Span]) -> impl Iterator<Item = Conversation> {
+        self.histories.into_iter().map(|history| history.finish(gaps))
+    }
+
+    fn start(&mut self, first: &Conversation, sent: &[Class]) -> usize {
+        let (index, mut history) = (self.histories.len(), History::default());
+        (history.conversation.pairing, history.conversation.remarks) =
+            (first.pairing, first.remarks.clone());
+        let prompt = sent.iter().copied().rfind(|&class| self.classes[class].role == Role::User);
+        if let Some(class) = prompt {
+            self.links.entry(Link::Prompt(class)).or_default().push((index, 1));
+        }
+        self.histories.push(history);
+        self.prompts.push(prompt);
+        index
+    }
+
+    /// The links by which later requests can continue an exchange.
+    fn links_from(&self, all: &[Class], reply_at: usize) -> Vec<Link> {
+        if reply_at == all.len() {
+            return all.last().copied().map(Link::Retry).into_iter().collect();
+        }
+        let calls = all[reply_at..].iter().flat_map(|&class| self.classes[class].calls());
+        let results = calls.filter_map(|call| call.id.clone()).map(Link::Result);
+        (reply_at..all.len()).flat_map(|at| self.reply_links(all, at)).chain(results).collect()
+    }
+
+    /// The links of the message at `at`, if it is an assistant's.
+    fn reply_links(&self, messages: &[Class], at: usize) -> Vec<Link> {
+        let message = &self.classes[messages[at]];
+        if message.role != Role::Assistant {
+            return Vec::new();
+        }
+        let calls = call_contents(message);
+        let said = format!("{}\n{calls}", message.text().trim());
+        let by_id =
+            message.calls().find_map(|call| call.id.clone()).map(|id| Link::Calls(id, calls));
+        by_id
+            .into_iter()
+            .chain(messages[..at].last().map(|&before| Link::Reply(before, said)))
+            .collect()
+    }
+
+    /// Finds the conversation that a request continues.
+    fn find(&self, sent: &[Class]) -> Option<Target> {
+        // Data sets reuse ids such as `call_0`, so a link can have any number of targets.
+        const TRIED: usize = 64;
+        let targets = |link| self.links.get(&link).into_iter().flatten().copied().rev().take(TRIED);
+        let requests = |index: usize| self.histories[index].conversation.requests.len();
+        let is_latest = |&(index, number): &Target| number == requests(index);
+        let messages = || sent.iter().map(|&class| &self.classes[class]);
+        let has_calls = messages().any(|message| message.calls().next().is_some());
+        let by_reply = |at: usize| {
+            let results = self.classes[sent[at]].results().filter(|_| !has_calls);
+            let links = results.filter_map(|result| result.call_id.clone()).map(Link::Result);
+            let has_prompt =
+                |index: usize| self.prompts[index].is_some_and(|it| sent.contains(&it));
+            let found = links.chain(self.reply_links(sent, at)).flat_map(targets);
+            found.min_by_key(|target| (!has_prompt(target.0), !is_latest(target)))
+        };
+        let by_retry = |at: usize| targets(Link::Retry(sent[at])).find(is_latest);
+        // After a compaction, only the prompt may be left, with a summary after it.
+        let by_prompt = |at: usize| targets(Link::Prompt(sent[at])).find(|it| requests(it.0) > 1);
+        let is_summary =
+            messages().next_back().is_some_and(|last: &Message| last.role == Role::User)
+                && !has_calls;
+        (0..sent.len())
+            .rev()
+            .find_map(by_reply)
+            .or_else(|| by_retry(sent.len().checked_sub(1)?))
+            .or_else(|| {
+                (0..sent.len().saturating_sub(1)).filter(|_| is_summary).find_map(by_prompt)
+            })
+    }
+}
+
+/// Records `request`, adds what was read around it to the history, and returns its number.
+fn merge(history: &mut History, own: Conversation, request: Request) -> usize {
+    let conversation = &mut history.conversation;
+    let previous = conversation.requests.last().map(|request| &request.tools);
+    let same_tools =
+        previous.filter(|it| it.iter().map(|it| &it.raw).eq(own.tools.iter().map(|it| &it.raw)));
+    let tools = same_tools.cloned().unwrap_or(own.tools);
+    own.omitted.into_iter().for_each(|what| conversation.omit(what));
+    conversation.extras.extend(own.extras);
+    conversation.gaps.extend(own.gaps);
+    history.record(Request {
+        tools,
+        model: own.model,
+        settings: own.settings,
+        span: own.span,
+        ..request
+    });
+    history.conversation.requests.len()
+}
