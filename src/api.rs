@@ -4,10 +4,11 @@ use std::fmt;
 use std::io::Read;
 
 use crate::config::{Config, Settings};
-use crate::formats::{self, Conversion, FORMATS, Format};
+use crate::formats::{Conversion, FORMATS, Format};
 use crate::lint::Level;
 use crate::lint::fix::Safety;
 use crate::lint::report::{self, Detail};
+use crate::model::Loss;
 use crate::recording::{self, Analysis, Conversation};
 use crate::render::{self, Flavor, Target, Theme, view};
 use crate::text::{finish_quotes, list, quote};
@@ -220,11 +221,11 @@ impl Recording {
         let meta: Vec<_> = header.iter().map(|&(key, value)| (key.into(), value.into())).collect();
         let conversations = transcript.conversations.iter().collect();
         let asked = Conversion { to, conversations, request: None, meta: &meta };
-        let formats::Converted { text, mut losses } = self.0.convert(&asked).map_err(Error)?;
+        let mut converted = self.0.convert(&asked).map_err(Error::new)?;
         if transcript.problems.iter().any(|problem| problem.loses_content()) {
-            losses.push("left out: what could not be read".into());
+            converted.losses.add(Loss::Unreadable);
         }
-        Ok(Converted { text, losses })
+        Ok(Converted { losses: self.0.describe(&converted), text: converted.text })
     }
 
     /// What `turnlint render` writes: flaws are marked, and secrets masked.

@@ -13,19 +13,22 @@ pub mod schema;
 mod write;
 
 pub use chat::respellings;
-pub use course::{RESENT_UNDER, course_objections, looks_like_course};
+pub use course::course_objections;
 pub use detect::unknown::shows_signs;
+pub use detect::{has_conversation_per_record, more_specific, settled};
 pub use read::input::{Input, Record};
-pub use write::{Conversion, Converted, convert, repair};
+pub use write::{Conversion, ConvertError, Converted, convert, repair};
 
-use self::detect::{lists, unknown};
+use self::detect::Confidence;
+use self::detect::lists::Shape;
 use self::schema::Schema;
 use self::write::Job;
 use self::write::losses::Losses;
-use crate::input::json::Node;
-use crate::model::Transcript;
+use self::write::repair::Repair;
+use self::write::settings::Names;
+use crate::model::{Problem, Transcript};
 
-/// In the order of detection: the first that recognises a file reads it.
+/// Of formats that match a file equally well, the first reads it.
 pub static FORMATS: &[&Format] = &[
     &course::FORMAT,
     &atif::FORMAT,
@@ -37,21 +40,72 @@ pub static FORMATS: &[&Format] = &[
     &chat::CHAT,
 ];
 
-/// How the formats that are a list of messages spell one. The first that fits a call has it.
-static SHAPES: [&lists::Shape; 3] = [&chat::SHAPE, &anthropic::SHAPE, &responses::SHAPE];
-
-/// Writes the job's conversations, or says what the user must supply first.
-type Writer = fn(&Job<'_>, &mut Losses) -> Result<String, String>;
-
+/// All that is known of a format. Code outside the format's folder asks this, and never its name.
 pub struct Format {
     pub name: &'static str,
     schema: &'static Schema,
-    recognises: fn(&Input<'_>) -> bool,
+    layout: Layout,
+    /// How well a file matches. `None` if it does not.
+    detect: fn(&Input<'_>) -> Option<Confidence>,
+    /// Keys and values that identify a file that does not parse.
+    signs: &'static [&'static str],
     read: fn(&Input<'_>) -> Transcript,
+    /// Rejects a relative of this format that would be misread as the one that was detected.
+    refuse: fn(&Input<'_>, Option<&Format>) -> Option<Problem>,
+    /// Given a file's first bytes, the key under which its requests resend their messages.
+    resent_under: fn(&[u8]) -> Option<&'static str>,
     write: Option<Writer>,
+    /// Its names for the request settings that all providers have.
+    settings: Option<&'static Names>,
+    /// `None` for an agent's own log: its records are chained, and the agent may still use it.
+    pub repair: Option<Repair>,
+}
+
+type Writer = fn(&Job<'_>, &mut Losses) -> Result<String, ConvertError>;
+
+/// How a format's conversations lie in a file.
+#[derive(Clone, Copy)]
+enum Layout {
+    /// Each is a list of messages of this shape, under any wrapper.
+    Lists(&'static Shape),
+    /// Each is one record.
+    Documents,
+    /// Each takes many records.
+    Records,
 }
 
 impl Format {
+    /// A format that can only be read, to which a definition adds its other fields.
+    const fn new(
+        name: &'static str,
+        schema: &'static Schema,
+        detect: fn(&Input<'_>) -> Option<Confidence>,
+        read: fn(&Input<'_>) -> Transcript,
+    ) -> Self {
+        Self {
+            name,
+            schema,
+            detect,
+            read,
+            layout: Layout::Records,
+            signs: &[],
+            refuse: |_, _| None,
+            resent_under: |_| None,
+            write: None,
+            settings: None,
+            repair: None,
+        }
+    }
+
+    /// The format that `transcript` was read as.
+    pub fn of(transcript: &Transcript) -> Option<&'static Self> {
+        Self::named(transcript.format?)
+    }
+
+    fn shape(&self) -> Option<&'static Shape> {
+        if let Layout::Lists(shape) = self.layout { Some(shape) } else { None }
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().copied().find(|format| format.name == name)
     }
@@ -70,60 +124,4 @@ impl std::fmt::Debug for Format {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(self.name)
     }
-}
-
-/// Reads `input` as `format`, or as the one that it is recognised to be.
-pub fn read(input: &Input<'_>, format: Option<&'static Format>) -> Transcript {
-    if let Some(refusal) = course::refuse_trajectory(input) {
-        return Transcript { problems: vec![refusal], ..Transcript::default() };
-    }
-    let recognised = || FORMATS.iter().copied().find(|format| (format.recognises)(input));
-    let chosen = format.or_else(recognised);
-    if format.is_none() && chosen.is_some_and(|format| is_list_format(format.name)) {
-        let problems: Vec<_> = course::refuse_wrapped(input).into_iter().collect();
-        if !problems.is_empty() {
-            return Transcript { problems, ..Transcript::default() };
-        }
-    }
-    let mut transcript = chosen.map(|format| (format.read)(input)).unwrap_or_default();
-    transcript.conversations.retain(|conversation| !conversation.timeline.is_empty());
-    for (index, conversation) in transcript.conversations.iter_mut().enumerate() {
-        conversation.number = index + 1;
-    }
-    let is_empty = transcript.conversations.is_empty();
-    if !is_empty || transcript.header.is_some() {
-        transcript.format = chosen.map(|format| format.name);
-    }
-    // The messages may be in what did not parse, which has its own finding.
-    if is_empty && input.gaps.is_empty() {
-        transcript.problems.retain(|problem| !problem.loses_content());
-        transcript.problems.extend(unknown::explain(input, chosen, recognised()));
-    }
-    transcript
-}
-
-fn is_list_format(name: &str) -> bool {
-    name == chat::CAMEL.name || SHAPES.iter().any(|shape| shape.name == name)
-}
-
-/// Whether each of several values is a conversation that stands alone, as in a data set.
-pub fn has_conversation_a_value(transcript: &Transcript, values: &[Node]) -> bool {
-    let is_log =
-        !transcript.format.is_some_and(|name| is_list_format(name) || name == atif::FORMAT.name)
-            || transcript.conversations.iter().any(|each| !each.requests.is_empty());
-    let spans = transcript.conversations.iter().map(|conversation| conversation.span);
-    !is_log && values.len() > 1 && spans.eq(values.iter().map(|value| value.span))
-}
-
-/// The format, unless more of the file could still change it: plain text fits `chat` and others.
-pub fn settled(transcript: &Transcript) -> Option<&'static Format> {
-    transcript.format.filter(|&name| name != chat::CHAT.name).and_then(Format::named)
-}
-
-/// Of the formats of two parts of a file, the one to name the file by.
-pub fn more_telling(
-    first: Option<&'static str>,
-    next: Option<&'static str>,
-) -> Option<&'static str> {
-    first.filter(|&name| name != chat::CHAT.name).or(next).or(first)
 }

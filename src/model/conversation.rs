@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::{Message, Usage};
+use super::{Loss, Message, Usage};
 use crate::input::json::{Member, Node, Span, Str};
 
 /// A message's place in its conversation's pool.
@@ -35,7 +35,7 @@ pub struct Conversation {
     /// What a reader of any view should know, such as that rewound branches are left out.
     pub remarks: Vec<String>,
     /// Kinds of things that the file holds and the model does not, for conversions to list.
-    pub omitted: Vec<&'static str>,
+    pub omitted: Vec<Loss>,
     /// The top-level value or values that hold the conversation.
     pub span: Span,
 }
@@ -55,7 +55,7 @@ impl Conversation {
     }
 
     /// Notes, once, that the file holds something that the model does not.
-    pub fn omit(&mut self, what: &'static str) {
+    pub fn omit(&mut self, what: Loss) {
         if !self.omitted.contains(&what) {
             self.omitted.push(what);
         }

@@ -2,6 +2,7 @@
 
 mod conversation;
 pub mod history;
+mod loss;
 mod message;
 pub mod pairing;
 mod problem;
@@ -10,6 +11,7 @@ pub use conversation::{
     Changes, Conversation, Lateness, MessageId, PairingRules, Request, Rewrite, Tool, ToolKind,
     Toolset,
 };
+pub use loss::Loss;
 pub use message::{
     Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, ToolResult, Usage,
 };
@@ -21,6 +23,8 @@ use crate::input::json::{Node, Span, Str};
 pub struct Transcript {
     /// The format's public name. `None` when the file was not understood.
     pub format: Option<&'static str>,
+    /// The file was recognised as a transcript of a kind that cannot be read.
+    pub is_refused: bool,
     pub header: Option<Header>,
     pub conversations: Vec<Conversation>,
     /// The JSON pointer of the message list that was read, when a wrapper holds it.

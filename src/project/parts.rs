@@ -67,7 +67,7 @@ fn settings_for_parts(
     settings: &Settings,
 ) -> Result<Option<Settings>, ReadError> {
     const LINES_TRIED: usize = 8;
-    if formats::looks_like_course(window.bytes()) {
+    if formats::read::resent_under(window.bytes()).is_some() {
         return Ok(None);
     }
     window.fill(2 * PART)?;
@@ -82,7 +82,7 @@ fn settings_for_parts(
     let is_line = |value: &crate::input::json::Node| !document.source.first_breaks_line(value.span);
     let splits = document.damage.is_empty()
         && document.values.iter().all(is_line)
-        && formats::has_conversation_a_value(&transcript, &document.values);
+        && formats::has_conversation_per_record(&transcript, &document.values);
     settings.read.format = settings.read.format.or(formats::settled(&transcript));
     Ok(splits.then_some(settings))
 }

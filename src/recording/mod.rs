@@ -116,13 +116,15 @@ impl Recording {
             || self.analyses(number).any(|analysis| analysis.conversation.changed)
     }
 
-    /// Converts the file. The text keeps its secrets; the losses and the error are masked.
-    pub fn convert(&self, asked: &Conversion<'_>) -> Result<Converted, String> {
-        let mask = |message: &String| self.masker().message(message).to_string();
-        let Document { source, values, .. } = &self.document;
-        let converted = formats::convert(source, values, &self.transcript, asked);
-        let Converted { text, losses } = converted.map_err(|error| mask(&error))?;
-        Ok(Converted { text, losses: losses.iter().map(mask).collect() })
+    /// Converts the file. The text keeps its secrets; [`Self::describe`] masks the losses.
+    pub fn convert(&self, asked: &Conversion<'_>) -> Result<Converted, Masked> {
+        let converted = formats::convert(&self.document, &self.transcript, asked);
+        converted.map_err(|error| self.masker().message(&error.to_string()))
+    }
+
+    /// A line for each loss of a conversion of this file.
+    pub fn describe(&self, converted: &Converted) -> Vec<String> {
+        converted.losses.lines().map(|line| self.masker().message(&line).to_string()).collect()
     }
 
     /// True if the file seems meant as a transcript, whether or not it could be read.
@@ -131,6 +133,7 @@ impl Recording {
         let document = &self.document;
         let bytes_of = |span| document.source.bytes(span);
         self.transcript.format.is_some()
+            || self.transcript.is_refused
             || formats::shows_signs(&document.values, &document.damaged(), may_be_prose, bytes_of)
     }
 }

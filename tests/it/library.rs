@@ -21,7 +21,7 @@ fn it_agrees_with_the_command() {
 fn what_was_not_understood_is_a_finding_and_cannot_be_shown() {
     let recording = Recording::read(&b"{\"name\": \"site\"}"[..]).unwrap();
     assert_eq!((recording.format(), recording.lint()[0].rule), (None, "unknown-format"));
-    assert!(recording.render(View::Markdown).unwrap_err().to_string().contains("no transcript"));
+    assert!(recording.render(View::Markdown).unwrap_err().to_string().contains("unrecognised"));
     assert!(recording.convert("chat", &[]).is_err());
 }
 

@@ -49,17 +49,15 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let converted = recording
         .convert(&asked)
         .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
+    let losses = recording.describe(&converted);
     let is_partial = loaded.report_unreadable(console);
     let output = args.output.as_deref();
-    if is_partial
-        || !converted.losses.is_empty()
-        || args.request.or(args.recording.conversation).is_some()
-    {
+    if is_partial || !losses.is_empty() || args.request.or(args.recording.conversation).is_some() {
         spare(&args.recording.path, output)?;
     }
     console.output(output, &converted.text)?;
-    converted.losses.iter().for_each(|loss| console.warn(loss));
+    losses.iter().for_each(|loss| console.warn(loss));
     secrets_warning(&loaded.name, recording).inspect(|it| console.warn(it));
-    let is_lossy = args.strict && !converted.losses.is_empty();
+    let is_lossy = args.strict && !losses.is_empty();
     Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
 }

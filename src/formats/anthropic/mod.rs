@@ -6,10 +6,12 @@ mod write;
 
 pub(super) use blocks::{read_message, result_ids};
 
+use super::detect::Confidence;
 use super::detect::lists::{List, Shape};
+use super::repair::{Insertion, Repair, strings};
 use super::schema::{Definition, Schema};
 use super::write::settings::Names;
-use super::{Format, Input};
+use super::{Format, Input, Layout};
 use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/anthropic.schema.json"));
@@ -17,17 +19,21 @@ static MESSAGE: Definition = Definition::new(&SCHEMA, "message", "this message")
 static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
 
 pub(super) static FORMAT: Format = Format {
-    name: "anthropic",
-    schema: &SCHEMA,
-    recognises,
-    read: read::read,
+    layout: Layout::Lists(&SHAPE),
+    signs: &["tool_use", "tool_use_id"],
     write: Some(write::write),
+    settings: Some(&SETTINGS),
+    repair: Some(Repair {
+        result: |new| {
+            let fields = [("type", "tool_result"), ("tool_use_id", new.id), ("content", new.text)];
+            (new.call.str("type") == Some("tool_use")).then(|| strings(&fields))
+        },
+        place: |items, _, results| Some(Insertion::in_message(&items[0], "user", results)),
+    }),
+    ..Format::new("anthropic", &SCHEMA, detect, read::read)
 };
 
-/// Words that give away a damaged file, where they stand in quotes.
-pub(super) const SIGNS: &[&str] = &["tool_use", "tool_use_id"];
-
-pub(super) static SETTINGS: Names = Names {
+static SETTINGS: Names = Names {
     max_tokens: &["max_tokens"],
     stop: &["stop_sequences"],
     temperature: &["temperature"],
@@ -36,19 +42,19 @@ pub(super) static SETTINGS: Names = Names {
 };
 
 /// Its messages have a role and content, so chat's shape finds them.
-pub(super) static SHAPE: Shape = Shape {
+static SHAPE: Shape = Shape {
     name: "anthropic",
     is_entry: |_| false,
-    speaks: |_| false,
-    traffic: |message| {
+    is_message: |_| false,
+    tool_part_count: |message| {
         let kinds = message.list("content").iter().filter_map(|block| block.str("type"));
         kinds.filter(|kind| blocks::is_call(kind) || blocks::is_result(kind)).count()
     },
 };
 
-fn recognises(input: &Input<'_>) -> bool {
+fn detect(input: &Input<'_>) -> Option<Confidence> {
     let lists = input.lists();
-    lists.calls_in(&SHAPE).unwrap_or_else(|| lists.found.iter().any(shows_signs))
+    lists.match_shape(&SHAPE, || lists.found.iter().any(shows_signs))
 }
 
 /// For a conversation without calls, which other formats may fit as well.

@@ -5,10 +5,9 @@ use crate::formats::read::error_markers;
 use crate::formats::write::media::{self, IMAGE_TYPES, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::formats::write::{settings, tools};
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str};
-use crate::model::{Conversation, Flag, Media, MediaKind, Message, Part, Role, Tool};
-use crate::text::quote;
+use crate::model::{Conversation, Flag, Loss, Media, MediaKind, Message, Part, Role, Tool};
 
 const RULES: Rules = Rules {
     id_character: |character| character.is_ascii_alphanumeric() || matches!(character, '_' | '-'),
@@ -21,7 +20,7 @@ const DEFAULT_MAX_TOKENS: u64 = 4096;
 /// Old requests have these, and the API's request types no longer do.
 const RETIRED: [&str; 2] = ["temperature", "top_p"];
 
-pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_recording_details(losses);
     job.drop_other_meta(&["model", "max_tokens"], losses);
     let requests = job.conversations.iter().map(|conversation| request(job, conversation, losses));
@@ -32,41 +31,30 @@ fn request(
     job: &Job<'_>,
     conversation: &Conversation,
     losses: &mut Losses,
-) -> Result<Node, String> {
+) -> Result<Node, ConvertError> {
     let mut settings = settings::renamed(job, conversation, &SETTINGS, losses);
     for retired in settings.extract_if(.., |setting| RETIRED.contains(&setting.key.as_str())) {
         settings::drop(&retired, losses);
     }
     let recorded = settings.extract_if(.., |setting| setting.key == "max_tokens").next();
     let max_tokens = match job.meta("max_tokens") {
-        Some(text) => Some(Node::from(text.parse::<u64>().map_err(|_| {
-            format!("--meta max_tokens must be a whole number, not {}", quote(text))
-        })?)),
+        Some(text) => Some(Node::from(
+            text.parse::<u64>().map_err(|_| ConvertError::InvalidMaxTokens(text.into()))?,
+        )),
         None => recorded.map(|setting| setting.value),
     };
-    let mut required = |key: &str, known: Option<Node>, default: Node, shown: &str| {
-        Member::new(
-            key,
-            known.unwrap_or_else(|| {
-                losses.changed(format_args!(
-                    "the request's {key} is {shown}; give it with --meta {key}=…"
-                ));
-                default
-            }),
-        )
-    };
-    let mut members = vec![
-        required("model", job.model(conversation).map(Node::from), "unknown".into(), "`unknown`"),
-        required(
-            "max_tokens",
-            max_tokens,
-            DEFAULT_MAX_TOKENS.into(),
-            &DEFAULT_MAX_TOKENS.to_string(),
-        ),
-    ];
+    let model = job.model(conversation).unwrap_or_else(|| {
+        losses.add_named(Loss::UnknownMeta, "model");
+        "unknown".into()
+    });
+    let max_tokens = max_tokens.unwrap_or_else(|| {
+        losses.add_named(Loss::DefaultMaxTokens, &DEFAULT_MAX_TOKENS.to_string());
+        DEFAULT_MAX_TOKENS.into()
+    });
+    let mut members = vec![Member::new("model", model), Member::new("max_tokens", max_tokens)];
     let (system, messages) = messages(conversation, losses);
     if messages.is_empty() {
-        return Err("it has only instructions, and an `anthropic` request needs a message".into());
+        return Err(ConvertError::Lacks("message but instructions", "anthropic"));
     }
     members.extend((!system.is_empty()).then(|| Member::new("system", content(system))));
     members.push(Member::new("messages", Node::array(messages)));
@@ -96,10 +84,10 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
             messages.push(turn("user", std::mem::take(&mut results)));
         }
         if message.role == Role::Developer {
-            losses.changed("a developer's instructions are now the system's");
+            losses.add(Loss::DeveloperAsSystem);
         }
         match (blocks(message, ids, losses), &message.role) {
-            (blocks, _) if blocks.is_empty() => losses.dropped("a message with nothing in it"),
+            (blocks, _) if blocks.is_empty() => losses.add(Loss::EmptyMessage),
             (blocks, role) if !role.gives_instructions() => {
                 messages.push(turn(role.name(), blocks))
             }
@@ -159,7 +147,7 @@ fn block(part: &Part, takes_media: bool, losses: &mut Losses) -> Option<Node> {
     let block = match part {
         Part::Text(text) if text.text.is_empty() => return None,
         Part::Text(text) if text.text.trim().is_empty() => {
-            losses.dropped("text that is only white space");
+            losses.add(Loss::BlankText);
             return None;
         }
         Part::Text(text) | Part::Refusal(text) => {
@@ -206,7 +194,7 @@ fn tool(tool: &Tool, losses: &mut Losses) -> Node {
     let schema =
         tool.parameters.clone().filter(Node::is_object).unwrap_or_else(|| Node::from_members([]));
     if schema.str("type") != Some("object") && !schema.members().is_empty() {
-        losses.changed("a tool's schema now has the type `object`");
+        losses.add(Loss::SchemaType);
     }
     members.push(Member::new("input_schema", schema.with("type", "object".into())));
     Node::from_members(members)

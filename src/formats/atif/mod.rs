@@ -3,8 +3,9 @@
 mod read;
 mod write;
 
-use super::Format;
+use super::repair::{Insertion, Repair, strings};
 use super::schema::{Definition, Schema};
+use super::{Format, Layout};
 use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/atif.schema.json"));
@@ -12,15 +13,23 @@ static ENVELOPE: Definition = Definition::new(&SCHEMA, "envelope", "this traject
 static STEP: Definition = Definition::new(&SCHEMA, "step", "this step");
 
 pub(super) static FORMAT: Format = Format {
-    name: "atif",
-    schema: &SCHEMA,
-    recognises: |input| input.has_record(is_trajectory),
-    read: read::read,
+    layout: Layout::Documents,
+    signs: &["step_id", "source_call_id"],
     write: Some(write::write),
+    repair: Some(Repair {
+        result: |new| Some(strings(&[("source_call_id", new.id), ("content", new.text)])),
+        place: |steps, _, results| {
+            Some(match read::results(&steps[0]).last() {
+                Some(last) => Insertion::After(last.span, results),
+                None => {
+                    let value = Node::object([("results", Node::array(results))]);
+                    Insertion::Member { object: &steps[0], key: "observation", value }
+                }
+            })
+        },
+    }),
+    ..Format::new("atif", &SCHEMA, |input| input.match_records(is_trajectory), read::read)
 };
-
-/// Words that give away a damaged file, where they stand in quotes.
-pub(super) const SIGNS: &[&str] = &["step_id", "source_call_id"];
 
 /// The newest version that the schema describes, and the one that is written.
 const VERSION: &str = "ATIF-v1.8";

@@ -6,7 +6,7 @@ use crate::formats::read::error_markers;
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry};
 use crate::input::json::{Member, Node, Str, write};
-use crate::model::{Arguments, Call, Media, MediaKind, Message, Part, Role};
+use crate::model::{Arguments, Call, Loss, Media, MediaKind, Message, Part, Role};
 
 /// `None` for a reply of which nothing is left.
 pub(super) fn message<'a>(
@@ -33,7 +33,7 @@ fn said(message: &Message, ids: &[Str], to: Target, losses: &mut Losses) -> Opti
         }
     }
     if is_reply && message.parts.is_empty() {
-        losses.dropped("a message with nothing in it");
+        losses.add(Loss::EmptyMessage);
         return None;
     }
     let content = match content(shown, message.role == Role::User, to, losses) {

@@ -5,6 +5,7 @@ mod dialect;
 mod message;
 mod parts;
 mod read;
+mod repair;
 mod request;
 mod respell;
 mod shape;
@@ -14,13 +15,15 @@ mod write;
 pub use dialect::respellings;
 pub(super) use dialect::{Dialect, mixed_dialects};
 pub(super) use message::read_message;
+pub(super) use repair::REPAIR;
 pub(super) use request::{read_reply, read_tool, read_usage};
-pub(super) use shape::{MESSAGES_KEY, REQUEST_SIGNS, SHAPE, SIGNS, has_content};
 pub(super) use write::{Target, write_messages, write_tools};
 
-use super::Format;
+use self::shape::SHAPE;
+use super::detect::Confidence;
 use super::schema::{Definition, Schema};
 use super::write::settings::Names;
+use super::{Format, Input, Layout};
 
 static CHAT_SCHEMA: Schema = Schema::new(include_str!("../../../schema/chat.schema.json"));
 static CAMEL_SCHEMA: Schema = Schema::new(include_str!("../../../schema/camel.schema.json"));
@@ -40,23 +43,33 @@ pub(super) static SETTINGS: Names = Names {
 };
 
 pub(super) static CHAT: Format = Format {
-    name: "chat",
-    schema: &CHAT_SCHEMA,
-    recognises: |input| !input.lists().found.is_empty() || read::lone_responses(input).is_some(),
-    read: |input| read::read(input, Dialect::Snake),
+    layout: Layout::Lists(&SHAPE),
+    signs: &["role", "messages", "tool_calls"],
     write: Some(write::chat),
+    settings: Some(&SETTINGS),
+    repair: Some(REPAIR),
+    ..Format::new("chat", &CHAT_SCHEMA, detect_chat, |input| read::read(input, Dialect::Snake))
 };
 
 pub(super) static CAMEL: Format = Format {
-    name: "camel",
-    schema: &CAMEL_SCHEMA,
-    recognises: |input| {
-        let messages = || input.lists().messages();
-        match Dialect::of_most(messages()) {
-            Some(dialect) => dialect == Dialect::Camel,
-            None => messages().any(shape::is_of_relative),
-        }
-    },
-    read: |input| read::read(input, Dialect::Camel),
+    layout: Layout::Lists(&SHAPE),
+    signs: &["toolCalls", "toolCallId"],
     write: Some(write::camel),
+    settings: Some(&SETTINGS),
+    repair: Some(repair::CAMEL_REPAIR),
+    ..Format::new("camel", &CAMEL_SCHEMA, detect_camel, |input| read::read(input, Dialect::Camel))
 };
+
+fn detect_chat(input: &Input<'_>) -> Option<Confidence> {
+    let has_messages = !input.lists().found.is_empty() || read::lone_responses(input).is_some();
+    input.lists().match_shape(&SHAPE, || false).or(has_messages.then_some(Confidence::Weak))
+}
+
+fn detect_camel(input: &Input<'_>) -> Option<Confidence> {
+    let messages = || input.lists().messages();
+    let is_camel = match Dialect::of_most(messages()) {
+        Some(dialect) => dialect == Dialect::Camel,
+        None => messages().any(shape::is_of_relative),
+    };
+    is_camel.then(|| input.lists().match_shape(&SHAPE, || true)).flatten()
+}

@@ -14,8 +14,7 @@ use crate::formats::read::tally::Tally;
 use crate::formats::read::wrapper::{self, Request};
 use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
-use crate::model::history::RESPONSE_DETAILS;
-use crate::model::{Conversation, Lateness, Message, Problem, Transcript};
+use crate::model::{Conversation, Lateness, Loss, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     let responses = lone_responses(input);
@@ -31,7 +30,7 @@ pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     });
     transcript.problems.extend(mixed_dialects(input.lists().messages(), dialect));
     if let Some((events, conversation)) = events.zip(transcript.conversations.first_mut()) {
-        conversation.omit("the events around the last snapshot of the messages");
+        conversation.omit(Loss::SnapshotEvents);
         transcript.problems.extend(events.into_note());
     }
     transcript
@@ -104,7 +103,7 @@ fn read_list<'a>(
     let mut conversation = request.read(messages, holders, &read, problems);
     conversation.gaps.extend(list.messages.iter().flat_map(unreadable_calls));
     if logged.is_some() {
-        conversation.omit(RESPONSE_DETAILS);
+        conversation.omit(Loss::ResponseDetails);
     }
     if dialect == Dialect::Camel {
         conversation.pairing.lateness = Lateness::Unportable;

@@ -5,7 +5,7 @@ use super::{CAMEL, CHAT, Dialect, compose, shape, vercel};
 use crate::formats::write::plan::Entry;
 use crate::formats::{Job, Losses, course};
 use crate::input::json::{Member, Node, write};
-use crate::model::{Arguments, Conversation, Message, Part, Role};
+use crate::model::{Arguments, Conversation, Loss, Message, Part, Role};
 
 /// `None` where new keys are not enough, and the messages must be composed from the model.
 pub(super) fn conversation<'a>(
@@ -14,8 +14,8 @@ pub(super) fn conversation<'a>(
     to: Target,
     losses: &mut Losses,
 ) -> Option<Vec<(&'a Message, Node)>> {
-    let is_course = job.from == course::FORMAT.name;
-    let own = match job.from {
+    let is_course = job.from.name == course::FORMAT.name;
+    let own = match job.from.name {
         name if name == CAMEL.name => Dialect::Camel,
         name if name == CHAT.name || is_course => Dialect::Snake,
         _ => return None,
@@ -113,12 +113,12 @@ fn as_chat_takes(call: &Node, losses: &mut Losses) -> Node {
     let Some(function) = call.get("function") else { return call.clone() };
     let mut call = call.clone();
     if call.get("type").is_none() {
-        losses.changed("a call without a `type` now has the type `function`");
+        losses.add(Loss::CallType);
         call = call.with("type", "function".into());
     }
     let Some(arguments) = function.get("arguments").filter(|given| given.is_object()) else {
         return call;
     };
-    losses.changed("arguments given as an object are now a JSON string");
+    losses.add(Loss::EncodedArguments);
     call.with("function", function.with("arguments", write::spaced(arguments).into()))
 }

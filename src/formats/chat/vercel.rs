@@ -24,7 +24,7 @@ fn is_about_tool(part: &Node) -> bool {
     })
 }
 
-pub(super) fn traffic(message: &Node) -> usize {
+pub(super) fn tool_part_count(message: &Node) -> usize {
     let in_parts = parts_of(message).iter().filter(|part| is_about_tool(part)).count();
     in_parts.max(message.list("toolInvocations").len())
 }
@@ -32,7 +32,7 @@ pub(super) fn traffic(message: &Node) -> usize {
 pub(super) fn is_message(message: &Node) -> bool {
     let parts = parts_of(message);
     let is_ui = !parts.is_empty() && std::ptr::eq(parts, message.list("parts"));
-    is_ui || traffic(message) > 0 && Dialect::of(message).is_none()
+    is_ui || tool_part_count(message) > 0 && Dialect::of(message).is_none()
 }
 
 pub(super) fn read(node: &Node, out: &mut Vec<Message>) {

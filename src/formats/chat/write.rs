@@ -3,9 +3,9 @@
 use super::{Dialect, SETTINGS, compose, respell};
 use crate::formats::write::plan::{self, Rules};
 use crate::formats::write::{settings, tools};
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node};
-use crate::model::{Conversation, Message, Tool, ToolKind};
+use crate::model::{Conversation, Loss, Message, Tool, ToolKind};
 
 /// What the messages are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,7 @@ impl Target {
     }
 }
 
-pub(super) fn chat(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn chat(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_recording_details(losses);
     job.drop_other_meta(&["model"], losses);
     let request = |conversation: &&Conversation| {
@@ -42,15 +42,15 @@ pub(super) fn chat(job: &Job<'_>, losses: &mut Losses) -> Result<String, String>
     Ok(Job::lay_out(&job.conversations.iter().map(request).collect::<Vec<_>>()))
 }
 
-pub(super) fn camel(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn camel(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_recording_details(losses);
     job.drop_other_meta(&[], losses);
     let bare = |conversation: &&Conversation| {
         if !conversation.tools.is_empty() {
-            losses.dropped("the definitions of the tools");
+            losses.add(Loss::Tools);
         }
         if job.model(conversation).is_some() {
-            losses.dropped("the model's name");
+            losses.add(Loss::Model);
         }
         conversation.settings.iter().for_each(|setting| settings::drop(setting, losses));
         Job::drop_extras(conversation, losses);

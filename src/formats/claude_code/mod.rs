@@ -14,15 +14,9 @@ static SCHEMA: Schema = Schema::new(include_str!("../../../schema/claude-code.sc
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
 
 pub(super) static FORMAT: Format = Format {
-    name: "claude-code",
-    schema: &SCHEMA,
-    recognises: |input| input.has_record(is_record),
-    read: read::read,
-    write: None,
+    signs: &["parentUuid", "leafUuid", "sessionId", "isSidechain"],
+    ..Format::new("claude-code", &SCHEMA, |input| input.match_records(is_record), read::read)
 };
-
-/// Words that give away a damaged file, where they stand in quotes.
-pub(super) const SIGNS: &[&str] = &["parentUuid", "leafUuid", "sessionId", "isSidechain"];
 
 fn is_record(node: &Node) -> bool {
     is_turn(node)

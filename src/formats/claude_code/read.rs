@@ -12,7 +12,7 @@ use crate::formats::anthropic::result_ids;
 use crate::formats::read::tally::Tally;
 use crate::formats::read::{fields, wrapper};
 use crate::input::json::{Node, Span, Str};
-use crate::model::{Conversation, Header, Lateness, PairingRules, Role, Text, Transcript};
+use crate::model::{Conversation, Header, Lateness, Loss, PairingRules, Role, Text, Transcript};
 use crate::text::count;
 
 /// The types, beside the two of turns, that hold no more than a queued prompt or a compaction.
@@ -75,16 +75,16 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
     conversation.gaps = gaps_near(conversation.span, gaps);
     conversation.pairing =
         PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
-    conversation.omit("the log's bookkeeping, attachments and second copies of results");
+    conversation.omit(Loss::Bookkeeping);
     if has_commands {
-        conversation.omit("the markup around a typed command");
+        conversation.omit(Loss::CommandMarkup);
     }
     if live.other_branches > 0 {
         let branches = count(live.other_branches, "rewound path");
         conversation
             .remarks
             .push(format!("This is the live branch. The log also holds {branches}."));
-        conversation.omit("branches that were rewound");
+        conversation.omit(Loss::RewoundBranches);
     }
     conversation
 }

@@ -11,18 +11,15 @@ static SCHEMA: Schema = Schema::new(include_str!("../../../schema/codex.schema.j
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
 
 pub(super) static FORMAT: Format = Format {
-    name: "codex",
-    schema: &SCHEMA,
-    recognises: |input| input.has_record(is_record),
-    read: read::read,
-    write: None,
+    signs: RECORD_TYPES,
+    ..Format::new("codex", &SCHEMA, |input| input.match_records(is_record), read::read)
 };
 
-/// Words that give away a damaged file, where they stand in quotes.
-pub(super) const SIGNS: &[&str] = &["session_meta", "response_item", "event_msg", "turn_context"];
+const RECORD_TYPES: &[&str] = &["session_meta", "response_item", "event_msg", "turn_context"];
 
 fn is_record(node: &Node) -> bool {
-    node.str("type").is_some_and(|kind| SIGNS.contains(&kind)) && node.get("payload").is_some()
+    node.str("type").is_some_and(|kind| RECORD_TYPES.contains(&kind))
+        && node.get("payload").is_some()
         || is_bare_header(node)
 }
 

@@ -10,7 +10,7 @@ use crate::formats::read::{fields, wrapper};
 use crate::formats::responses::{self, Items};
 use crate::input::json::{Node, Span, Str};
 use crate::model::{
-    Conversation, Flag, Header, Lateness, MediaKind, Message, PairingRules, Part, Role, Text,
+    Conversation, Flag, Header, Lateness, Loss, MediaKind, Message, PairingRules, Part, Role, Text,
     Transcript, Usage,
 };
 use crate::text::count;
@@ -185,11 +185,11 @@ impl Rollout {
         conversation.model = conversation.pool.iter().find_map(|m| m.model.clone()).or(self.model);
         conversation.pairing =
             PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
-        conversation.omit("the rollout's events and bookkeeping");
+        conversation.omit(Loss::RolloutEvents);
         if self.rewound > 0 {
             let turns = count(self.rewound, "turn");
             conversation.remarks.push(format!("Not shown: {turns} that the user rolled back."));
-            conversation.omit("turns that were rolled back");
+            conversation.omit(Loss::RolledBackTurns);
         }
         if self.is_subagent {
             conversation.remarks.push("This is the rollout of a subagent.".into());

@@ -1,9 +1,9 @@
 //! The first record: reading one, and making one.
 
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str, write};
-use crate::model::{Conversation, Header, Provenance, Redactions, Role, Text};
-use crate::text::{list, nearest, quote};
+use crate::model::{Conversation, Header, Loss, Provenance, Redactions, Role, Text};
+use crate::text::nearest;
 
 pub(super) fn read(raw: &Node) -> Header {
     // A null is no more an answer than an empty string, and has a place to report it at.
@@ -43,7 +43,7 @@ pub(super) fn make(
     job: &Job<'_>,
     conversation: &Conversation,
     losses: &mut Losses,
-) -> Result<Node, String> {
+) -> Result<Node, ConvertError> {
     let known = |field: fn(&Header) -> &Option<Text>| {
         job.header.and_then(|header| field(header).clone()).map(|text| text.text)
     };
@@ -66,18 +66,17 @@ pub(super) fn make(
         ("redactions", Node::array([])),
     ]);
     let own =
-        job.header.filter(|_| job.from == super::FORMAT.name).map(|header| header.raw.clone());
+        job.header.filter(|_| job.from.name == super::FORMAT.name).map(|header| header.raw.clone());
     let header = with_meta(own.unwrap_or(made), job.meta)?;
     if header.get("recorded_on").is_none() {
-        return Err("a course recording needs its date: add --meta recorded_on=YYYY-MM-DD".into());
+        return Err(ConvertError::NoDate);
     }
     let fill = |member: &Member| {
         if !member.value.is_null() {
             return member.clone();
         }
         let key = &member.key;
-        losses
-            .changed(format_args!("the header's {key} is `unknown`; give it with --meta {key}=…"));
+        losses.add_named(Loss::UnknownMeta, key);
         Member::new(key.clone(), "unknown")
     };
     let header = Node::from_members(header.members().iter().map(fill));
@@ -89,16 +88,16 @@ pub(super) fn make(
     checked(header.with("note", note.into()))
 }
 
-pub(super) fn with_meta(mut header: Node, meta: &[(String, String)]) -> Result<Node, String> {
+pub(super) fn with_meta(mut header: Node, meta: &[(String, String)]) -> Result<Node, ConvertError> {
     for (key, value) in meta {
         let keys = header.members().iter().map(|member| member.key.as_str());
         let slip = nearest(key, keys).filter(|_| header.member(key).is_none() && key != "note");
         if let Some(meant) = slip {
-            return Err(format!("--meta {} is no header field; write `{meant}`", quote(key)));
+            return Err(ConvertError::UnknownMeta { key: key.clone(), nearest: meant.into() });
         }
         let value = match key.as_str() {
             key if FIXED.contains(&key) => {
-                return Err(format!("--meta cannot set {}", list(FIXED.map(quote), "or")));
+                return Err(ConvertError::FixedMeta(key.into()));
             }
             "redactions" => {
                 Node::array(header.list(key).iter().cloned().chain([value.as_str().into()]))
@@ -113,11 +112,11 @@ pub(super) fn with_meta(mut header: Node, meta: &[(String, String)]) -> Result<N
     Ok(header)
 }
 
-pub(super) fn checked(header: Node) -> Result<Node, String> {
+pub(super) fn checked(header: Node) -> Result<Node, ConvertError> {
     let mut problems = Vec::new();
     super::HEADER.check(&header, &mut problems);
     match problems.first() {
-        Some(problem) => Err(format!("in the header, {}; set it with --meta", problem.message)),
+        Some(problem) => Err(ConvertError::InvalidHeader(problem.message.clone())),
         None => Ok(header),
     }
 }

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::schema::{Definition, Schema};
-use super::{Format, Input};
+use super::{Format, Input, chat};
 use crate::input::json::Node;
 use crate::model::{Problem, ProblemKind};
 pub use strictness::objections as course_objections;
@@ -24,21 +24,23 @@ static MESSAGE: Definition = Definition::new(&SCHEMA, "message", "this message")
 static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
 
 pub(super) static FORMAT: Format = Format {
-    name: "course",
-    schema: &SCHEMA,
-    recognises: |input| {
-        let rescued = input.records.iter().map(|record| record.node);
-        input.messages_at.is_none() && input.whole_records().chain(rescued).any(is_record)
+    signs: &["course-session", "exchange"],
+    refuse: |input, detected| {
+        refuse_trajectory(input).or_else(|| detected?.shape().and_then(|_| refuse_wrapped(input)))
     },
-    read: read::read,
+    resent_under: |head| looks_like_course(head).then_some("request"),
     write: Some(write::write),
+    settings: Some(&chat::SETTINGS),
+    repair: Some(chat::REPAIR),
+    ..Format::new(
+        "course",
+        &SCHEMA,
+        |input| input.match_any(input.whole_records(), is_record),
+        read::read,
+    )
 };
 
-/// The lists in an object under this key are those that requests resend.
-pub const RESENT_UNDER: &str = "request";
-
-/// Whether a file's first bytes make it worth looking for resent messages. Findings do not depend on it.
-pub fn looks_like_course(head: &[u8]) -> bool {
+fn looks_like_course(head: &[u8]) -> bool {
     const SEARCHED: usize = 4 << 10;
     let head = &head[..head.len().min(SEARCHED)];
     static SIGNS: LazyLock<[Finder<'_>; 3]> = LazyLock::new(|| {
@@ -53,14 +55,14 @@ fn is_record(node: &Node) -> bool {
         || node.str("kind") == Some("exchange") && node.get_any(&["request", "seq"]).is_some()
 }
 
-pub(super) fn is_trajectory(node: &Node) -> bool {
+fn is_trajectory(node: &Node) -> bool {
     node.str("schema_version") == Some("1")
         && node.get("run").is_some()
         && node.get("steps").is_some()
 }
 
 /// Read as lists of messages, such records would pass with none of a recording's checks.
-pub(super) fn refuse_wrapped(input: &Input<'_>) -> Option<Problem> {
+fn refuse_wrapped(input: &Input<'_>) -> Option<Problem> {
     let mut wrappers = input.lists().found.iter().flat_map(|list| &list.wrappers);
     let record = wrappers.find(|node| is_record(node)).filter(|_| input.messages_at.is_none())?;
     Some(Problem::new(
@@ -71,7 +73,7 @@ pub(super) fn refuse_wrapped(input: &Input<'_>) -> Option<Problem> {
     ))
 }
 
-pub(super) fn refuse_trajectory(input: &Input<'_>) -> Option<Problem> {
+fn refuse_trajectory(input: &Input<'_>) -> Option<Problem> {
     let first = input.whole_records().next().filter(|first| is_trajectory(first))?;
     Some(Problem::new(
         ProblemKind::UnknownFormat,

@@ -4,17 +4,16 @@
 use super::header;
 use crate::formats::chat::{self, Target, write_messages, write_tools};
 use crate::formats::write::{as_sent, settings};
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, write};
-use crate::model::{Conversation, Message, Request, Role};
+use crate::model::{Conversation, Loss, Message, Request, Role};
 use crate::text::count;
 
-pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     let [conversation] = job.conversations[..] else {
-        let held = count(job.conversations.len(), "conversation");
-        return Err(format!("it holds {held}, and a course recording one: add --conversation N"));
+        return Err(ConvertError::SeveralConversations(job.conversations.len()));
     };
-    if job.from == super::FORMAT.name && !conversation.requests.is_empty() {
+    if job.from.name == super::FORMAT.name && !conversation.requests.is_empty() {
         return copy(job, conversation);
     }
     let header = write::compact(&header::make(job, conversation, losses)?) + "\n";
@@ -30,7 +29,7 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String
         messages.truncate(request.stored);
         messages.extend(request.messages.iter().chain(&request.reply));
         if request.reply.is_empty() {
-            losses.dropped("a request that got no reply");
+            losses.add(Loss::FailedRequest);
             continue;
         }
         let mut own = Losses::default();
@@ -38,7 +37,7 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String
         losses.merge(own);
     }
     match writer.seq {
-        0 => Err("it has no assistant message, and a course recording needs a response".into()),
+        0 => Err(ConvertError::Lacks("assistant message", "course")),
         _ => Ok(writer.out),
     }
 }
@@ -49,7 +48,7 @@ pub(super) fn real_requests(conversation: &Conversation) -> &[Request] {
     if conversation.requests.len() > 1 { &conversation.requests } else { &[] }
 }
 
-fn copy(job: &Job<'_>, conversation: &Conversation) -> Result<String, String> {
+fn copy(job: &Job<'_>, conversation: &Conversation) -> Result<String, ConvertError> {
     let mut out = String::with_capacity(job.source.len() as usize);
     if let Some(raw) = job.header.map(|header| &header.raw) {
         out += &match job.meta {
@@ -106,8 +105,7 @@ impl Writer<'_> {
             history += &write::compact(&node);
         }
         if unsent > 0 {
-            let unsent = count(unsent, "message");
-            losses.dropped(format_args!("{unsent} after the last reply, which no request carried"));
+            losses.add_named(Loss::Unsent, &count(unsent, "message"));
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Logs that put each message in a record of its own, beside a time or other fields.
 
-use super::lists::{List, Lists, is_message, is_surely_message};
+use super::lists::{List, Lists, is_entry, is_message};
 use super::unknown;
 use crate::formats::Record;
 use crate::formats::read::tally::Tally;
 use crate::input::json::Node;
-use crate::model::Transcript;
+use crate::model::{Loss, Transcript};
 
 /// The messages of all records as one list, if most records hold one.
 pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
@@ -18,15 +18,15 @@ pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
     for envelope in envelopes {
         let before = messages.len();
         let fields = envelope.members().iter().map(|member| &member.value);
-        messages.extend(fields.filter(|field| is_message(field)).cloned());
+        messages.extend(fields.filter(|field| is_entry(field)).cloned());
         if messages.len() == before {
-            match envelope.is_object() && !is_message(envelope) {
+            match envelope.is_object() && !is_entry(envelope) {
                 true => events.push(envelope),
                 false => messages.push(envelope.clone()),
             }
         }
     }
-    (messages.len() >= events.len() && messages.iter().any(is_surely_message)).then(|| Lists {
+    (messages.len() >= events.len() && messages.iter().any(is_message)).then(|| Lists {
         found: vec![List::of_file(messages)],
         others: Vec::new(),
         events: Some(events),
@@ -42,6 +42,6 @@ pub fn note_rest(events: &[&Node], transcript: &mut Transcript) {
     }
     transcript.problems.extend(tally.into_note());
     for conversation in &mut transcript.conversations {
-        conversation.omit("what the log holds around each message");
+        conversation.omit(Loss::Envelopes);
     }
 }

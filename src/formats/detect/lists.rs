@@ -1,9 +1,11 @@
 //! Finds lists of messages by their shape, whatever wraps them.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use super::{envelopes, unknown};
-use crate::formats::{Record, SHAPES, chat};
+use super::{COUNTED, Confidence, envelopes, unknown};
+use crate::formats::read::fields::loose;
+use crate::formats::{FORMATS, Record};
 use crate::input::json::{Node, Span};
 
 /// How a format's messages are told from other values.
@@ -13,10 +15,17 @@ pub struct Shape {
     /// Whether a value could be an entry of the list.
     pub is_entry: fn(&Node) -> bool,
     /// Whether it can be nothing else, even with no call or result.
-    pub speaks: fn(&Node) -> bool,
+    pub is_message: fn(&Node) -> bool,
     /// How many calls and results it holds.
-    pub traffic: fn(&Node) -> usize,
+    pub tool_part_count: fn(&Node) -> usize,
 }
+
+/// The shape of each format that has one, the most common first.
+pub static SHAPES: LazyLock<Vec<&Shape>> = LazyLock::new(|| {
+    let mut shapes: Vec<_> = FORMATS.iter().rev().filter_map(|format| format.shape()).collect();
+    shapes.dedup_by_key(|shape| shape.name);
+    shapes
+});
 
 #[derive(Default)]
 pub struct Lists<'a> {
@@ -45,15 +54,20 @@ impl<'a> Lists<'a> {
         self.found.iter().flat_map(|list| list.messages.iter())
     }
 
-    /// Whether the first call or result is spelled in `shape`. `None` if there is neither.
-    pub fn calls_in(&self, shape: &Shape) -> Option<bool> {
-        self.messages().find_map(speller).map(|found| std::ptr::eq(found, shape))
+    /// Detects a format by how many messages spell their calls and results in `shape`; the first
+    /// breaks a tie. With no calls at all, `has_signs` decides.
+    pub fn match_shape(&self, shape: &Shape, has_signs: impl Fn() -> bool) -> Option<Confidence> {
+        let mut fits =
+            self.messages().filter_map(shape_of).take(COUNTED).map(|it| it.name == shape.name);
+        let Some(first) = fits.next() else { return has_signs().then_some(Confidence::Likely(0)) };
+        let score = 3 * usize::from(first) + 2 * fits.filter(|&fits| fits).count();
+        (score > 0).then_some(Confidence::Likely(score))
     }
 }
 
 /// The shape in which a message's calls and results are spelled, if it has any.
-pub fn speller(message: &Node) -> Option<&'static Shape> {
-    SHAPES.into_iter().find(|shape| (shape.traffic)(message) > 0)
+pub fn shape_of(message: &Node) -> Option<&'static Shape> {
+    SHAPES.iter().copied().find(|shape| (shape.tool_part_count)(message) > 0)
 }
 
 impl<'a> List<'a> {
@@ -80,8 +94,8 @@ impl<'a> List<'a> {
 
 pub fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'a> {
     let whole = || records.iter().filter(|record| record.whole).map(|record| record.node);
-    let is_loose = |node: &&Node| is_message(node) && !holds_conversation(node);
-    if pointer.is_none() && mostly(whole(), is_loose) && whole().any(is_surely_message) {
+    let is_loose = |node: &&Node| is_entry(node) && !holds_conversation(node);
+    if pointer.is_none() && mostly(whole(), is_loose) && whole().any(is_message) {
         let found = vec![List::of_file(whole().cloned().collect())];
         return Lists { found, ..Lists::default() };
     }
@@ -155,27 +169,28 @@ fn mostly<T>(items: impl Iterator<Item = T>, test: impl Fn(&T) -> bool) -> bool 
     passed > 0 && passed * 2 >= all
 }
 
-pub fn is_message(node: &Node) -> bool {
+pub fn is_entry(node: &Node) -> bool {
     SHAPES.iter().any(|shape| (shape.is_entry)(node))
 }
 
-pub fn is_surely_message(node: &Node) -> bool {
-    SHAPES.iter().any(|shape| (shape.speaks)(node)) || is_message(node) && traffic(node) > 0
+pub fn is_message(node: &Node) -> bool {
+    SHAPES.iter().any(|shape| (shape.is_message)(node))
+        || is_entry(node) && tool_part_count(node) > 0
 }
 
 /// A record of a data set may have a role of its own beside its messages.
 fn holds_conversation(node: &Node) -> bool {
-    !chat::has_content(node) && node.members().iter().any(|m| is_list(m.value.items()))
+    loose(node, "content").is_none() && node.members().iter().any(|m| is_list(m.value.items()))
 }
 
 fn is_list(items: &[Node]) -> bool {
-    let has_traffic = |item: &Node| is_message(item) && traffic(item) > 0;
-    items.iter().any(is_surely_message)
-        && (mostly(items.iter(), |item| is_message(item)) || items.iter().any(has_traffic))
+    let has_tool_part = |item: &Node| is_entry(item) && tool_part_count(item) > 0;
+    items.iter().any(is_message)
+        && (mostly(items.iter(), |item| is_entry(item)) || items.iter().any(has_tool_part))
 }
 
-fn traffic(message: &Node) -> usize {
-    SHAPES.iter().map(|shape| (shape.traffic)(message)).max().unwrap_or(0)
+fn tool_part_count(message: &Node) -> usize {
+    SHAPES.iter().map(|shape| (shape.tool_part_count)(message)).max().unwrap_or(0)
 }
 
 fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {
@@ -193,8 +208,9 @@ fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {
 fn best_list(root: &Node) -> Option<List<'_>> {
     let mut candidates = Vec::new();
     collect_lists(root, &mut candidates);
-    let score =
-        |list: &&Node| (list.items().iter().map(traffic).sum::<usize>(), list.items().len());
+    let score = |list: &&Node| {
+        (list.items().iter().map(tool_part_count).sum::<usize>(), list.items().len())
+    };
     let best = match candidates[..] {
         [only] => only,
         _ => candidates.into_iter().rev().max_by_key(score)?,

@@ -1,13 +1,13 @@
 //! Calls and results that are spelled as another format does, which this one's reader cannot see.
 
-use super::lists::{List, Shape, speller};
+use super::lists::{List, SHAPES, Shape, shape_of};
 use crate::input::json::{Node, Span};
 use crate::model::{Problem, ProblemKind};
 
 /// For a conversation whose first call or result is another format's.
 pub fn conversation(list: &List<'_>, own: &Shape) -> Option<Problem> {
-    let first = list.messages.iter().find(|message| speller(message).is_some())?;
-    let (name, own) = (other_speller(first, own)?.name, own.name);
+    let first = list.messages.iter().find(|message| shape_of(message).is_some())?;
+    let (name, own) = (other_shape(first, own)?.name, own.name);
     Some(Problem::new(
         ProblemKind::UnknownFormat,
         list.span,
@@ -22,7 +22,7 @@ pub fn messages(list: &List<'_>, own: &Shape, problems: &mut Vec<Problem>) -> Ve
     let found: Vec<_> = list
         .messages
         .iter()
-        .filter_map(|node| Some((node.span, other_speller(node, own)?)))
+        .filter_map(|node| Some((node.span, other_shape(node, own)?)))
         .collect();
     let is_told = |span: Span| problems.iter().any(|problem| span.contains(problem.span));
     if let Some(&(span, other)) = found.first().filter(|(span, _)| !is_told(*span)) {
@@ -37,10 +37,10 @@ pub fn messages(list: &List<'_>, own: &Shape, problems: &mut Vec<Problem>) -> Ve
     found.into_iter().map(|(span, _)| span).collect()
 }
 
-fn other_speller(message: &Node, own: &Shape) -> Option<&'static Shape> {
-    if (own.traffic)(message) > 0 {
+fn other_shape(message: &Node, own: &Shape) -> Option<&'static Shape> {
+    if (own.tool_part_count)(message) > 0 {
         return None;
     }
-    let mut others = crate::formats::SHAPES.into_iter().filter(|shape| shape.name != own.name);
-    others.find(|shape| (shape.traffic)(message) > 0)
+    let mut others = SHAPES.iter().copied().filter(|shape| shape.name != own.name);
+    others.find(|shape| (shape.tool_part_count)(message) > 0)
 }

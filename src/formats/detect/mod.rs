@@ -4,3 +4,55 @@ pub mod envelopes;
 pub mod lists;
 pub mod mixed;
 pub mod unknown;
+
+use super::{FORMATS, Format, Input, Layout, chat};
+use crate::input::json::Node;
+use crate::model::Transcript;
+
+/// How well a file matches a format. The greatest wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    /// It has only what many formats have, such as messages with a `role`.
+    Weak,
+    /// It has this format's keys or parts, and a score for the calls spelled this way.
+    Likely(usize),
+    /// It has this many records that no other format has.
+    Certain(usize),
+}
+
+/// At most this many records or calls are counted for a [`Confidence`].
+pub const COUNTED: usize = 256;
+
+/// Finds the format that matches best.
+pub fn best_match(input: &Input<'_>) -> Option<(&'static Format, Confidence)> {
+    let best = |of_lists: bool| {
+        let formats = FORMATS.iter().rev().filter(|format| format.shape().is_some() == of_lists);
+        let matches = formats.filter_map(|&format| Some((format, (format.detect)(input)?)));
+        matches.max_by_key(|(_, confidence)| *confidence)
+    };
+    // Searching for lists is costly, and a list never beats a format's own records.
+    best(false).or_else(|| best(true))
+}
+
+/// True if each of several records is a whole conversation, as in a data set.
+pub fn has_conversation_per_record(transcript: &Transcript, records: &[Node]) -> bool {
+    let conversations = &transcript.conversations;
+    Format::of(transcript).is_some_and(|format| !matches!(format.layout, Layout::Records))
+        && records.len() > 1
+        && conversations.iter().all(|conversation| conversation.requests.is_empty())
+        && conversations.iter().map(|it| it.span).eq(records.iter().map(|record| record.span))
+}
+
+/// The format of a file that starts with `transcript`, unless the rest could still change it:
+/// `chat` is also what a conversation without calls is read as.
+pub fn settled(transcript: &Transcript) -> Option<&'static Format> {
+    Format::of(transcript).filter(|format| format.name != chat::CHAT.name)
+}
+
+/// Of the formats of two chunks of a file, the one to report for the file.
+pub fn more_specific(
+    first: Option<&'static str>,
+    next: Option<&'static str>,
+) -> Option<&'static str> {
+    first.filter(|&name| name != chat::CHAT.name).or(next).or(first)
+}

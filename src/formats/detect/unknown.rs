@@ -1,12 +1,34 @@
 //! Files in which no conversation was found: why not, and whether they were meant to hold one.
 
 use super::lists;
-use crate::formats::{
-    FORMATS, Format, Input, anthropic, atif, chat, claude_code, codex, course, responses,
-};
+use crate::formats::{FORMATS, Format, Input};
 use crate::input::json::{Node, Span};
-use crate::model::{Problem, ProblemKind};
+use crate::model::{Problem, ProblemKind, Transcript};
 use crate::text::{list, quote};
+
+const UNRECOGNISED: &str = "unrecognised transcript format";
+
+/// Rejects a weak match in which several messages, and all of them, break `format`'s schema.
+/// Such a file is in another format, and a list of violations would only mislead.
+pub fn mismatch(format: &Format, transcript: &Transcript) -> Option<Problem> {
+    let violations = transcript.problems.iter().filter(|it| it.kind == ProblemKind::Schema);
+    let mut offsets: Vec<u64> = violations.map(|problem| problem.span.start).collect();
+    offsets.sort_unstable();
+    let is_invalid = |span: Span| {
+        offsets.get(offsets.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end)
+    };
+    let messages = transcript.conversations.iter().flat_map(|conversation| &conversation.pool);
+    let mut spans =
+        messages.filter(|it| it.raw.get("role").is_some()).map(|it| it.span()).peekable();
+    let first = spans.next().filter(|&first| is_invalid(first))?;
+    let help = format!(
+        "no message fits a format that turnlint reads; `--from {}` lists the differences from the \
+         nearest",
+        format.name
+    );
+    (spans.peek().is_some() && spans.all(is_invalid))
+        .then(|| Problem::new(ProblemKind::UnknownFormat, first, UNRECOGNISED, help))
+}
 
 /// `read_as` is the format that was tried, and `recognised` the one that the file looks like.
 pub fn explain(
@@ -38,7 +60,7 @@ pub fn explain(
             "decode it once, for example with `jq -r .`".into(),
         ),
         _ => (
-            format!("this is {}, but no transcript that turnlint knows", first.kind()),
+            UNRECOGNISED.into(),
             format!(
                 "turnlint reads {}; if this holds messages with a `role`, point at their list \
                  with --messages",
@@ -63,7 +85,7 @@ fn is_bare(node: &Node) -> bool {
 }
 
 fn has_empty_list(node: &Node) -> bool {
-    node.get(chat::MESSAGES_KEY).is_some_and(|list| list.is_array() && is_bare(list))
+    node.get("messages").is_some_and(|list| list.is_array() && is_bare(list))
 }
 
 /// Whether a file that was not understood seems meant as a transcript, and so must not be skipped.
@@ -77,7 +99,7 @@ pub fn shows_signs<B: AsRef<[u8]>>(
     values
         .iter()
         .filter(|value| !is_json_schema(value))
-        .any(|value| has_empty_list(value) || course::is_trajectory(value) || speaks(value))
+        .any(|value| has_empty_list(value) || has_messages(value))
         || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref(), may_be_prose))
 }
 
@@ -86,11 +108,11 @@ pub fn is_json_schema(node: &Node) -> bool {
     node.str("$schema").is_some_and(|address| address.contains("//json-schema.org/"))
 }
 
-fn speaks(node: &Node) -> bool {
+fn has_messages(node: &Node) -> bool {
     let encoded_twice =
         |text: &str| text.starts_with(['[', '{']) && has_telling_keys(text.as_bytes(), true);
     fn holds_message(node: &Node) -> bool {
-        lists::is_surely_message(node)
+        lists::is_message(node)
             || node.items().iter().any(holds_message)
             || node.members().iter().any(|member| holds_message(&member.value))
     }
@@ -99,15 +121,9 @@ fn speaks(node: &Node) -> bool {
 
 /// Prose may quote a message, so it must also start as JSON or Python's `repr` does.
 fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
-    const SIGNS: [&[&str]; 7] = [
-        &["course-session", "exchange"],
-        chat::SIGNS,
-        anthropic::SIGNS,
-        responses::SIGNS,
-        claude_code::SIGNS,
-        codex::SIGNS,
-        atif::SIGNS,
-    ];
+    // A request to any provider has a key of each list.
+    const REQUEST_KEYS: [&[&str]; 2] =
+        [&["model", "threadId"], &["tools", "functions", "system", "instructions", "runId"]];
     // In a wide encoding that was not recognised, zeros stand between the letters.
     let narrowed: Option<Vec<u8>> =
         bytes.contains(&0).then(|| bytes.iter().copied().filter(|&byte| byte != 0).collect());
@@ -122,9 +138,9 @@ fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
     let after_bracket = start.strip_prefix(b"[").unwrap_or(start).trim_ascii_start();
     // A request may be cut off ahead of its messages. A settings file with a comment is not cut off.
     let is_cut_request = || {
-        chat::REQUEST_SIGNS.iter().all(|keys| keys.iter().any(is_quoted))
+        REQUEST_KEYS.iter().all(|keys| keys.iter().any(is_quoted))
             && bytecount::count(bytes, b'{') > bytecount::count(bytes, b'}')
     };
     (!may_be_prose || after_bracket.starts_with(b"{"))
-        && (SIGNS.into_iter().flatten().any(is_quoted) || is_cut_request())
+        && (FORMATS.iter().flat_map(|format| format.signs).any(is_quoted) || is_cut_request())
 }

@@ -2,7 +2,7 @@
 //! can read that, and the readers turn it back into the flag.
 
 use crate::formats::Losses;
-use crate::model::{Flag, Part, Text, ToolResult};
+use crate::model::{Flag, Loss, Part, Text, ToolResult};
 
 const MARKS: [(Flag, &str); 2] =
     [(Flag::Failed, "[Tool error]"), (Flag::Denied, "[Tool call denied]")];
@@ -26,8 +26,10 @@ pub fn written(result: &ToolResult, native: Option<Flag>, losses: &mut Losses) -
     let Some((flag, mark)) = MARKS.into_iter().find(|(flag, _)| Some(*flag) == needed) else {
         return content;
     };
-    let what = if flag == Flag::Denied { "denied" } else { "failed" };
-    losses.changed(format_args!("the result of a {what} call now starts with `{mark}`"));
+    losses.add_named(
+        if flag == Flag::Denied { Loss::DeniedMarker } else { Loss::FailedMarker },
+        mark,
+    );
     match content.first_mut() {
         Some(Part::Text(first)) => first.text = format!("{mark} {}", first.text).into(),
         _ => content.insert(0, Part::Text(Text { text: mark.into(), span: result.span })),

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::formats::detect::lists::{self, Lists};
+use crate::formats::detect::{COUNTED, Confidence};
 use crate::input::Source;
 use crate::input::json::{Node, Span};
 
@@ -45,12 +46,22 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// Whether any record passes `test`. A message ends the search, so that a long list of them
-    /// costs nothing: these formats put theirs inside records.
-    pub fn has_record(&self, test: fn(&Node) -> bool) -> bool {
-        let rescued = self.records.iter().filter(|record| !record.whole).map(|record| record.node);
-        let mut whole = self.whole_records().take_while(|node| !lists::is_surely_message(node));
-        self.messages_at.is_none() && (whole.any(test) || rescued.into_iter().any(test))
+    /// Detects a format by the records that pass `test`. A message ends the search, so that a long
+    /// list of them costs nothing: these formats put theirs inside records.
+    pub fn match_records(&self, test: fn(&Node) -> bool) -> Option<Confidence> {
+        let whole = self.whole_records().take_while(|node| !lists::is_message(node));
+        self.match_any(whole, test)
+    }
+
+    /// Detects a format by those of `records`, and of the salvaged ones, that pass `test`.
+    pub fn match_any(
+        &self,
+        records: impl Iterator<Item = &'a Node>,
+        test: fn(&Node) -> bool,
+    ) -> Option<Confidence> {
+        let salvaged = self.records.iter().filter(|record| !record.whole).map(|record| record.node);
+        let count = records.chain(salvaged).filter(|node| test(node)).take(COUNTED).count();
+        (count > 0 && self.messages_at.is_none()).then_some(Confidence::Certain(count))
     }
 
     /// For formats that are a list of messages: the lists, found by their shape.

@@ -9,8 +9,8 @@ pub(super) mod tally;
 pub(super) mod turns;
 pub(super) mod wrapper;
 
-use super::{Format, Input, Record};
-use crate::formats;
+use super::detect::{self, Confidence, unknown};
+use super::{FORMATS, Format, Input, Record};
 use crate::input::json::Resends;
 use crate::input::{Document, Limits, ReadError, Window};
 use crate::model::Transcript;
@@ -31,10 +31,9 @@ pub fn read(
     window: Window<'_>,
     options: &ReadOptions,
 ) -> Result<(Document, Transcript), ReadError> {
-    let may_resend = formats::looks_like_course(window.bytes());
-    let skips = may_resend && !options.parse_resends;
-    let document =
-        crate::input::split(window, skips.then(|| Resends::under(formats::RESENT_UNDER)))?;
+    let resent_under = resent_under(window.bytes());
+    let resends = resent_under.filter(|_| !options.parse_resends).map(Resends::under);
+    let document = crate::input::split(window, resends)?;
     let whole = document.values.iter().map(|node| Record { node, whole: true });
     let rescued = document.damage.iter().filter_map(|damage| damage.salvaged.as_ref());
     let mut records: Vec<Record<'_>> =
@@ -42,9 +41,47 @@ pub fn read(
     records.sort_by_key(|record| record.node.span.start);
     let gaps = syntax::gaps(&document);
     let input = Input::new(&document.source, &records, &gaps, options.messages_at.as_deref());
-    let mut transcript = formats::read(&input, options.format);
-    let resends =
-        may_resend || transcript.conversations.iter().any(|each| !each.requests.is_empty());
+    let mut transcript = transcript(&input, options.format);
+    let resends = resent_under.is_some()
+        || transcript.conversations.iter().any(|each| !each.requests.is_empty());
     transcript.problems.extend(syntax::problems(&document, resends));
     Ok((document, transcript))
+}
+
+/// Given a file's first bytes, the key under which it may resend messages. The parser skips those
+/// copies to save time; no finding depends on it.
+pub fn resent_under(head: &[u8]) -> Option<&'static str> {
+    FORMATS.iter().find_map(|format| (format.resent_under)(head))
+}
+
+/// Reads `input` as the `forced` format, or else as the best match.
+fn transcript(input: &Input<'_>, forced: Option<&'static Format>) -> Transcript {
+    let detected = forced.is_none().then(|| detect::best_match(input)).flatten();
+    let refused =
+        |problem| Transcript { problems: vec![problem], is_refused: true, ..Transcript::default() };
+    if let Some(problem) = FORMATS.iter().find_map(|it| (it.refuse)(input, detected.map(|it| it.0)))
+    {
+        return refused(problem);
+    }
+    let chosen = forced.or(detected.map(|(format, _)| format));
+    let mut transcript = chosen.map(|format| (format.read)(input)).unwrap_or_default();
+    if let Some((format, Confidence::Weak)) = detected
+        && let Some(problem) = unknown::mismatch(format, &transcript)
+    {
+        return refused(problem);
+    }
+    transcript.conversations.retain(|conversation| !conversation.timeline.is_empty());
+    for (index, conversation) in transcript.conversations.iter_mut().enumerate() {
+        conversation.number = index + 1;
+    }
+    if transcript.is_understood() || transcript.header.is_some() {
+        transcript.format = chosen.map(|format| format.name);
+    }
+    // The messages may be in what did not parse, which has its own finding.
+    if !transcript.is_understood() && input.gaps.is_empty() {
+        transcript.problems.retain(|problem| !problem.loses_content());
+        let best = detect::best_match(input).map(|(format, _)| format);
+        transcript.problems.extend(unknown::explain(input, chosen, best));
+    }
+    transcript
 }

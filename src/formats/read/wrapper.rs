@@ -10,7 +10,7 @@ use crate::formats::detect::{envelopes, mixed, unknown};
 use crate::formats::schema::Definition;
 use crate::input::json::{Node, Span};
 use crate::model::{
-    Conversation, Message, MessageId, Part, Problem, ProblemKind, Role, Tool, Transcript,
+    Conversation, Loss, Message, MessageId, Part, Problem, ProblemKind, Role, Tool, Transcript,
 };
 use crate::text::quote;
 
@@ -49,7 +49,7 @@ pub fn read_lists<'a>(
         conversation.gaps.extend(input.gaps_in(list.span));
         conversation.gaps.sort_unstable();
         if list.has_siblings {
-            conversation.omit("the other items of an array around the messages");
+            conversation.omit(Loss::WrapperItems);
         }
         rows.push(Row { list, conversation, logged, problems });
     }

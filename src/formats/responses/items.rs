@@ -20,7 +20,7 @@ const CALLS: [(&str, Option<&str>); 7] = [
 ];
 
 /// The Agents SDK for JavaScript spells it the second way.
-const CALL_ID: &[&str] = &["call_id", "callId"];
+pub(super) const CALL_ID: &[&str] = &["call_id", "callId"];
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -38,7 +38,7 @@ fn is_output(kind: &str) -> bool {
 }
 
 /// Other formats name their events alike, but do not give them these fields.
-pub(super) fn is_traffic(item: &Node) -> bool {
+pub(super) fn is_call_or_result(item: &Node) -> bool {
     item.str("type").is_some_and(|kind| call_of(kind).is_some() || is_output(kind))
         && item.get_any(&["call_id", "callId", "arguments", "output"]).is_some()
 }

@@ -8,10 +8,13 @@ mod write;
 pub(super) use items::{Items, is_item, read_content};
 pub(super) use read::read_usage;
 
+use super::detect::Confidence;
 use super::detect::lists::{List, Shape};
+use super::read::fields;
+use super::repair::{Insertion, Repair, strings};
 use super::schema::{Definition, Schema};
 use super::write::settings::Names;
-use super::{Format, Input};
+use super::{Format, Input, Layout};
 use crate::input::json::Node;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/responses.schema.json"));
@@ -19,18 +22,32 @@ static ITEM: Definition = Definition::new(&SCHEMA, "item", "this item");
 static TOOL: Definition = Definition::new(&SCHEMA, "tool", "this tool");
 
 pub(super) static FORMAT: Format = Format {
-    name: "responses",
-    schema: &SCHEMA,
-    recognises,
-    read: read::read,
+    layout: Layout::Lists(&SHAPE),
+    signs: &["function_call", "function_call_output", "custom_tool_call", "output_text"],
     write: Some(write::write),
+    settings: Some(&SETTINGS),
+    repair: Some(Repair {
+        result: |new| {
+            let kind = new
+                .call
+                .str("type")
+                .filter(|it| ["function_call", "custom_tool_call"].contains(it))?;
+            Some(strings(&[
+                ("type", &format!("{kind}_output")),
+                ("call_id", new.id),
+                ("output", new.text),
+            ]))
+        },
+        place: |items, last, results| {
+            let id_of =
+                |item: &Node| item.get_any(items::CALL_ID).or(item.get("id")).and_then(fields::id);
+            Some(Insertion::After(items.iter().find(|item| id_of(item) == last.id)?.span, results))
+        },
+    }),
+    ..Format::new("responses", &SCHEMA, detect, read::read)
 };
 
-/// Words that give away a damaged file, where they stand in quotes.
-pub(super) const SIGNS: &[&str] =
-    &["function_call", "function_call_output", "custom_tool_call", "output_text"];
-
-pub(super) static SETTINGS: Names = Names {
+static SETTINGS: Names = Names {
     max_tokens: &["max_output_tokens"],
     stop: &[],
     temperature: &["temperature"],
@@ -38,16 +55,16 @@ pub(super) static SETTINGS: Names = Names {
     parallel_calls: &["parallel_tool_calls"],
 };
 
-pub(super) static SHAPE: Shape = Shape {
+static SHAPE: Shape = Shape {
     name: "responses",
     is_entry: is_item,
-    speaks: |_| false,
-    traffic: |item| items::is_traffic(item).into(),
+    is_message: |_| false,
+    tool_part_count: |item| items::is_call_or_result(item).into(),
 };
 
-fn recognises(input: &Input<'_>) -> bool {
+fn detect(input: &Input<'_>) -> Option<Confidence> {
     let lists = input.lists();
-    lists.calls_in(&SHAPE).unwrap_or_else(|| {
+    lists.match_shape(&SHAPE, || {
         lists.found.iter().any(shows_signs) || read::lone_prompts(input).is_some()
     })
 }

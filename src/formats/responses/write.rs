@@ -5,15 +5,15 @@ use crate::formats::read::error_markers;
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::formats::write::{settings, tools};
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str};
 use crate::model::{
-    Arguments, Call, Conversation, Media, MediaKind, Message, Part, Role, Tool, ToolKind,
+    Arguments, Call, Conversation, Loss, Media, MediaKind, Message, Part, Role, Tool, ToolKind,
 };
 
 const RULES: Rules = Rules { id_length: 64, ..Rules::LAX };
 
-pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_recording_details(losses);
     job.drop_other_meta(&["model"], losses);
     let requests = job.conversations.iter().map(|conversation| request(job, conversation, losses));
@@ -66,7 +66,7 @@ fn said(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Lo
         }
     }
     if items.len() == first {
-        losses.dropped("a message with nothing in it");
+        losses.add(Loss::EmptyMessage);
     }
 }
 
@@ -84,7 +84,7 @@ fn takes_free_text(call: &Call) -> bool {
 
 fn call(call: &Call, id: Str, losses: &mut Losses) -> Node {
     if call.built_in {
-        losses.changed("a call to a built-in tool is now a function call");
+        losses.add(Loss::BuiltInCall);
     }
     let (kind, key) = if takes_free_text(call) {
         ("custom_tool_call", "input")

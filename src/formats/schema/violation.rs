@@ -185,7 +185,9 @@ fn wrong_type(kind: &TypeKind, node: &Node, name: &str) -> (String, String) {
     let wanted = list(words, "or");
     let unquoted = node.as_str().and_then(|text| json::parse(text).ok());
     let help = match (unquoted.as_ref().map(|inner| &inner.value), &node.value) {
-        (Some(Value::Number(digits)), _) if wanted.contains("number") => {
+        (Some(Value::Number(digits)), _)
+            if types.iter().any(|it| matches!(it, JsonType::Integer | JsonType::Number)) =>
+        {
             format!("write {} without quotes", quote(digits))
         }
         (Some(Value::Bool(flag)), _) if types.contains(&JsonType::Boolean) => {

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use super::plan::Rules;
 use crate::formats::Losses;
 use crate::input::json::Str;
-use crate::model::Flag;
 use crate::model::pairing::{Pair, Pairing};
+use crate::model::{Flag, Loss};
 
 pub struct Ids<'r> {
     pub rules: &'r Rules,
@@ -59,15 +59,11 @@ impl<'r> Ids<'r> {
         /// Room for the number that makes an id unique.
         const SUFFIX: usize = 12;
         let Rules { id_length, id_character, unique_ids, .. } = *self.rules;
-        losses.changed(match own {
-            None => "a call or result without an id was given one",
-            Some(id) if id.len() > id_length || !id.chars().all(id_character) => {
-                "an id that this format does not allow was replaced, in its call and its result"
-            }
+        losses.add(match own {
+            None => Loss::IdAdded,
+            Some(id) if id.len() > id_length || !id.chars().all(id_character) => Loss::InvalidId,
             Some(id) => match self.known.insert(id.clone(), true) {
-                Some(true) if unique_ids || must_change => {
-                    "an id that was used before was replaced, in its call and its result"
-                }
+                Some(true) if unique_ids || must_change => Loss::ReusedId,
                 _ => return id.clone(),
             },
         });

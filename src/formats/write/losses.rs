@@ -1,43 +1,53 @@
-//! What a conversion could not carry, or had to change.
+//! Counts what a conversion left out or changed.
 
+use crate::input::json::Str;
+use crate::model::Loss;
+use crate::text::quote;
+
+/// Each loss with the name of what it affected, in order of first occurrence, and its count.
 #[derive(Debug, Default)]
-pub struct Losses {
-    /// Each kind once, in the order first met, with how often it was.
-    kinds: Vec<(String, usize)>,
-}
+pub struct Losses(Vec<((Loss, Str), usize)>);
 
 impl Losses {
-    /// Field names come from the recording, so there could be any number of kinds.
-    const KINDS_LISTED: usize = 50;
+    /// Names come from the recording, so without a limit the list could be any length.
+    const MAX_LISTED: usize = 50;
 
-    pub fn dropped(&mut self, what: impl std::fmt::Display) {
-        self.add(format!("left out: {what}"));
+    pub fn add(&mut self, loss: Loss) {
+        self.add_named(loss, "");
     }
 
-    pub fn changed(&mut self, what: impl std::fmt::Display) {
-        self.add(format!("changed: {what}"));
-    }
-
-    fn add(&mut self, mut kind: String) {
-        if self.kinds.len() >= Self::KINDS_LISTED && !self.kinds.iter().any(|(k, _)| *k == kind) {
-            kind = "left out or changed: other things".into();
-        }
-        match self.kinds.iter_mut().find(|(known, _)| *known == kind) {
-            Some((_, times)) => *times += 1,
-            None => self.kinds.push((kind, 1)),
-        }
+    /// Counts a loss whose [template](Loss::template) takes a name.
+    pub fn add_named(&mut self, loss: Loss, name: &str) {
+        *self.count_of((loss, name.into())) += 1;
     }
 
     /// Adds the losses of writing the same messages again, without counting them twice.
     pub fn merge(&mut self, other: Self) {
-        for (kind, times) in other.kinds {
-            let known = self.kinds.iter().find(|(known, _)| *known == kind).map_or(0, |it| it.1);
-            (known..times).for_each(|_| self.add(kind.clone()));
+        for (key, times) in other.0 {
+            let count = self.count_of(key);
+            *count = times.max(*count);
         }
     }
 
-    pub fn into_lines(self) -> Vec<String> {
-        let line = |(kind, times)| if times > 1 { format!("{kind} ({times} times)") } else { kind };
-        self.kinds.into_iter().map(line).collect()
+    fn count_of(&mut self, key: (Loss, Str)) -> &mut usize {
+        let find = |key: &_| self.0.iter().position(|(known, _)| known == key);
+        let is_listed = self.0.len() < Self::MAX_LISTED || find(&key).is_some();
+        let key = if is_listed { key } else { (Loss::Other, Str::default()) };
+        let index = find(&key).unwrap_or_else(|| {
+            self.0.push((key, 0));
+            self.0.len() - 1
+        });
+        &mut self.0[index].1
+    }
+
+    /// A line for each loss. Its quotations have yet to be masked.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|((loss, name), times)| {
+            let line = match loss.template() {
+                quoting if quoting.contains("`{}`") => quoting.replace("`{}`", &quote(name)),
+                plain => plain.replace("{}", name),
+            };
+            if *times > 1 { format!("{line} ({times} times)") } else { line }
+        })
     }
 }

@@ -2,8 +2,7 @@
 
 use crate::formats::Losses;
 use crate::input::json::Member;
-use crate::model::{Media, MediaKind, Part};
-use crate::text::quote;
+use crate::model::{Loss, Media, MediaKind, Part};
 
 pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -34,7 +33,7 @@ pub fn file_name(media: &Media, losses: &mut Losses) -> String {
     let given =
         holders.filter_map(|holder| holder.get_any(&["filename", "title"])?.as_str()).next();
     given.map(str::to_owned).unwrap_or_else(|| {
-        losses.changed("a file without a name is now named `attachment`");
+        losses.add(Loss::FileName);
         "attachment".into()
     })
 }
@@ -53,21 +52,23 @@ pub fn drop_options(part: &Part, losses: &mut Losses) {
         let is_carried =
             CARRIED.contains(&key.as_str()) || value.as_str().is_some_and(says_nothing);
         if !is_carried && !value.is_null() {
-            losses.dropped(format_args!("an attachment's {}", quote(key)));
+            losses.add_named(Loss::MediaField, key);
         }
     }
 }
 
 /// Lists a part that the target cannot hold where it stands.
 pub fn drop(part: &Part, losses: &mut Losses) {
-    let what = match part {
-        Part::Media(media) => match media.kind {
-            MediaKind::Image => "an image",
-            MediaKind::Audio => "audio",
-            MediaKind::File => "a file",
-        },
-        Part::Reasoning(_) => return losses.dropped("reasoning"),
-        _ => return losses.dropped("a part of an unknown kind"),
-    };
-    losses.dropped(format_args!("{what} that this format cannot hold there, or in that form"));
+    match part {
+        Part::Media(media) => losses.add_named(
+            Loss::Media,
+            match media.kind {
+                MediaKind::Image => "an image",
+                MediaKind::Audio => "audio",
+                MediaKind::File => "a file",
+            },
+        ),
+        Part::Reasoning(_) => losses.add(Loss::Reasoning),
+        _ => losses.add(Loss::UnknownPart),
+    }
 }

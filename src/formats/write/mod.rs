@@ -1,5 +1,6 @@
 //! What all conversions share: choosing what to write, and copying when the format stays the same.
 
+mod error;
 pub mod ids;
 pub mod losses;
 pub mod media;
@@ -8,12 +9,14 @@ pub mod repair;
 pub mod settings;
 pub mod tools;
 
+pub use self::error::ConvertError;
 use super::read::wrapper::conversation_of;
-use super::{Format, Losses, chat};
-use crate::input::Source;
-use crate::input::json::{Node, Span, Str, write};
-use crate::model::{Conversation, Header, MessageId, Problem, ProblemKind, Request, Transcript};
-use crate::text::{count, quote};
+use super::{Format, Layout, Losses, chat};
+use foldhash::HashSet;
+
+use crate::input::json::{Node, Oddity, OddityKind, Span, Str, write};
+use crate::input::{Document, Source};
+use crate::model::{Conversation, Header, Loss, MessageId, Request, Transcript};
 
 /// What the user asks for.
 pub struct Conversion<'a> {
@@ -27,13 +30,12 @@ pub struct Conversion<'a> {
 
 pub struct Converted {
     pub text: String,
-    /// All that was lost or changed, a line a kind.
-    pub losses: Vec<String>,
+    pub losses: Losses,
 }
 
 /// What a writer is given.
 pub(super) struct Job<'a> {
-    pub from: &'a str,
+    pub from: &'static Format,
     pub source: &'a Source,
     pub header: Option<&'a Header>,
     pub conversations: Vec<&'a Conversation>,
@@ -45,15 +47,17 @@ pub(super) struct Job<'a> {
     renames: Vec<(Span, &'static str)>,
 }
 
-/// `values` are the file's top-level values. An error says what the user must supply or change.
+/// Writes the conversations that were asked for in another format.
 pub fn convert(
-    source: &Source,
-    values: &[Node],
+    Document { source, values, oddities, .. }: &Document,
     transcript: &Transcript,
     asked: &Conversion<'_>,
-) -> Result<Converted, String> {
-    let from = transcript.format.unwrap_or_default();
-    let write = asked.to.write.ok_or_else(|| format!("`{}` can only be read", asked.to.name))?;
+) -> Result<Converted, ConvertError> {
+    let from = Format::of(transcript).ok_or(ConvertError::Empty)?;
+    let stays = from.name == asked.to.name;
+    // A format of many records copies them in its writer, which can apply `--meta`.
+    let writer_copies = stays && matches!(from.layout, Layout::Records);
+    let write = asked.to.write.ok_or(ConvertError::ReadOnly(asked.to.name))?;
     let sent = match asked.request {
         Some(number) => asked.conversations.iter().map(|each| sent_by(each, number)).collect(),
         None => Ok(Vec::new()),
@@ -61,8 +65,7 @@ pub fn convert(
     let conversations =
         if asked.request.is_some() { sent.iter().collect() } else { asked.conversations.clone() };
     // One request is asked for by itself, so the header is no loss.
-    let header =
-        transcript.header.as_ref().filter(|_| asked.request.is_none() || asked.to.name == from);
+    let header = transcript.header.as_ref().filter(|_| asked.request.is_none() || stays);
     let renames = chat::respellings(transcript);
     let is_bare = transcript.messages_at.is_none();
     let has_requests = conversations.iter().any(|each| !each.requests.is_empty());
@@ -78,10 +81,10 @@ pub fn convert(
     };
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
-    let is_copy = from == asked.to.name && is_whole && asked.request.is_none();
-    let text = if is_copy && from != super::course::FORMAT.name {
+    let is_copy = stays && is_whole && asked.request.is_none();
+    let text = if is_copy && !writer_copies {
         if !asked.meta.is_empty() {
-            losses.dropped("--meta, as a file that stays in its format is copied");
+            losses.add(Loss::CopiedMeta);
         }
         match asked.conversations.len() == transcript.conversations.len() {
             true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
@@ -91,35 +94,35 @@ pub fn convert(
         }
     } else {
         let is_all = asked.conversations.len() == transcript.conversations.len();
-        let is_rewritten = |problem: &&Problem| {
-            problem.kind == ProblemKind::NonstandardJson
-                && (from != asked.to.name || from != super::course::FORMAT.name)
-                && (is_all || asked.conversations.iter().any(|c| c.span.contains(problem.span)))
+        let is_written = |oddity: &&Oddity| {
+            !writer_copies
+                && (is_all || asked.conversations.iter().any(|it| it.span.contains(oddity.span)))
         };
-        for problem in transcript.problems.iter().filter(is_rewritten) {
-            let odd = source.text(problem.span);
-            if odd.starts_with("\\u") {
-                losses.changed("half of a character is now U+FFFD");
-            } else if odd.starts_with('"') {
-                let key = quote(odd.trim_matches('"'));
-                losses.dropped(format_args!("the earlier value of the repeated key {key}"));
+        let reported =
+            transcript.problems.iter().map(|problem| problem.span).collect::<HashSet<_>>();
+        for oddity in oddities.iter().filter(is_written).filter(|it| reported.contains(&it.span)) {
+            match oddity.kind {
+                OddityKind::LoneSurrogate => losses.add(Loss::LoneSurrogate),
+                OddityKind::RepeatedKey => {
+                    losses.add_named(Loss::RepeatedKey, source.text(oddity.span).trim_matches('"'))
+                }
+                _ => {}
             }
         }
         write(&job, &mut losses)?
     };
-    Ok(Converted { text, losses: losses.into_lines() })
+    Ok(Converted { text, losses })
 }
 
 /// One request as a conversation of its own.
-fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, String> {
-    let request: &Request = conversation
-        .requests
-        .iter()
-        .find(|request| request.number == number)
-        .ok_or_else(|| match conversation.requests.len() {
-        0 => "it records messages and not requests; leave out --request".into(),
-        total => format!("there is no request {number}; it has {}", count(total, "request")),
-    })?;
+fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, ConvertError> {
+    let (requests, total) = (&conversation.requests, conversation.requests.len());
+    let missing = if total == 0 {
+        ConvertError::NoRequests
+    } else {
+        ConvertError::NoSuchRequest { number, total }
+    };
+    let request = requests.get(number.wrapping_sub(1)).ok_or(missing)?;
     let mut sent = as_sent(conversation, request, &request.messages);
     for (message, raw) in sent.pool.iter_mut().zip(request.sent.items()) {
         message.raw = raw.clone();
@@ -175,7 +178,7 @@ impl Job<'_> {
     /// For targets whose only fields that `--meta` can set are `keys`.
     pub fn drop_other_meta(&self, keys: &[&str], losses: &mut Losses) {
         for (key, _) in self.meta.iter().filter(|(key, _)| !keys.contains(&key.as_str())) {
-            losses.dropped(format_args!("--meta {}, as this format has no such field", quote(key)));
+            losses.add_named(Loss::UnusedMeta, key);
         }
     }
 
@@ -188,12 +191,12 @@ impl Job<'_> {
     /// For targets that hold one request, or its messages alone.
     pub fn drop_recording_details(&self, losses: &mut Losses) {
         if self.header.is_some() {
-            losses.dropped("the header");
+            losses.add(Loss::Header);
         }
         for conversation in &self.conversations {
             Self::drop_requests(conversation, losses);
             if conversation.started_by.is_some() {
-                losses.dropped("which call started a subagent's conversation");
+                losses.add(Loss::Subagent);
             }
         }
     }
@@ -201,17 +204,17 @@ impl Job<'_> {
     /// For targets that hold messages, and nothing of the requests that sent them.
     pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
         if conversation.requests.len() > 1 {
-            losses.dropped("where each request began");
+            losses.add(Loss::RequestBounds);
         }
         for pair in conversation.requests.windows(2) {
             Self::drop_switches(&pair[0], &pair[1], losses);
         }
         for changes in conversation.requests.iter().map(|request| &request.changes) {
             if changes.rewritten.len() + changes.dropped.len() + changes.moved.len() > 0 {
-                losses.dropped("a request's changes to earlier messages; see --request");
+                losses.add(Loss::RequestChanges);
             }
             if changes.reply_changed.is_some() {
-                losses.dropped("one version of a reply that came back changed; see --request");
+                losses.add(Loss::ChangedReply);
             }
         }
     }
@@ -228,15 +231,15 @@ impl Job<'_> {
             (settings(before) != settings(after), "settings"),
         ];
         for (_, what) in switches.into_iter().filter(|(differs, _)| *differs) {
-            losses.dropped(format_args!("a later request's change of {what}; see --request"));
+            losses.add_named(Loss::RequestSwitch, what);
         }
     }
 
     /// What the source holds around its messages, and no target has a place for.
     pub fn drop_extras(conversation: &Conversation, losses: &mut Losses) {
-        conversation.omitted.iter().for_each(|what| losses.dropped(what));
+        conversation.omitted.iter().for_each(|&loss| losses.add(loss));
         for extra in &conversation.extras {
-            losses.dropped(format_args!("the wrapper's {}", quote(&extra.key)));
+            losses.add_named(Loss::WrapperField, &extra.key);
         }
     }
 }

@@ -6,8 +6,9 @@ use super::media;
 use crate::formats::Losses;
 use crate::input::json::{Node, Str};
 use crate::model::pairing::{Pairing, pair};
-use crate::model::{Arguments, Call, Conversation, Flag, Lateness, Message, Role, ToolResult};
-use crate::text::quote;
+use crate::model::{
+    Arguments, Call, Conversation, Flag, Lateness, Loss, Message, Role, ToolResult,
+};
 
 /// The one argument of a call that took free text, where a target takes only objects.
 pub const FREE_TEXT_KEY: &str = "input";
@@ -44,21 +45,12 @@ impl Rules {
     ) {
         let is_other_model = conversation.model.is_some() && message.model != conversation.model;
         let details = [
-            (message.usage.is_some() && !self.has_usage, "token usage"),
-            (
-                message.model.is_some() && is_other_model && !self.has_usage,
-                "the model that gave a reply",
-            ),
-            (message.time.is_some() && !self.has_notes, "the time of a message"),
-            (
-                message.injected && !self.has_notes,
-                "the mark on a message that the agent wrote itself",
-            ),
+            (message.usage.is_some() && !self.has_usage, Loss::Usage),
+            (message.model.is_some() && is_other_model && !self.has_usage, Loss::ReplyModel),
+            (message.time.is_some() && !self.has_notes, Loss::MessageTime),
+            (message.injected && !self.has_notes, Loss::InjectedMark),
         ];
-        details
-            .into_iter()
-            .filter(|(is_lost, _)| *is_lost)
-            .for_each(|(_, what)| losses.dropped(what));
+        details.into_iter().filter(|(is_lost, _)| *is_lost).for_each(|(_, what)| losses.add(what));
     }
 }
 
@@ -93,18 +85,17 @@ pub fn prepare<'a>(
         let ids = call_ids.by_ref().take(message.calls().count()).collect();
         match &message.role {
             Role::Other(name) if name.trim().is_empty() => {
-                losses.dropped("an entry without a role");
+                losses.add(Loss::NoRole);
                 continue;
             }
             Role::Other(name) => {
-                losses
-                    .dropped(format_args!("{}, which is no turn of the conversation", quote(name)));
+                losses.add_named(Loss::Event, name);
                 continue;
             }
             Role::Tool if message.results().any(|result| result.flag == Some(Flag::Running)) => {
-                losses.dropped("a report on a call that was still running");
+                losses.add(Loss::Progress);
             }
-            Role::Tool => message.calls().for_each(|_| losses.dropped("a call inside a result")),
+            Role::Tool => message.calls().for_each(|_| losses.add(Loss::NestedCall)),
             _ => placed.push(((position, 0), Entry::Said(message, ids))),
         }
         rules.drop_details(message, conversation, losses);
@@ -113,7 +104,7 @@ pub fn prepare<'a>(
         for extra in
             message.extras.iter().filter(|e| !e.value.is_array() || !e.value.items().is_empty())
         {
-            losses.dropped(format_args!("a message's {}", quote(&extra.key)));
+            losses.add_named(Loss::MessageField, &extra.key);
         }
     }
     placed.sort_by_key(|(place, _)| *place);
@@ -148,14 +139,14 @@ fn answers<'a>(
         let place =
             if is_flaw && !nests { (result.position, 0) } else { (pair.call.position, rank) };
         if is_apart && (nests || !is_flaw) {
-            losses.changed("a result that stood apart from its call now follows it");
+            losses.add(Loss::ResultMoved);
         } else if source.any_order && previous.0 == pair.call.position && previous.1 > result.order
         {
-            losses.changed("the results of a batch are now in the order of their calls");
+            losses.add(Loss::ResultsSorted);
         }
         previous = (pair.call.position, result.order);
         if result.item.tool_name.as_ref().is_some_and(|name| name.text != pair.call.item.name) {
-            losses.dropped("the name of another tool on a result");
+            losses.add(Loss::ResultToolName);
         }
         add(place, result.message, result.item, id.clone(), Some(pair.call.item));
     }
@@ -176,13 +167,12 @@ pub fn arguments_object(call: &Call, losses: &mut Losses) -> Node {
     call.arguments.object().unwrap_or_else(|| {
         let is_free = matches!(call.arguments, Arguments::Free(_));
         let key = if is_free { FREE_TEXT_KEY } else { "raw_arguments" };
-        losses
-            .changed(format_args!("arguments that are no JSON object are now the `{key}` of one"));
+        losses.add_named(Loss::WrappedArguments, key);
         Node::object([(key, call.arguments.text().as_ref().into())])
     })
 }
 
 /// For a message whose reasoning a target cannot take as its vendor sealed it.
 pub fn drop_sealed(sealed: usize, losses: &mut Losses) {
-    (0..sealed).for_each(|_| losses.dropped("the signed or encrypted form of reasoning"));
+    (0..sealed).for_each(|_| losses.add(Loss::SealedReasoning));
 }

@@ -1,9 +1,8 @@
 //! Carries the settings that mean the same to every provider from one format's names to another's.
 
-use crate::formats::{Job, Losses, anthropic, chat, responses};
+use crate::formats::{Job, Losses};
 use crate::input::json::{Member, Node};
-use crate::model::Conversation;
-use crate::text::quote;
+use crate::model::{Conversation, Loss};
 
 /// A format's keys for each of those settings. The first is the one that is written.
 pub struct Names {
@@ -27,11 +26,7 @@ pub fn renamed(
     to: &Names,
     losses: &mut Losses,
 ) -> Vec<Member> {
-    let from = match job.from {
-        name if name == anthropic::FORMAT.name => &anthropic::SETTINGS,
-        name if name == responses::FORMAT.name => &responses::SETTINGS,
-        _ => &chat::SETTINGS,
-    };
+    let from = job.from.settings.unwrap_or(to);
     if std::ptr::eq(from, to) {
         return conversation.settings.clone();
     }
@@ -51,5 +46,5 @@ pub fn renamed(
 }
 
 pub fn drop(setting: &Member, losses: &mut Losses) {
-    losses.dropped(format_args!("the setting {}", quote(&setting.key)));
+    losses.add_named(Loss::Setting, &setting.key);
 }

@@ -5,8 +5,7 @@ use foldhash::HashSet;
 use super::plan::FREE_TEXT_KEY;
 use crate::formats::Losses;
 use crate::input::json::{Member, Node};
-use crate::model::{Conversation, Tool, ToolKind};
-use crate::text::quote;
+use crate::model::{Conversation, Loss, Tool, ToolKind};
 
 /// No tool is built in elsewhere: one that was called becomes a function, so that its calls stay
 /// calls to a tool on offer. `free_text`: the target has tools that take it.
@@ -20,15 +19,13 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
     let mut tools = Vec::new();
     for tool in conversation.tools.iter().filter(|tool| names.insert(tool.name.as_str())) {
         match tool.kind {
-            _ if tool.name.is_empty() => losses.dropped("a tool without a name"),
+            _ if tool.name.is_empty() => losses.add(Loss::UnnamedTool),
             ToolKind::BuiltIn if called.contains(tool.name.as_str()) => {
                 tools.push(stand_in(&tool.name, losses));
             }
-            ToolKind::BuiltIn => {
-                losses.dropped(format_args!("the built-in tool {}", quote(&tool.name)))
-            }
+            ToolKind::BuiltIn => losses.add_named(Loss::BuiltInTool, &tool.name),
             ToolKind::FreeText if !free_text => {
-                losses.changed("a tool that takes free text is now a function");
+                losses.add(Loss::FreeTextAsFunction);
                 let text =
                     Node::object([(FREE_TEXT_KEY, Node::object([("type", "string".into())]))]);
                 let schema = Node::object([("type", "object".into()), ("properties", text)]);
@@ -48,7 +45,7 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
 }
 
 fn stand_in(name: &str, losses: &mut Losses) -> Tool {
-    losses.changed(format_args!("the built-in tool {} is now a function", quote(name)));
+    losses.add_named(Loss::BuiltInAsFunction, name);
     Tool { name: name.into(), ..Tool::default() }
 }
 
@@ -61,7 +58,7 @@ pub fn described(tool: &Tool, losses: &mut Losses) -> Vec<Member> {
         let is_carried = matches!(key.as_str(), "name" | "description" | "type")
             || tool.parameters.as_ref().is_some_and(|schema| schema.span == value.span);
         if !is_carried && !value.is_null() {
-            losses.dropped(format_args!("a tool's {}", quote(key)));
+            losses.add_named(Loss::ToolField, key);
         }
     }
     let description = tool.description.clone().map(|text| Member::new("description", text));

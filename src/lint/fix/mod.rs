@@ -11,6 +11,8 @@ use foldhash::HashSet;
 
 pub use self::diff::diff;
 use super::{FileContext, Finding};
+use crate::formats::Format;
+use crate::formats::repair::Repair;
 use crate::input::Document;
 use crate::input::edit::Edit;
 use crate::input::json::Span;
@@ -49,7 +51,7 @@ pub const PASSES: [Pass; 6] = [
 struct Draft<'a> {
     document: &'a Document,
     transcript: &'a Transcript,
-    format: &'static str,
+    repair: Option<Repair>,
     text: &'a [u8],
     /// Those of the pass's rule.
     findings: Vec<&'a Finding>,
@@ -72,7 +74,7 @@ impl Pass {
     pub fn edits(&self, file: FileContext<'_>, text: &[u8], findings: &[Finding]) -> Vec<Edit> {
         let FileContext { document, transcript, .. } = file;
         let findings = findings.iter().filter(|finding| finding.rule == self.rule).collect();
-        let format = transcript.format.unwrap_or_default();
-        (self.edits)(&Draft { document, transcript, format, text, findings })
+        let repair = Format::of(transcript).and_then(|format| format.repair);
+        (self.edits)(&Draft { document, transcript, repair, text, findings })
     }
 }

@@ -8,7 +8,7 @@ use super::Draft;
 use super::items::Entry;
 use super::lists::{List, result_on_time};
 use crate::analysis::NO_RESULT;
-use crate::formats::repair::{self, Opening};
+use crate::formats::repair::{Insertion, NewResult};
 use crate::input::edit::style::Style;
 use crate::input::edit::{self, Edit};
 use crate::input::json::{Member, Node, Span};
@@ -27,7 +27,14 @@ pub fn stand_ins(draft: &Draft<'_>) -> Vec<Edit> {
                 && never_answered.contains(call.id.as_deref()?)
                 && flagged.contains(&(Some(conversation.number), &call.id));
             let raw = Entry::at(&draft.document.values, call.span).filter(|_| is_dangling)?.node();
-            repair::stand_in(draft.format, call, raw, message, NO_RESULT)
+            let new = NewResult {
+                id: call.id.as_deref()?,
+                tool: &call.name,
+                text: NO_RESULT,
+                call: raw,
+                message,
+            };
+            (draft.repair?.result)(&new)
         };
         for list in List::all(conversation) {
             for batch in list.batches() {
@@ -110,16 +117,17 @@ fn added(
         return None;
     }
     let last_result = batch.iter().filter_map(result_on_time).max_by_key(|result| result.order);
-    let opening = match last_result {
-        Some(result) => Opening::After(list.place(result)?, results),
+    let insertion = match last_result {
+        Some(result) => Insertion::After(list.place(result)?, results),
         None => {
             let call = batch.last()?.call;
-            repair::opening(draft.format, list.message(call.position), call.item, results)?
+            let message = Entry::at(&draft.document.values, list.message(call.position).span)?;
+            (draft.repair?.place)(&message.siblings[message.index..], call.item, results)?
         }
     };
     let style = |span| Style::of(draft.text, span, false);
-    Some(match opening {
-        Opening::After(span, nodes) => {
+    Some(match insertion {
+        Insertion::After(span, nodes) => {
             let is_record = Entry::at(&draft.document.values, span)?.owner.is_none();
             let style = Style::of(draft.text, span, is_record);
             let mut text = Vec::new();
@@ -132,7 +140,7 @@ fn added(
             }
             Edit::insert(span.end, text)
         }
-        Opening::Member { object, key, value } => {
+        Insertion::Member { object, key, value } => {
             let alone = style(object.span).write(&Node::object([(key, value)]));
             let written = alone[1..alone.len() - 1].trim();
             let whole = |member: &Member| Span::new(member.key_span.start, member.value.span.end);

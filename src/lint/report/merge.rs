@@ -61,7 +61,7 @@ pub fn merge(parts: Vec<Part<PartReport>>, detail: Detail) -> FileReport {
     for Part { made: PartReport { report, subjects }, lines_before, conversations_before } in parts
     {
         whole.path = report.path;
-        whole.format = formats::more_telling(whole.format, report.format);
+        whole.format = formats::more_specific(whole.format, report.format);
         whole.messages_at = whole.messages_at.or(report.messages_at);
         whole.counts = whole.counts.add(report.counts);
         for (index, finding) in report.findings.into_iter().enumerate() {

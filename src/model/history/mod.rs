@@ -10,11 +10,8 @@ use self::align::Hunk;
 pub use self::classes::{Class, Classes};
 use self::classes::{equal_but_for_ids, have_same_ids};
 pub use self::log::{Exchange, Log};
-use super::{Changes, Conversation, Message, MessageId, Request, Rewrite, Role, Toolset};
+use super::{Changes, Conversation, Loss, Message, MessageId, Request, Rewrite, Role, Toolset};
 use crate::input::json::Span;
-
-/// What the model does not keep of a response, as conversions list it.
-pub const RESPONSE_DETAILS: &str = "the response's details, such as its id and why it ended";
 
 /// The requests of one conversation so far. Call `send`, `reply` and `record` for each, in order.
 #[derive(Default)]
@@ -150,7 +147,7 @@ impl History {
         let next_gap = gaps.get(gaps.partition_point(|gap| gap.start < read_to));
         conversation.gaps.extend(unreadable.chain(next_gap.copied()));
         conversation.gaps.sort_unstable();
-        conversation.omit(RESPONSE_DETAILS);
+        conversation.omit(Loss::ResponseDetails);
         conversation
     }
 

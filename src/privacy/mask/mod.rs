@@ -23,6 +23,12 @@ pub struct Masked<T = String> {
     pub changed: bool,
 }
 
+impl std::fmt::Display for Masked {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.value)
+    }
+}
+
 impl<T> Deref for Masked<T> {
     type Target = T;
 

@@ -160,3 +160,22 @@ fn a_record_around_each_message_is_opened() {
         assert_eq!(folder.read("input.json"), text);
     }
 }
+
+#[test]
+fn the_format_of_most_calls_reads_a_file() {
+    let block = json!({"type": "tool_use", "id": "x", "name": "ls", "input": {}});
+    let odd_one = json!([user("Go."), {"role": "assistant", "content": [block]}]);
+    let rows = [odd_one, json!(run_of(&["a"])), json!(run_of(&["b"]))];
+    assert_eq!(shown(lines(&rows))["format"], "chat");
+    assert_eq!(flaws(lines(&rows)), ["unknown-format"]);
+}
+
+#[test]
+fn a_weak_match_is_not_reported_as_a_broken_chat() {
+    let turn = |role| json!({"role": role, "parts": [{"text": "Hello."}]});
+    let other = json!({"contents": [turn("user"), turn("model"), turn("user")]});
+    assert_eq!(findings(&other), ["unrecognised transcript format"]);
+    Folder::with(other.to_string()).run("check .").exits(1);
+    assert!(run(&other, "check", "--from chat").exits(1).out.contains("[schema]"));
+    assert_eq!(flaws(json!([user("Hello."), turn("model")]))[0], "schema");
+}

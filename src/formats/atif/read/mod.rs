@@ -4,13 +4,14 @@ mod step;
 
 use foldhash::HashMap;
 
+pub(super) use self::step::results;
 use super::{ENVELOPE, STEP, VERSION, is_trajectory};
 use crate::formats::Input;
 use crate::formats::chat::read_tool;
 use crate::formats::detect::unknown;
 use crate::formats::read::{fields, wrapper};
 use crate::input::json::{Node, Str};
-use crate::model::{Conversation, Header, Problem, ProblemKind, Transcript};
+use crate::model::{Conversation, Header, Loss, Problem, ProblemKind, Transcript};
 use crate::text::{count, quote};
 
 const KEYS: &[&str] = &["schema_version", "agent", "steps", "notes", "subagent_trajectories"];
@@ -73,7 +74,7 @@ impl Reader<'_, '_> {
             ..wrapper::conversation_of(messages)
         };
         let mut starters: HashMap<&str, Option<Str>> = HashMap::default();
-        for result in steps.iter().flat_map(step::results) {
+        for result in steps.iter().flat_map(results) {
             for reference in result.list("subagent_trajectory_ref") {
                 let name = reference.get_any(&["trajectory_id", "trajectory_path", "session_id"]);
                 starters.extend(
@@ -91,7 +92,7 @@ impl Reader<'_, '_> {
             conversation
                 .remarks
                 .push(format!("Not shown: the work of {subagents}, which is in other files."));
-            conversation.omit("references to subagents in other files");
+            conversation.omit(Loss::SubagentFiles);
         }
         if let Some(next) = root.str("continued_trajectory_ref") {
             conversation.remarks.push(format!("The run continues in {}.", quote(next)));

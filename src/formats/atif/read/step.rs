@@ -13,7 +13,7 @@ const KEYS: &[&str] = &[
 ];
 const METRICS: [&str; 3] = ["prompt_tokens", "cached_tokens", "completion_tokens"];
 
-pub(super) fn results(step: &Node) -> &[Node] {
+pub fn results(step: &Node) -> &[Node] {
     step.get("observation").map_or(&[], |observation| observation.list("results"))
 }
 

@@ -8,17 +8,17 @@ use self::step::Subagents;
 use super::VERSION;
 use crate::formats::chat::{Target, write_tools};
 use crate::formats::write::settings;
-use crate::formats::{Job, Losses};
+use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str};
-use crate::model::{Conversation, Header, Text, Usage};
+use crate::model::{Conversation, Header, Loss, Text, Usage};
 
 /// A subagent that is further down gets a line of its own, so that readers can parse the file.
 const DEEPEST: usize = 16;
 
-pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, String> {
+pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_other_meta(&["agent", "agent_version", "model", "session_id", "note"], losses);
     if job.header.is_some_and(|header| header.provenance.is_some()) {
-        losses.dropped("the header, but for its agent, version and note");
+        losses.add(Loss::HeaderDetails);
     }
     let (roots, children) = family_tree(&job.conversations, losses);
     let writer = Writer { job, children };
@@ -42,7 +42,7 @@ fn family_tree(
             None => roots.push(index),
         }
         if caller.is_none() && conversation.started_by.is_some() {
-            losses.dropped("which call started a subagent's conversation");
+            losses.add(Loss::Subagent);
         }
         let depth = caller.map_or(0, |(_, depth)| depth + 1);
         let ids = conversation.messages().flat_map(|m| m.calls()).filter_map(|c| c.id.as_ref());
@@ -57,7 +57,12 @@ struct Writer<'j> {
 }
 
 impl Writer<'_> {
-    fn trajectory(&self, index: usize, is_root: bool, losses: &mut Losses) -> Result<Node, String> {
+    fn trajectory(
+        &self,
+        index: usize,
+        is_root: bool,
+        losses: &mut Losses,
+    ) -> Result<Node, ConvertError> {
         let conversations = &self.job.conversations;
         let conversation = conversations[index];
         Job::drop_requests(conversation, losses);
@@ -72,7 +77,7 @@ impl Writer<'_> {
         }
         let steps = step::write_all(conversation, subagents, losses);
         if steps.is_empty() {
-            return Err("it has no turn, and a trajectory needs a step".into());
+            return Err(ConvertError::Lacks("turn", "atif"));
         }
         let note = self.field("note", |header| &header.note).filter(|_| is_root);
         let inner = self.children[index].iter().map(|&child| self.trajectory(child, false, losses));
@@ -101,9 +106,7 @@ impl Writer<'_> {
             Member::new(
                 name,
                 self.field(key, of).unwrap_or_else(|| {
-                    losses.changed(format_args!(
-                        "the agent's {name} is `unknown`; give it with --meta {key}=…"
-                    ));
+                    losses.add_named(Loss::UnknownMeta, key);
                     "unknown".into()
                 }),
             )

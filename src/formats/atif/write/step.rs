@@ -8,7 +8,9 @@ use crate::formats::read::error_markers;
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::input::json::{Member, Node, Str};
-use crate::model::{Arguments, Call, Conversation, Flag, Media, MediaKind, Message, Part, Role};
+use crate::model::{
+    Arguments, Call, Conversation, Flag, Loss, Media, MediaKind, Message, Part, Role,
+};
 
 const RULES: Rules = Rules { nests_results: true, has_usage: true, has_notes: true, ..Rules::LAX };
 
@@ -41,7 +43,7 @@ pub(super) fn write_all(
         }
     }
     for _ in subagents {
-        losses.dropped("which call started a subagent's conversation");
+        losses.add(Loss::Subagent);
     }
     let finish = |((members, results), number): ((Vec<Member>, Vec<Node>), u64)| {
         let observation = (!results.is_empty())
@@ -71,7 +73,7 @@ fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
         _ => "system",
     };
     if message.role == Role::Developer {
-        losses.changed("a developer's instructions are now the system's");
+        losses.add(Loss::DeveloperAsSystem);
     }
     let (mut shown, mut reasoning) = (Vec::new(), Vec::new());
     for part in &message.parts {
@@ -107,7 +109,7 @@ fn timestamp(time: &str, losses: &mut Losses) -> Option<Node> {
     if parses && !time.contains('[') {
         return Some(time.into());
     }
-    losses.dropped("a time that is not in ISO 8601");
+    losses.add(Loss::InvalidTime);
     None
 }
 
@@ -125,11 +127,10 @@ fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
 fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
     let id = || Node::from(answer.id.clone());
     if answer.call.is_none() {
-        losses
-            .changed("a result that answers no call is now an observation, with its id in `extra`");
+        losses.add(Loss::OrphanAsObservation);
     }
     if answer.message.time.is_some() {
-        losses.dropped("the time of a result");
+        losses.add(Loss::ResultTime);
     }
     let reference = |id: Str| Node::object([("trajectory_id", id.into())]);
     let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);

@@ -1,0 +1,98 @@
+//! The kinds of things that reading or converting a recording can leave out or change.
+
+macro_rules! losses {
+    ($($action:literal { $($kind:ident => $text:literal,)+ })+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Loss {
+            $($($kind,)+)+
+        }
+
+        impl Loss {
+            /// The line that reports it, in which `{}` stands for the name of what was affected.
+            pub fn template(self) -> &'static str {
+                match self {
+                    $($(Self::$kind => concat!($action, ": ", $text),)+)+
+                }
+            }
+        }
+    };
+}
+
+losses! {
+    "left out" {
+        CopiedMeta => "--meta, as a file that stays in its format is copied",
+        UnusedMeta => "--meta `{}`, as this format has no such field",
+        Header => "the header",
+        HeaderDetails => "the header, but for its agent, version and note",
+        Subagent => "which call started a subagent's conversation",
+        SubagentFiles => "references to subagents in other files",
+        RequestBounds => "where each request began",
+        RequestChanges => "a request's changes to earlier messages; see --request",
+        ChangedReply => "one version of a reply that came back changed; see --request",
+        FailedRequest => "a request that got no reply",
+        WrapperField => "the wrapper's `{}`",
+        WrapperItems => "the other items of an array around the messages",
+        Envelopes => "what the log holds around each message",
+        SnapshotEvents => "the events around the last snapshot of the messages",
+        RolloutEvents => "the rollout's events and bookkeeping",
+        RolledBackTurns => "turns that were rolled back",
+        Bookkeeping => "the log's bookkeeping, attachments and second copies of results",
+        CommandMarkup => "the markup around a typed command",
+        RewoundBranches => "branches that were rewound",
+        Setting => "the setting `{}`",
+        Model => "the model's name",
+        Tools => "the definitions of the tools",
+        UnnamedTool => "a tool without a name",
+        BuiltInTool => "the built-in tool `{}`",
+        ToolField => "a tool's `{}`",
+        NoRole => "an entry without a role",
+        Event => "`{}`, which is no turn of the conversation",
+        Progress => "a report on a call that was still running",
+        NestedCall => "a call inside a result",
+        MessageField => "a message's `{}`",
+        EmptyMessage => "a message with nothing in it",
+        BlankText => "text that is only white space",
+        ResultToolName => "the name of another tool on a result",
+        SealedReasoning => "the signed or encrypted form of reasoning",
+        MediaField => "an attachment's `{}`",
+        InvalidTime => "a time that is not in ISO 8601",
+        ResultTime => "the time of a result",
+        Unreadable => "what could not be read",
+        ResponseDetails => "the response's details, such as its id and why it ended",
+        RequestSwitch => "a later request's change of {}; see --request",
+        Unsent => "{} after the last reply, which no request carried",
+        RepeatedKey => "the earlier value of the repeated key `{}`",
+        Usage => "token usage",
+        ReplyModel => "the model that gave a reply",
+        MessageTime => "the time of a message",
+        InjectedMark => "the mark on a message that the agent wrote itself",
+        Media => "{} that this format cannot hold there, or in that form",
+        Reasoning => "reasoning",
+        UnknownPart => "a part of an unknown kind",
+    }
+    "changed" {
+        ResultMoved => "a result that stood apart from its call now follows it",
+        ResultsSorted => "the results of a batch are now in the order of their calls",
+        OrphanAsObservation => "a result that answers no call is now an observation, with its id in `extra`",
+        DeveloperAsSystem => "a developer's instructions are now the system's",
+        BuiltInAsFunction => "the built-in tool `{}` is now a function",
+        BuiltInCall => "a call to a built-in tool is now a function call",
+        FreeTextAsFunction => "a tool that takes free text is now a function",
+        SchemaType => "a tool's schema now has the type `object`",
+        CallType => "a call without a `type` now has the type `function`",
+        EncodedArguments => "arguments given as an object are now a JSON string",
+        FileName => "a file without a name is now named `attachment`",
+        LoneSurrogate => "half of a character is now U+FFFD",
+        UnknownMeta => "{} is `unknown`; give it with --meta {}=…",
+        DefaultMaxTokens => "max_tokens is {}; give it with --meta max_tokens=…",
+        FailedMarker => "the result of a failed call now starts with `{}`",
+        DeniedMarker => "the result of a denied call now starts with `{}`",
+        WrappedArguments => "arguments that are no JSON object are now the `{}` of one",
+        IdAdded => "a call or result without an id was given one",
+        InvalidId => "an id that this format does not allow was replaced, in its call and its result",
+        ReusedId => "an id that was used before was replaced, in its call and its result",
+    }
+    "left out or changed" {
+        Other => "other things",
+    }
+}
