@@ -1,10 +1,11 @@
 //! `turnlint.toml`: reading it into settings, and its schema.
 
+mod error;
 mod file;
+mod load;
 mod schema;
 mod settings;
-mod table;
 
-pub use file::Config;
+pub use load::Config;
 pub use schema::schema;
 pub use settings::Settings;

@@ -81,7 +81,7 @@ fn the_deepest_nesting_that_can_be_allowed_is_read_and_redacted() {
 }
 
 /// Each with the place and the remedy that its message must give.
-const MISTAKES: [(&str, &str); 10] = [
+const MISTAKES: [(&str, &str); 20] = [
     (
         "[rules]\ndangling-cal = 'off'",
         "toml:2:1: unknown rule `dangling-cal`; did you mean `dangling-call`?",
@@ -92,7 +92,17 @@ const MISTAKES: [(&str, &str); 10] = [
     ("rules.email = false", "`email = \"off\"`"),
     ("exclude = 'raw'", "`exclude` must be a list; put it in square brackets"),
     ("[overrides]\npaths = []", "write `[[overrides]]`"),
-    ("[[overrides]]\nrules = {}", "has no `paths`"),
+    ("[[overrides]]\nrules = {}", "toml:1:1: `overrides` must have `paths`"),
+    ("[[overrides]]\npath = ['a']", "toml:2:1: unknown key `path`; did you mean `paths`?"),
+    ("[[overrides]]\npaths = []\nrules.emial = 0", "toml:3:7: unknown rule `emial`; did you"),
+    ("privacy.deny = ['a', { patern = 'b' }]", "toml:1:24: unknown key `patern`; did you mean"),
+    ("course = ['Agents']", "toml:1:10: `course` must be a table; write `[course]`"),
+    ("allow-pending = 'true'", "must be true or false; write it without quotes"),
+    ("tools.edit = ['a', 1]", "toml:1:20: `edit` must be text; put it in quotes"),
+    ("texts.refusal = ['']", "toml:1:18: this text is empty"),
+    ("limits.nesting = 1025", "a whole number from 1 to 1024"),
+    ("limits.value = 0", "toml:1:16: invalid size"),
+    ("limits.value = '64 Mb'", "toml:1:16: invalid size"),
     ("limits.file = '2 parsecs'", "such as \"64 MiB\""),
     ("privacy.deny = [{ text = 'a', pattern = 'b' }]", "either `text` or `pattern`"),
 ];
@@ -102,7 +112,7 @@ fn a_mistake_stops_the_run_and_names_its_place_and_remedy() {
     let beyond_the_schema = [
         ("[course]\ntitle = Agents", "toml:2:9: this is not valid TOML"),
         ("privacy.deny = [{ pattern = '(?<=a)b' }]", "look-around"),
-        ("privacy.deny = [{ text = 'a', reason = 'a\"b' }]", "could not stand in a"),
+        ("privacy.deny = [{ text = 'a', reason = 'a\"b' }]", "cannot be shown in a marker"),
         ("exclude = ['[a']", "is not a path pattern"),
     ];
     for (config, message) in MISTAKES.into_iter().chain(beyond_the_schema) {
