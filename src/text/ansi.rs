@@ -1,4 +1,4 @@
-//! Takes terminal codes out of text, and keeps the colours as data.
+//! Strips ANSI escape codes from text, optionally returning the colours as styled ranges.
 
 use std::borrow::Cow;
 
@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::is_unsafe_to_print;
 
-const HUES: [&str; 8] = ["grey", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
+const COLOURS: [&str; 8] = ["grey", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
-/// A stretch of bytes within one line, and how a terminal would have drawn it.
+/// A byte range within one line, and its terminal style.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Colour {
     pub start: usize,
@@ -18,7 +18,7 @@ pub struct Colour {
     pub style: String,
 }
 
-/// The text without terminal codes. Characters that hide or reorder text are spelt out.
+/// Strips ANSI codes, and escapes the characters that hide or reorder text.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if is_plain(text) {
         return text.into();
@@ -26,7 +26,7 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     Screen::draw(text, false).0.into()
 }
 
-/// What a terminal would end up showing: a carriage return redraws its line.
+/// Renders text and its colours as a terminal would: a carriage return overwrites its line.
 pub fn screen(text: &str) -> (String, Vec<Colour>) {
     if is_plain(text) { (text.to_owned(), Vec::new()) } else { Screen::draw(text, true) }
 }
@@ -36,8 +36,8 @@ fn is_plain(text: &str) -> bool {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Pen {
-    hue: Option<usize>,
+struct TextStyle {
+    colour: Option<usize>,
     background: Option<usize>,
     bold: bool,
     dim: bool,
@@ -47,11 +47,11 @@ struct Pen {
 #[derive(Default)]
 struct Screen {
     text: String,
-    runs: Vec<(usize, usize, Pen)>,
-    pen: Pen,
+    runs: Vec<(usize, usize, TextStyle)>,
+    style: TextStyle,
     line_start: usize,
     redraws: bool,
-    /// A carriage return came, and nothing was printed since.
+    /// Nothing has been printed since the last carriage return.
     returned: bool,
 }
 
@@ -59,7 +59,7 @@ impl Screen {
     fn draw(text: &str, redraws: bool) -> (String, Vec<Colour>) {
         let mut screen = Self { redraws, ..Self::default() };
         for line in text.split_inclusive('\n') {
-            // A parser a line, so that a code left open cannot swallow the rest.
+            // Use a new parser for each line, so an unterminated code cannot swallow later lines.
             let mut parser = Parser::<anstyle_parse::Utf8Parser>::new();
             let content = line.strip_suffix('\n');
             content.unwrap_or(line).bytes().for_each(|byte| parser.advance(&mut screen, byte));
@@ -67,7 +67,8 @@ impl Screen {
                 screen.new_line();
             }
         }
-        let colour = |&(start, end, pen): &(_, _, Pen)| Colour { start, end, style: pen.words() };
+        let colour =
+            |&(start, end, style): &(_, _, TextStyle)| Colour { start, end, style: style.name() };
         let colours = screen.runs.iter().map(colour).collect();
         (screen.text, colours)
     }
@@ -101,8 +102,10 @@ impl Perform for Screen {
             self.text.push(character);
         }
         match self.runs.last_mut() {
-            Some((_, end, pen)) if *end == start && *pen == self.pen => *end = self.text.len(),
-            _ if self.pen != Pen::default() => self.runs.push((start, self.text.len(), self.pen)),
+            Some((_, end, last)) if *end == start && *last == self.style => *end = self.text.len(),
+            _ if self.style != TextStyle::default() => {
+                self.runs.push((start, self.text.len(), self.style))
+            }
             _ => {}
         }
     }
@@ -122,18 +125,18 @@ impl Perform for Screen {
     fn csi_dispatch(&mut self, params: &Params, intermediates: &[u8], _: bool, action: u8) {
         let mut codes = params.iter().flatten().copied();
         match action {
-            b'm' if intermediates.is_empty() => self.pen.apply(codes),
-            // "To column 1", which spinners use as a carriage return.
+            b'm' if intermediates.is_empty() => self.style.apply(codes),
+            // "Move the cursor to column 1", which spinners use as a carriage return.
             b'G' if self.redraws && codes.all(|column| column <= 1) => self.returned = true,
             _ => {}
         }
     }
 }
 
-impl Pen {
+impl TextStyle {
     fn apply(&mut self, mut codes: impl Iterator<Item = u16>) {
         while let Some(code) = codes.next() {
-            let hue = Some(usize::from(code % 10));
+            let colour = Some(usize::from(code % 10));
             match code {
                 0 => *self = Self::default(),
                 1 => self.bold = true,
@@ -141,23 +144,23 @@ impl Pen {
                 4 => self.underline = true,
                 22 => (self.bold, self.dim) = (false, false),
                 24 => self.underline = false,
-                30..=37 | 90..=97 => self.hue = hue,
-                40..=47 | 100..=107 => self.background = hue,
-                38 => self.hue = extended_hue(&mut codes),
-                48 => self.background = extended_hue(&mut codes),
-                39 => self.hue = None,
+                30..=37 | 90..=97 => self.colour = colour,
+                40..=47 | 100..=107 => self.background = colour,
+                38 => self.colour = extended_colour(&mut codes),
+                48 => self.background = extended_colour(&mut codes),
+                39 => self.colour = None,
                 49 => self.background = None,
                 _ => {}
             }
         }
     }
 
-    /// A coloured background becomes `reverse` in that hue, which is always legible.
-    fn words(self) -> String {
-        let background = self.background.filter(|&hue| hue != 0);
-        let hue = background.or(self.hue).or(self.dim.then_some(0));
+    /// The style as words, like `red bold`. A background becomes `reverse`, to stay legible.
+    fn name(self) -> String {
+        let background = self.background.filter(|&colour| colour != 0);
+        let colour = background.or(self.colour).or(self.dim.then_some(0));
         let words = [
-            hue.map(|hue| HUES[hue]),
+            colour.map(|colour| COLOURS[colour]),
             background.map(|_| "reverse"),
             self.bold.then_some("bold"),
             self.underline.then_some("underline"),
@@ -166,8 +169,8 @@ impl Pen {
     }
 }
 
-/// The nearest of the eight hues to one of 256 colours, or to red, green and blue.
-fn extended_hue(codes: &mut impl Iterator<Item = u16>) -> Option<usize> {
+/// Maps a 256-colour or RGB code to the nearest of the eight basic colours.
+fn extended_colour(codes: &mut impl Iterator<Item = u16>) -> Option<usize> {
     let channels = match (codes.next()?, codes.next()?) {
         (5, basic @ 0..=15) => return Some(usize::from(basic % 8)),
         (5, cube @ 16..=231) => [36, 6, 1].map(|place| (cube - 16) / place % 6 * 51),
@@ -175,7 +178,7 @@ fn extended_hue(codes: &mut impl Iterator<Item = u16>) -> Option<usize> {
         (_, red) => [red, codes.next()?, codes.next()?],
     };
     let threshold = channels.iter().max()?.max(&128) / 3 * 2;
-    Some(channels.iter().rev().fold(0, |hue, &level| hue << 1 | usize::from(level > threshold)))
+    Some(channels.iter().rev().fold(0, |bits, &level| bits << 1 | usize::from(level > threshold)))
 }
 
 #[cfg(test)]
@@ -202,12 +205,12 @@ mod tests {
     }
 
     #[test]
-    fn an_open_code_hides_no_later_line() {
+    fn an_unterminated_code_does_not_hide_later_lines() {
         assert_eq!(plain("a\x1b]0;title\nb"), "a\nb");
     }
 
     #[test]
-    fn characters_that_hide_text_are_spelt_out() {
+    fn characters_that_hide_text_are_escaped() {
         assert_eq!(plain("a\u{202e}b\0\tc"), "a\\u{202e}b\\u{0}\tc");
     }
 }

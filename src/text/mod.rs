@@ -1,34 +1,34 @@
-//! Small helpers for putting a recording's words in front of people.
+//! Quoting, escaping and wording helpers for text that is shown to users.
 
 pub mod ansi;
 
 use std::borrow::Cow;
 
 const QUOTED_CHARACTERS: usize = 60;
-/// Stands on both sides of a quotation until it is printed. Unicode reserves it for such uses.
-const QUOTE_MARK: char = '\u{fdd0}';
+/// Delimits a quotation until it is printed. It is a Unicode noncharacter, meant for internal use.
+const QUOTE_DELIMITER: char = '\u{fdd0}';
 
-/// Marks input text for use inside a message. [`finish_quotes`] makes it fit to print.
+/// Marks untrusted text as a quotation in a message. [`finish_quotes`] makes it safe to print.
 ///
-/// Shortening is put off until then because masking has to come first: half a secret is no
-/// longer recognised.
+/// Truncation is deferred until then because masking must come first: a truncated secret would not
+/// be detected.
 pub fn quote(text: &str) -> String {
     const KEPT_BYTES: usize = 4096;
-    let text = text[..text.floor_char_boundary(KEPT_BYTES)].replace(QUOTE_MARK, "\u{fffd}");
-    format!("{QUOTE_MARK}{text}{QUOTE_MARK}")
+    let text = text[..text.floor_char_boundary(KEPT_BYTES)].replace(QUOTE_DELIMITER, "\u{fffd}");
+    format!("{QUOTE_DELIMITER}{text}{QUOTE_DELIMITER}")
 }
 
-/// Applies `mask` to each piece of a message, then prints each [`quote`] short, on one line and in
-/// backticks.
+/// Applies `mask` to each piece of a message, then truncates each [`quote`], escapes it and wraps
+/// it in backticks.
 pub fn finish_quotes(message: &str, mask: impl Fn(&str) -> String) -> String {
     let finish = |(index, piece)| match index % 2 {
         0 => mask(piece),
         _ => format!("`{}`", printable(&shorten(&mask(piece), QUOTED_CHARACTERS))),
     };
-    message.split(QUOTE_MARK).enumerate().map(finish).collect()
+    message.split(QUOTE_DELIMITER).enumerate().map(finish).collect()
 }
 
-/// At most `limit` characters, the last of them `…` if any were cut.
+/// Truncates `text` to at most `limit` characters, ending with `…` if any were removed.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     let mut rest = text.char_indices().skip(limit.saturating_sub(1));
     match (rest.next(), rest.next()) {
@@ -43,7 +43,7 @@ pub fn is_unsafe_to_print(character: char) -> bool {
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
-/// One line that a terminal or a CI runner will show and not obey.
+/// Escapes `text` into one line that a terminal or CI runner will not interpret as a command.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -56,12 +56,12 @@ pub fn printable(text: &str) -> String {
     if shown.contains("##[") { shown.replace("##[", "## [") } else { shown }
 }
 
-/// "1 step", "2 steps".
+/// Formats a count with its noun: "1 step", "2 steps".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// "a", "a or b", "a, b or c".
+/// Joins items into an English list: "a", "a or b", "a, b or c".
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
     match items.split_last() {
@@ -70,7 +70,7 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -
     }
 }
 
-/// The choice that `word` is most likely a slip for.
+/// The choice that `word` is most likely a typo of, if any is close enough.
 pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     let word = fold(&shorten(word, QUOTED_CHARACTERS));
@@ -83,15 +83,15 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
         .map(|(_, choice)| choice)
 }
 
-/// The same JSON, with escapes for what a terminal or a CI runner would obey.
+/// Escapes anything in a JSON text that a terminal or CI runner would interpret as a command.
 pub fn inert_json(json: String) -> String {
-    let is_live = |character: char| character != '\n' && is_unsafe_to_print(character);
-    if !json.contains("##[") && !json.contains(is_live) {
+    let is_unsafe = |character: char| character != '\n' && is_unsafe_to_print(character);
+    if !json.contains("##[") && !json.contains(is_unsafe) {
         return json;
     }
     let mut inert = String::with_capacity(json.len());
     for character in json.chars() {
-        if is_live(character) || character == '[' && inert.ends_with("##") {
+        if is_unsafe(character) || character == '[' && inert.ends_with("##") {
             let units = character.encode_utf16(&mut [0; 2]).to_vec();
             inert.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
@@ -101,7 +101,7 @@ pub fn inert_json(json: String) -> String {
     inert
 }
 
-/// Like [`printable`], for a message of several lines: none may start a CI runner's command.
+/// Like [`printable`] for multi-line text. Also defuses lines that start with a `::` CI command.
 pub fn printable_lines(text: &str) -> String {
     let safe = |line: &str| match printable(line) {
         line if line.trim_start().starts_with("::") => format!("· {line}"),
@@ -110,9 +110,9 @@ pub fn printable_lines(text: &str) -> String {
     finish_quotes(text, str::to_owned).lines().map(safe).collect::<Vec<_>>().join("\n")
 }
 
-/// "a token", "an API key".
+/// Prefixes the indefinite article: "a token", "an API key".
 pub fn with_article(noun: &str) -> String {
-    let sounds_open = noun.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O'])
+    let starts_with_vowel = noun.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O'])
         || ["npm", "xAI", "NVIDIA"].iter().any(|letters| noun.starts_with(letters));
-    format!("{} {noun}", if sounds_open { "an" } else { "a" })
+    format!("{} {noun}", if starts_with_vowel { "an" } else { "a" })
 }
