@@ -1,4 +1,4 @@
-//! gzip and zstd, known by their first bytes.
+//! gzip and zstd compression, detected by magic bytes.
 
 use std::io::{self, Cursor, Read, Write};
 use std::sync::Arc;
@@ -28,15 +28,15 @@ impl Compression {
         }
     }
 
-    pub(super) fn expand(self, packed: Arc<[u8]>) -> Box<dyn Read + Send> {
-        let input = Cursor::new(packed);
+    pub(super) fn decompress(self, compressed: Arc<[u8]>) -> Box<dyn Read + Send> {
+        let input = Cursor::new(compressed);
         match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Self::Zstd => Box::new(ZstdFrames { input, decoder: FrameDecoder::new(), open: false }),
         }
     }
 
-    pub fn pack(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+    pub fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
         match self {
             Self::Gzip => {
                 let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
@@ -51,7 +51,7 @@ impl Compression {
     }
 }
 
-/// Reads every frame; `ruzstd`'s own reader stops after the first.
+/// Decompresses all frames of a zstd stream. `ruzstd`'s own reader stops after the first.
 struct ZstdFrames {
     input: Cursor<Arc<[u8]>>,
     decoder: FrameDecoder,

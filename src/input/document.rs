@@ -11,14 +11,15 @@ pub struct Document {
     pub source: Source,
     /// The top-level values that parsed, in file order.
     pub values: Vec<Node>,
-    /// The ranges between them that did not, in file order.
+    /// The spans that did not parse, in file order.
     pub damage: Vec<Damage>,
+    /// Deviations from strict JSON that the parser accepted.
     pub oddities: Vec<Oddity>,
     /// Why decompression stopped early.
     pub unpacking_fault: Option<String>,
 }
 
-/// A range that did not parse.
+/// A span that did not parse, with its syntax error and whatever could be salvaged from it.
 #[derive(Debug)]
 pub struct Damage {
     pub span: Span,
@@ -35,7 +36,7 @@ impl Document {
         Self { source, damage, ..Self::default() }
     }
 
-    /// The ranges that did not parse.
+    /// The spans that did not parse.
     pub fn damaged(&self) -> Vec<Span> {
         self.damage.iter().map(|damage| damage.span).collect()
     }
@@ -48,8 +49,8 @@ impl Document {
         value.into_iter().chain(salvaged).find(|value| value.span.contains(span))
     }
 
-    /// True if too little is left to tell what the file was: it is empty, zeroed, or cut off in
-    /// its first bytes.
+    /// True if too little of the file survives to detect its format: it is empty, all zeros,
+    /// truncated in its first bytes, or failed to decompress.
     pub fn is_truncated_early(&self) -> bool {
         const ENOUGH: usize = 64;
         let is_short = |d: &Damage| d.fault.kind == FaultKind::Ended && d.span.len() < ENOUGH;
@@ -58,21 +59,21 @@ impl Document {
             || self.values.is_empty() && self.damage.iter().all(|d| is_short(d) || is_zeroed(d))
     }
 
-    /// True if the text is all that the file holds, so that writing it back loses nothing.
+    /// True if decompression and decoding lost nothing, so the text can safely be written back.
     pub fn is_lossless(&self) -> bool {
         let is_decoded = || str::from_utf8(&self.source.bytes(self.source.whole())).is_ok();
         self.unpacking_fault.is_none()
             && (!matches!(self.source.encoding, Encoding::Utf16 { .. }) || is_decoded())
     }
 
-    /// The text in the file's own encoding, compressed as asked.
+    /// Encodes the text in the file's original encoding, then applies `compression`, if any.
     pub fn to_bytes(&self, compression: Option<Compression>) -> io::Result<Vec<u8>> {
         let encoded = match (self.source.encoding, self.source.bytes(self.source.whole())) {
             (Encoding::Utf8, text) => text.into_owned(),
             (encoding, text) => encoding.encode(&text),
         };
         match compression {
-            Some(compression) => compression.pack(&encoded),
+            Some(compression) => compression.compress(&encoded),
             None => Ok(encoded),
         }
     }

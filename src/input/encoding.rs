@@ -2,25 +2,26 @@
 
 use std::io::{self, Cursor, Read};
 
-pub(super) const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
+pub(super) const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Encoding {
     #[default]
     Utf8,
-    Utf8WithMark,
+    Utf8WithBom,
     Utf16 {
         big_endian: bool,
-        marked: bool,
+        has_bom: bool,
     },
 }
 
 impl Encoding {
-    /// The encoding, and the length of its mark. JSON starts in ASCII, so a zero gives UTF-16 away.
+    /// Detects the encoding, and returns it with the length of its byte order mark. JSON starts
+    /// with ASCII, so alternating zero bytes mean UTF-16.
     pub(super) fn of(head: &[u8]) -> (Self, usize) {
-        let utf16 = |big_endian, marked| Self::Utf16 { big_endian, marked };
+        let utf16 = |big_endian, has_bom| Self::Utf16 { big_endian, has_bom };
         match head {
-            [0xef, 0xbb, 0xbf, ..] => (Self::Utf8WithMark, 3),
+            [0xef, 0xbb, 0xbf, ..] => (Self::Utf8WithBom, 3),
             [0xff, 0xfe, ..] => (utf16(false, true), 2),
             [0xfe, 0xff, ..] => (utf16(true, true), 2),
             [1..=127, 0, 1..=127, 0, ..] => (utf16(false, false), 0),
@@ -32,7 +33,7 @@ impl Encoding {
     pub fn name(self) -> &'static str {
         match self {
             Self::Utf8 => "UTF-8",
-            Self::Utf8WithMark => "UTF-8 with a byte order mark",
+            Self::Utf8WithBom => "UTF-8 with a byte order mark",
             Self::Utf16 { .. } => "UTF-16",
         }
     }
@@ -40,10 +41,10 @@ impl Encoding {
     pub fn encode(self, text: &[u8]) -> Vec<u8> {
         match self {
             Self::Utf8 => text.to_vec(),
-            Self::Utf8WithMark => [UTF8_MARK, text].concat(),
-            Self::Utf16 { big_endian, marked } => {
+            Self::Utf8WithBom => [UTF8_BOM, text].concat(),
+            Self::Utf16 { big_endian, has_bom } => {
                 let text = String::from_utf8_lossy(text);
-                let units = marked.then_some(0xfeff).into_iter().chain(text.encode_utf16());
+                let units = has_bom.then_some(0xfeff).into_iter().chain(text.encode_utf16());
                 units
                     .flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes })
                     .collect()
@@ -52,7 +53,8 @@ impl Encoding {
     }
 }
 
-/// Turns UTF-16 into UTF-8. A bad unit becomes a bad byte, for the parser to report in its place.
+/// Transcodes UTF-16 to UTF-8. An invalid code unit becomes an invalid byte, so that the parser
+/// reports it at the right offset.
 pub(super) struct Utf16Reader<R> {
     input: R,
     big_endian: bool,

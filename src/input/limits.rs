@@ -1,14 +1,14 @@
-//! How much we agree to read, and the ways in which reading stops.
+//! Limits on the size and nesting of input, and the errors that stop a file from being read.
 
 use std::{fmt, io};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// Arrays and objects within one another.
+    /// The maximum nesting depth of arrays and objects.
     pub nesting: usize,
-    /// Bytes of one top-level JSON value.
+    /// The maximum size in bytes of one top-level JSON value.
     pub value: u64,
-    /// Bytes of one file, after decompression.
+    /// The maximum size in bytes of one file, after decompression.
     pub file: u64,
 }
 
@@ -18,7 +18,7 @@ impl Default for Limits {
     }
 }
 
-/// Why a file gave no document. Damage is not among these: it gives findings.
+/// Why a file could not be read at all. Syntax errors are reported as findings instead.
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
@@ -28,7 +28,7 @@ pub enum ReadError {
 }
 
 impl ReadError {
-    /// The same error, for text that started after `lines` lines of its file.
+    /// Adds `lines` to the error's line number, for text that starts partway through a file.
     pub fn after_lines(mut self, lines: u64) -> Self {
         if let Self::TooDeep { line, .. } | Self::ValueTooLarge { line, .. } = &mut self {
             *line += lines;

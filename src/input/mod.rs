@@ -1,4 +1,4 @@
-//! From bytes to top-level JSON values: decompression, decoding, splitting and recovery.
+//! From bytes to top-level JSON values: decompression, decoding, parsing, recovery and edits.
 
 mod compression;
 mod document;

@@ -1,9 +1,9 @@
-//! Lines and columns, worked out only for the places that get reported.
+//! Converts offsets to lines and columns. This is done only for offsets that are reported.
 
 use super::Source;
 use super::json::Span;
 
-/// Both count from 1, and columns count characters.
+/// A line and a column, both counted from 1. Columns count characters, not bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: u64,
@@ -15,31 +15,32 @@ impl Source {
     pub fn positions(&self, offsets: &[u64]) -> Vec<Position> {
         let mut order: Vec<usize> = (0..offsets.len()).collect();
         order.sort_unstable_by_key(|&index| offsets[index]);
-        let mut counter = Counter::default();
+        let mut counter = LineCounter::default();
         let mut found = vec![counter.position; offsets.len()];
         let mut reached = 0;
         for index in order {
-            self.pieces(Span::new(reached, offsets[index])).for_each(|piece| counter.pass(piece));
+            self.pieces(Span::new(reached, offsets[index]))
+                .for_each(|piece| counter.advance(piece));
             (found[index], reached) = (counter.position, offsets[index]);
         }
         found
     }
 }
 
-/// LF, CRLF and a lone CR each end a line.
-pub(super) struct Counter {
+/// Tracks the position while scanning text. LF, CRLF and a lone CR each end a line.
+pub(super) struct LineCounter {
     pub position: Position,
     after_return: bool,
 }
 
-impl Default for Counter {
+impl Default for LineCounter {
     fn default() -> Self {
         Self { position: Position { line: 1, column: 1 }, after_return: false }
     }
 }
 
-impl Counter {
-    pub fn pass(&mut self, bytes: &[u8]) {
+impl LineCounter {
+    pub fn advance(&mut self, bytes: &[u8]) {
         let mut line_start = 0;
         for index in memchr::memchr2_iter(b'\n', b'\r', bytes) {
             let after_return =

@@ -1,21 +1,21 @@
 //! Finds where records start and end, without parsing them.
 
-use super::encoding::UTF8_MARK;
+use super::encoding::UTF8_BOM;
 
 /// How the records before a damaged one were laid out.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Layout {
-    OneALine,
+    OnePerLine,
     Unknown,
 }
 
-/// The length of the white space that `bytes` starts with. `cat` leaves byte order marks there too.
-pub(super) fn separators(bytes: &[u8]) -> usize {
+/// The length of the leading whitespace, or of a byte order mark left mid-file by `cat`.
+pub(super) fn separator_len(bytes: &[u8]) -> usize {
     let ascii = bytes.iter().take_while(|byte| matches!(byte, b'\t'..=b'\r' | b' ')).count();
     if ascii > 0 || bytes.first().is_none_or(u8::is_ascii) {
         return ascii;
     }
-    let head = bytes[..bytes.len().min(UTF8_MARK.len())].utf8_chunks().next();
+    let head = bytes[..bytes.len().min(UTF8_BOM.len())].utf8_chunks().next();
     let first = head.and_then(|chunk| chunk.valid().chars().next());
     first.filter(|&first| first.is_whitespace() || first == '\u{feff}').map_or(0, char::len_utf8)
 }
@@ -32,10 +32,10 @@ pub(super) fn starts_record(bytes: &[u8]) -> bool {
     first_key(bytes.strip_prefix(b"[").map_or(bytes, <[u8]>::trim_ascii_start)).is_some()
 }
 
-/// Where the record after the damaged one at the start of `bytes` begins.
+/// Finds the start of the next record, given that `bytes` starts with a damaged one.
 ///
-/// The search starts at the damaged record and not at its fault, as a torn record can swallow the
-/// next one whole.
+/// The search begins at the start of the damaged record, not at its syntax error, because the
+/// parser may have consumed the whole next record as part of a truncated one.
 pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
     let opening = bytes.first().copied().filter(|first| matches!(first, b'{' | b'['));
     let lead = first_key(bytes);
@@ -45,11 +45,11 @@ pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
         let is_inner = matches!(before.last(), Some(b'[' | b',' | b':'));
         match opening {
             None => starts_line && starts_record(&bytes[at..]) || matches!(before, b"," | b";"),
-            Some(opening) if opening != bytes[at] => starts_line && layout == Layout::OneALine,
+            Some(opening) if opening != bytes[at] => starts_line && layout == Layout::OnePerLine,
             Some(_) => {
                 let same_lead = lead.is_some() && first_key(&bytes[at..]) == lead;
                 if is_inner {
-                    starts_line && (same_lead || layout == Layout::OneALine)
+                    starts_line && (same_lead || layout == Layout::OnePerLine)
                 } else {
                     starts_line || same_lead
                 }
@@ -58,8 +58,8 @@ pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
     })
 }
 
-/// Whether the value that `bytes` starts with ends inside them.
-pub(super) fn closes(bytes: &[u8]) -> bool {
+/// True if the value at the start of `bytes` also ends within `bytes`.
+pub(super) fn has_end(bytes: &[u8]) -> bool {
     let (mut depth, mut at) = (0usize, 0);
     while let Some(byte) = bytes.get(at) {
         at += 1;

@@ -8,10 +8,10 @@ use super::{Compression, Encoding};
 
 #[derive(Debug, Default)]
 pub struct Source {
-    /// The text, less its repeats.
+    /// The text with its repeats removed.
     pub(super) own: Vec<u8>,
     pub(super) holes: Vec<Hole>,
-    /// What the holes stand for.
+    /// The bytes of each distinct item that a hole can refer to.
     pub(super) repeated: Vec<Arc<[u8]>>,
     pub(super) length: u64,
     pub encoding: Encoding,
@@ -22,7 +22,7 @@ pub struct Source {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hole {
     pub offset: u64,
-    /// Where in `own` it would stand.
+    /// The index in `own` at which it was removed.
     pub own_index: usize,
     pub item: u32,
 }
@@ -40,7 +40,7 @@ impl Source {
         Span::new(0, self.length)
     }
 
-    /// The text of `span` in pieces, without copying. What lies past the end is left out.
+    /// The text of `span` as borrowed slices. Any part of `span` past the end is ignored.
     pub fn pieces(&self, span: Span) -> impl Iterator<Item = &[u8]> {
         let own_end = |next: usize| self.holes.get(next).map_or(self.own.len(), |h| h.own_index);
         let first = self.holes.partition_point(|hole| hole.offset <= span.start).saturating_sub(1);
@@ -70,7 +70,7 @@ impl Source {
         })
     }
 
-    /// Bytes that are not UTF-8 come out as U+FFFD.
+    /// The text of `span`, with invalid UTF-8 replaced by U+FFFD.
     pub fn text(&self, span: Span) -> Cow<'_, str> {
         match self.bytes(span) {
             Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
@@ -80,7 +80,7 @@ impl Source {
         }
     }
 
-    /// Whether a line ends inside `span`. Repeats are not searched: they were where they first stood.
+    /// True if `span` contains a line break. Repeats are skipped; only first copies are searched.
     pub fn first_breaks_line(&self, span: Span) -> bool {
         let own_index = |offset: u64| {
             let before = self.holes.partition_point(|hole| hole.offset < offset);

@@ -1,34 +1,34 @@
-//! Rescues the whole items of a list from a damaged value, so that they still get checked.
+//! Recovers the intact array items from a damaged value, so that they can still be linted.
 
 use super::json::{Member, Node, Parser, Span, Str};
 use super::resync::first_key;
 
 #[derive(Debug)]
 pub struct Salvaged {
-    /// The value, less what could not be read.
+    /// The value without the parts that did not parse.
     pub node: Node,
-    /// Where items of its list may be missing.
+    /// The spans where array items may be missing.
     pub gaps: Vec<Span>,
 }
 
-/// Each level parses its part again, and no wrapper holds its messages deeper than this.
-const LEVELS: usize = 5;
+/// The maximum depth to salvage. Each level is parsed again, and no format nests messages deeper.
+const MAX_DEPTH: usize = 5;
 
 pub(super) fn salvage(bytes: &[u8], base: u64, nesting: usize) -> Option<Salvaged> {
     let parser = Parser::new(bytes, base, nesting);
-    let mut rescue = Rescue { bytes, base, parser, gaps: Vec::new() };
-    let node = rescue.container(LEVELS)?;
-    Some(Salvaged { node, gaps: rescue.gaps })
+    let mut salvager = Salvager { bytes, base, parser, gaps: Vec::new() };
+    let node = salvager.container(MAX_DEPTH)?;
+    Some(Salvaged { node, gaps: salvager.gaps })
 }
 
-struct Rescue<'a> {
+struct Salvager<'a> {
     bytes: &'a [u8],
     base: u64,
     parser: Parser<'a>,
     gaps: Vec<Span>,
 }
 
-impl Rescue<'_> {
+impl Salvager<'_> {
     fn container(&mut self, levels: usize) -> Option<Node> {
         let opening = self.parser.next_token().ok()?;
         let span = self.span(self.parser.at, self.bytes.len());
@@ -45,7 +45,7 @@ impl Rescue<'_> {
         Span::new(self.base + start as u64, self.base + end as u64)
     }
 
-    fn takes(&mut self, token: u8) -> bool {
+    fn eat(&mut self, token: u8) -> bool {
         let found = self.parser.next_token() == Ok(token);
         self.parser.at += usize::from(found);
         found
@@ -61,14 +61,14 @@ impl Rescue<'_> {
                 break;
             };
             members.push(Member { key, key_span, value });
-            if !self.takes(b',') {
+            if !self.eat(b',') {
                 break;
             }
         }
         members
     }
 
-    /// The items before the fault, and those after it that look like them.
+    /// Recovers the items before the syntax error, and later objects that have the same keys.
     fn items(&mut self) -> Vec<Node> {
         let mut items = Vec::new();
         let mut lost_from = self.parser.at;
@@ -77,7 +77,7 @@ impl Rescue<'_> {
             lead = first_key(&self.bytes[(item.span.start - self.base) as usize..]).or(lead);
             items.push(item);
             lost_from = self.parser.at;
-            if !self.takes(b',') {
+            if !self.eat(b',') {
                 break;
             }
         }
@@ -95,31 +95,33 @@ impl Rescue<'_> {
             self.parser.at = start;
             match self.parser.value() {
                 Ok(item) if shared.iter().all(|key| item.member(key).is_some()) => {
-                    self.lose(lost_from, start);
+                    self.record_gap(lost_from, start);
                     items.push(item);
                     lost_from = self.parser.at;
                     search_from = lost_from;
                 }
                 Ok(_) => search_from = self.parser.at,
-                // An item that lost its end swallows the next, so look inside it, but not for ever.
-                Err(_) => search_from = search_from.max(self.parser.at.saturating_sub(REREAD)),
+                // A truncated item can swallow the next, so back up, but by a bounded amount.
+                Err(_) => {
+                    search_from = search_from.max(self.parser.at.saturating_sub(MAX_BACKTRACK))
+                }
             }
         }
         self.parser.at = lost_from;
-        if !self.takes(b']') {
+        if !self.eat(b']') {
             self.gaps.push(self.span(lost_from, self.bytes.len()));
         }
         items
     }
 
-    fn lose(&mut self, start: usize, end: usize) {
+    fn record_gap(&mut self, start: usize, end: usize) {
         if !matches!(self.bytes[start..end].trim_ascii(), b"" | b",") {
             self.gaps.push(self.span(start, end));
         }
     }
 }
 
-const REREAD: usize = 256;
+const MAX_BACKTRACK: usize = 256;
 
 /// A few of the keys that every item has.
 fn shared_keys(items: &[Node]) -> Vec<Str> {

@@ -1,11 +1,11 @@
-//! Splits a file into its top-level values, and goes on after damage.
+//! Splits a file into its top-level values, recovering from syntax errors.
 
 use super::json::{Fault, FaultKind, Node, Parser, Resends, Span};
 use super::resync::{self, Layout};
 use super::salvage::salvage;
 use super::{Damage, Document, ReadError, Window};
 
-/// Reads the whole file. With `resends`, repeats are skipped, and it is read a little at a time.
+/// Parses the whole file. With `resends`, it is read in small chunks and repeats are skipped.
 pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, ReadError> {
     let limit = usize::try_from(window.limits.value).unwrap_or(usize::MAX).min(usize::MAX - 1);
     let mut splitter = Splitter { window, resends, limit, found: Document::default() };
@@ -25,8 +25,8 @@ pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, R
 
 const LARGE_FILE: u64 = 128 << 20;
 const READ_AHEAD: usize = 64 << 10;
-/// A value longer than this is measured before a tree is built for it, if it may be too large.
-const MEASURED_FROM: usize = 4 << 20;
+/// Past this length, a value that may exceed the size limit is measured before it is parsed.
+const MEASURE_THRESHOLD: usize = 4 << 20;
 
 struct Splitter<'r> {
     window: Window<'r>,
@@ -37,16 +37,16 @@ struct Splitter<'r> {
 }
 
 impl Splitter<'_> {
-    /// Consumes what separates values, and says whether anything follows.
+    /// Consumes the whitespace between values. Returns `false` at the end of the file.
     fn skip_separators(&mut self) -> Result<bool, ReadError> {
         let start = self.window.offset();
         loop {
             if self.window.bytes().len() < 8 {
                 let passed = (self.window.offset() - start) as usize;
                 let to_limit = (self.limit + 1).saturating_sub(passed).max(READ_AHEAD);
-                self.window.fill(if passed < MEASURED_FROM { READ_AHEAD } else { to_limit })?;
+                self.window.fill(if passed < MEASURE_THRESHOLD { READ_AHEAD } else { to_limit })?;
             }
-            match resync::separators(self.window.bytes()) {
+            match resync::separator_len(self.window.bytes()) {
                 0 => return Ok(!self.window.bytes().is_empty()),
                 length => self.window.keep(length),
             }
@@ -65,7 +65,7 @@ impl Splitter<'_> {
         let last = self.found.values.last().map_or(0, |value| value.span.len());
         let (low, high) = match self.resends {
             Some(_) => (last + last / 8 + READ_AHEAD / 4, last * 3 + READ_AHEAD),
-            None => (MEASURED_FROM, usize::MAX),
+            None => (MEASURE_THRESHOLD, usize::MAX),
         };
         if self.window.bytes().len() < low {
             self.window.fill(high.min(self.limit + 1))
@@ -74,8 +74,8 @@ impl Splitter<'_> {
         }
     }
 
-    /// Widens the window after it proved too short. `false` at the end of the file.
-    fn widen(&mut self) -> Result<bool, ReadError> {
+    /// Reads more input after the window proved too short. Returns `false` at the end of the file.
+    fn grow_window(&mut self) -> Result<bool, ReadError> {
         let have = self.window.bytes().len();
         if have > self.limit {
             return Err(self.too_large());
@@ -90,12 +90,14 @@ impl Splitter<'_> {
         let fault = loop {
             let bytes = self.window.bytes();
             let may_be_too_large = bytes.len() > self.limit && !fits;
-            let length = if may_be_too_large { MEASURED_FROM.min(self.limit) } else { bytes.len() };
+            let length =
+                if may_be_too_large { MEASURE_THRESHOLD.min(self.limit) } else { bytes.len() };
             let complete = self.window.ended() && length == bytes.len();
             let mut parser =
                 Parser::new(&bytes[..length], self.window.offset(), self.window.limits.nesting)
-                    .skipping(self.resends.as_mut());
-            let fault = match parser.value().and_then(|node| alone(node, &mut parser, complete)) {
+                    .with_resends(self.resends.as_mut());
+            let fault = match parser.value().and_then(|node| own_line(node, &mut parser, complete))
+            {
                 Ok(node) => {
                     self.found.oddities.append(&mut parser.oddities);
                     self.window.keep_value(node.span.len(), self.resends.as_mut());
@@ -111,26 +113,26 @@ impl Splitter<'_> {
                     return Err(ReadError::TooDeep { limit: self.window.limits.nesting, line });
                 }
                 FaultKind::Ended if complete => break fault,
-                FaultKind::Ended if may_be_too_large && resync::closes(&bytes[..self.limit]) => {
+                FaultKind::Ended if may_be_too_large && resync::has_end(&bytes[..self.limit]) => {
                     fits = true;
                 }
-                FaultKind::Ended => drop(self.widen()?),
+                FaultKind::Ended => drop(self.grow_window()?),
                 _ => break fault,
             }
         };
-        self.pass_damage(fault)
+        self.skip_damage(fault)
     }
 
-    fn pass_damage(&mut self, mut fault: Fault) -> Result<(), ReadError> {
+    fn skip_damage(&mut self, mut fault: Fault) -> Result<(), ReadError> {
         let layout = match self.found.values.last() {
-            Some(last) if !self.window.breaks_line(last.span) => Layout::OneALine,
+            Some(last) if !self.window.breaks_line(last.span) => Layout::OnePerLine,
             _ => Layout::Unknown,
         };
         let resume = loop {
             if let Some(resume) = resync::next_record(self.window.bytes(), layout) {
                 break resume;
             }
-            if !self.widen()? {
+            if !self.grow_window()? {
                 break self.window.bytes().len();
             }
         };
@@ -144,7 +146,7 @@ impl Splitter<'_> {
             self.found.values.last().is_some_and(|value| value.span.start > damage.span.start)
         };
         match self.found.damage.last_mut() {
-            // Text that is no JSON at all is one fault, however many brackets it holds.
+            // Merge consecutive non-JSON text into one damaged span, even if it has brackets.
             Some(last) if !follows_value(last) && !resync::starts_record(bytes) => {
                 last.span.end = span.end;
             }
@@ -158,8 +160,8 @@ impl Splitter<'_> {
     }
 }
 
-/// A bare word or number is a value only with a line to itself: `1. Read` is prose.
-fn alone(node: Node, parser: &mut Parser<'_>, complete: bool) -> Result<Node, Fault> {
+/// Rejects a top-level scalar that is followed by more text on its line: `1. Read` is prose.
+fn own_line(node: Node, parser: &mut Parser<'_>, complete: bool) -> Result<Node, Fault> {
     if node.is_object() || node.is_array() {
         return Ok(node);
     }

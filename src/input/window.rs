@@ -1,4 +1,4 @@
-//! The part of a file that is being parsed, at the end of the text that is kept.
+//! A sliding window over a file being parsed, which also accumulates the text parsed so far.
 
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
@@ -10,37 +10,37 @@ use super::{Compression, Encoding, Limits, ReadError, Source};
 
 const HEAD: usize = 64 << 10;
 
-/// One buffer holds the kept text, a gap where repeats were dropped, and then the unread bytes.
-/// So a file with no repeats is never copied, and one with many is never held whole.
+/// One buffer holds the parsed text, a gap where repeats were dropped, and then the unparsed bytes.
+/// So a file without repeats is never copied, and one with many is never fully in memory.
 pub struct Window<'r> {
     reader: Box<dyn Read + Send + 'r>,
     source: Source,
     kept: usize,
     unread: usize,
     ended: bool,
-    /// The size that the file is said to have, or 0.
+    /// The expected size of the file, or 0 if unknown.
     expected: u64,
-    packed: Option<Arc<[u8]>>,
+    compressed: Option<Arc<[u8]>>,
     pub(super) limits: Limits,
     /// Why decompression stopped early.
     pub(super) unpacking_fault: Option<String>,
 }
 
 impl<'r> Window<'r> {
-    /// `size` is the number of bytes that `reader` will give, if that is known.
+    /// Detects compression and encoding. `size` is the length of `reader` in bytes, if known.
     pub fn open(
         reader: impl Read + Send + 'r,
         size: Option<u64>,
         limits: Limits,
     ) -> Result<Self, ReadError> {
-        let mut window = Self::over(Box::new(reader), size.unwrap_or(0), limits);
+        let mut window = Self::new(Box::new(reader), size.unwrap_or(0), limits);
         window.fill(HEAD)?;
         if let Some(compression) = Compression::of(window.bytes()) {
             window.fill(usize::MAX)?;
-            let packed: Arc<[u8]> = std::mem::take(&mut window.source.own).into();
+            let compressed: Arc<[u8]> = std::mem::take(&mut window.source.own).into();
             window.source.compression = Some(compression);
-            window.packed = Some(packed.clone());
-            window.restart(compression.expand(packed))?;
+            window.compressed = Some(compressed.clone());
+            window.restart(compression.decompress(compressed))?;
         }
         let (encoding, mark) = Encoding::of(window.bytes());
         window.source.encoding = encoding;
@@ -53,7 +53,7 @@ impl<'r> Window<'r> {
         Ok(window)
     }
 
-    fn over(reader: Box<dyn Read + Send + 'r>, expected: u64, limits: Limits) -> Self {
+    fn new(reader: Box<dyn Read + Send + 'r>, expected: u64, limits: Limits) -> Self {
         Self {
             reader,
             source: Source::default(),
@@ -61,7 +61,7 @@ impl<'r> Window<'r> {
             unread: 0,
             ended: false,
             expected,
-            packed: None,
+            compressed: None,
             limits,
             unpacking_fault: None,
         }
@@ -107,8 +107,10 @@ impl<'r> Window<'r> {
         let got = (buffer.len() - before) as u64;
         self.ended = got < missing;
         match outcome {
-            // Packed bytes are in memory, so an error in expanding them is damage.
-            Err(error) if self.packed.is_some() && error.kind() != io::ErrorKind::OutOfMemory => {
+            // The compressed bytes are in memory, so this is corrupt data, not an I/O failure.
+            Err(error)
+                if self.compressed.is_some() && error.kind() != io::ErrorKind::OutOfMemory =>
+            {
                 self.unpacking_fault = Some(error.to_string());
                 Ok(())
             }
@@ -118,21 +120,22 @@ impl<'r> Window<'r> {
         }
     }
 
-    /// Expands a compressed file once without keeping it, to refuse an endless one in little memory.
+    /// Checks the decompressed size without storing the output, so a zip bomb costs little memory.
     pub(super) fn refuse_if_too_large(&mut self) -> Result<(), ReadError> {
         let limit = self.limits.file;
-        let Some((compression, packed)) = self.source.compression.zip(self.packed.clone()) else {
+        let Some((compression, compressed)) = self.source.compression.zip(self.compressed.clone())
+        else {
             return Ok(());
         };
-        let mut text = compression.expand(packed).take(limit.saturating_add(1));
+        let mut text = compression.decompress(compressed).take(limit.saturating_add(1));
         match io::copy(&mut text, &mut io::sink()) {
             Ok(size) if size > limit => Err(ReadError::FileTooLarge { limit }),
             _ => Ok(()),
         }
     }
 
-    /// Takes about `length` bytes off the front, up to a line that starts a value, as a file of
-    /// their own. Nothing is kept, so this is only for a window that has kept nothing.
+    /// Splits off about `length` bytes as a separate window, cutting before a line that starts a
+    /// value. The bytes are not retained, so call this only on a window that has parsed nothing.
     pub fn take_lines(&mut self, mut length: usize) -> Result<Option<Window<'static>>, ReadError> {
         let cut = loop {
             self.fill(length)?;
@@ -157,11 +160,11 @@ impl<'r> Window<'r> {
             source: Source { own, encoding, compression, ..Source::default() },
             ended: true,
             unpacking_fault,
-            ..Window::over(Box::new(io::empty()), 0, self.limits)
+            ..Window::new(Box::new(io::empty()), 0, self.limits)
         }))
     }
 
-    /// Moves `length` bytes to the kept text.
+    /// Consumes `length` bytes and appends them to the retained text.
     pub(super) fn keep(&mut self, length: usize) {
         if self.kept < self.unread {
             self.source.own.copy_within(self.unread..self.unread + length, self.kept);
@@ -175,7 +178,7 @@ impl<'r> Window<'r> {
         self.source.length += length as u64;
     }
 
-    /// Moves a value to the kept text, less the repeats that `resends` found in it.
+    /// Consumes a value of `length` bytes, and retains all of it except the repeats in `resends`.
     pub(super) fn keep_value(&mut self, length: usize, resends: Option<&mut Resends>) {
         let end = self.offset() + length as u64;
         if let Some(resends) = resends {
@@ -189,12 +192,12 @@ impl<'r> Window<'r> {
         self.keep((end - self.offset()) as usize);
     }
 
-    /// Whether a line ends inside text that was kept.
+    /// True if `span`, a part of the retained text, contains a line break.
     pub(super) fn breaks_line(&self, span: Span) -> bool {
         self.source.first_breaks_line(span)
     }
 
-    /// The line of `bytes()[index]`, for a refusal: this consumes the bytes before it.
+    /// The line number of `bytes()[index]`, for an error message. Consumes the bytes before it.
     pub(super) fn line_at(&mut self, index: usize) -> u64 {
         self.keep(index);
         self.source.positions(&[self.offset()])[0].line
@@ -206,14 +209,14 @@ impl<'r> Window<'r> {
     }
 }
 
-/// Adds up to `missing` bytes to `buffer`. `expected` are said to be left in `reader`, or 0.
+/// Appends up to `missing` bytes to `buffer`. `reader` has `expected` bytes left (0 if unknown).
 fn read_more(
     reader: &mut impl Read,
     buffer: &mut Vec<u8>,
     mut missing: u64,
     expected: u64,
 ) -> io::Result<()> {
-    /// From here on, doubling would ask for far more memory than a limit lets us use.
+    /// From this size on, reserve exactly: doubling could allocate far more than the limits allow.
     const LARGE: u64 = 32 << 20;
     let mut step = if expected > 0 { expected + 1 } else { HEAD as u64 };
     while missing > 0 {

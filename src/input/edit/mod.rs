@@ -4,7 +4,7 @@ pub mod style;
 
 use super::json::Span;
 
-/// Puts `text` where `span` was.
+/// Replaces the bytes at `span` with `text`.
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub span: Span,
@@ -25,7 +25,8 @@ impl Edit {
     }
 }
 
-/// Insertions at one place keep their order. An edit that starts inside another is left out.
+/// Applies `edits` to `text`. Insertions at the same offset keep their order. An edit that starts
+/// inside another is skipped.
 pub fn apply(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
     edits.sort_by_key(|edit| (edit.span.start, edit.span.len() > 0, u64::MAX - edit.span.end));
     let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
@@ -42,9 +43,9 @@ pub fn apply(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
     out
 }
 
-/// Takes out of a list or an object the entries for which `goes` holds, each with one comma.
-pub fn without(entries: &[Span], goes: impl Fn(usize) -> bool) -> Vec<Edit> {
-    let first_kept = (0..entries.len()).find(|&index| !goes(index));
+/// Edits that delete the array items or object members chosen by `remove`, each with one comma.
+pub fn without(entries: &[Span], remove: impl Fn(usize) -> bool) -> Vec<Edit> {
+    let first_kept = (0..entries.len()).find(|&index| !remove(index));
     let with_comma = |index: usize| match first_kept {
         Some(kept) if kept < index => Span::new(entries[index - 1].end, entries[index].end),
         _ => {
@@ -52,7 +53,7 @@ pub fn without(entries: &[Span], goes: impl Fn(usize) -> bool) -> Vec<Edit> {
             Span::new(entries[index].start, next.unwrap_or(entries[index].end))
         }
     };
-    (0..entries.len()).filter(|&index| goes(index)).map(with_comma).map(Edit::delete).collect()
+    (0..entries.len()).filter(|&index| remove(index)).map(with_comma).map(Edit::delete).collect()
 }
 
 #[cfg(test)]
@@ -60,19 +61,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_choice_of_items_can_be_taken_out() {
+    fn any_subset_of_items_can_be_removed() {
         let text = "[0, 1, 2, 3]";
         let entries = [1, 4, 7, 10].map(|start| Span::new(start, start + 1));
         for choice in 0..16 {
-            let goes = |index: usize| choice >> index & 1 == 1;
-            let left: Vec<usize> = (0..4).filter(|&index| !goes(index)).collect();
-            let edited = apply(text.as_bytes(), without(&entries, goes));
+            let remove = |index: usize| choice >> index & 1 == 1;
+            let left: Vec<usize> = (0..4).filter(|&index| !remove(index)).collect();
+            let edited = apply(text.as_bytes(), without(&entries, remove));
             assert_eq!(String::from_utf8(edited).unwrap(), format!("{left:?}"));
         }
     }
 
     #[test]
-    fn an_edit_inside_another_is_left_out() {
+    fn an_edit_inside_another_is_skipped() {
         let edits = vec![
             Edit::replace(Span::new(2, 3), "inner"),
             Edit::replace(Span::new(1, 4), "-"),

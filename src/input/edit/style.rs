@@ -1,10 +1,10 @@
-//! Writes new JSON the way its neighbours are written.
+//! Formats inserted JSON to match the whitespace of the values around it.
 
 use crate::input::json::{Node, Span, write};
 
-/// The layout of one entry of a list or an object, or of one top-level record.
+/// The formatting of one entry: an array item, an object member or a top-level record.
 pub struct Style {
-    /// What goes between this entry and one that follows it.
+    /// The comma and whitespace (for a record, the line break) between this entry and the next.
     pub separator: String,
     /// The line break and indentation before the entry, and one level of indentation within it.
     /// `None` for an entry on one line.

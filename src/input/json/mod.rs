@@ -1,8 +1,7 @@
-//! JSON that remembers where it came from.
+//! A JSON parser, tree and writer that keep the byte span of every value.
 //!
-//! `serde_json` cannot serve here: a recording's values need byte spans, numbers
-//! need their digits, `NaN` and lone surrogates must be read past, and resent
-//! messages must be skipped by their bytes.
+//! `serde_json` is not enough: values need byte spans, numbers must keep their digits, `NaN` and
+//! lone surrogates must be accepted, and resent messages must be skipped without parsing.
 
 mod node;
 mod parse;

@@ -31,10 +31,10 @@ impl Span {
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
-    /// Empty for a node that was built and not read.
+    /// Empty for a node that was constructed rather than parsed.
     pub span: Span,
-    /// Zero, unless these bytes repeat an earlier value's. Then it is the distance
-    /// back to that value, whose children (and their spans) this node shares.
+    /// For a repeat (a value whose bytes are identical to an earlier value's), the distance in
+    /// bytes back to the first copy, whose children and their spans it shares. Otherwise zero.
     pub shift: u64,
     pub value: Value,
 }
@@ -55,7 +55,7 @@ pub enum Value {
 #[derive(Clone, Debug)]
 pub struct Member {
     pub key: Str,
-    /// With its quotes.
+    /// The span of the key, including its quotes.
     pub key_span: Span,
     pub value: Node,
 }
@@ -79,7 +79,7 @@ impl Node {
         Value::Array(items.into_iter().collect()).into()
     }
 
-    /// This object with `key` set to `value`: in its old place, or at the end.
+    /// A copy of this object with `key` set to `value`. A new key goes at the end.
     pub fn with(&self, key: &str, value: Node) -> Self {
         let mut members = self.members().to_vec();
         match members.iter_mut().rfind(|member| member.key == key) {
@@ -109,7 +109,7 @@ impl Node {
         self.as_string().map(Str::as_str)
     }
 
-    /// The shared string, for keeping without a copy.
+    /// Like `as_str`, but returns the shared string, which is cheap to clone.
     pub fn as_string(&self) -> Option<&Str> {
         match &self.value {
             Value::String(text) => Some(text),
@@ -124,7 +124,7 @@ impl Node {
         }
     }
 
-    /// A whole number, also when it is written `3.0`.
+    /// The value as an integer, even if it is written as `3.0`.
     pub fn as_i64(&self) -> Option<i64> {
         let Value::Number(digits) = &self.value else { return None };
         digits.parse().ok().or_else(|| {
@@ -137,7 +137,7 @@ impl Node {
         self.as_i64()?.try_into().ok()
     }
 
-    /// Empty unless this is an array.
+    /// The items of an array, or an empty slice for any other value.
     pub fn items(&self) -> &[Node] {
         match &self.value {
             Value::Array(items) => items,
@@ -145,7 +145,7 @@ impl Node {
         }
     }
 
-    /// Empty unless this is an object.
+    /// The members of an object, or an empty slice for any other value.
     pub fn members(&self) -> &[Member] {
         match &self.value {
             Value::Object(members) => members,
@@ -153,17 +153,17 @@ impl Node {
         }
     }
 
-    /// The last member of that name, as other JSON readers would keep, even if it is null.
+    /// The member named `key`, even if null. Of duplicate keys the last wins, as in other parsers.
     pub fn member(&self, key: &str) -> Option<&Member> {
         self.members().iter().rev().find(|member| member.key == key)
     }
 
-    /// A field's value. `null` counts as absent, as SDK dumps use it so.
+    /// The value of field `key`. `null` counts as absent, since SDKs write it for unset fields.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.member(key).map(|member| &member.value).filter(|value| !value.is_null())
     }
 
-    /// The first of several spellings of a field that is present.
+    /// The value of the first of `keys` that is present.
     pub fn get_any(&self, keys: &[&str]) -> Option<&Node> {
         keys.iter().find_map(|key| self.get(key))
     }
@@ -195,8 +195,8 @@ impl Node {
         })
     }
 
-    /// The values that lead to the innermost one around `span`, each with its key or index.
-    /// A span in a key leads to that key's value.
+    /// Walks down to the innermost value that contains `span`, yielding each value on the way with
+    /// its key or index. A span inside a key leads to that key's value.
     fn descend(&self, mut span: Span) -> impl Iterator<Item = (Str, &Node)> {
         let mut node = self;
         std::iter::from_fn(move || {
@@ -217,12 +217,12 @@ impl Node {
         })
     }
 
-    /// The innermost value around `span`, and its key or index.
+    /// The innermost value that contains `span`, and its key or index.
     pub fn innermost(&self, span: Span) -> (Str, &Node) {
         self.descend(span).last().unwrap_or((Str::default(), self))
     }
 
-    /// Where the bytes at `span` first stood: its own start, unless it is inside a repeat.
+    /// The start of `span` or, if it is inside a repeat, the matching offset in the first copy.
     pub fn origin_of(&self, span: Span) -> u64 {
         span.start - self.descend(span).map(|(_, node)| node.shift).sum::<u64>()
     }
@@ -238,7 +238,7 @@ impl Node {
         self.path_to(span).iter().map(escape).collect()
     }
 
-    /// This node with children that carry its own place, and not that of the value it repeats.
+    /// A copy of this node. For a repeat, child spans are moved from the first copy to the repeat.
     pub fn in_place(&self) -> Node {
         if self.is_repeat() { self.moved(self.span, self.shift) } else { self.clone() }
     }
@@ -262,12 +262,12 @@ impl Node {
         Node { span, shift: 0, value }
     }
 
-    /// Where these bytes first stood: the same for a value and all its repeats.
+    /// The offset of the first copy of this value. It is the same for all its repeats.
     pub fn first_offset(&self) -> u64 {
         self.span.start - self.shift
     }
 
-    /// "a string", "an object" and so on, for messages.
+    /// The JSON type for use in messages: "a string", "an object" and so on.
     pub fn kind(&self) -> &'static str {
         match self.value {
             Value::Null => "null",
@@ -280,7 +280,7 @@ impl Node {
     }
 }
 
-/// Equality of JSON values: places and key order do not count.
+/// Compares JSON values, ignoring spans and key order.
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
         match (&self.value, &other.value) {

@@ -1,11 +1,11 @@
-//! A recursive-descent parser that reads past what it safely can, and says what it met.
+//! A recursive-descent JSON parser that accepts and records harmless deviations from the grammar.
 
 use std::sync::Arc;
 
 use super::resend::Resends;
 use super::{Member, Node, Span, Str, Value};
 
-/// Why a value could not be read.
+/// A syntax error that stopped the parsing of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub offset: u64,
@@ -14,14 +14,14 @@ pub struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
-    /// The bytes ran out inside the value.
+    /// The input ended in the middle of the value.
     Ended,
     LineEndsInString,
     Expected(&'static str),
     TooDeep,
 }
 
-/// Something that is not JSON, though its meaning is plain.
+/// A deviation from strict JSON that the parser accepts because its meaning is clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Oddity {
     pub span: Span,
@@ -40,7 +40,7 @@ pub enum OddityKind {
 }
 
 impl OddityKind {
-    /// Python writes and reads these; no common parser accepts the others.
+    /// True for what Python's `json` module writes and reads. No common parser accepts the rest.
     pub fn is_tolerated(self) -> bool {
         matches!(self, Self::NotFinite | Self::LoneSurrogate | Self::RepeatedKey)
     }
@@ -78,9 +78,9 @@ pub struct Parser<'a> {
     resends: Option<&'a mut Resends>,
 }
 
-/// Where a value stands in relation to the lists that requests resend.
+/// Where a value is relative to the arrays that each request resends, such as its messages.
 #[derive(Clone, Copy, PartialEq)]
-enum Zone {
+enum Context {
     Outside,
     Request,
     ResentList,
@@ -102,21 +102,21 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn skipping(self, resends: Option<&'a mut Resends>) -> Self {
+    pub fn with_resends(self, resends: Option<&'a mut Resends>) -> Self {
         Self { resends, ..self }
     }
 
-    /// Reads the next value. After a fault the parser can be moved and used again.
+    /// Parses the next value. After an error, the caller can set `at` and use the parser again.
     pub fn value(&mut self) -> Result<Node, Fault> {
         let depth = self.depth_left;
-        self.value_in(Zone::Outside).inspect_err(|_| {
+        self.value_in(Context::Outside).inspect_err(|_| {
             self.depth_left = depth;
             self.items.clear();
             self.members.clear();
         })
     }
 
-    /// Skips whitespace, and gives the byte after it without consuming that.
+    /// Skips whitespace and peeks at the next byte.
     #[inline]
     pub fn next_token(&mut self) -> Result<u8, Fault> {
         while let Some(&byte) = self.bytes.get(self.at) {
@@ -124,7 +124,7 @@ impl<'a> Parser<'a> {
                 return Ok(byte);
             }
             self.at += 1;
-            // Indentation comes in pairs at least.
+            // Fast path: skip indentation two spaces at a time.
             while self.bytes.get(self.at..self.at + 2) == Some(b"  ") {
                 self.at += 2;
             }
@@ -145,12 +145,12 @@ impl<'a> Parser<'a> {
         Fault { offset: self.base + self.at as u64, kind }
     }
 
-    pub(super) fn odd(&mut self, kind: OddityKind, start: usize, length: usize) {
+    pub(super) fn record_oddity(&mut self, kind: OddityKind, start: usize, length: usize) {
         let start = self.base + start as u64;
         self.oddities.push(Oddity { span: Span::new(start, start + length as u64), kind });
     }
 
-    fn value_in(&mut self, zone: Zone) -> Result<Node, Fault> {
+    fn value_in(&mut self, context: Context) -> Result<Node, Fault> {
         let first = self.next_token()?;
         let start = self.at;
         let value = match first {
@@ -159,7 +159,8 @@ impl<'a> Parser<'a> {
                 self.depth_left =
                     self.depth_left.checked_sub(1).ok_or(self.fault(FaultKind::TooDeep))?;
                 self.at += 1;
-                let container = if first == b'{' { self.object(zone)? } else { self.array(zone)? };
+                let container =
+                    if first == b'{' { self.object(context)? } else { self.array(context)? };
                 self.depth_left += 1;
                 container
             }
@@ -190,7 +191,7 @@ impl<'a> Parser<'a> {
 
     fn not_finite(&mut self, word: &'static str) -> Result<Value, Fault> {
         let value = self.word(word, Value::Number(Str::new_static(word)))?;
-        self.odd(OddityKind::NotFinite, self.at - word.len(), word.len());
+        self.record_oddity(OddityKind::NotFinite, self.at - word.len(), word.len());
         Ok(value)
     }
 
@@ -228,16 +229,16 @@ impl<'a> Parser<'a> {
 
     /// Consumes `close` if it comes next.
     #[inline]
-    fn closes(&mut self, close: u8) -> Result<bool, Fault> {
+    fn eat(&mut self, close: u8) -> Result<bool, Fault> {
         let closed = self.next_token()? == close;
         self.at += usize::from(closed);
         Ok(closed)
     }
 
-    /// After an entry: consumes the comma or the closing bracket, and says whether more follows.
+    /// Consumes the comma or closing bracket after an item. True if another item follows.
     #[inline]
     fn has_more(&mut self, close: u8) -> Result<bool, Fault> {
-        if self.closes(close)? {
+        if self.eat(close)? {
             return Ok(false);
         }
         let comma = self.at;
@@ -245,22 +246,22 @@ impl<'a> Parser<'a> {
             let expected = if close == b']' { "`,` or `]`" } else { "`,` or `}`" };
             return Err(self.fault(FaultKind::Expected(expected)));
         }
-        let trailing = self.closes(close)?;
+        let trailing = self.eat(close)?;
         if trailing {
-            self.odd(OddityKind::TrailingComma, comma, 1);
+            self.record_oddity(OddityKind::TrailingComma, comma, 1);
         }
         Ok(!trailing)
     }
 
-    fn array(&mut self, zone: Zone) -> Result<Value, Fault> {
+    fn array(&mut self, context: Context) -> Result<Value, Fault> {
         let first = self.items.len();
-        let mut more = !self.closes(b']')?;
+        let mut more = !self.eat(b']')?;
         let mut previous = None;
         while more {
-            let item = match zone {
-                Zone::ResentList => self.resent_item(&mut previous)?,
-                Zone::ResentItem => self.value_in(Zone::ResentItem)?,
-                _ => self.value_in(Zone::Outside)?,
+            let item = match context {
+                Context::ResentList => self.resent_item(&mut previous)?,
+                Context::ResentItem => self.value_in(Context::ResentItem)?,
+                _ => self.value_in(Context::Outside)?,
             };
             self.items.push(item);
             more = self.has_more(b']')?;
@@ -268,7 +269,7 @@ impl<'a> Parser<'a> {
         Ok(Value::Array(self.items.drain(first..).collect()))
     }
 
-    /// An item that an earlier request may have sent: one comparison of bytes, if we guess right.
+    /// Parses an item of a resent array. A correctly predicted repeat costs one byte comparison.
     fn resent_item(&mut self, previous: &mut Option<usize>) -> Result<Node, Fault> {
         let (start, offset) = (self.at, self.base + self.at as u64);
         let known =
@@ -278,7 +279,7 @@ impl<'a> Parser<'a> {
             return Ok(node);
         }
         let oddities = self.oddities.len();
-        let mut node = self.value_in(Zone::ResentItem)?;
+        let mut node = self.value_in(Context::ResentItem)?;
         if let Some(resends) = self.resends.as_mut().filter(|_| node.is_object()) {
             node = resends.remember(&self.bytes[start..self.at], node, previous);
         }
@@ -296,25 +297,21 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let key = self.string()?;
         let span = self.span_from(start);
-        if self.closes(b':')? {
-            Ok((key, span))
-        } else {
-            Err(self.fault(FaultKind::Expected("`:`")))
-        }
+        if self.eat(b':')? { Ok((key, span)) } else { Err(self.fault(FaultKind::Expected("`:`"))) }
     }
 
-    fn object(&mut self, zone: Zone) -> Result<Value, Fault> {
+    fn object(&mut self, context: Context) -> Result<Value, Fault> {
         let first = self.members.len();
-        let mut more = !self.closes(b'}')?;
+        let mut more = !self.eat(b'}')?;
         while more {
             let (key, key_span) = self.key()?;
-            let inner = match zone {
-                Zone::Outside if self.resends.as_ref().is_some_and(|r| r.key == key) => {
-                    Zone::Request
+            let inner = match context {
+                Context::Outside if self.resends.as_ref().is_some_and(|r| r.key == key) => {
+                    Context::Request
                 }
-                Zone::Outside => Zone::Outside,
-                Zone::Request => Zone::ResentList,
-                Zone::ResentList | Zone::ResentItem => Zone::ResentItem,
+                Context::Outside => Context::Outside,
+                Context::Request => Context::ResentList,
+                Context::ResentList | Context::ResentItem => Context::ResentItem,
             };
             let value = self.value_in(inner)?;
             self.members.push(Member { key, key_span, value });

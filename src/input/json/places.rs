@@ -1,17 +1,17 @@
-//! Maps places in a decoded text back to where they were written.
+//! Maps ranges in unescaped text back to ranges in the escaped original.
 
 use std::ops::Range;
 
 use super::Span;
 
-/// For any text that was decoded by replacing escapes.
+/// Maps ranges in a decoded text to ranges in the original, for any kind of escape sequence.
 pub struct Origins {
-    /// Each escape's range in the decoded text, and in the written one.
+    /// Each escape's range in the decoded text and in the original.
     escapes: Vec<(Range<usize>, Range<usize>)>,
 }
 
 impl Origins {
-    /// From each escape's range, in order, and the length of what it stands for.
+    /// Builds the map from each escape's original range and decoded length, in order.
     pub fn new(lengths: impl Iterator<Item = (Range<usize>, usize)>) -> Self {
         let mut escapes = vec![(0..0, 0..0)];
         for (range, length) in lengths {
@@ -22,7 +22,7 @@ impl Origins {
         Self { escapes }
     }
 
-    /// Escapes that stand for nothing, just before and after the range, stay outside it.
+    /// Maps a decoded range to the original. Adjacent escapes that decode to nothing are excluded.
     pub fn of(&self, range: Range<usize>) -> Range<usize> {
         let after = |count: usize, at: usize| {
             let (decoded, written) = &self.escapes[count.saturating_sub(1)];
@@ -34,10 +34,10 @@ impl Origins {
     }
 }
 
-/// For a JSON string in a file.
+/// Maps ranges in the value of a JSON string to spans in the file.
 pub struct Places {
     origins: Origins,
-    /// Just past the opening quote.
+    /// The file offset just past the opening quote.
     start: u64,
 }
 
@@ -58,14 +58,14 @@ impl Places {
         Self { origins: Origins::new(changes.into_iter()), start: span.start + 1 }
     }
 
-    /// Where a part of the string's value was written.
+    /// The span in the file of `range`, a range in the decoded string.
     pub fn of(&self, range: Range<usize>) -> Span {
         let written = self.origins.of(range);
         Span::new(self.start + written.start as u64, self.start + written.end as u64)
     }
 }
 
-/// Each escape after `from`, and the length of what it stands for. A bad one stands for itself.
+/// The range and decoded length of each escape at or after `from`. Invalid escapes are skipped.
 fn escapes(bytes: &[u8], from: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
     let mut done = from;
     memchr::memchr_iter(b'\\', &bytes[from..]).filter_map(move |at| {
@@ -75,7 +75,7 @@ fn escapes(bytes: &[u8], from: usize) -> impl Iterator<Item = (Range<usize>, usi
         }
         let (length, meant) = match bytes.get(start + 1)? {
             b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => (1, 1),
-            // The longest is a surrogate pair with one backslash between its halves.
+            // The longest escape is a surrogate pair: `\uXXXX\uXXXX`.
             _ => unicode_escape(&bytes[start + 1..bytes.len().min(start + 12)])
                 .map(|(length, character)| (length, character.len_utf8()))?,
         };
@@ -84,7 +84,7 @@ fn escapes(bytes: &[u8], from: usize) -> impl Iterator<Item = (Range<usize>, usi
     })
 }
 
-/// The length and meaning of `uXXXX`, with its second half if it is a surrogate.
+/// Decodes a leading `uXXXX` or surrogate pair. Returns its length in bytes and the character.
 pub fn unicode_escape(bytes: &[u8]) -> Option<(usize, char)> {
     let unit = |bytes: &[u8]| {
         let digits = bytes.strip_prefix(b"u")?.get(..4)?;

@@ -1,4 +1,4 @@
-//! Recognises the list items that a request sends again, before they are parsed.
+//! Recognises array items that a request resends, so that they need not be parsed again.
 
 use std::sync::Arc;
 
@@ -6,34 +6,34 @@ use foldhash::HashMap;
 
 use super::{Node, Span};
 
-/// A stretch of the file whose bytes stood earlier in it.
+/// An array item whose bytes already appeared earlier in the file.
 #[derive(Clone, Copy, Debug)]
 pub struct Repeat {
     pub offset: u64,
-    /// Which distinct item it is.
+    /// The index of the distinct item that it repeats.
     pub item: u32,
 }
 
 struct Item {
     bytes: Arc<[u8]>,
     node: Node,
-    /// The item that last came after this one: our guess for next time.
+    /// The item that followed this one last time, and so is predicted to follow it again.
     next: Option<usize>,
 }
 
 pub struct Resends {
-    /// The lists that are resent are those directly in an object under this key.
+    /// The key of the request object. Arrays directly inside that object are checked for repeats.
     pub(super) key: &'static str,
     items: Vec<Item>,
     by_bytes: HashMap<Arc<[u8]>, usize>,
-    /// The items that lately began a list, newest last.
+    /// The first items of the most recent arrays, newest last.
     heads: Vec<usize>,
     repeats: Vec<Repeat>,
-    /// How many items belong to records that were read whole.
+    /// How many of `items` come from records that parsed successfully.
     committed: usize,
 }
 
-const HEADS_KEPT: usize = 4;
+const MAX_HEADS: usize = 4;
 
 impl Resends {
     pub fn under(key: &'static str) -> Self {
@@ -48,14 +48,14 @@ impl Resends {
         }
     }
 
-    /// Accepts the record just parsed: adds its new items to `items`, and gives its repeats in order.
+    /// Accepts the record just parsed: appends its new items to `items` and returns its repeats.
     pub fn commit(&mut self, items: &mut Vec<Arc<[u8]>>) -> std::vec::Drain<'_, Repeat> {
         items.extend(self.items[self.committed..].iter().map(|item| item.bytes.clone()));
         self.committed = self.items.len();
         self.repeats.drain(..)
     }
 
-    /// Forgets a record that failed to parse, so that its items count as new when they come again.
+    /// Forgets a record that failed to parse, so that its items count as new if they appear again.
     pub fn roll_back(&mut self) {
         for item in self.items.drain(self.committed..) {
             self.by_bytes.remove(&item.bytes);
@@ -63,14 +63,14 @@ impl Resends {
         self.repeats.clear();
     }
 
-    /// The item that `rest` starts with, if it is one of our guesses.
+    /// Returns a repeat node if `rest` starts with an item predicted to follow `previous`.
     pub(super) fn recognise(
         &mut self,
         rest: &[u8],
         offset: u64,
         previous: &mut Option<usize>,
     ) -> Option<Node> {
-        // A guess may name an item that was rolled back; the bytes decide, so it does no harm.
+        // A prediction may point to a rolled-back item. Comparing the bytes makes that harmless.
         let fits = |&index: &usize| {
             self.items.get(index).is_some_and(|item| rest.starts_with(&item.bytes))
         };
@@ -82,7 +82,7 @@ impl Resends {
         Some(self.repeat(index, offset))
     }
 
-    /// Files an item that had to be parsed. It may still turn out to be a repeat.
+    /// Records an item that had to be parsed. Returns a repeat node if its bytes were seen before.
     pub(super) fn remember(
         &mut self,
         bytes: &[u8],
@@ -94,7 +94,7 @@ impl Resends {
         match previous.replace(index) {
             Some(previous) => self.items[previous].next = Some(index),
             None => {
-                self.heads.drain(..self.heads.len().saturating_sub(HEADS_KEPT - 1));
+                self.heads.drain(..self.heads.len().saturating_sub(MAX_HEADS - 1));
                 self.heads.push(index);
             }
         }

@@ -6,7 +6,7 @@ use super::Str;
 use super::parse::{Fault, FaultKind, OddityKind, Parser};
 
 const BLOCK: usize = 32;
-/// Room for most strings, so that the buffer seldom grows.
+/// The initial capacity of the unescaping buffer, enough for most strings.
 const SCRATCH: usize = 8 << 10;
 
 /// The index of a block's first quote, backslash or control character; its length if there is none.
@@ -22,7 +22,7 @@ fn is_special(byte: u8) -> bool {
     byte < b' ' || byte == b'"' || byte == b'\\'
 }
 
-/// How many bytes stand for themselves.
+/// The length of the prefix that has no quote, backslash or control character.
 #[inline]
 fn plain_length(bytes: &[u8]) -> usize {
     let (blocks, tail) = bytes.as_chunks::<BLOCK>();
@@ -35,7 +35,7 @@ fn plain_length(bytes: &[u8]) -> usize {
     blocks.len() * BLOCK + tail.iter().take_while(|&&byte| !is_special(byte)).count()
 }
 
-/// What the byte after a backslash stands for; 0 where it takes more than that to say.
+/// Maps the byte after a backslash to the byte it encodes, or to 0 for `\u` and invalid escapes.
 const ESCAPES: [u8; 256] = {
     let mut table = [0; 256];
     table[b'"' as usize] = b'"';
@@ -50,7 +50,7 @@ const ESCAPES: [u8; 256] = {
 };
 
 impl Parser<'_> {
-    /// Reads the literal whose opening quote comes next.
+    /// Parses the string literal whose opening quote is the next byte.
     pub(super) fn string(&mut self) -> Result<Str, Fault> {
         let bytes = self.bytes;
         let start = self.at + 1;
@@ -88,8 +88,8 @@ impl Parser<'_> {
                 }
                 [byte, ..] => {
                     match byte {
-                        b'\\' => self.odd(OddityKind::BadEscape, self.at, 1),
-                        ..b' ' => self.odd(OddityKind::ControlCharacter, self.at, 1),
+                        b'\\' => self.record_oddity(OddityKind::BadEscape, self.at, 1),
+                        ..b' ' => self.record_oddity(OddityKind::ControlCharacter, self.at, 1),
                         _ => {}
                     }
                     out.push(byte);
@@ -108,7 +108,7 @@ impl Parser<'_> {
 
     fn unicode_escape(&mut self, out: &mut Vec<u8>) {
         let Some(first) = self.code_unit(self.at) else {
-            self.odd(OddityKind::BadEscape, self.at, 2);
+            self.record_oddity(OddityKind::BadEscape, self.at, 2);
             out.push(b'\\');
             self.at += 1;
             return;
@@ -118,7 +118,7 @@ impl Parser<'_> {
         let character = match char::decode_utf16([first].into_iter().chain(second)).next() {
             Some(Ok(character)) => character,
             _ => {
-                self.odd(OddityKind::LoneSurrogate, self.at, 6);
+                self.record_oddity(OddityKind::LoneSurrogate, self.at, 6);
                 char::REPLACEMENT_CHARACTER
             }
         };
@@ -126,7 +126,7 @@ impl Parser<'_> {
         out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
     }
 
-    /// `decoded` is the content of the literal from `start` to the parser's place.
+    /// Validates `decoded`, the unescaped `bytes[start..at]`, as UTF-8, and replaces invalid bytes.
     #[inline]
     fn text(&mut self, decoded: &[u8], start: usize) -> Str {
         if let Ok(text) = simdutf8::basic::from_utf8(decoded) {
@@ -134,15 +134,15 @@ impl Parser<'_> {
         }
         let valid =
             std::str::from_utf8(&self.bytes[start..self.at]).err().map_or(0, |e| e.valid_up_to());
-        self.odd(OddityKind::NotUtf8, start + valid, 1);
+        self.record_oddity(OddityKind::NotUtf8, start + valid, 1);
         Str::new(String::from_utf8_lossy(decoded))
     }
 }
 
-/// The hot loop: copies plain bytes and two-byte escapes, and gives the index of the first other.
+/// The hot loop: decodes plain bytes and two-byte escapes, and returns the index where it stopped.
 #[inline]
 fn copy_simple(bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
-    // A fixed-size copy that is then cut back is faster than a copy of the exact length.
+    // Copying a whole block and truncating is faster than copying the exact length.
     while let Some(window) = bytes[at..].first_chunk::<{ BLOCK + 1 }>() {
         let [block @ .., _] = *window;
         let plain = first_special(block);

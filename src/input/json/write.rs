@@ -1,22 +1,22 @@
-//! Writes JSON that every line-based reader splits in the same places.
+//! Serialises JSON, escaping the Unicode line breaks that some line-based readers split on.
 
 use std::fmt::Write;
 
 use super::{Node, Value};
 
-/// On one line, with no spaces.
+/// Serialises on one line, with no spaces.
 pub fn compact(node: &Node) -> String {
-    written(node, Layout::Compact)
+    serialise(node, Layout::Compact)
 }
 
-/// On one line, with a space after each `:` and `,`.
+/// Serialises on one line, with a space after each `:` and `,`.
 pub fn spaced(node: &Node) -> String {
-    written(node, Layout::Spaced)
+    serialise(node, Layout::Spaced)
 }
 
-/// Indented by two spaces a level.
+/// Serialises with two spaces of indentation per level.
 pub fn pretty(node: &Node) -> String {
-    written(node, Layout::Indented(0))
+    serialise(node, Layout::Indented(0))
 }
 
 /// A JSON string literal, quotes included.
@@ -33,7 +33,7 @@ enum Layout {
     Indented(usize),
 }
 
-fn written(node: &Node, layout: Layout) -> String {
+fn serialise(node: &Node, layout: Layout) -> String {
     let mut out = String::with_capacity(node.span.len());
     push_value(&mut out, node, layout);
     out
@@ -92,7 +92,7 @@ fn push_line_break(out: &mut String, layout: Layout) {
     }
 }
 
-/// Python's `splitlines` ends a line at these, though JSON allows them in a string.
+/// True for characters that JSON allows in a string but Python's `splitlines` treats as line ends.
 pub fn is_unicode_line_break(character: char) -> bool {
     matches!(character, '\u{85}' | '\u{2028}' | '\u{2029}')
 }
@@ -124,8 +124,8 @@ fn push_escape(out: &mut String, character: char) {
     let _ = write!(out, "\\u{:04x}", u32::from(character));
 }
 
-/// A JSON text on one line, token for token: escapes, digits and repeated keys stay as they are.
-/// Text that is on one line already keeps its spaces.
+/// Joins a JSON text onto one line, leaving escapes, digits and duplicate keys unchanged. Text that
+/// is already on one line keeps its spaces.
 pub fn on_one_line(json: &str) -> String {
     let squeeze = memchr::memchr2(b'\n', b'\r', json.as_bytes()).is_some();
     if !squeeze && !json.contains(is_unicode_line_break) {
@@ -145,7 +145,7 @@ pub fn on_one_line(json: &str) -> String {
     out
 }
 
-/// A JSON text as it is, but for the characters that only some readers take for line ends.
+/// Escapes the Unicode line breaks in a JSON text, and changes nothing else.
 pub fn escape_breaks(json: String) -> String {
     if !json.contains(is_unicode_line_break) {
         return json;
