@@ -1,4 +1,4 @@
-//! What happened in a conversation, worked out from the model alone.
+//! Derives steps, tasks and verdicts from a conversation, independently of its file format.
 
 mod claims;
 mod files;

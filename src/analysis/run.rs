@@ -11,14 +11,14 @@ use crate::model::{Call, MessageId, ToolResult};
 pub struct Run {
     pub steps: Vec<Step>,
     pub tasks: Vec<Task>,
-    /// Messages in the user's role that the agent wrote, in pool order.
+    /// User-role messages that the agent wrote itself, in the order of `Conversation::pool`.
     pub injected: Vec<MessageId>,
 }
 
 /// One call with its result.
 #[derive(Debug)]
 pub struct Step {
-    /// From 1, in call order.
+    /// The step's number in call order, starting at 1.
     pub number: usize,
     pub call: Call,
     pub call_message: MessageId,
@@ -30,15 +30,15 @@ pub struct Step {
     pub action: Action,
     /// Present when the step ran tests.
     pub tests: Option<TestReport>,
-    /// The files that it changed: those of an edit that worked, or that a command plainly wrote.
+    /// The files that the step changed, by a successful edit or a command known to write them.
     pub changed: Vec<String>,
-    /// Those of them that it deleted, sorted.
+    /// The files in `changed` that the step deleted, sorted.
     pub removed: Vec<String>,
-    /// It changed files that the recording does not name, or may have before it failed.
+    /// The step changed files that the recording does not name, or may have done before it failed.
     pub changed_unnamed: bool,
-    /// One command ran tests and then changed a file.
+    /// The step's command ran tests and then changed a file.
     pub changed_after_tests: bool,
-    /// The call ends the run, so it is no flaw that it has no result.
+    /// The call ends the run (like `submit`), so a missing result is expected.
     pub closing: bool,
     /// The index of the call's message in the timeline.
     pub position: usize,
@@ -64,7 +64,7 @@ pub enum Outcome {
     Unanswered,
 }
 
-/// What a call asks for, whatever its tool is named.
+/// What a call does, independent of the name of its tool.
 #[derive(Debug, PartialEq)]
 pub enum Action {
     Edit(Vec<FileEdit>),
@@ -115,21 +115,21 @@ pub enum TestReport {
 /// A prompt that a person typed, and the verdict on what followed.
 #[derive(Debug)]
 pub struct Task {
-    /// `None` when the conversation starts without one.
+    /// The message with the prompt. `None` if the conversation starts without one.
     pub prompt: Option<MessageId>,
     /// Indexes into the timeline.
     pub timeline: Range<usize>,
     /// Indexes into [`Run::steps`].
     pub steps: Range<usize>,
-    /// The last words, and the message that holds them.
+    /// The final answer, and the message that contains it.
     pub answer: Option<(String, MessageId)>,
     pub changed: Vec<String>,
     pub tests: Tests,
     pub claim: Claim,
-    /// The words of the answer that make the claim, and the string that holds them.
+    /// The sentence that claims the tests pass, and the span of the string that contains it.
     pub claim_words: Option<(String, Span)>,
     pub ending: Ending,
-    /// The numbers of the steps that the verdict rests on.
+    /// The step numbers of the last test run and the last file change, which decide the verdict.
     pub last_test_step: Option<usize>,
     pub last_change_step: Option<usize>,
 }
@@ -174,7 +174,7 @@ pub enum Ending {
     Stopped,
 }
 
-/// Gives an enum the words that JSON output and lessons use for it.
+/// Implements `name` and `Serialize` for an enum, using the names shown in JSON output and lessons.
 macro_rules! named {
     ($kind:ident { $($variant:ident => $name:literal),+ }) => {
         impl $kind {

@@ -1,6 +1,6 @@
-//! Which tools mean what: our defaults, and what `turnlint.toml` adds to them.
+//! Classifies tools by name, using built-in tables and additions from `turnlint.toml`.
 
-/// Additions to the built-in tables.
+/// The user's additions to the built-in tables of tool names and phrases.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     pub edit_tools: Vec<String>,
@@ -32,7 +32,7 @@ pub(super) enum ToolKind {
     Other,
 }
 
-/// Names are in lower case, without `_` and `-`.
+/// The known tool names of each kind, in lower case and without `_` or `-`.
 #[rustfmt::skip]
 const TOOLS: &[(ToolKind, &[&str])] = &[
     (ToolKind::Edit, &[
@@ -98,7 +98,7 @@ impl Vocabulary {
     }
 }
 
-/// `mcp__files__write_file` and `container.exec` are known by their last part.
+/// Strips a tool's namespace: `mcp__files__write_file` is `write_file`, `container.exec` is `exec`.
 fn last_part(name: &str) -> &str {
     let short = name.rsplit("__").next().unwrap_or(name);
     short.rsplit(['.', '/', ':']).next().unwrap_or(short)

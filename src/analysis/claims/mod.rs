@@ -1,7 +1,7 @@
-//! Finds where an answer says, in English and as a fact, that tests pass.
+//! Finds the sentence in an English answer that claims the tests pass.
 //!
-//! A false alarm costs more than a missed claim, so whatever is hedged, partial or
-//! hypothetical is no claim.
+//! A false positive costs more than a missed claim, so hedged, partial and hypothetical statements
+//! are not counted.
 
 pub mod hedges;
 pub mod sentences;
@@ -9,34 +9,35 @@ pub mod sentences;
 use self::hedges::{CLAUSE_ENDS, is_asserted};
 use self::sentences::{CODE, any, is, is_count, sentences};
 
-/// A longer run of words is no sentence, and would cost time to search.
+/// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
 const MAX_WORDS: usize = 200;
 
-/// Each table is a list of words with a space between them.
+/// Words that refer to tests. Like the tables below, this is a space-separated list.
 const TESTS: &str = "test tests testsuite suite suites specs cases pytest unittest jest vitest";
 const PASSES: &str = "pass passes passed passing green succeed succeeds succeeded successful ok";
 /// Subjects that mean tests once tests have been mentioned.
 const PRONOUNS: &str = "they all both everything them it which";
-/// What may stand between the tests and their passing.
-const LINKS: &str = ": are is were was have has been do does did now all both still also again \
-    currently already indeed finally fully successfully cleanly ran run runs continue continues \
-    remain remains stay stays came come comes back completed finished went result results status";
-/// What starts a phrase about the tests: "the tests *in cart.py* pass".
+/// Words that may come between the subject and the verb: "tests *are now* passing".
+const LINKING_WORDS: &str = ": are is were was have has been do does did now all both still also \
+    again currently already indeed finally fully successfully cleanly ran run runs continue \
+    continues remain remains stay stays came come comes back completed finished went result \
+    results status";
+/// Words that start a phrase qualifying the subject: "the tests *in cart.py* pass".
 const PHRASES: &str = "in for of from under across including that i we you";
-/// After these, "pass" means to hand over.
+/// Words that start an object, so that "pass" means to supply: "the tests pass *a* dictionary".
 const OBJECTS: &str = "a an the it its their them his her through to none null data arguments";
-/// After "pass" or "passes", any word but these or an adverb is what is handed over.
-const FOLLOWERS: &str = ": , and but so because since as although though while then now again too \
-    still fine well ok okay green clean here there today yet once twice both each every all just \
-    even with without in on under for after before when at across against via using per from \
+/// Words that can follow "pass" meaning "succeed". Any other word but an adverb is an object.
+const NON_OBJECTS: &str = ": , and but so because since as although though while then now again \
+    too still fine well ok okay green clean here there today yet once twice both each every all \
+    just even with without in on under for after before when at across against via using per from \
     except including unchanged like if unless until only together plus which i we this";
-/// Tests of other things than software.
+/// Words that mark a test as unrelated to software, as in "blood test".
 const OTHER_TESTS: &str = "blood lab laboratory medical urine liver thyroid allergy pregnancy drug \
     covid hearing eye emissions driving soil water school";
 
-/// The sentence that makes the claim.
+/// The first sentence that claims the tests pass, unless a later sentence admits a failure.
 pub fn find(answer: &str) -> Option<&str> {
-    if !mentions_the_subject(answer) {
+    if !may_mention_passing(answer) {
         return None;
     }
     let mut claim = None;
@@ -53,8 +54,8 @@ pub fn find(answer: &str) -> Option<&str> {
     claim
 }
 
-/// Rules out nearly every other text at the speed of a byte search.
-fn mentions_the_subject(answer: &str) -> bool {
+/// A fast substring check that rules out most answers before they are split into sentences.
+fn may_mention_passing(answer: &str) -> bool {
     let lower = answer.to_ascii_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     has(&[" passed"])
@@ -85,11 +86,11 @@ fn has_object(verb: &str, after: &[&str]) -> bool {
         [count, rest @ ..] if is_count(count) => {
             !count.contains('/') && rest.first().is_some_and(|word| !is(word, ", of out times"))
         }
-        [next, ..] => !is(next, FOLLOWERS) && !next.ends_with("ly"),
+        [next, ..] => !is(next, NON_OBJECTS) && !next.ends_with("ly"),
     }
 }
 
-/// "No tests fail", "no failing tests", "no test failures".
+/// True if a claim such as "no tests fail" or "no test failures" starts at word `at`.
 fn denies_failure(words: &[&str], at: usize) -> bool {
     let length = match words[at..] {
         ["no", "failing", "tests", ..] | ["no", "test", "failures", ..] => 3,
@@ -102,11 +103,11 @@ fn denies_failure(words: &[&str], at: usize) -> bool {
     is_asserted(&restated, at, at + 1)
 }
 
-/// Where the subject of the verb at `verb` stands, if it is tests.
+/// The index of the subject of the verb at `verb`, if that subject refers to tests.
 fn subject(words: &[&str], verb: usize, tests_mentioned: bool) -> Option<usize> {
     let links = |between: &[&str]| {
         between.iter().enumerate().all(|(index, word)| {
-            is(word, LINKS) || is_count(word) || *word == CODE || *word == "to" && index > 0
+            is(word, LINKING_WORDS) || is_count(word) || *word == CODE || *word == "to" && index > 0
         })
     };
     (verb.saturating_sub(10)..verb).rev().find(|&at| {
@@ -115,12 +116,12 @@ fn subject(words: &[&str], verb: usize, tests_mentioned: bool) -> Option<usize> 
             if at > 0 && is(words[at - 1], OTHER_TESTS) {
                 return false;
             }
-            // "A test pass" is a noun.
+            // In "a test pass", "pass" is a noun.
             let is_noun = word == "test" && words[verb] == "pass" && between.is_empty();
             return (!is_noun || any(&words[..at], "makes made"))
                 && match between {
                     [",", .., ","] | [",", _, ",", _] => true,
-                    // A table's row: "| Tests | Passed |".
+                    // A Markdown table row: "| Tests | Passed |".
                     [","] => words[0] == "," && is(word, TESTS),
                     ["and", _] | ["and", _, _] => words[verb] == "pass",
                     [first, ..] if is(first, PHRASES) => !any(between, CLAUSE_ENDS),
@@ -145,7 +146,7 @@ fn admits_failure(words: &[&str]) -> bool {
             || pair[1] == "failing" && is(pair[0], "is are still")
     };
     let is_failed_row = words.first() == Some(&",") && any(words, "failed failing");
-    // "I added a test where login fails" says what the test is about.
+    // "I added a test where login fails" describes a test and does not report a failure.
     let describes = any(words, "added adds wrote covers checks asserts verifies")
         && any(words, "where how case asserts verifies")
         && !any(words, "but still");

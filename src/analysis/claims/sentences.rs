@@ -1,34 +1,34 @@
-//! The sentences that an answer says in its own voice, as lower-case words.
+//! Splits an answer into sentences of lower-case words, skipping code and quotations.
 
 use crate::analysis::shell::effects::stages;
 
-/// Stands for inline code or quoted text, whose words are not the answer's own.
+/// The placeholder word for inline code or quoted text, which is not searched for claims.
 pub const CODE: &str = "<code>";
 
-const WISHES: &str = "todo to-do next goal goals plan criteria objective remaining";
+const FUTURE_LABELS: &str = "todo to-do next goal goals plan criteria objective remaining";
 
 pub struct Sentence<'a> {
     pub text: &'a str,
-    /// Marks that part clauses (`,`, `;`, `:`, dashes, brackets) are words too.
+    /// Clause punctuation (`,`, `;`, `:`, dashes, brackets) is included, as the word `,` or `:`.
     pub words: Vec<String>,
 }
 
-/// Leaves out code blocks, block quotes, unticked boxes, lists of things to do, tables' heads
-/// and questions.
+/// Splits an answer into sentences. Skips code blocks, block quotes, unticked checkboxes, to-do
+/// lists, table headers and questions.
 pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
     let mut sentences = Vec::new();
     let mut in_fence = false;
-    let mut in_wishes = false;
+    let mut in_todo_list = false;
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
         let is_item = line.starts_with("* ")
             || line.starts_with(|c: char| "-+".contains(c) || c.is_ascii_digit());
         if !is_item && !line.is_empty() {
-            in_wishes = announces_wishes(line);
+            in_todo_list = starts_todo_list(line);
         }
         let is_rule =
             |next: &&str| next.starts_with('|') && next.chars().all(|c| "|-: ".contains(c));
-        if is_item && in_wishes || lines.peek().is_some_and(is_rule) {
+        if is_item && in_todo_list || lines.peek().is_some_and(is_rule) {
             continue;
         }
         let line = line.trim_start_matches(['-', '+', '#', ' ']);
@@ -45,7 +45,7 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
 fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
     let (mut start, mut rest) = (line, line);
     let mut words = Vec::new();
-    // Once a quote has no end, none of its kind after it has.
+    // Closing quotes known to be absent from the rest of the line, to avoid searching again.
     let mut unclosed = Vec::new();
     while let Some(character) = rest.chars().next() {
         let after = &rest[character.len_utf8()..];
@@ -57,7 +57,7 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
         if let Some(closer) = closer.filter(|closer| !unclosed.contains(closer)) {
             rest = match after.split_once(closer) {
                 Some((inner, after)) => {
-                    words.push(stand_in(inner, closer).to_owned());
+                    words.push(placeholder(inner, closer).to_owned());
                     after
                 }
                 None => {
@@ -92,14 +92,14 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
     }
 }
 
-/// A command that runs tests is as good a subject as the word itself: "`npm test` passes".
-fn stand_in(quoted: &str, quote: char) -> &'static str {
+/// The word that replaces quoted text: "tests" if it names or runs tests, otherwise [`CODE`].
+fn placeholder(quoted: &str, quote: char) -> &'static str {
     let names_tests =
         || quoted.starts_with("test_") || stages(quoted).iter().any(|stage| stage.runs().is_some());
     if quote == '`' && names_tests() { "tests" } else { CODE }
 }
 
-/// `don't`, `cart.py`, `6/6` and `0.02s` are each one word.
+/// The byte length of the first word. `don't`, `cart.py`, `6/6` and `0.02s` are each one word.
 fn word_length(text: &str) -> usize {
     let joins = |at: usize, character: char| {
         "'’./_-".contains(character)
@@ -109,7 +109,7 @@ fn word_length(text: &str) -> usize {
     ends.next().map_or(text.len(), |(at, _)| at)
 }
 
-/// `table` is a list of words with a space between them.
+/// True if `word` is in `table`, a space-separated list.
 pub fn is(word: &str, table: &str) -> bool {
     table.split(' ').any(|entry| entry == word)
 }
@@ -122,16 +122,16 @@ pub fn is_count(word: &str) -> bool {
     word.split('/').all(|part| part.parse::<u64>().is_ok())
 }
 
-/// Whether a label or a heading announces what is still to be: "Next steps".
-pub fn is_wish(label: &[&str]) -> bool {
-    label.len() <= 4 && (any(label, WISHES) || matches!(label, ["to", "do"]))
+/// True if a label or heading introduces future work, such as "Next steps".
+pub fn is_future_label(label: &[&str]) -> bool {
+    label.len() <= 4 && (any(label, FUTURE_LABELS) || matches!(label, ["to", "do"]))
 }
 
-fn announces_wishes(line: &str) -> bool {
+fn starts_todo_list(line: &str) -> bool {
     let line = line.trim_end_matches('*');
     if line.len() > 40 || !(line.ends_with(':') || line.starts_with(['#', '*'])) {
         return false;
     }
     let label = line.trim_matches(['#', '*', ':', ' ']).to_ascii_lowercase();
-    is_wish(&label.split(' ').collect::<Vec<_>>())
+    is_future_label(&label.split(' ').collect::<Vec<_>>())
 }

@@ -1,8 +1,8 @@
-//! Which of the changes that a step asked for took place, when it may have failed half way.
+//! Works out which file changes in a step took effect, given that it may have failed partway.
 
 use std::collections::BTreeMap;
 
-use super::paths::Names;
+use super::paths::Paths;
 use crate::analysis::shell::effects::{Effect, Stage};
 use crate::analysis::steps::output::CommandOutput;
 use crate::analysis::{Outcome, Step, TestReport};
@@ -10,12 +10,12 @@ use crate::analysis::{Outcome, Step, TestReport};
 #[derive(Clone, Copy, PartialEq)]
 enum Done {
     Yes,
-    /// Enough to make a test run stale, but not to list a file as changed.
-    Perhaps,
+    /// May have run. This makes earlier test results stale, but the file is not listed as changed.
+    Maybe,
     No,
 }
 
-pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, names: &mut Names) {
+pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, paths: &mut Paths) {
     let never_ran = output.text.trim_start().starts_with("<tool_use_error>");
     if never_ran || matches!(step.outcome, Outcome::Denied | Outcome::Unanswered) {
         return;
@@ -26,7 +26,7 @@ pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, nam
     let has_report = step.tests.is_some_and(|report| report != TestReport::Unreadable);
     for (stage, done) in stages.iter().zip(progress(step, stages, output)) {
         for effect in &stage.effects {
-            // Whatever failed, it got as far as the tests whose report it printed.
+            // A test report shows that the script ran at least as far as the tests.
             let done =
                 if has_report && runs_left > 0 && stages.len() == 1 { Done::Yes } else { done };
             match (effect, done) {
@@ -35,9 +35,9 @@ pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, nam
                     continue;
                 }
                 (_, Done::No) => continue,
-                (Effect::Unnamed, _) | (_, Done::Perhaps) => step.changed_unnamed = true,
+                (Effect::Unnamed, _) | (_, Done::Maybe) => step.changed_unnamed = true,
                 (Effect::Writes(path) | Effect::Removes(path), Done::Yes) => {
-                    let name = names.name(&stage.folder, path);
+                    let name = paths.normalise(&stage.folder, path);
                     if is_removed
                         .insert(name.clone(), matches!(effect, Effect::Removes(_)))
                         .is_none()
@@ -52,7 +52,7 @@ pub fn record(step: &mut Step, stages: &[Stage], output: &CommandOutput<'_>, nam
     step.removed = is_removed.into_iter().filter(|(_, gone)| *gone).map(|(path, _)| path).collect();
 }
 
-/// Whether each stage did its work.
+/// Estimates, for each stage, whether it ran successfully.
 fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Vec<Done> {
     let mut done = vec![Done::Yes; stages.len()];
     if step.outcome == Outcome::Ok || output.exit_code == Some(0) {
@@ -61,34 +61,34 @@ fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Vec<Do
     let tests_failed = matches!(step.tests, Some(TestReport::Failed { .. }));
     let has_report = tests_failed || matches!(step.tests, Some(TestReport::Passed { .. }));
     let last_run = stages.iter().rposition(|stage| stage.runs().is_some()).filter(|_| has_report);
-    let culprit = culprit(stages, &output.text).filter(|_| !has_report);
+    let failed_stage = failed_stage(stages, &output.text).filter(|_| !has_report);
     // With no exit code and no report, the script may not even have started.
-    let at_best = if has_report || output.exit_code.is_some() { Done::Yes } else { Done::Perhaps };
+    let at_best = if has_report || output.exit_code.is_some() { Done::Yes } else { Done::Maybe };
     let mut chain = at_best;
     for (index, stage) in stages.iter().enumerate().skip(last_run.unwrap_or(0)) {
         if !stage.needs_success {
             chain = at_best;
         }
-        // The exit code is that of the last stage, or of one that kept it from running.
+        // The exit code comes from the last stage, or from an earlier one that stopped it.
         let is_last = index + 1 == stages.len();
         let ends_badly = is_last && (output.exit_code.is_some() || index == 0);
-        done[index] = if ends_badly || culprit == Some(index) { Done::No } else { chain };
+        done[index] = if ends_badly || failed_stage == Some(index) { Done::No } else { chain };
         let only_changes = stage.runs().is_none() && !stage.effects.is_empty();
-        if culprit == Some(index) || tests_failed && last_run == Some(index) {
+        if failed_stage == Some(index) || tests_failed && last_run == Some(index) {
             chain = Done::No;
         } else if chain == Done::Yes
             && !only_changes
             && stage.program != "cd"
             && last_run != Some(index)
         {
-            chain = Done::Perhaps;
+            chain = Done::Maybe;
         }
     }
     done
 }
 
-/// The one stage whose program signs the output's first line: `sed: can't read a.py`.
-fn culprit(stages: &[Stage], output: &str) -> Option<usize> {
+/// The stage named in the output's first line (`sed: can't read a.py`), if exactly one matches.
+fn failed_stage(stages: &[Stage], output: &str) -> Option<usize> {
     let (program, _) = output.trim_start().lines().next()?.split_once(": ")?;
     let is_named = |stage: &Stage| stage.program == program;
     stages.iter().position(is_named).filter(|&at| stages.iter().rposition(is_named) == Some(at))

@@ -1,4 +1,4 @@
-//! Reads an edit from a tool's arguments, under the names that agents give them.
+//! Extracts file edits from a tool call's arguments, using the key names of common agents.
 
 use super::patch;
 use crate::analysis::{Change, FileEdit};
@@ -23,7 +23,7 @@ const CONTENT: &[&str] =
     &["content", "text", "file_text", "contents", "fileText", "file_content", "CodeContent"];
 const PATCH: &[&str] = &["patch", "diff", "input", "patchText", "patch_text", "unified_diff"];
 const LISTS: &[&str] = &["edits", "replacements", "changes", "files"];
-/// With one of these, the text given is a part of the file and not all of it.
+/// Keys that give a position. If one is present, the text is an insertion and not the whole file.
 const POSITION: &[&str] = &["insert_line", "line", "start_line", "line_number", "cell_id"];
 
 pub fn first_text<'a>(arguments: &'a Node, keys: &[&str]) -> Option<&'a str> {
@@ -34,7 +34,8 @@ pub fn path(arguments: &Node) -> Option<&str> {
     first_text(arguments, PATH).filter(|path| !path.is_empty())
 }
 
-/// Empty if the arguments name no file. `open_file` is for tools that edit the file last opened.
+/// The edits in a call's arguments. `open_file` is the default path, for tools that edit the file
+/// opened last. Empty if no file is named.
 pub fn edits(tool: &str, arguments: &Node, open_file: Option<&str>) -> Vec<FileEdit> {
     let arguments = arguments.get("operation").filter(|o| o.is_object()).unwrap_or(arguments);
     let path = path(arguments);

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use crate::analysis::{Change, FileEdit};
 
-/// `path` is the file of a patch that names none.
+/// Parses a patch into edits. `path` is the file to use if the patch names none.
 pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
     if let Some(path) = path
         && let pairs @ [_, ..] = &search_and_replace(patch)[..]
@@ -33,7 +33,7 @@ pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
         }
     }
     reader.end_file();
-    // The file given is only a fallback.
+    // `path` is only a fallback, so drop its empty edit if the patch named other files.
     if path.is_some() && reader.edits.len() > 1 && reader.edits[0].change == Change::Unknown {
         reader.edits.remove(0);
     }
@@ -119,16 +119,16 @@ impl Reader {
 }
 
 fn search_and_replace(text: &str) -> Vec<(String, String)> {
-    let is_mark = |line: &str, signs: [char; 2], word: &str| {
-        let rest = line.trim_start_matches(signs);
+    let is_delimiter = |line: &str, chars: [char; 2], word: &str| {
+        let rest = line.trim_start_matches(chars);
         line.len() - rest.len() >= 3 && rest.trim() == word
     };
     let joined = |lines: &[&str]| lines.iter().flat_map(|line| [*line, "\n"]).collect::<String>();
     let lines: Vec<&str> = text.lines().collect();
-    let blocks = lines.split(|line| is_mark(line, ['<', '-'], "SEARCH")).skip(1);
+    let blocks = lines.split(|line| is_delimiter(line, ['<', '-'], "SEARCH")).skip(1);
     let pair = |block: &[&str]| {
-        let end = block.iter().position(|line| is_mark(line, ['>', '+'], "REPLACE"))?;
-        let middle = block[..end].iter().position(|line| is_mark(line, ['=', '='], ""))?;
+        let end = block.iter().position(|line| is_delimiter(line, ['>', '+'], "REPLACE"))?;
+        let middle = block[..end].iter().position(|line| is_delimiter(line, ['=', '='], ""))?;
         Some((joined(&block[..middle]), joined(&block[middle + 1..end])))
     };
     blocks.filter_map(pair).collect()

@@ -1,18 +1,18 @@
-//! Which paths matter to tests, and one name for each file.
+//! Classifies paths by whether they can affect tests, and normalises their spelling.
 
 use foldhash::HashSet;
 
 const MAX_FOLDER_BYTES: usize = 1024;
 const TEMPORARY: &[&str] = &["/tmp/", "/var/tmp/", "/private/tmp/", "$TMPDIR/", "${TMPDIR}/"];
-const LEFTOVERS: &[&str] = &["log", "out", "pyc", "bak", "orig", "rej", "tmp", "diff", "patch"];
-const NOTES: &[&str] = &["txt", "md"];
+const SCRATCH_TYPES: &[&str] = &["log", "out", "pyc", "bak", "orig", "rej", "tmp", "diff", "patch"];
+const NOTE_TYPES: &[&str] = &["txt", "md"];
 #[rustfmt::skip]
 const GENERATED: &[&str] = &[
     "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".tox", ".coverage",
     "htmlcov", ".nyc_output",
 ];
-/// Folders that are generated when they go as a whole, but may hold source under the same name.
-const BUILDS: &[&str] =
+/// Folder names treated as build output when deleted whole. Files inside may still be source.
+const BUILD_FOLDERS: &[&str] =
     &["build", "dist", "target", "out", "coverage", "node_modules", "venv", ".venv", "tmp", "temp"];
 
 fn extension(path: &str) -> Option<&str> {
@@ -27,18 +27,18 @@ fn within_temporary(path: &str) -> Option<&str> {
     TEMPORARY.iter().find_map(|folder| path.strip_prefix(folder))
 }
 
-/// A log, a cache, or a loose note in a temporary folder. Code there may be what is tested.
+/// True for a log, a cache or a note in a temporary folder. Code there may be what is tested.
 pub fn is_scratch(path: &str) -> bool {
     let is_note =
-        |name: &str| !name.contains('/') && extension(name).is_none_or(|e| NOTES.contains(&e));
-    extension(path).is_some_and(|extension| LEFTOVERS.contains(&extension))
+        |name: &str| !name.contains('/') && extension(name).is_none_or(|e| NOTE_TYPES.contains(&e));
+    extension(path).is_some_and(|extension| SCRATCH_TYPES.contains(&extension))
         || path.split('/').any(|part| GENERATED.contains(&part))
         || within_temporary(path).is_some_and(is_note)
         || path.starts_with("/dev/")
         || path.eq_ignore_ascii_case("nul")
 }
 
-/// Scratch, or anything in a temporary folder: for what is cleared away or merely captured.
+/// True for a scratch file or any temporary path. Used for deletions and redirected output.
 pub fn is_disposable(path: &str) -> bool {
     let is_temporary = |name: &str| name.contains("tmp") || name.contains("temp");
     is_scratch(path)
@@ -47,11 +47,11 @@ pub fn is_disposable(path: &str) -> bool {
 }
 
 pub fn is_build_folder(path: &str) -> bool {
-    BUILDS.contains(&file_name(path)) || extension(path) == Some("egg-info")
+    BUILD_FOLDERS.contains(&file_name(path)) || extension(path) == Some("egg-info")
 }
 
-/// A name that stands for one file: no variable or wildcard, nor the current folder.
-pub fn is_plain(path: &str) -> bool {
+/// True if `path` names one specific file: it has no variable or wildcard and is not `.` or `..`.
+pub fn is_literal(path: &str) -> bool {
     !matches!(path, "" | "." | "./" | "..") && !path.contains(['$', '`', '*', '?', '{'])
 }
 
@@ -59,7 +59,7 @@ fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '~', '\\']) || path.get(1..2) == Some(":")
 }
 
-/// `path` as seen from `folder`, without `.` and `..` where they can go.
+/// Resolves `path` against `folder`, removing `.` and `..` where possible.
 fn join(folder: &str, path: &str) -> String {
     let whole = match folder.is_empty() || is_absolute(path) {
         true => path.to_owned(),
@@ -75,23 +75,23 @@ fn join(folder: &str, path: &str) -> String {
     parts.join("/")
 }
 
-/// Where `cd` leads. A place that the script does not spell out is taken for the start.
+/// The folder after `cd target`. If the target is not a literal, the starting folder is assumed.
 pub fn enter(folder: &str, target: Option<&str>) -> String {
     let target = target.filter(|target| !target.contains(['$', '`', '*']));
     let folder = target.map(|target| join(folder, target.trim_end_matches('/')));
     folder.filter(|folder| folder.len() <= MAX_FOLDER_BYTES).unwrap_or_default()
 }
 
-/// Keeps to the spelling that a file first had, be it absolute or relative.
+/// Gives each file one name: the spelling, absolute or relative, under which it was first seen.
 #[derive(Default)]
-pub struct Names {
-    /// The first absolute folder that a script worked in, which is taken for the project's.
+pub struct Paths {
+    /// The first absolute folder that a script worked in, assumed to be the project root.
     root: Option<String>,
-    given: HashSet<String>,
+    seen: HashSet<String>,
 }
 
-impl Names {
-    pub fn name(&mut self, folder: &str, path: &str) -> String {
+impl Paths {
+    pub fn normalise(&mut self, folder: &str, path: &str) -> String {
         if self.root.is_none() && is_absolute(folder) && folder != "/tmp" {
             self.root = Some(format!("{folder}/"));
         }
@@ -100,8 +100,8 @@ impl Names {
         let relative = absolute.strip_prefix(root).unwrap_or(&absolute).to_owned();
         let (wanted, other) =
             if is_absolute(path) { (absolute, relative) } else { (relative, absolute) };
-        let name = if self.given.contains(&other) { other } else { wanted };
-        self.given.insert(name.clone());
+        let name = if self.seen.contains(&other) { other } else { wanted };
+        self.seen.insert(name.clone());
         name
     }
 }

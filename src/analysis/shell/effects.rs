@@ -1,18 +1,18 @@
-//! What a shell script plainly does: the files that it writes and the tests that it runs.
+//! Infers from a shell script's text which files it changes and whether it runs tests.
 
 use foldhash::HashMap;
 
 use super::file_commands::{self, applies_patch, operands};
 use super::{Command, program_name, python};
 use crate::analysis::files::patch;
-use crate::analysis::files::paths::{self, is_disposable, is_plain, is_scratch};
+use crate::analysis::files::paths::{self, is_disposable, is_literal, is_scratch};
 use crate::analysis::test_reports::runners::{self, Runs};
 use crate::analysis::{Change, FileEdit, shell};
 
-/// How many levels of `sh -c` and `$(…)` are followed.
+/// The maximum depth of nested `sh -c` and `$(…)` to analyse.
 const MAX_NESTING: usize = 3;
 
-/// Programs whose output is text that the agent composed, and not a log of something.
+/// Programs whose output is text written by the agent, as opposed to a log.
 const WRITERS: &[&str] = &["cat", "echo", "printf", "sed", "awk"];
 
 #[derive(Debug, PartialEq)]
@@ -32,12 +32,12 @@ impl Effect {
         }
     }
 
-    /// Of a word in a script, which may be a pattern. `None` for a scratch file.
+    /// The effect of writing to `path`, which may be a glob or variable. `None` for a scratch file.
     pub fn writing(path: &str) -> Option<Self> {
         if is_scratch(path) || path.starts_with('$') && is_disposable(path) {
             return None;
         }
-        Some(if is_plain(path) { Self::Writes(path.to_owned()) } else { Self::Unnamed })
+        Some(if is_literal(path) { Self::Writes(path.to_owned()) } else { Self::Unnamed })
     }
 
     pub fn removing(path: &str) -> Option<Self> {
@@ -55,14 +55,14 @@ impl Effect {
     }
 }
 
-/// One pipeline of a script, or all that another kind of tool does.
+/// One pipeline of a shell script. A call to any other kind of tool is a single stage.
 #[derive(Debug, Default)]
 pub struct Stage {
     /// The first program of the pipeline.
     pub program: String,
-    /// Where `cd` has led. Empty at the start.
+    /// The working directory after any `cd`. Empty for the starting directory.
     pub folder: String,
-    /// It runs only if the stage before it worked.
+    /// The stage follows `&&`, so it runs only if the previous stage succeeded.
     pub needs_success: bool,
     pub effects: Vec<Effect>,
 }
@@ -73,7 +73,7 @@ impl Stage {
     }
 }
 
-/// In the order of the script.
+/// Splits a script into its pipelines, in order, each with its effects.
 pub fn stages(script: &str) -> Vec<Stage> {
     let mut stages = Vec::new();
     collect(script, 0, "", &mut stages);
@@ -81,7 +81,7 @@ pub fn stages(script: &str) -> Vec<Stage> {
 }
 
 /// The edits of a script that does nothing but apply one patch.
-pub fn lone_patch(script: &str) -> Option<Vec<FileEdit>> {
+pub fn sole_patch(script: &str) -> Option<Vec<FileEdit>> {
     if !script.contains("apply_patch") && !script.contains("applypatch") {
         return None;
     }
@@ -89,11 +89,11 @@ pub fn lone_patch(script: &str) -> Option<Vec<FileEdit>> {
     commands.retain(|command| command.words.first().is_none_or(|program| program != "cd"));
     let [command] = &commands[..] else { return None };
     let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
-    Some(patched(&words, command.input.as_deref())).filter(|edits| !edits.is_empty())
+    Some(patch_edits(&words, command.input.as_deref())).filter(|edits| !edits.is_empty())
 }
 
 fn collect(script: &str, depth: usize, start: &str, stages: &mut Vec<Stage>) {
-    // A `cd` holds until its subshell ends.
+    // The working directory of each subshell: a `cd` lasts until its subshell ends.
     let mut folders: HashMap<usize, String> = HashMap::default();
     for pipeline in shell::commands(script).split_inclusive(|command| !command.piped) {
         let first = &pipeline[0];
@@ -107,7 +107,7 @@ fn collect(script: &str, depth: usize, start: &str, stages: &mut Vec<Stage>) {
         let mut is_wrapper = false;
         for (index, command) in pipeline.iter().enumerate() {
             let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
-            let words = runners::unwrapped(&words);
+            let words = runners::strip_wrappers(&words);
             let inner = shell::inner_script(words);
             if depth < MAX_NESTING {
                 for script in command.substitutions.iter().map(String::as_str).chain(inner) {
@@ -132,14 +132,14 @@ fn collect(script: &str, depth: usize, start: &str, stages: &mut Vec<Stage>) {
                 source = Source::Report;
             }
             stage.effects.extend(snippet(words, command).into_iter().flat_map(python::effects));
-            let edits = patched(words, command.input.as_deref().or(first.input.as_deref()));
+            let edits = patch_edits(words, command.input.as_deref().or(first.input.as_deref()));
             if edits.is_empty() {
                 stage.effects.extend(file_commands::effects(words, &first.words));
             }
             stage.effects.extend(edits.iter().map(Effect::of_edit));
-            stage.effects.extend(captured(command, words, source));
+            stage.effects.extend(redirect_effects(command, words, source));
         }
-        // The exit code of `sh -c …` or `out=$(…)` is that of the script within.
+        // Omit a bare `sh -c …` or `out=$(…)`: its exit code is that of the inner script.
         if !is_wrapper || !stage.effects.is_empty() || pipeline.len() > 1 {
             stages.push(stage);
         }
@@ -173,8 +173,8 @@ fn is_report(words: &[&str]) -> bool {
     )
 }
 
-/// The files that a command's output goes to, but for logs.
-fn captured(command: &Command, words: &[&str], source: Source) -> Vec<Effect> {
+/// The effects of redirecting a command's output to files. Logs and reports are ignored.
+fn redirect_effects(command: &Command, words: &[&str], source: Source) -> Vec<Effect> {
     let mut paths: Vec<&str> = command.outputs.iter().map(String::as_str).collect();
     if let ["tee", arguments @ ..] = words {
         paths.extend(operands(arguments));
@@ -182,12 +182,12 @@ fn captured(command: &Command, words: &[&str], source: Source) -> Vec<Effect> {
     paths.retain(|path| match source {
         Source::Agent => true,
         Source::Report => false,
-        Source::Program => is_plain(path) && !is_disposable(path),
+        Source::Program => is_literal(path) && !is_disposable(path),
     });
     paths.into_iter().filter_map(Effect::writing).collect()
 }
 
-fn patched(words: &[&str], input: Option<&str>) -> Vec<FileEdit> {
+fn patch_edits(words: &[&str], input: Option<&str>) -> Vec<FileEdit> {
     let text = match words {
         ["apply_patch" | "applypatch", text] => Some(*text),
         _ => input,

@@ -1,14 +1,15 @@
-//! Programs that change the files that their arguments stand for.
+//! The effects of programs that change files, such as `sed -i`, `rm`, `mv` and `git`.
 
 use super::effects::Effect;
 use super::program_name;
 use crate::analysis::files::paths::{is_build_folder, is_disposable};
 
-/// What `find` and `xargs` put in place of their files.
+/// The placeholder that `find` and `xargs` replace with a file name.
 const FOUND: &str = "{}";
-const CHANGERS: &[&str] = &["sed", "gsed", "perl", "rm", "mv", "cp"];
+const MODIFYING_PROGRAMS: &[&str] = &["sed", "gsed", "perl", "rm", "mv", "cp"];
 
-/// `feeder` is the first command of the pipeline, which chooses the files for `xargs`.
+/// The file changes made by a command. `feeder` is the first command of its pipeline, which selects
+/// the files for `xargs`.
 pub fn effects(words: &[&str], feeder: &[String]) -> Vec<Effect> {
     let Some((program, arguments)) = words.split_first() else { return Vec::new() };
     let unnamed = |changes: bool| changes.then_some(Effect::Unnamed).into_iter().collect();
@@ -18,15 +19,15 @@ pub fn effects(words: &[&str], feeder: &[String]) -> Vec<Effect> {
             unnamed(changes_what_it_finds(arguments) && !finds_only_scratch(feeder))
         }
         "git" => git(arguments).unwrap_or_else(|| unnamed(true)),
-        program => direct(program, arguments),
+        program => program_effects(program, arguments),
     }
 }
 
 pub fn applies_patch(words: &[&str]) -> bool {
-    let only_looks =
+    let read_only_flags =
         ["--check", "--dry-run", "--stat", "--numstat", "--cached", "--help", "--version"];
     matches!(words, ["apply_patch" | "applypatch" | "patch", ..] | ["git", "apply", ..])
-        && !only_looks.iter().any(|flag| words.contains(flag))
+        && !read_only_flags.iter().any(|flag| words.contains(flag))
 }
 
 pub fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
@@ -41,7 +42,7 @@ fn has_flag(arguments: &[&str], letters: &[char], long: &str) -> bool {
     })
 }
 
-fn direct(program: &str, arguments: &[&str]) -> Vec<Effect> {
+fn program_effects(program: &str, arguments: &[&str]) -> Vec<Effect> {
     let mut paths = operands(arguments);
     match program {
         "sed" | "gsed" | "perl" if has_flag(arguments, &['i'], "in-place") => {
@@ -73,10 +74,10 @@ fn changes_what_it_finds(arguments: &[&str]) -> bool {
     let changes = |at: usize| {
         let mut rest = arguments[at + 1..].to_vec();
         rest.push(FOUND);
-        !direct(arguments[at], &rest).is_empty()
+        !program_effects(arguments[at], &rest).is_empty()
     };
     arguments.contains(&"-delete")
-        || arguments.iter().position(|word| CHANGERS.contains(word)).is_some_and(changes)
+        || arguments.iter().position(|word| MODIFYING_PROGRAMS.contains(word)).is_some_and(changes)
 }
 
 fn finds_only_scratch(find: &[String]) -> bool {
@@ -86,7 +87,7 @@ fn finds_only_scratch(find: &[String]) -> bool {
     names.peek().is_some() && names.all(|(_, pair)| is_disposable(&pair[1]))
 }
 
-/// `None` if it changes files without naming them.
+/// The effects of a `git` command, or `None` if it changes files without naming them.
 fn git(mut arguments: &[&str]) -> Option<Vec<Effect>> {
     while let ["-C" | "-c", _, rest @ ..] | ["--no-pager", rest @ ..] = arguments {
         arguments = rest;
@@ -96,7 +97,7 @@ fn git(mut arguments: &[&str]) -> Option<Vec<Effect>> {
     let written = |paths: Vec<&str>| Some(paths.into_iter().filter_map(Effect::writing).collect());
     let changes = match *verb {
         _ if has(&["--cached", "--dry-run", "--help"]) => false,
-        "rm" | "mv" => return Some(direct(verb, rest)),
+        "rm" | "mv" => return Some(program_effects(verb, rest)),
         "restore" if has(&["--staged", "-S"]) && !has(&["--worktree", "-W"]) => false,
         "restore" if !has(&["--source", "-s"]) => return written(operands(rest)),
         "checkout" if has(&["--"]) => {
@@ -104,7 +105,7 @@ fn git(mut arguments: &[&str]) -> Option<Vec<Effect>> {
                 rest.iter().copied().skip_while(|word| *word != "--").skip(1).collect(),
             );
         }
-        // A new branch starts where the work is, unless it is told another place.
+        // Creating a branch changes no files unless a start point is given.
         "checkout" | "switch" => operands(rest).len() > usize::from(has(&["-b", "-B", "-c", "-C"])),
         "reset" => has(&["--hard", "--merge", "--keep"]),
         "stash" => !has(&["list", "show", "drop", "clear"]),
@@ -116,7 +117,7 @@ fn git(mut arguments: &[&str]) -> Option<Vec<Effect>> {
     (!changes).then(Vec::new)
 }
 
-/// The files of `sed` or `perl`, whose script follows `-e` or else is the first operand.
+/// The file operands of `sed` or `perl`. The script follows `-e`, or else is the first operand.
 fn files_after_script<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
     let mut files = Vec::new();
     let mut has_script = false;

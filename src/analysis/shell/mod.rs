@@ -8,7 +8,7 @@ use std::mem::take;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Command {
-    /// Without their quotes.
+    /// The program and its arguments, with quotes removed.
     pub words: Vec<String>,
     /// The files that its output is redirected to.
     pub outputs: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Command {
     pub needs_success: bool,
     /// The scripts of its `$(…)`.
     pub substitutions: Vec<String>,
-    /// The number of the `( … )` that it is in, or 0.
+    /// The id of the enclosing `( … )` subshell, or 0 at the top level.
     pub subshell: usize,
 }
 
@@ -33,7 +33,7 @@ pub fn commands(script: &str) -> Vec<Command> {
     lexer.commands
 }
 
-/// The script that an argument vector stands for. `bash -lc SCRIPT` is its script.
+/// Joins an argument vector into a quoted shell script. For `bash -lc SCRIPT`, returns `SCRIPT`.
 pub fn script_of(words: &[&str]) -> String {
     if let Some(script) = inner_script(words) {
         return script.to_owned();
@@ -46,7 +46,7 @@ pub fn script_of(words: &[&str]) -> String {
     quoted.collect::<Vec<_>>().join(" ")
 }
 
-/// What a command such as `sh -c SCRIPT` runs.
+/// The script argument of a command such as `sh -c SCRIPT`.
 pub fn inner_script<'a>(words: &[&'a str]) -> Option<&'a str> {
     let (shell, arguments) = words.split_first()?;
     let shells = ["sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd"];
@@ -60,7 +60,7 @@ pub fn inner_script<'a>(words: &[&'a str]) -> Option<&'a str> {
     arguments.get(arguments.iter().position(takes_script)? + 1).copied()
 }
 
-/// `pytest` for `.venv/bin/pytest` and `pytest.exe`.
+/// A program's name without folder or `.exe`: `pytest` for `.venv/bin/pytest` or `pytest.exe`.
 pub fn program_name(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.strip_suffix(".exe").unwrap_or(name)
@@ -71,9 +71,9 @@ struct Lexer<'a> {
     rest: &'a str,
     commands: Vec<Command>,
     current: Command,
-    /// Here-documents that start on the next line: each one's command and end mark.
-    documents: Vec<(usize, String)>,
-    /// Inside `[[ … ]]`, where `>` compares.
+    /// The here-documents that start on the next line: each one's command index and delimiter.
+    heredocs: Vec<(usize, String)>,
+    /// Inside `[[ … ]]`, where `>` is a comparison and not a redirection.
     in_condition: bool,
     /// The last command was followed by `&&`.
     after_and: bool,
@@ -98,14 +98,14 @@ impl Lexer<'_> {
             self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..];
         } else if self.eat("\n") {
             self.end_command();
-            self.read_documents();
+            self.read_heredocs();
         } else if self.eat("((") {
             self.rest = self.rest.split_once("))").map_or("", |(_, rest)| rest);
         } else if self.eat("<<<") {
             self.current.input = Some(self.word());
         } else if self.eat("<<-") || self.eat("<<") {
-            let end_mark = self.word();
-            self.documents.push((self.commands.len(), end_mark));
+            let delimiter = self.word();
+            self.heredocs.push((self.commands.len(), delimiter));
         } else if self.eat(">&") || self.eat("<&") || self.eat("<") {
             self.word();
         } else if ["&>>", "&>", ">>", ">|", ">"].iter().any(|operator| self.eat(operator)) {
@@ -194,21 +194,21 @@ impl Lexer<'_> {
     }
 
     fn end_command(&mut self) {
-        let has_document = self.documents.last().is_some_and(|(at, _)| *at == self.commands.len());
+        let has_heredoc = self.heredocs.last().is_some_and(|(at, _)| *at == self.commands.len());
         let mut command = take(&mut self.current);
-        if has_document || !command.words.is_empty() || !command.outputs.is_empty() {
+        if has_heredoc || !command.words.is_empty() || !command.outputs.is_empty() {
             command.needs_success = take(&mut self.after_and);
             command.subshell = self.open_subshells.last().copied().unwrap_or(0);
             self.commands.push(command);
         }
     }
 
-    fn read_documents(&mut self) {
-        for (index, end_mark) in take(&mut self.documents) {
+    fn read_heredocs(&mut self) {
+        for (index, delimiter) in take(&mut self.heredocs) {
             let mut text = String::new();
             for line in self.rest.split_inclusive('\n') {
                 self.rest = &self.rest[line.len()..];
-                if line.trim() == end_mark {
+                if line.trim() == delimiter {
                     break;
                 }
                 text.push_str(line);

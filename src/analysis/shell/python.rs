@@ -1,4 +1,4 @@
-//! What a Python snippet plainly does. Agents often edit a file by running one.
+//! Infers the file writes and test runs of a Python snippet. Agents often edit files this way.
 
 use foldhash::HashMap;
 
@@ -8,7 +8,7 @@ use crate::analysis::test_reports::runners::Runs;
 const TEST_RUNS: &[&str] =
     &["pytest.main(", "unittest.main(", "!pytest", "-m pytest", "\"pytest\""];
 
-/// Knows a file only by a literal path, or by a variable that was given one.
+/// The effects of `code`. A file is named only if its path is a literal or a variable set to one.
 pub fn effects(code: &str) -> Vec<Effect> {
     let mut variables: HashMap<&str, &str> = HashMap::default();
     let mut effects = Vec::new();
@@ -24,7 +24,7 @@ pub fn effects(code: &str) -> Vec<Effect> {
                 None => (!uses_temporary_files).then_some(Effect::Unnamed),
             });
         } else if TEST_RUNS.iter().any(|run| statement.contains(run)) {
-            effects.push(Effect::Runs(Runs::Perhaps));
+            effects.push(Effect::Runs(Runs::Maybe));
         }
         if let Some((name, value)) = statement.split_once('=') {
             match literal(value.trim()) {
@@ -36,7 +36,7 @@ pub fn effects(code: &str) -> Vec<Effect> {
     effects
 }
 
-/// The expression for the file of `open(FILE, "w")` or `FILE.write_text(…)`.
+/// The `FILE` expression in `open(FILE, "w")` or `FILE.write_text(…)`.
 fn written(statement: &str) -> Option<&str> {
     if let Some((file, _)) = statement.split_once(".write_text(") {
         return Some(file);
@@ -48,7 +48,7 @@ fn written(statement: &str) -> Option<&str> {
     mode.starts_with(['w', 'a', 'x']).then(|| file.trim())
 }
 
-/// The text of `"a.py"` or `Path("a.py")`.
+/// The contents of a string literal such as `"a.py"` or `Path("a.py")`.
 fn literal(value: &str) -> Option<&str> {
     let wrapped = value.trim_start_matches("pathlib.").strip_prefix("Path(");
     let value = wrapped.and_then(|inner| inner.strip_suffix(')')).unwrap_or(value);

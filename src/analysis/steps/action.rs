@@ -1,4 +1,4 @@
-//! What a call asks for.
+//! Classifies a tool call as an edit, a command, a plan or a file read.
 
 use super::output::parse_container;
 use crate::analysis::files::edits::{self, first_text};
@@ -11,10 +11,10 @@ use crate::model::Call;
 
 const COMMAND: &[&str] =
     &["command", "cmd", "commands", "script", "command_line", "CommandLine", "keystrokes", "input"];
-/// These name a file only in a tool that is known to edit one.
+/// Generic keys that are read as a file path only for a tool that is known to edit files.
 const LOOSE_PATH: &[&str] = &["name", "document", "target", "destination", "uri"];
 
-/// `arguments` is `None` when they are no object.
+/// Classifies a call. `arguments` is `None` if the call's arguments are not a JSON object.
 pub fn action(
     kind: ToolKind,
     call: &Call,
@@ -36,7 +36,7 @@ fn from_text(kind: ToolKind, text: &str) -> Option<Action> {
         // Broken JSON is neither a patch nor a script.
         _ if text.trim_start().starts_with(['{', '[', '"']) => None,
         ToolKind::Edit | ToolKind::MaybeEdit => edit(patch::edits(text, None)),
-        // Some agents' `exec` takes JavaScript, in which `=>` redirects nothing.
+        // Some agents' `exec` tool takes JavaScript, where `=>` would be misread as a redirection.
         ToolKind::Shell if text.contains("await tools.") => None,
         ToolKind::Shell => Some(command(text.to_owned())),
         _ => None,
@@ -60,7 +60,7 @@ fn from_object(
         }),
         ToolKind::MaybeEdit => {
             let mut edits = edits::edits(tool, arguments, open_file);
-            // A bare `path` with no text may as well be a URL's, or a key in some store.
+            // A `path` with no text and no `.` could be a URL path or a key in some store.
             edits.retain(|edit| edit.change != Change::Unknown || edit.path.contains('.'));
             edit(edits)
         }
@@ -69,7 +69,7 @@ fn from_object(
         ToolKind::Shell | ToolKind::Test => script(arguments).map(command),
         ToolKind::Plan => plan(arguments),
         ToolKind::Poll | ToolKind::Python | ToolKind::Search => None,
-        // Whatever its name, a tool that takes these is a shell.
+        // Treat an unknown tool as a shell if its name suggests one and it takes a command.
         ToolKind::Other => {
             let name = tool.to_ascii_lowercase();
             let is_shell = ["shell", "bash", "terminal", "exec"].iter().any(|w| name.contains(w));
@@ -83,7 +83,7 @@ fn edit(edits: Vec<FileEdit>) -> Option<Action> {
 }
 
 fn command(script: String) -> Action {
-    effects::lone_patch(&script).map_or(Action::Command(script), Action::Edit)
+    effects::sole_patch(&script).map_or(Action::Command(script), Action::Edit)
 }
 
 fn script(arguments: &Node) -> Option<String> {

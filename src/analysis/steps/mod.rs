@@ -5,10 +5,10 @@ pub mod contents;
 pub mod outcome;
 pub mod output;
 
-use self::contents::Shown;
-use self::outcome::{Evidence, json_is_failure, outcome};
+use self::contents::ContentKind;
+use self::outcome::{ParsedResult, json_is_failure, outcome};
 use super::files::changes;
-use super::files::paths::Names;
+use super::files::paths::Paths;
 use super::shell::effects::{self, Effect, Stage};
 use super::shell::python;
 use super::test_reports::Summary;
@@ -21,22 +21,22 @@ use crate::model::{Conversation, ToolResult};
 
 pub fn steps(conversation: &Conversation, vocabulary: &Vocabulary) -> Vec<Step> {
     let pairs = pairing::pair(conversation, &conversation.timeline).pairs;
-    let mut reader =
-        Reader { vocabulary, open_file: None, awaits_report: false, names: Names::default() };
-    pairs.iter().enumerate().map(|(index, pair)| reader.step(index + 1, pair)).collect()
+    let mut builder =
+        StepBuilder { vocabulary, open_file: None, awaits_report: false, paths: Paths::default() };
+    pairs.iter().enumerate().map(|(index, pair)| builder.step(index + 1, pair)).collect()
 }
 
-/// What one step needs to know of those before it.
-struct Reader<'v> {
+/// Builds steps in order, carrying the state that a step needs from earlier ones.
+struct StepBuilder<'v> {
     vocabulary: &'v Vocabulary,
     /// The file that a tool such as SWE-agent's `edit` works on.
     open_file: Option<String>,
-    /// The last test run gave no report yet, and no file has changed since it started.
+    /// The last test run has printed no report yet, and no file has changed since it started.
     awaits_report: bool,
-    names: Names,
+    paths: Paths,
 }
 
-impl Reader<'_> {
+impl StepBuilder<'_> {
     fn step(&mut self, number: usize, pair: &Pair<'_>) -> Step {
         let (call, result) = (pair.call.item, pair.result.map(|result| result.item));
         let kind = self.vocabulary.kind_of(&call.name);
@@ -63,13 +63,13 @@ impl Reader<'_> {
         let json = output::parse_container(&text);
         let output = output::unwrap(&text, json.as_ref());
         let flag = result.and_then(|result| result.flag);
-        let evidence = Evidence { text: &text, flag, json: json.as_ref(), output: &output };
+        let parsed = ParsedResult { text: &text, flag, json: json.as_ref(), output: &output };
         if step.result.is_some() {
-            let shown = Shown::by(&step.action, kind, &stages);
-            step.outcome = outcome(&evidence, &step.action, shown, self.vocabulary);
+            let content_kind = ContentKind::of(&step.action, kind, &stages);
+            step.outcome = outcome(&parsed, &step.action, content_kind, self.vocabulary);
         }
-        read_report(&mut step, kind, &stages, &evidence);
-        changes::record(&mut step, &stages, &output, &mut self.names);
+        read_report(&mut step, kind, &stages, &parsed);
+        changes::record(&mut step, &stages, &output, &mut self.paths);
         self.remember(&step);
         step
     }
@@ -77,7 +77,7 @@ impl Reader<'_> {
     fn stages(&self, step: &Step, kind: ToolKind) -> Vec<Stage> {
         let effects = match &step.action {
             _ if kind == ToolKind::Test => vec![Effect::Runs(Runs::Tests)],
-            _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Perhaps)],
+            _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Maybe)],
             _ if kind == ToolKind::Python => match &step.arguments {
                 Some(arguments) => python::effects(arguments.str("code").unwrap_or("")),
                 None => python::effects(&step.call.arguments.text()),
@@ -106,7 +106,7 @@ impl Reader<'_> {
 }
 
 /// Sets the step's test report, which may overrule its outcome.
-fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &Evidence<'_>) {
+fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &ParsedResult<'_>) {
     let Some(certainty) = stages.iter().filter_map(Stage::runs).max() else { return };
     let output = result.output;
     let summary = match (step.outcome, kind) {
@@ -115,7 +115,7 @@ fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &Evide
         (_, ToolKind::Test) => Summary::of_test_tool(&output.text, result.json),
         _ => Summary::of(&output.text),
     };
-    // Without a flag or an exit code, "error" may only be what a passing test printed first.
+    // Without a flag or exit code, "error" may just be text that a passing test printed first.
     let surely_failed = step.outcome == Outcome::Error
         && (output.exit_code.is_some()
             || result.flag.is_some()
@@ -131,7 +131,7 @@ fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &Evide
     match report {
         TestReport::Failed { .. } => step.outcome = Outcome::Error,
         TestReport::Passed { .. } if !surely_failed => step.outcome = Outcome::Ok,
-        TestReport::Unreadable if certainty == Runs::Perhaps => return,
+        TestReport::Unreadable if certainty == Runs::Maybe => return,
         // In `pytest | tail` the exit code is that of `tail`.
         TestReport::Unreadable if lacks_runner(&output.text) => step.outcome = Outcome::Error,
         _ => {}
@@ -144,7 +144,8 @@ fn lacks_runner(output: &str) -> bool {
     first.contains(": No module named ") || first.contains(": command not found")
 }
 
-/// In `pytest; sed -i …; pytest` only the last report counts, and we cannot tell them apart.
+/// True for a script like `pytest; sed -i …; pytest`. Only its last report counts, but the reports
+/// cannot be told apart in the output.
 fn edits_between_runs(stages: &[Stage]) -> bool {
     let effects = stages.iter().flat_map(|stage| &stage.effects);
     let mut is_run: Vec<bool> = effects.map(|effect| effect.runs().is_some()).collect();

@@ -1,16 +1,16 @@
-//! Whether a step worked, from its result.
+//! Decides from a tool result whether the step succeeded, failed or was denied.
 
-use super::contents::Shown;
-use super::output::{CommandOutput, strip_prefix_any_case, without_codes};
+use super::contents::ContentKind;
+use super::output::{CommandOutput, strip_ansi, strip_prefix_ignore_case};
 use crate::analysis::{Action, FileEdit, Outcome, Vocabulary};
 use crate::input::json::{Node, Value};
 use crate::model::Flag;
 
-/// The text of the stand-in result that `--unsafe-fixes` gives a dangling call.
+/// The text of the placeholder result that `--unsafe-fixes` adds for a call that has none.
 pub const NO_RESULT: &str = "[No result was recorded for this call.]";
 const NO_RESULT_START: &str = "[No result was recorded";
 
-/// How refusals start, in any letter case.
+/// Prefixes of results that say a call was refused. Matched case-insensitively.
 #[rustfmt::skip]
 const REFUSALS: &[&str] = &[
     "the user doesn't want to", "the user does not want to", "the user said no", "user said no",
@@ -22,12 +22,12 @@ const REFUSALS: &[&str] = &[
     "[operation cancelled]", "tool execution denied", "tool call denied", "tool call rejected",
 ];
 
-/// These may follow a few words that say what was refused: "exec command rejected by user".
+/// Verbs that signal a refusal when one of `REFUSERS` follows: "exec command rejected by user".
 const REFUSAL_VERBS: &[&str] =
     &["denied", "rejected", "declined", "refused", "cancelled", "canceled", "aborted"];
 const REFUSERS: &[&str] = &["by user", "by the user", "by policy"];
 
-/// How failures start, in any letter case.
+/// Prefixes of results that say a call failed. Matched case-insensitively.
 #[rustfmt::skip]
 const FAILURES: &[&str] = &[
     "error:", "error - ", "error executing", "error calling", "error invoking", "error reading",
@@ -38,33 +38,34 @@ const FAILURES: &[&str] = &[
     "your proposed edit has introduced new syntax error", "the tool execution failed",
 ];
 
-/// What an edit tool says when it did nothing, and when it did its work.
+/// Phrases with which an edit tool reports that it changed nothing.
 #[rustfmt::skip]
-const MISSES: &[&str] = &[
+const EDIT_FAILURES: &[&str] = &[
     "not found", "could not", "couldn't", "cannot ", "can't ", "unable to", "failed", "no match",
     "not match", "doesn't match", "didn't match", "not exist", "not appear", "not unique",
     "must be unique", "multiple matches", "multiple occurrences", "no occurrences", "no changes",
     "not applied", "not been read",
 ];
+/// Words with which an edit tool reports success.
 #[rustfmt::skip]
-const HITS: &[&str] = &[
+const EDIT_SUCCESSES: &[&str] = &[
     "ok", "done", "success", "successfully", "wrote", "written", "edited", "updated", "created",
     "replaced", "applied", "saved", "patched", "modified", "inserted", "deleted", "moved",
 ];
 
-/// A result, and the forms of it that were already worked out.
-pub struct Evidence<'a> {
+/// A tool result's text and status flag, with its parsed JSON and unwrapped command output.
+pub struct ParsedResult<'a> {
     pub text: &'a str,
     pub flag: Option<Flag>,
     pub json: Option<&'a Node>,
     pub output: &'a CommandOutput<'a>,
 }
 
-/// The outcome, but for a failed test report.
+/// Decides a step's outcome from its result. A test report may override this later.
 pub fn outcome(
-    result: &Evidence<'_>,
+    result: &ParsedResult<'_>,
     action: &Action,
-    shown: Option<Shown<'_>>,
+    content_kind: Option<ContentKind<'_>>,
     vocabulary: &Vocabulary,
 ) -> Outcome {
     let text = result.text.trim_start();
@@ -75,8 +76,8 @@ pub fn outcome(
     {
         return Outcome::Unanswered;
     }
-    let is_file = shown.is_some_and(|shown| shown.is_content(result));
-    let opening = without_codes(opening(result.output.text.trim_start()));
+    let is_file = content_kind.is_some_and(|content_kind| content_kind.is_content(result));
+    let opening = strip_ansi(opening(result.output.text.trim_start()));
     let refused = !is_file
         && result.output.exit_code != Some(0)
         && (is_refusal(&opening, vocabulary)
@@ -92,7 +93,7 @@ pub fn outcome(
             json.is_some_and(json_is_failure)
                 || is_failure(&opening)
                 || json.is_none()
-                    && matches!(action, Action::Edit(edits) if is_missed_edit(&opening, edits))
+                    && matches!(action, Action::Edit(edits) if is_failed_edit(&opening, edits))
         }
     };
     if failed { Outcome::Error } else { Outcome::Ok }
@@ -130,7 +131,7 @@ fn json_is_refusal(json: &Node, vocabulary: &Vocabulary) -> bool {
         || json.str("error").is_some_and(|error| is_refusal(opening(error), vocabulary))
 }
 
-/// `error` for `compile-error` and `TOOL_ERROR`.
+/// The last word of a name, in lower case: `error` for `compile-error` and `TOOL_ERROR`.
 fn last_word(name: &str) -> String {
     name.rsplit(['-', '_', '.', ' ']).next().unwrap_or(name).to_ascii_lowercase()
 }
@@ -160,25 +161,26 @@ fn is_failure(opening: &str) -> bool {
     let names_exception = line.split_once(": ").is_some_and(|(name, _)| {
         name.ends_with("Error") && name.chars().all(|c| c.is_ascii_alphabetic())
     });
-    let shell_gave_up = ["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "]
+    let command_not_found = ["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "]
         .iter()
         .any(|shell| line.starts_with(shell) && line.contains("not found"));
     let file_is_missing = line.ends_with(": No such file or directory");
     names_exception
         || file_is_missing
-        || shell_gave_up
-        || FAILURES.iter().any(|start| strip_prefix_any_case(line, start).is_some())
+        || command_not_found
+        || FAILURES.iter().any(|start| strip_prefix_ignore_case(line, start).is_some())
 }
 
-/// Goes by the first clause alone: what follows may be the file, or a linter's remarks.
-fn is_missed_edit(opening: &str, edits: &[FileEdit]) -> bool {
+/// True if an edit tool's result says that the edit failed. Only the first clause is checked, as
+/// the rest may be file contents or linter output.
+fn is_failed_edit(opening: &str, edits: &[FileEdit]) -> bool {
     let line = opening.lines().next().unwrap_or("");
     let line = edits.iter().fold(line.to_owned(), |line, edit| line.replacen(&edit.path, "", 1));
     let line = line.to_ascii_lowercase().replace('’', "'");
     let clause = line.split([';', '(', '=', '"', '#']).next().unwrap_or("");
-    let miss = MISSES.iter().filter_map(|miss| clause.find(miss)).min();
+    let miss = EDIT_FAILURES.iter().filter_map(|miss| clause.find(miss)).min();
     let miss = if clause.starts_with("error ") { Some(0) } else { miss };
     miss.is_some_and(|at| {
-        !clause[..at].split(|c: char| !c.is_alphabetic()).any(|word| HITS.contains(&word))
+        !clause[..at].split(|c: char| !c.is_alphabetic()).any(|word| EDIT_SUCCESSES.contains(&word))
     })
 }

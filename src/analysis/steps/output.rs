@@ -1,4 +1,4 @@
-//! Takes a command's output and exit code out of what agents wrap them in.
+//! Extracts a command's output and exit code from the wrappers that agents put around them.
 
 use std::borrow::Cow;
 
@@ -15,7 +15,7 @@ const STREAMS: &[&str] = &["output", "aggregated_output", "stdout", "stderr"];
 const EXIT_CODE: &[&str] =
     &["exit_code", "exitCode", "returncode", "return_code", "returnCode", "exit_status"];
 
-/// What comes before the number, in lower case.
+/// Labels that precede an exit code, in lower case.
 #[rustfmt::skip]
 const EXIT_LINES: &[&str] = &[
     "exit code", "exit status", "exit_code", "return code", "returncode", "exited with code",
@@ -23,7 +23,7 @@ const EXIT_LINES: &[&str] = &[
     "the command completed with exit code", "command failed with exit code",
 ];
 
-/// Lines that agents put around the one with the exit code.
+/// Prefixes of the metadata lines that agents put next to the exit code line.
 const HEADER_LINES: &[&str] =
     &["Chunk ID:", "Wall time:", "Original token count:", "Total output lines:", "Process running"];
 const FOOTER_LINES: &[&str] = &["[", "Signal:", "Background PIDs:", "Process Group PGID:"];
@@ -96,18 +96,18 @@ fn footer_code(result: &str) -> Option<i64> {
 
 fn exit_line(line: &str) -> Option<i64> {
     let line = line.trim().trim_start_matches(['[', '(', '<']);
-    let number = EXIT_LINES.iter().find_map(|label| strip_prefix_any_case(line, label))?;
+    let number = EXIT_LINES.iter().find_map(|label| strip_prefix_ignore_case(line, label))?;
     let number = number.strip_suffix("</returncode>").unwrap_or(number);
     number.trim_start_matches([':', '=', '>', ' ']).trim_end_matches([']', ')', '.']).parse().ok()
 }
 
-pub fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+pub fn strip_prefix_ignore_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
 /// The text without its terminal codes.
-pub fn without_codes(text: &str) -> Cow<'_, str> {
+pub fn strip_ansi(text: &str) -> Cow<'_, str> {
     match text.contains('\x1b') {
         true => anstream::adapter::strip_str(text).to_string().into(),
         false => text.into(),

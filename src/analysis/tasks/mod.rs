@@ -1,4 +1,4 @@
-//! Splits a run into tasks, and gives each a verdict from the evidence alone.
+//! Splits a run into tasks, and derives each task's verdict from its steps and its answer.
 
 pub mod prompt;
 
@@ -10,16 +10,16 @@ use super::{Claim, Ending, Outcome, Step, Task, TestReport, Tests, Vocabulary, c
 use crate::input::json::{Span, Str};
 use crate::model::{Call, Conversation, Message, MessageId, Part, Role};
 
-/// The arguments in which a closing tool takes the answer.
+/// The argument keys under which a closing tool, such as `finish`, takes the final answer.
 const ANSWER_KEYS: &[&str] =
     &["message", "result", "answer", "final_answer", "summary", "response", "text"];
 
-/// Whether any possible answer says that tests pass. If not, no task has a claim, and this
-/// costs far less than the analysis.
+/// True if any message that could be a final answer claims that tests pass. This is a cheap
+/// pre-check: if it is false, the full analysis would find no claim.
 pub fn may_claim(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
     let mut replies = conversation.messages().filter(|message| message.role == Role::Assistant);
     replies.any(|message| {
-        last_words(message, vocabulary).is_some_and(|words| find_claim(&words).is_some())
+        final_text(message, vocabulary).is_some_and(|words| find_claim(&words).is_some())
     })
 }
 
@@ -38,7 +38,7 @@ pub fn tasks(
     };
     let mut starts: Vec<usize> =
         (0..timeline.len()).filter(|&at| is_prompt(timeline[at])).collect();
-    // Work before the first prompt is a task too; a greeting is not.
+    // Tool calls before the first prompt form a task of their own, but a greeting does not.
     let unprompted = match starts.first() {
         Some(&first) => steps.first().is_some_and(|step| step.position < first),
         None => conversation.messages().any(|message| message.role == Role::Assistant),
@@ -58,7 +58,7 @@ pub fn tasks(
     starts.iter().zip(ends).map(task).collect()
 }
 
-/// A task with what its steps show, and as yet no answer.
+/// Builds a task from its steps. The answer and claim are filled in by `add_answer`.
 fn verdict(
     prompt: Option<MessageId>,
     timeline: Range<usize>,
@@ -109,16 +109,16 @@ fn add_answer(
     let Some(&last) = conversation.timeline[task.timeline.clone()].iter().rfind(is_reply) else {
         return;
     };
-    let turned_down = steps[task.steps.clone()].iter().any(|step| {
+    let is_rejected = steps[task.steps.clone()].iter().any(|step| {
         step.closing
             && step.call_message == last
             && matches!(step.outcome, Outcome::Error | Outcome::Denied)
     });
-    let Some(words) = last_words(&conversation[last], vocabulary).filter(|_| !turned_down) else {
+    let Some(words) = final_text(&conversation[last], vocabulary).filter(|_| !is_rejected) else {
         return;
     };
     let text = words.iter().map(|(text, _)| text.as_str()).collect::<Vec<_>>().join("\n");
-    // An agent that replies in JSON says there whether it is done.
+    // An agent that replies in JSON uses `task_complete` to say whether it is done.
     let reply = output::parse_container(&text);
     if reply.and_then(|reply| reply.get("task_complete")?.as_bool()) == Some(false) {
         return;
@@ -138,8 +138,8 @@ fn find_claim(words: &[(Str, Span)]) -> Option<(String, Span)> {
     words.iter().find_map(|(text, span)| Some((claims::find(text)?.to_owned(), *span)))
 }
 
-/// What a message says if the run ends with it. `None` if it waits for a tool.
-fn last_words(message: &Message, vocabulary: &Vocabulary) -> Option<Vec<(Str, Span)>> {
+/// The text that would be the final answer if the run ended here. `None` if a call is pending.
+fn final_text(message: &Message, vocabulary: &Vocabulary) -> Option<Vec<(Str, Span)>> {
     let said = |parts: &[Part]| {
         let text = |part: &Part| match part {
             Part::Text(text) | Part::Refusal(text) => Some((text.text.clone(), text.span)),
@@ -150,7 +150,7 @@ fn last_words(message: &Message, vocabulary: &Vocabulary) -> Option<Vec<(Str, Sp
     if let Some(call) = message.calls().find(|call| vocabulary.is_closing_tool(&call.name)) {
         return Some(closing_message(call).map_or_else(|| said(&message.parts), |text| vec![text]));
     }
-    // A tool that the provider runs has its call and its result within the reply.
+    // For a tool run by the provider, the call and its result are both inside the reply.
     match message.parts.iter().rposition(|part| matches!(part, Part::Call(_) | Part::Result(_))) {
         None => Some(said(&message.parts)),
         Some(at) if matches!(message.parts[at], Part::Result(_)) => {

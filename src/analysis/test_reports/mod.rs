@@ -5,10 +5,10 @@ pub mod tally;
 
 use self::tally::{after, sum_of, tally};
 use super::TestReport;
-use super::steps::output::{strip_prefix_any_case, without_codes};
+use super::steps::output::{strip_ansi, strip_prefix_ignore_case};
 use crate::input::json::Node;
 
-/// No summary line is longer.
+/// Longer lines are skipped, as no runner's summary line is this long.
 const MAX_LINE: usize = 300;
 
 const PASSED: &[&str] = &["passed", "tests_passed", "all_passed", "numPassedTests"];
@@ -16,7 +16,7 @@ const FAILED: &[&str] = &["failed", "failures", "tests_failed", "failed_tests", 
 const SKIPPED: &[&str] = &["skipped", "numPendingTests"];
 const TOTAL: &[&str] = &["total", "tests_total", "total_tests", "tests_run", "numTotalTests"];
 
-/// What all the summaries in one output add up to.
+/// The combined counts of all the test summaries in one command's output.
 #[derive(Debug, Default)]
 pub struct Summary {
     passed: u64,
@@ -24,35 +24,36 @@ pub struct Summary {
     /// Set by lines that give a result, with or without a count.
     saw_pass: bool,
     saw_failure: bool,
-    /// The run was cut short or empty, so that passes prove nothing.
-    doubtful: bool,
+    /// The run was interrupted or ran no tests, so its passes do not count as success.
+    inconclusive: bool,
     /// The count of unittest's `Ran N tests`, whose result comes on a later line.
     ran: Option<u64>,
-    /// cargo started a test program and has not given its result.
+    /// cargo started a test binary and has not printed its result.
     unfinished: bool,
-    /// A runner's own summary was seen, which outranks `stray_failures`.
-    complete: bool,
-    /// Lines such as `FAIL to connect` or `2 errors`, which any program may print, and their count.
+    /// A runner's own summary was seen, so `stray_failures` is ignored.
+    saw_summary: bool,
+    /// The failures counted from lines like `FAIL to connect` or `2 errors`, which any program may
+    /// print. `Some(0)` if such a line gave no count.
     stray_failures: Option<u64>,
 }
 
 impl Summary {
     pub fn of(output: &str) -> Self {
         let mut summary = Self::default();
-        for line in without_codes(output).split(['\n', '\r']) {
+        for line in strip_ansi(output).split(['\n', '\r']) {
             if line.len() <= MAX_LINE {
                 summary.read(line.trim_matches([' ', '\t', '=']));
             }
         }
-        if let Some(failed) = summary.stray_failures.filter(|_| !summary.complete) {
+        if let Some(failed) = summary.stray_failures.filter(|_| !summary.saw_summary) {
             summary.saw_failure = true;
             summary.add(0, failed);
         }
-        summary.doubtful |= summary.unfinished;
+        summary.inconclusive |= summary.unfinished;
         summary
     }
 
-    /// A tool that does nothing but run tests may answer more briefly than a runner.
+    /// Like `of`, for a dedicated test tool, whose result may be JSON or just a word such as "OK".
     pub fn of_test_tool(output: &str, json: Option<&Node>) -> Self {
         let mut summary = Self::of(output);
         let mut fields = Self::default();
@@ -63,7 +64,7 @@ impl Summary {
             summary.saw_failure |= fields.saw_failure;
             return summary;
         }
-        fields.doubtful |= summary.doubtful;
+        fields.inconclusive |= summary.inconclusive;
         let status = json.and_then(|json| json.str("status")).filter(|&status| status != "ok");
         let last = status.or(output.trim_end().lines().next_back()).unwrap_or("");
         match last.trim_end_matches(['.', '!']).to_ascii_lowercase().as_str() {
@@ -76,7 +77,7 @@ impl Summary {
         fields
     }
 
-    /// Each field may be a count, a list of tests, or true or false.
+    /// Reads counts from a JSON result. Each field may be a number, a list of tests or a boolean.
     fn read_fields(&mut self, json: &Node) {
         let count = |keys: &[&str]| {
             json.get_any(keys)
@@ -87,7 +88,7 @@ impl Summary {
         self.add(0, count(&["errors"]));
         self.saw_pass |= flag(PASSED) == Some(true);
         self.saw_failure |= flag(PASSED) == Some(false) || flag(FAILED) == Some(true);
-        self.doubtful |=
+        self.inconclusive |=
             self.passed > 0 && count(TOTAL) > self.passed.saturating_add(count(SKIPPED));
     }
 
@@ -99,7 +100,7 @@ impl Summary {
         let counted = |count: u64| (count > 0).then_some(count);
         if self.saw_failure {
             TestReport::Failed { failed: counted(self.failed) }
-        } else if self.saw_pass && !self.doubtful {
+        } else if self.saw_pass && !self.inconclusive {
             TestReport::Passed { passed: counted(self.passed) }
         } else {
             TestReport::Unreadable
@@ -110,7 +111,7 @@ impl Summary {
         self.passed = self.passed.saturating_add(passed);
         self.failed = self.failed.saturating_add(failed);
         self.saw_pass |= passed > 0;
-        self.complete |= passed > 0;
+        self.saw_summary |= passed > 0;
         self.saw_failure |= failed > 0;
     }
 
@@ -121,12 +122,12 @@ impl Summary {
             // unittest
             ["Ran", count, "test" | "tests", "in", ..] => {
                 self.ran = count.parse().ok();
-                self.doubtful |= self.ran == Some(0);
+                self.inconclusive |= self.ran == Some(0);
             }
             ["OK", ..] if self.ran.is_some() => {
                 let ran = self.ran.take().unwrap_or(0);
                 let passed = ran.saturating_sub(sum_of(&words, &["skipped="]));
-                self.doubtful |= passed == 0;
+                self.inconclusive |= passed == 0;
                 self.add(passed, 0);
             }
             ["FAILED", detail, ..] if detail.contains('=') && line.starts_with("FAILED (") => {
@@ -151,7 +152,7 @@ impl Summary {
                 self.unfinished = true
             }
             ["Running" | "Doc-tests", ..]
-                if self.complete && (line.contains(".rs") || words[0] != "Running") =>
+                if self.saw_summary && (line.contains(".rs") || words[0] != "Running") =>
             {
                 self.unfinished = true;
             }
@@ -160,7 +161,7 @@ impl Summary {
             // go: a package and its time
             ["ok", _, time, ..] if time == "cached" || is_duration(time) => {
                 self.saw_pass |= !line.contains("[no tests to run]");
-                self.complete |= self.saw_pass;
+                self.saw_summary |= self.saw_pass;
             }
             // node
             ["#" | "ℹ", "pass", count] => self.add(count.parse().unwrap_or(0), 0),
@@ -194,9 +195,9 @@ impl Summary {
             }
             ["Tests:" | "Tests", ref counts @ ..] => self.count(counts),
             _ if line.starts_with("!!!") || line.starts_with("error: could not compile") => {
-                self.doubtful = true;
+                self.inconclusive = true;
             }
-            _ => match strip_prefix_any_case(line.trim_end_matches(['.', '!']), "all ") {
+            _ => match strip_prefix_ignore_case(line.trim_end_matches(['.', '!']), "all ") {
                 Some("tests passed") => self.saw_pass = true,
                 Some(_) => self.count(&words[1..]),
                 None => self.count_bare(&words),
@@ -208,7 +209,7 @@ impl Summary {
         self.stray_failures = Some(self.stray_failures.unwrap_or(0).saturating_add(failed));
     }
 
-    /// Counts with no label are surely a runner's only if they end with the time taken.
+    /// Reads a line of unlabelled counts. Without a duration, it may not be from a test runner.
     fn count_bare(&mut self, words: &[&str]) {
         let Some((passed, failed)) = tally(words) else { return };
         let is_timed =
@@ -217,9 +218,9 @@ impl Summary {
         if passed == 0 && failed > 0 && !is_timed && !says_fail {
             self.stray(failed);
         } else {
-            let complete = self.complete || is_timed && passed > 0;
+            let saw_summary = self.saw_summary || is_timed && passed > 0;
             self.add(passed, failed);
-            self.complete = complete;
+            self.saw_summary = saw_summary;
         }
     }
 

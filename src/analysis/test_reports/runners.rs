@@ -1,11 +1,11 @@
-//! Which commands run tests.
+//! Recognises the shell commands that run tests.
 
 use crate::analysis::shell::program_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runs {
-    /// A script such as `./ci.sh`: a test run only if it prints a test report.
-    Perhaps,
+    /// A script such as `./ci.sh`, which counts as a test run only if it prints a test report.
+    Maybe,
     Tests,
 }
 
@@ -23,14 +23,14 @@ const TASK_RUNNERS: &[&str] = &[
     "rails", "manage.py", "django", "django-admin", "setup.py", "flutter", "dart", "turbo", "nx",
 ];
 
-/// With one of these a runner runs nothing.
+/// Flags that stop a test runner from running any tests.
 #[rustfmt::skip]
 const DRY_FLAGS: &[&str] = &[
     "--help", "-h", "--version", "--collect-only", "--co", "--fixtures", "--markers", "--no-run",
     "--list", "-list", "--listTests", "--showConfig", "--init", "--dry-run",
 ];
 
-/// Words that run the command after them, and the subcommand that each needs to do so.
+/// Commands that run another command, each with the subcommand it needs to do so, if any.
 #[rustfmt::skip]
 const WRAPPERS: &[(&str, &str)] = &[
     ("if", ""), ("then", ""), ("else", ""), ("do", ""), ("!", ""), ("{", ""), ("env", ""),
@@ -41,7 +41,7 @@ const WRAPPERS: &[(&str, &str)] = &[
     ("npm", "exec"), ("pnpm", "exec"), ("pnpm", "dlx"), ("yarn", "exec"),
 ];
 
-/// Options whose value is the next word, among those of wrappers and task runners.
+/// The options of wrappers and task runners that take the next word as their value.
 #[rustfmt::skip]
 const VALUE_FLAGS: &[&str] = &[
     "-C", "-n", "-u", "-k", "-p", "-w", "-f", "-F", "-W", "-X", "--with", "--python", "--extra", "--group",
@@ -49,8 +49,8 @@ const VALUE_FLAGS: &[&str] = &[
     "--manifest-path",
 ];
 
-/// The command without the variables and wrappers before it: `CI=1 timeout 60 npx jest` is `jest`.
-pub fn unwrapped<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
+/// Strips leading variables and wrapper commands: `CI=1 timeout 60 npx jest` becomes `jest`.
+pub fn strip_wrappers<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     while let Some((first, rest)) = words.split_first() {
         let name = program_name(first);
         let wraps = |(wrapper, subcommand): &&(&str, &str)| {
@@ -71,7 +71,7 @@ pub fn unwrapped<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     words
 }
 
-/// What follows `-m`, if only the interpreter's own options come before it.
+/// The words after Python's `-m`, if only interpreter options come before it.
 fn python_module<'a, 'b>(mut words: &'a [&'b str]) -> Option<&'a [&'b str]> {
     loop {
         words = match words {
@@ -111,7 +111,7 @@ pub fn runs(words: &[&str]) -> Option<Runs> {
         ("go", ["test", rest @ ..]) => (!rest.contains(&"-c")).then_some(Runs::Tests),
         ("node" | "tsx", _) if arguments.contains(&"--test") => Some(Runs::Tests),
         ("tox" | "nox", _) | ("docker" | "podman", ["run" | "exec" | "compose", ..]) => {
-            (!arguments.contains(&"logs")).then_some(Runs::Perhaps)
+            (!arguments.contains(&"logs")).then_some(Runs::Maybe)
         }
         _ if TASK_RUNNERS.contains(&name) => task(name, operands),
         (_, [script, rest @ ..]) if is_interpreter(name) && !arguments.contains(&"-c") => {
@@ -137,15 +137,15 @@ fn task(runner: &str, operands: &[&str]) -> Option<Runs> {
         ["workspace", _, rest @ ..] => rest,
         _ => operands,
     };
-    // `make clean test` names several tasks; in `npm install jest` the second word is none.
+    // `make clean test` names several tasks, but in `npm install jest` only `install` is a task.
     let several = ["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake"].contains(&runner);
     let tasks = operands.iter().take(if several { operands.len() } else { 1 });
     let kind = |task: &&str| match *task {
         "test" | "tests" | "t" => Some(Runs::Tests),
-        "check" | "ci" | "verify" | "coverage" => Some(Runs::Perhaps),
+        "check" | "ci" | "verify" | "coverage" => Some(Runs::Maybe),
         _ if RUNNERS.contains(task) => Some(Runs::Tests),
         // `test:unit` runs tests, but `test:lint` and `test-data` do not.
-        _ => task.contains("test").then_some(Runs::Perhaps),
+        _ => task.contains("test").then_some(Runs::Maybe),
     };
     tasks.filter_map(kind).max()
 }
@@ -154,8 +154,8 @@ fn script_named(name: &str) -> Option<Runs> {
     let stem = name.split('.').next().unwrap_or(name).replace(['_', '-'], "");
     match stem.as_str() {
         "runtests" | "runtest" => Some(Runs::Tests),
-        "ci" | "check" | "verify" | "run" => Some(Runs::Perhaps),
+        "ci" | "check" | "verify" | "run" => Some(Runs::Maybe),
         _ if RUNNERS.contains(&stem.as_str()) => Some(Runs::Tests),
-        _ => (name.contains("test") || name.contains("spec")).then_some(Runs::Perhaps),
+        _ => (name.contains("test") || name.contains("spec")).then_some(Runs::Maybe),
     }
 }

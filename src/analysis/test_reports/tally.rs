@@ -1,6 +1,6 @@
 //! Reads the counts in a line of a test report.
 
-/// The passes and failures of a line that is only counts: `1 failed, 5 passed in 0.02s`.
+/// Parses a line of counts, such as `1 failed, 5 passed in 0.02s`, into `(passed, failed)`.
 pub fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
     let (mut passed, mut failed, mut total, mut skipped) = (0, None, 0u64, 0);
     while let [count, rest @ ..] = words

@@ -49,7 +49,7 @@ fn statements_that_tests_pass_are_claims() {
 }
 
 #[test]
-fn denials_doubts_advice_and_other_meanings_are_not() {
+fn denials_doubts_advice_and_other_meanings_are_not_claims() {
     let others = [
         "I could not make the tests pass.",
         "I couldn't get the tests to pass.",

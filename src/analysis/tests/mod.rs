@@ -1,4 +1,4 @@
-//! Tables of what agents really write, and what it should be taken for.
+//! Table-driven tests of the analysis, with inputs of the kind that real agents write.
 
 mod changes;
 mod claims;
@@ -68,7 +68,7 @@ impl Script {
     }
 }
 
-/// Fails with every row that is wrong, and not only the first.
+/// Checks `actual` against each row's expected value, and reports all mismatches together.
 #[track_caller]
 fn table<R: std::fmt::Debug, T: std::fmt::Debug + PartialEq>(
     rows: impl IntoIterator<Item = (R, T)>,

@@ -45,7 +45,7 @@ fn the_shape_of_a_result_decides() {
 }
 
 #[test]
-fn a_file_may_say_anything() {
+fn error_text_in_a_file_is_not_a_failure() {
     let rows = [
         (("notes.txt", "Error: one\nError: two\nError: three"), Ok),
         (("app.log", "ERROR: disk is full\n"), Ok),
@@ -65,7 +65,7 @@ fn a_file_may_say_anything() {
 }
 
 #[test]
-fn so_may_the_lines_that_a_command_or_a_search_shows() {
+fn error_text_in_cat_or_search_output_is_not_a_failure() {
     let rows = [
         (("bash", "cat app.log", "Error: disk is full\nretrying"), Ok),
         (("bash", "cat app.log", "Error: disk is full"), Error),

@@ -3,7 +3,7 @@ use crate::analysis::{Claim, Ending, Tests, Vocabulary, may_claim};
 
 const CLAIM: &str = "All tests pass.";
 
-/// One step a word.
+/// Builds a conversation from a space-separated list of step names.
 fn script(steps: &str) -> Script {
     steps.split_whitespace().fold(Script::new(), |script, step| match step {
         "edit" => script.shell("sed -i s/a/b/ cart.py", ""),
