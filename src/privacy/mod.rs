@@ -1,7 +1,7 @@
-//! Finds private text, and masks it.
+//! Detects, masks and redacts private text: secrets, denied text, email addresses and home folders.
 //!
-//! [`scan::plain`] turns a text into what a reader would make of it, [`detect`] searches that, and
-//! every hit is mapped back to the bytes it came from. [`scan::tree`] does the same for JSON values.
+//! [`scan::decode`] removes a text's escapes and terminal codes, [`detect`] searches the result,
+//! and each hit is mapped back to the original bytes. [`scan::tree`] adds JSON context.
 
 mod detect;
 mod mask;
@@ -14,7 +14,7 @@ mod tests;
 use std::ops::Range;
 
 use self::detect::private_key;
-use self::scan::plain::Plain;
+use self::scan::decode::Decoded;
 use self::scan::tree::{Place, place_of};
 use crate::input::json::Str;
 pub use mask::source::MaskedSource;
@@ -22,10 +22,10 @@ pub use mask::{Masked, Masker, marker};
 pub use policy::{Entry, Policy};
 pub use scan::{Match, Scan, with_resent_copies};
 
-/// The rules that keep a recording from being published. No lesson can allow them.
+/// The rules whose findings block publishing a recording. A lesson cannot allow them.
 pub const RULES: [&str; 4] = ["secret", "email", "home-path", "http-headers"];
 
-/// Where texts overlap, the earlier kind wins.
+/// The kind of a detected text, most severe first. Where matches overlap, the earlier kind wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Secret,
@@ -34,7 +34,7 @@ pub enum Kind {
     Email,
     HomePath,
     HiddenText,
-    /// `[REDACTED…]`.
+    /// A `[REDACTED…]` marker left by an earlier redaction.
     Marker,
 }
 
@@ -49,7 +49,7 @@ impl Kind {
         }
     }
 
-    /// Whether no report may show it.
+    /// True if text of this kind must be masked in all output.
     pub fn is_masked(self) -> bool {
         self <= Self::Denied
     }
@@ -63,24 +63,24 @@ impl Kind {
 pub struct Hit {
     pub rule: &'static str,
     pub kind: Kind,
-    /// Bytes of the scanned text. They hold whole escapes and no double quote, so JSON in that
-    /// text, however deeply nested, stays valid when they are replaced.
+    /// The byte range in the scanned text. It never splits an escape or includes a double quote, so
+    /// replacing it keeps any JSON in that text valid, however deeply nested.
     pub range: Range<usize>,
-    /// What it is: "GitHub token", "email address".
+    /// A description of what was found, such as "GitHub token" or "email address".
     pub reason: Str,
-    /// The text without escapes and terminal codes: the same however it was written.
+    /// The matched text without escapes or terminal codes, so that all its copies compare equal.
     pub text: Str,
-    /// A further piece of the hit before it, such as the next line of a private key.
+    /// True if this continues the previous hit, like the next line of a private key.
     pub continues: bool,
     pub evidence: Evidence,
 }
 
-/// What shows that a text is private.
+/// How a text was recognised as private.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Evidence {
-    /// Its own shape.
+    /// By its own shape, such as a token's prefix.
     Itself,
-    /// Its name, the words next to it, or another place in the file.
+    /// By its name, the words next to it, or a copy elsewhere in the file.
     Context,
 }
 
@@ -91,31 +91,31 @@ pub fn scan(text: &str, policy: &Policy) -> Vec<Hit> {
     hits
 }
 
-/// Hits of every kind in a text that is the value of `name`, if it has one.
+/// Scans `text` for hits of every kind. `name` is the key or option that it is the value of.
 #[inline]
 fn scan_value(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
-    match policy.adds_nothing() && detect::is_inert(name, text) {
+    match policy.adds_no_patterns() && detect::is_clean(name, text) {
         true => Vec::new(),
         false => search(name, text, policy),
     }
 }
 
 fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
-    let plain = Plain::of(text);
-    let mut matches = detect::all(name, &plain);
-    policy.apply(plain.text(), &mut matches);
+    let decoded = Decoded::of(text);
+    let mut matches = detect::all(name, &decoded);
+    policy.apply(decoded.text(), &mut matches);
     if matches.is_empty() {
         return Vec::new();
     }
-    let origins = plain.origins();
+    let origins = decoded.origins();
     let mut hits = Vec::new();
     for found in detect::without_overlaps(matches) {
-        for (index, piece) in between_quotes(plain.text(), found.range.clone()).enumerate() {
+        for (index, piece) in between_quotes(decoded.text(), found.range.clone()).enumerate() {
             hits.push(Hit {
                 rule: found.kind.rule(),
                 kind: found.kind,
                 reason: found.reason.clone(),
-                text: found.whole.clone().unwrap_or_else(|| plain.text()[piece.clone()].into()),
+                text: found.whole.clone().unwrap_or_else(|| decoded.text()[piece.clone()].into()),
                 range: origins.of(piece),
                 continues: index > 0,
                 evidence: found.evidence,
@@ -125,7 +125,7 @@ fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     hits
 }
 
-/// The parts of a range that lie between double quotes, less the punctuation that joins strings.
+/// Splits `range` at double quotes, dropping the pieces that are only JSON syntax between strings.
 fn between_quotes(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut start = range.start;
     text[range.clone()].split('"').filter_map(move |piece| {
@@ -135,7 +135,7 @@ fn between_quotes(text: &str, range: Range<usize>) -> impl Iterator<Item = Range
     })
 }
 
-/// Whether JSON could have this between two strings: `, ` or `: 3}, {`.
+/// True if `piece` could be the JSON between two strings, such as `, ` or `: 3}, {`.
 fn joins_strings(piece: &str) -> bool {
     let is_scalar =
         |word: &str| matches!(word, "" | "true" | "false" | "null") || word.parse::<f64>().is_ok();

@@ -1,12 +1,12 @@
-//! The author's own lists: text that is private, and text that only looks it.
+//! The user's deny list (extra private text) and allow list (false positives).
 
 use std::ops::Range;
 
 use regex::Regex;
 
 use super::detect::Detection;
-use super::scan::account::Accounts;
-use super::scan::known::Known;
+use super::scan::account::UserNames;
+use super::scan::known::KnownSecrets;
 use super::{Hit, Kind};
 use crate::input::json::Str;
 
@@ -18,34 +18,34 @@ pub struct Policy {
     pub allow: Vec<Entry>,
     pub deny: Vec<Entry>,
     /// Secrets found elsewhere in the same file.
-    pub(super) known: Option<Known>,
+    pub(super) known: Option<KnownSecrets>,
     /// User names found elsewhere in the same file.
-    pub(super) accounts: Option<Accounts>,
+    pub(super) accounts: Option<UserNames>,
 }
 
-/// One literal or pattern of a list.
+/// One literal or regular expression of an allow or deny list.
 #[derive(Clone, Debug)]
 pub struct Entry {
     regex: Regex,
-    /// Absent for a pattern.
+    /// The original text of a literal. `None` for a pattern.
     literal: Option<Str>,
     reason: Str,
 }
 
 impl Entry {
-    /// Matches `text` in any letter case, also where a line ends between its words.
+    /// An entry that matches `text` case-insensitively, with any whitespace between its words.
     pub fn literal(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
             return Err("this text is empty, and so is in every text".into());
         }
-        // Texts are searched with their escapes decoded, so a path has to be decoded alike.
-        let plain = super::Plain::of(text);
-        let words: Vec<_> = plain.text().split_whitespace().map(regex::escape).collect();
+        // Text is decoded before it is searched, so decode backslashes in the literal the same way.
+        let decoded = super::Decoded::of(text);
+        let words: Vec<_> = decoded.text().split_whitespace().map(regex::escape).collect();
         let pattern = format!("(?i){}", words.join(r"\s+"));
         Ok(Self { literal: Some(text.into()), ..Self::pattern(&pattern)? })
     }
 
-    /// The error says what is wrong with the pattern.
+    /// An entry that matches a regular expression. The error is a message for the user.
     pub fn pattern(pattern: &str) -> Result<Self, String> {
         let regex = Regex::new(pattern).map_err(|error| {
             let cause = error.to_string();
@@ -58,7 +58,7 @@ impl Entry {
         Ok(Self { regex, literal: None, reason: Str::new_static(DENIED) })
     }
 
-    /// Sets what the marker calls a match. `None` unless the words need no escape in any text.
+    /// Sets the reason shown in the marker. `None` if it is too long or could need escaping.
     pub fn called(self, reason: &str) -> Option<Self> {
         let is_plain = |character: char| character.is_alphanumeric() || " -".contains(character);
         (reason.len() <= LONGEST_REASON && reason.chars().all(is_plain))
@@ -83,7 +83,7 @@ impl Entry {
         })
     }
 
-    /// A literal does not match inside a longer word: `Ann` is not in `annual`.
+    /// False if a literal matched inside a longer word, like `Ann` in `annual`.
     fn is_whole(&self, text: &str, range: &Range<usize>) -> bool {
         let joins = |at: usize| {
             let (before, after) = (text[..at].chars().next_back(), text[at..].chars().next());
@@ -98,21 +98,23 @@ impl Entry {
 }
 
 impl Policy {
-    /// This policy, also finding further copies of `hits`. `None` if none of them needs that.
-    pub fn knowing<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
-        Some(Self { known: Some(Known::of(hits)?), ..self.clone() })
+    /// A copy of this policy that also finds other copies of the secrets in `hits`. `None` if none
+    /// of them was recognised by context alone.
+    pub fn with_known_secrets<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
+        Some(Self { known: Some(KnownSecrets::of(hits)?), ..self.clone() })
     }
 
-    /// This policy, also finding the user names of `hits` outside home folders. `None` if there are none.
+    /// A copy of this policy that also finds the user names in `hits` outside home folder paths.
+    /// `None` if `hits` has no user name.
     pub fn knowing_accounts<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
-        Some(Self { accounts: Some(Accounts::of(hits)?), ..self.clone() })
+        Some(Self { accounts: Some(UserNames::of(hits)?), ..self.clone() })
     }
 
-    pub(super) fn adds_nothing(&self) -> bool {
+    pub(super) fn adds_no_patterns(&self) -> bool {
         self.deny.is_empty() && self.known.is_none() && self.accounts.is_none()
     }
 
-    /// Adds what is denied, and takes away what is allowed.
+    /// Adds matches for known secrets, user names and the deny list, then removes allowed matches.
     pub(super) fn apply(&self, text: &str, matches: &mut Vec<Detection>) {
         if let Some(known) = &self.known {
             known.find(text, matches);
@@ -133,7 +135,7 @@ impl Policy {
                 matches.extend(
                     places
                         .filter(|at| !at.is_empty() && entry.is_whole(text, at) && !in_marker(at))
-                        .map(|at| Detection::from_outside(Kind::Denied, at, &entry.reason)),
+                        .map(|at| Detection::by_context(Kind::Denied, at, &entry.reason)),
                 );
             }
         }

@@ -1,4 +1,4 @@
-//! Replaces private text by markers, and removes recorded headers.
+//! Builds the edits that replace private text with markers and remove recorded HTTP headers.
 
 use foldhash::HashMap;
 
@@ -26,7 +26,7 @@ pub fn redactions(
     edits
 }
 
-/// An edit and its reason for every copy of what is private.
+/// An edit, with its reason, for every copy of private text or recorded headers.
 fn removals(document: &Document, scan: &Scan) -> Vec<(Edit, Str)> {
     let mut keys = KeyNumbers::default();
     let private = scan.matches.iter().filter(|found| found.hit.kind.is_private());
@@ -48,8 +48,8 @@ fn removals(document: &Document, scan: &Scan) -> Vec<(Edit, Str)> {
     all.into_iter().map(|(span, (text, reason))| (Edit::replace(span, text), reason)).collect()
 }
 
-/// If `span` is in a number that is a member's value in nested JSON: that number, and a quote as
-/// it is written at that depth. A marker can stand there only as a string.
+/// If `span` is in a numeric member value of JSON nested in a string, returns the number's span and
+/// a quote escaped for that depth. The marker must be quoted there to keep the JSON valid.
 fn nested_number(source: &Source, span: Span) -> Option<(Span, String)> {
     const NEAR: u64 = 64;
     let is_numeric = |character: char| character.is_ascii_digit() || ".-".contains(character);
@@ -66,7 +66,7 @@ fn nested_number(source: &Source, span: Span) -> Option<(Span, String)> {
     (!backslashes.is_empty()).then(|| (Span::new(start, end), format!("{backslashes}\"")))
 }
 
-/// Two keys of an object must not become the same marker, or a reader would keep only one.
+/// Numbers the markers of redacted object keys, so that different keys do not become duplicates.
 #[derive(Default)]
 struct KeyNumbers<'a> {
     by_reason: HashMap<&'a str, HashMap<&'a str, usize>>,
@@ -96,7 +96,7 @@ fn count(done: &mut Vec<(Str, usize)>, reasons: Vec<Str>) {
     }
 }
 
-/// Adds the reasons that the header's list lacks.
+/// An edit that adds any missing reasons to the list of redactions in the recording's header.
 fn declaration(header: &Header, text: &[u8], done: &[(Str, usize)]) -> Option<Edit> {
     let declared = header.redactions.as_ref()?;
     let list = &header.raw.members().iter().find(|m| m.value.span == declared.span)?.value;

@@ -1,40 +1,41 @@
-//! Whether a value that has a secret's name is one, or is a stand-in, a path or code.
+//! Decides whether a value assigned to a secret's name is a secret, a placeholder, a path or code.
 
 use super::entropy::{is_hex, is_placeholder, is_random, is_reference, is_sequence, may_be_random};
-use super::name::Role;
-use super::{is_among, is_word, run_end};
+use super::name::Hint;
+use super::{is_in, is_word, run_end};
 
-/// How much of a value is read to judge it.
-pub const SAMPLE: usize = 128;
+/// The number of leading bytes of a value that are used to classify it.
+pub const SAMPLE_LEN: usize = 128;
 
-pub fn is_secret(value: &str, role: Role) -> bool {
-    let shortest = match role {
-        Role::Password => 8,
-        Role::Key => 12,
-        Role::Vague => 16,
+pub fn is_secret(value: &str, hint: Hint) -> bool {
+    let shortest = match hint {
+        Hint::Password => 8,
+        Hint::Key => 12,
+        Hint::Ambiguous => 16,
     };
     value.len() >= shortest
         && (is_random(value)
-            || role == Role::Password && (is_strong_password(value) || is_punctuated(value)))
-        && !(role == Role::Vague
+            || hint == Hint::Password && (is_strong_password(value) || is_punctuated(value)))
+        && !(hint == Hint::Ambiguous
             && is_hex(value)
             && (value.contains('-') || value.starts_with("0x")))
-        && !is_stand_in(value)
-        && !is_place_or_hash(value)
+        && !is_dummy(value)
+        && !is_location_or_hash(value)
 }
 
-/// Of all four sorts of character, as password rules demand.
+/// True for a value with lower case, upper case, digits and symbols, as password rules require.
 fn is_strong_password(value: &str) -> bool {
-    let sorts: [fn(&u8) -> bool; 4] =
+    let classes: [fn(&u8) -> bool; 4] =
         [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit, |byte| {
             b"!#$%&*@^?".contains(byte)
         }];
     value.len() >= 10
-        && sorts.iter().all(|sort| value.as_bytes().iter().any(sort))
+        && classes.iter().all(|class| value.as_bytes().iter().any(class))
         && !["pass", "test", "secret"].iter().any(|word| value.to_ascii_lowercase().contains(word))
 }
 
-/// Signs among letters leave few neighbours to judge, so the bar is lower.
+/// True for a password with several symbols. It has few letter pairs to score, so the randomness
+/// threshold is lower.
 fn is_punctuated(value: &str) -> bool {
     value.len() >= 12
         && value.contains(['#', '@', '^'])
@@ -44,12 +45,12 @@ fn is_punctuated(value: &str) -> bool {
         && may_be_random(value)
 }
 
-pub fn is_stand_in(value: &str) -> bool {
-    is_placeholder(value) || is_sequence(value) || is_reference(value) && !is_jumble(value)
+pub fn is_dummy(value: &str) -> bool {
+    is_placeholder(value) || is_sequence(value) || is_reference(value) && !is_generated(value)
 }
 
-/// A generated password, which may start with `$(` or `%s` by chance.
-fn is_jumble(value: &str) -> bool {
+/// True for a generated password, even one that happens to start like a reference (`$(`, `%s`).
+fn is_generated(value: &str) -> bool {
     is_strong_password(value)
         && is_random(value)
         && value.bytes().skip(1).any(|byte| b"!#&*@^".contains(&byte))
@@ -57,8 +58,8 @@ fn is_jumble(value: &str) -> bool {
         && !value.ends_with('}')
 }
 
-/// A path, an address, a password's hash or a key that is meant to be seen.
-fn is_place_or_hash(value: &str) -> bool {
+/// True for a path, a URL, a password hash or a publishable key.
+fn is_location_or_hash(value: &str) -> bool {
     const STARTS: &str = "./ ../ ~/ arn: $2a$ $2b$ $2y$ $argon2 $6$ $5$ $1$ $y$ pbkdf2 scrypt: \
         sha256 sha512 sha1 md5: pk_live_ pk_test_ ENC[";
     const EXTENSIONS: &str = "json pem key txt env yaml yml toml p12 crt";
@@ -71,14 +72,14 @@ fn is_place_or_hash(value: &str) -> bool {
     is_path
         || value.contains("://")
         || STARTS.split_ascii_whitespace().any(|start| value.starts_with(start))
-        || value.rsplit_once('.').is_some_and(|(_, extension)| is_among(extension, EXTENSIONS))
+        || value.rsplit_once('.').is_some_and(|(_, extension)| is_in(extension, EXTENSIONS))
 }
 
-/// Without quotes, `b64decode(x)`, `cfg.s3.pwd` and `aws_s3_kms_key` are a program's words.
+/// True if an unquoted value looks like code: `b64decode(x)`, `cfg.s3.pwd`, `aws_s3_kms_key`.
 pub fn is_code(value: &str) -> bool {
-    let name = &value[..run_end(value, 0, SAMPLE, |byte| is_word(byte) || byte == b'.')];
+    let name = &value[..run_end(value, 0, SAMPLE_LEN, |byte| is_word(byte) || byte == b'.')];
     let is_joined = is_joined(name, &['.', '_']);
-    // A program has these signs only where a name starts, as in `digest(@salt)`.
+    // In code, these symbols appear only at the start of a name, as in `digest(@salt)`.
     let is_stray = |pair: &[u8]| b"@#^".contains(&pair[1]) && !b"(.[{".contains(&pair[0]);
     match value.as_bytes()[name.len()..] {
         _ if value.as_bytes().windows(2).any(is_stray) && !value.ends_with(['(', '[']) => false,
@@ -90,8 +91,8 @@ pub fn is_code(value: &str) -> bool {
     }
 }
 
-/// For the line of an `.env` file, where a password with a bracket is likelier than a call.
-pub fn is_plainly_code(value: &str) -> bool {
+/// A stricter [`is_code`] for `.env` lines, where a bracket is more often part of a password.
+pub fn is_clearly_code(value: &str) -> bool {
     let is_whole = |(name, rest): (&str, &str)| {
         name.trim_end_matches('.').contains('.')
             || rest.is_empty()
@@ -103,25 +104,25 @@ pub fn is_plainly_code(value: &str) -> bool {
         && value.split_once(['(', '[', '{']).is_none_or(is_whole)
 }
 
-/// `prod-s3-key`: what a secret is called. Lists and tables hold such names more often than values.
+/// True for the name of a secret, like `prod-s3-key`. Lists and tables usually hold names.
 pub fn is_label(value: &str) -> bool {
-    value.len() < SAMPLE && is_joined(value, &['.', '_', '-', '/'])
+    value.len() < SAMPLE_LEN && is_joined(value, &['.', '_', '-', '/'])
 }
 
-fn is_joined(name: &str, joints: &[char]) -> bool {
+fn is_joined(name: &str, separators: &[char]) -> bool {
     let is_short_word = |word: &str| {
         let is_one_case = !word.contains(char::is_uppercase) || !word.contains(char::is_lowercase);
         word.len() <= 7 && is_one_case || !is_random(word)
     };
-    name.contains(joints) && name.split(joints).all(is_short_word)
+    name.contains(separators) && name.split(separators).all(is_short_word)
 }
 
-/// A password with spaces or quotes in it. A sentence in some other language can look random too.
+/// True for a password that has spaces or quotes. Strict, as non-English prose can look random.
 pub fn is_secret_phrase(value: &str) -> bool {
-    let sorts = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
+    let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
     value.is_ascii()
         && !value.starts_with([' ', ',', ')'])
-        && sorts.iter().all(|sort| value.as_bytes().iter().any(sort))
+        && classes.iter().all(|class| value.as_bytes().iter().any(class))
         && is_random(value)
-        && is_secret(value, Role::Password)
+        && is_secret(value, Hint::Password)
 }

@@ -1,23 +1,23 @@
-//! Passwords in the places that SQL and its clients have for them.
+//! Detects passwords in SQL statements and on the command lines of database clients.
 
 use std::ops::Range;
 
-use super::name::Role;
-use super::{Detection, Plain, run_end, value};
+use super::name::Hint;
+use super::{Decoded, Detection, run_end, value};
 
-/// `mysql -pPASSWORD`, and the same for `mysqldump` and the other tools.
-pub fn mysql_option(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
-    let text = plain.text();
+/// Detects the password in `mysql -pPASSWORD`, and likewise for `mysqldump` and related tools.
+pub fn mysql_option(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
+    let text = decoded.text();
     let command = &text[cue.end..run_end(text, cue.end, 200, |byte| !b"\n|".contains(&byte))];
     let start = command.find(" -p").map(|flag| cue.end + flag + " -p".len());
-    let found = start.and_then(|start| value::of_variable(plain, start, Role::Password));
-    Some(found?.introduced_at(cue.start))
+    let found = start.and_then(|start| value::of_variable(decoded, start, Hint::Password));
+    Some(found?.context_from(cue.start))
 }
 
-/// `IDENTIFIED BY 'PASSWORD'`.
-pub fn identified_by(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
-    // In prose, things are identified by ids in double quotes or backticks.
-    let quote = plain.text()[cue.end..].starts_with('\'').then_some(cue.end);
-    let found = quote.and_then(|quote| value::at(plain, quote, Role::Password));
-    Some(found?.introduced_at(cue.start))
+/// Detects the password in SQL's `IDENTIFIED BY 'PASSWORD'`.
+pub fn identified_by(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
+    // Require a single quote: in prose, "identified by" precedes double quotes or backticks.
+    let quote = decoded.text()[cue.end..].starts_with('\'').then_some(cue.end);
+    let found = quote.and_then(|quote| value::at(decoded, quote, Hint::Password));
+    Some(found?.context_from(cue.start))
 }

@@ -1,8 +1,8 @@
-//! Tells values that a generator made from words, names and placeholders.
+//! Heuristics that distinguish randomly generated values from words, names and placeholders.
 
-use super::is_among;
+use super::is_in;
 
-/// For each letter, those that often follow it in English and in program text.
+/// For each letter from a to z, the letters that commonly follow it in English and in code.
 const FOLLOWERS: [&str; 26] = [
     "bcdfgiklmnprstuvwxy",
     "aeijlorsuy",
@@ -32,18 +32,18 @@ const FOLLOWERS: [&str; 26] = [
     "aeo",
 ];
 
-/// Whether many neighbouring characters would be odd in a word. Counting distinct characters, as
-/// Shannon's measure does, rates `getAccessTokenFromVault` as highly as a key of that length.
+/// True if many adjacent character pairs in `value` are unusual in words. Shannon entropy is not
+/// used because it rates `getAccessTokenFromVault` as high as a key of the same length.
 pub fn is_random(value: &str) -> bool {
-    is_odd(value, 32)
+    exceeds_score(value, 32)
 }
 
-/// A lower bar, for a value whose surroundings already say that it is a credential.
+/// Like [`is_random`] with a lower threshold, for values whose context suggests a credential.
 pub fn may_be_random(value: &str) -> bool {
-    is_odd(value, 20)
+    exceeds_score(value, 20)
 }
 
-fn is_odd(value: &str, percent: usize) -> bool {
+fn exceeds_score(value: &str, percent: usize) -> bool {
     let bytes = value.as_bytes();
     if distinct(bytes) < 6 {
         return false;
@@ -53,13 +53,13 @@ fn is_odd(value: &str, percent: usize) -> bool {
     }
     let (odd, all) = bytes
         .windows(2)
-        .filter_map(|pair| oddness(pair[0], pair[1]))
-        .fold((0, 0), |(odd, all), oddness| (odd + oddness, all + 2));
+        .filter_map(|pair| pair_score(pair[0], pair[1]))
+        .fold((0, 0), |(odd, all), score| (odd + score, all + 2));
     all >= 8 && odd * 100 >= all * percent
 }
 
-/// From 0 to 2; `None` unless both are letters or digits.
-fn oddness(first: u8, second: u8) -> Option<usize> {
+/// Scores how unusual a character pair is, from 0 to 2. `None` unless both are alphanumeric.
+fn pair_score(first: u8, second: u8) -> Option<usize> {
     if !first.is_ascii_alphanumeric() || !second.is_ascii_alphanumeric() {
         return None;
     }
@@ -77,15 +77,15 @@ fn distinct(bytes: &[u8]) -> u32 {
     bytes.iter().fold(0u128, |seen, byte| seen | 1 << (byte & 0x7f)).count_ones()
 }
 
-/// Hexadecimal digits, perhaps in groups: the shape of hashes and ids, and of some keys.
+/// True for 16 or more hex digits and dashes: the shape of hashes, ids and some keys.
 pub fn is_hex(value: &str) -> bool {
     let digits = value.strip_prefix("0x").unwrap_or(value);
     digits.len() >= 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
-/// Whether a value is there to be replaced, or has been blanked out already.
+/// True for an example value that is meant to be replaced, or one that is already redacted.
 pub fn is_placeholder(value: &str) -> bool {
-    // Long enough that no generator writes them by chance.
+    // These are long enough not to appear in a random value by chance.
     const ANYWHERE: [&str; 14] = [
         "example",
         "EXAMPLE",
@@ -104,17 +104,17 @@ pub fn is_placeholder(value: &str) -> bool {
     ];
     const WORDS: &str = "your here dummy fake sample insert replace todo mock";
     ANYWHERE.iter().any(|word| value.contains(word))
-        || value.split(['-', '_', '.', ' ']).any(|word| is_among(word, WORDS))
+        || value.split(['-', '_', '.', ' ']).any(|word| is_in(word, WORDS))
         || distinct(value.as_bytes()) < (value.len() as u32 / 2).min(6)
 }
 
-/// Whether most of a value counts up, as in `abcdef123456`.
+/// True if a value is mostly consecutive characters, as in `abcdef123456`.
 pub fn is_sequence(value: &str) -> bool {
     let steps = value.as_bytes().windows(2).filter(|pair| pair[0].wrapping_add(1) == pair[1]);
     steps.count() * 5 >= value.len() * 3
 }
 
-/// Whether a value names a variable or a template's slot.
+/// True if a value refers to a variable or a template field, like `$TOKEN` or `{{ token }}`.
 pub fn is_reference(value: &str) -> bool {
     let is_variable = |name: &str| {
         name.bytes().all(|byte| super::is_word(byte) || byte == b':' || byte == b'.')

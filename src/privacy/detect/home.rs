@@ -1,22 +1,22 @@
-//! Home folders that name a person.
+//! Detects personal user names in home folder paths.
 
 use std::ops::Range;
 
-use super::{Detection, Kind, is_among, is_word, run_end, run_start};
+use super::{Detection, Kind, is_in, is_word, run_end, run_start};
 
-/// Accounts that systems and images come with, and the names that manuals use.
-const NOBODY: &str = "user users username user_name user-name name yourname your_name your-name \
-    yourusername your_username your-username youruser your_user your-user myuser myname me you \
-    someone somebody johndoe janedoe foobar nodejs \
-    example foo bar test testuser tester demo guest xxx x u admin administrator \
-    root default public shared all ubuntu debian centos fedora ec2-user azureuser pi vagrant \
-    runner runneradmin travis circleci jenkins gitlab-runner ci build builder buildbot docker node \
-    app appuser application dev developer vscode codespace coder gitpod jovyan sagemaker-user \
-    linuxbrew git www www-data web deploy nonroot worker agent sandbox workspace project claude \
-    codex oai openhands gem ftp postgres redacted containeradministrator containeruser";
-/// With those, they make names such as `test_user` and `my-account`.
+/// User names that identify nobody: default accounts of systems and images, and example names.
+const GENERIC_USERS: &str = "user users username user_name user-name name yourname your_name \
+    your-name yourusername your_username your-username youruser your_user your-user myuser myname \
+    me you someone somebody johndoe janedoe foobar nodejs example foo bar test testuser tester \
+    demo guest xxx x u admin administrator root default public shared all ubuntu debian centos \
+    fedora ec2-user azureuser pi vagrant runner runneradmin travis circleci jenkins gitlab-runner \
+    ci build builder buildbot docker node app appuser application dev developer vscode codespace \
+    coder gitpod jovyan sagemaker-user linuxbrew git www www-data web deploy nonroot worker agent \
+    sandbox workspace project claude codex oai openhands gem ftp postgres redacted \
+    containeradministrator containeruser";
+/// Words that combine with `GENERIC_USERS` to form names such as `test_user` and `my-account`.
 const FILLERS: &str = "my your some the a an other new local fake sample mock dummy account";
-/// Folders that hold `home` or `Users` on some system. After any other, it is a project's own folder.
+/// Folders under which some systems mount `home` or `Users`. Any other parent implies a project.
 const MOUNTS: &str = "var usr export data nfs mnt net host private volumes rootfs gpfs";
 const FILE_TYPES: &str =
     "html htm php js jsx ts tsx css json md txt py rb vue svg png jpg yml yaml sh";
@@ -37,16 +37,16 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
         _ => return None,
     };
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_file = name.rsplit_once('.').is_some_and(|(_, ending)| is_among(ending, FILE_TYPES));
+    let is_file = name.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, FILE_TYPES));
     let is_person = stem.starts_with(char::is_alphabetic)
-        && !is_among(stem, NOBODY)
+        && !is_in(stem, GENERIC_USERS)
         && !stem
             .split(['_', '-', '.'])
-            .all(|word| is_among(word, NOBODY) || is_among(word, FILLERS))
-        && !is_among(&name.replace(' ', ""), "allusers defaultuser yourname username")
+            .all(|word| is_in(word, GENERIC_USERS) || is_in(word, FILLERS))
+        && !is_in(&name.replace(' ', ""), "allusers defaultuser yourname username")
         && !is_file;
     let range = after + 1..after + 1 + name.len();
-    is_person.then(|| Detection::new(Kind::HomePath, range, "user name").introduced_at(before))
+    is_person.then(|| Detection::new(Kind::HomePath, range, "user name").context_from(before))
 }
 
 /// Whether the separator at `at` starts a path, or follows a drive or a mount point.
@@ -62,12 +62,12 @@ fn is_at_root(text: &str, at: usize) -> bool {
     let is_flag = folder.len() == 2 && folder.starts_with('-');
     // A drive under WSL or Git Bash, or a side of a diff.
     let is_letter = folder.len() == 1 && folder != ".";
-    let is_mount = before.ends_with('/') && is_among(folder, MOUNTS) || before.ends_with("wsl$\\");
+    let is_mount = before.ends_with('/') && is_in(folder, MOUNTS) || before.ends_with("wsl$\\");
     !path.starts_with("http")
         && (is_flag || is_letter || is_mount || folder == "-" || path.ends_with("../.."))
 }
 
-/// Whether a path after this text is a web page's. `sftp.get("/home/…")` still takes a file's.
+/// True if a path after `before` is a web route. `sftp.get("/home/…")` still counts as a file.
 fn leads_to_route(before: &str) -> bool {
     const ROUTERS: &str = "app router route routes api axios bp blueprint fastify history";
     const CALLS: &str =
@@ -86,8 +86,8 @@ fn leads_to_route(before: &str) -> bool {
         &callee[run_start(callee, callee.len(), 64, |byte| is_word(byte) || byte == b'.')..];
     let mut names = callee.rsplit('.');
     let (method, owner) = (names.next().unwrap_or(""), names.next().unwrap_or(""));
-    is_among(method, CALLS)
-        || is_among(owner, ROUTERS) && is_among(method, "get post put patch delete all use push")
+    is_in(method, CALLS)
+        || is_in(owner, ROUTERS) && is_in(method, "get post put patch delete all use push")
 }
 
 fn name(text: &str, start: usize, separator: u8) -> &str {
@@ -97,7 +97,7 @@ fn name(text: &str, start: usize, separator: u8) -> &str {
         from + near.len() - rest.len()
     };
     let mut end = word_end(start);
-    // Windows allows `Mara Osei`. The separator after it may have been read as an escape.
+    // Windows allows a space, as in `Mara Osei`. The next `\` may have been decoded as an escape.
     if text[end..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_uppercase)) {
         let second = word_end(end + 1);
         let next = text.as_bytes().get(second).copied().unwrap_or(b'"');
@@ -108,7 +108,7 @@ fn name(text: &str, start: usize, separator: u8) -> &str {
     text[start..end].trim_end_matches(['.', '-'])
 }
 
-/// Some agents name a folder after a path, with `-` for each separator: `projects/-Users-ann-shop`.
+/// The user name in a path that an agent flattened into a folder name: `projects/-Users-ann-shop`.
 fn flattened_name(text: &str, before: usize, start: usize) -> Option<&str> {
     let is_folder = matches!(
         text.as_bytes()[..before],

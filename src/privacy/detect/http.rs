@@ -1,21 +1,21 @@
-//! Credentials in the places that HTTP and its clients have for them.
+//! Detects credentials in HTTP headers, URLs and the command lines of HTTP clients.
 
 use std::ops::Range;
 
-use super::classify::{SAMPLE, is_stand_in};
+use super::classify::{SAMPLE_LEN, is_dummy};
 use super::entropy::is_random;
-use super::name::{LONGEST_NAME, Role};
-use super::separator::after_sign;
-use super::{Detection, Plain, is_base64, is_word, run_end, run_start, value};
+use super::name::{Hint, MAX_NAME_LEN};
+use super::separator::after_separator;
+use super::{Decoded, Detection, is_base64, is_word, run_end, run_start, value};
 
 fn is_token_byte(byte: u8) -> bool {
     is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
 }
 
-/// The generated value at `start`, if it has at least `shortest` characters.
+/// The range of the random-looking token at `start`, if it has at least `shortest` characters.
 fn token_at(text: &str, start: usize, shortest: usize) -> Option<Range<usize>> {
-    let sample = &text[start..run_end(text, start, SAMPLE, is_token_byte)];
-    let is_generated = sample.len() >= shortest && is_random(sample) && !is_stand_in(sample);
+    let sample = &text[start..run_end(text, start, SAMPLE_LEN, is_token_byte)];
+    let is_generated = sample.len() >= shortest && is_random(sample) && !is_dummy(sample);
     is_generated.then(|| {
         let value = &text[start..run_end(text, start, usize::MAX, is_token_byte)];
         start..start + value.trim_end_matches('.').len()
@@ -29,47 +29,47 @@ pub fn bearer(text: &str, cue: Range<usize>) -> Option<Detection> {
     // "Bearer JWT/OAuth2" is prose.
     let is_long = text[value.clone()].split(['/', '-']).any(|part| part.len() >= 8);
     (is_long || value.len() >= 20)
-        .then(|| Detection::secret(value, "bearer token").introduced_at(word))
+        .then(|| Detection::secret(value, "bearer token").context_from(word))
 }
 
-/// The values of a `Cookie:` or `Set-Cookie:` header, from the first generated one to the last.
+/// Detects the range from the first to the last random value in `Cookie:` or `Set-Cookie:`.
 pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
-    let mut at = after_sign(text, cue.end)?;
+    let mut at = after_separator(text, cue.end)?;
     at += usize::from(text[at..].starts_with(['"', '\'']));
     let mut values: Option<Range<usize>> = None;
     for _ in 0..32 {
-        let name = run_end(text, at, LONGEST_NAME, |byte| is_word(byte) || byte == b'.');
+        let name = run_end(text, at, MAX_NAME_LEN, |byte| is_word(byte) || byte == b'.');
         if !text[name..].starts_with('=') {
             break;
         }
         let value = token_at(text, name + 1, 16);
         at = value
             .as_ref()
-            .map_or_else(|| run_end(text, name + 1, SAMPLE, is_token_byte), |value| value.end);
+            .map_or_else(|| run_end(text, name + 1, SAMPLE_LEN, is_token_byte), |value| value.end);
         if let Some(value) = value {
             values = Some(values.map_or(value.start, |values| values.start)..value.end);
         }
         at = run_end(text, at, 2, |byte| byte == b';' || byte == b' ');
     }
-    Some(Detection::secret(values?, "cookie").introduced_at(cue.start))
+    Some(Detection::secret(values?, "cookie").context_from(cue.start))
 }
 
-/// `curl -u name:password`.
-pub fn curl_user(plain: &Plain, cue: Range<usize>) -> Option<Detection> {
-    let found = curl_password(plain.text(), &cue)
-        .and_then(|at| value::of_variable(plain, at, Role::Password));
-    Some(found?.introduced_at(cue.start))
+/// Detects the password in `curl -u name:password`.
+pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
+    let found = curl_password(decoded.text(), &cue)
+        .and_then(|at| value::of_variable(decoded, at, Hint::Password));
+    Some(found?.context_from(cue.start))
 }
 
 fn curl_password(text: &str, cue: &Range<usize>) -> Option<usize> {
     let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
     let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
-        run_end(text, cue.end - 1 + name, LONGEST_NAME, |byte| byte != b':' && byte != b' ');
+        run_end(text, cue.end - 1 + name, MAX_NAME_LEN, |byte| byte != b':' && byte != b' ');
     text[colon..].starts_with(':').then_some(colon + 1)
 }
 
-/// A long word after a label that is too short or too common to search for.
+/// Detects a token after a label such as `?sig=`, which is too short or common to be a cue.
 pub fn labelled(text: &str, word: Range<usize>) -> Option<Detection> {
     const SIGNATURES: [&str; 4] = ["?sig=", "&sig=", "-Signature=", "&Signature="];
     let start = run_start(text, word.start, 64, |byte| is_token_byte(byte) && byte != b'=');
@@ -84,5 +84,5 @@ pub fn labelled(text: &str, word: Range<usize>) -> Option<Detection> {
         b' ' if before.ends_with(" -p ") && is_login() => "password",
         _ => return None,
     };
-    Some(Detection::secret(token_at(text, start, 16)?, reason).introduced_at(start))
+    Some(Detection::secret(token_at(text, start, 16)?, reason).context_from(start))
 }

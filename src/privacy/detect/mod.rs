@@ -1,7 +1,8 @@
-//! The detectors. Each is a small check that runs only where a fast search finds its cue.
+//! The detectors of private text. Each runs only where a fast search finds its cue, a short
+//! substring such as `@` or `PRIVATE KEY`.
 //!
-//! They read plain text, with no escapes or terminal codes. Each looks a bounded distance around
-//! its cue, or else the search goes on from where it stopped, so no text takes more than linear time.
+//! They read decoded text, without escapes or terminal codes. Each either looks a bounded distance
+//! around its cue or lets the search resume where it stopped, so a scan takes linear time.
 
 mod address;
 mod assigned;
@@ -24,19 +25,19 @@ use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
 
 pub use entropy::may_be_random;
 
-use super::{Evidence, Kind, Plain};
+use super::{Decoded, Evidence, Kind};
 use crate::input::json::Str;
 
 #[derive(Clone, Debug)]
 pub struct Detection {
     pub kind: Kind,
-    /// The private part.
+    /// The range of the private text itself.
     pub range: Range<usize>,
-    /// That part with the text that gave it away, such as `/home/` before a name.
+    /// `range` extended to include the text that identified it, such as `/home/` before a name.
     pub context: Range<usize>,
     pub reason: Str,
     pub evidence: Evidence,
-    /// The known secret that this is a copy of, or the start of one.
+    /// If this is a full or truncated copy of a known secret, that secret's full text.
     pub whole: Option<Str>,
 }
 
@@ -53,8 +54,8 @@ impl Detection {
         }
     }
 
-    /// For a match that only something outside the text accounts for.
-    pub fn from_outside(kind: Kind, range: Range<usize>, reason: &Str) -> Self {
+    /// A match whose evidence lies outside the text, such as a JSON key or the deny list.
+    pub fn by_context(kind: Kind, range: Range<usize>, reason: &Str) -> Self {
         Self { reason: reason.clone(), evidence: Evidence::Context, ..Self::new(kind, range, "") }
     }
 
@@ -62,29 +63,29 @@ impl Detection {
         Self::new(Kind::Secret, range, reason)
     }
 
-    fn introduced_at(self, start: usize) -> Self {
+    fn context_from(self, start: usize) -> Self {
         Self { context: start..self.range.end, evidence: Evidence::Context, ..self }
     }
 }
 
-/// Whether a text, as it is written, certainly holds nothing. Most do.
+/// True if the prefilter rules out any match in the raw text and its name (the usual case).
 #[inline]
-pub fn is_inert(name: Option<&str>, written: &str) -> bool {
-    prefilter::is_quiet(written) && name.is_none_or(prefilter::is_quiet)
+pub fn is_clean(name: Option<&str>, written: &str) -> bool {
+    prefilter::is_clean(written) && name.is_none_or(prefilter::is_clean)
 }
 
-/// Everything found in a text, which is the value of `name` if it has one.
-pub fn all(name: Option<&str>, plain: &Plain) -> Vec<Detection> {
-    let (text, mut found) = (plain.text(), Vec::new());
+/// Runs every detector on a text. `name` is the key or option that the text is the value of.
+pub fn all(name: Option<&str>, decoded: &Decoded) -> Vec<Detection> {
+    let (text, mut found) = (decoded.text(), Vec::new());
     token::find(text, &mut found);
     by_character(text, &mut found);
-    by_word(plain, &mut found);
-    found.extend(name.and_then(|name| assigned::named(name, plain)));
+    by_word(decoded, &mut found);
+    found.extend(name.and_then(|name| assigned::named(name, decoded)));
     found
 }
 
-/// In order of position. Overlapping matches become one that covers them all, named after the
-/// weightiest; of equals, after the one found first, whose detector is the most exact.
+/// Sorts matches by position and merges those that overlap. A merged match takes the most severe
+/// kind. On a tie the one found first wins, as the more specific detectors run first.
 pub fn without_overlaps(matches: Vec<Detection>) -> Vec<Detection> {
     let mut ranked: Vec<_> = matches.into_iter().enumerate().collect();
     ranked.sort_by_key(|(_, found)| found.range.start);
@@ -105,7 +106,7 @@ pub fn without_overlaps(matches: Vec<Detection>) -> Vec<Detection> {
     ranked.into_iter().map(|(_, found)| found).collect()
 }
 
-/// `@`, and the first bytes of the hidden characters.
+/// Runs the detectors whose cue is one byte: `@`, or the first UTF-8 byte of a hidden character.
 fn by_character(text: &str, found: &mut Vec<Detection>) {
     let mut done = 0;
     for at in memchr::memchr3_iter(b'@', 0xe2, 0xf3, text.as_bytes()) {
@@ -124,13 +125,13 @@ fn hidden(text: &str, at: usize) -> Option<Detection> {
     const LONGEST_FLAG: usize = 7 * TAG;
     let is_tag = |character| matches!(character, '\u{e0000}'..='\u{e007f}');
     match text[at..].chars().next()? {
-        // The two that end a reordering do nothing alone.
+        // U+202C and U+2069 only end a reordering, so they are harmless alone.
         '\u{202a}' | '\u{202b}' | '\u{202d}' | '\u{202e}' | '\u{2066}'..='\u{2068}' => {
             Some(Detection::new(Kind::HiddenText, at..at + 3, "bidirectional control characters"))
         }
         first if is_tag(first) && !text[..at].ends_with(is_tag) => {
             let end = text.len() - text[at..].trim_start_matches(is_tag).len();
-            // The flags of England, Scotland and Wales are spelt with tags.
+            // The flag emoji of England, Scotland and Wales are encoded with tag characters.
             let is_flag = text[..at].ends_with('🏴')
                 && text[..end].ends_with('\u{e007f}')
                 && end - at <= LONGEST_FLAG;
@@ -144,15 +145,15 @@ fn hidden(text: &str, at: usize) -> Option<Detection> {
 #[derive(Clone, Copy)]
 enum Detector {
     Shape(fn(&str, Range<usize>) -> Option<Detection>),
-    /// Of values, which may be listed, and may hold quotes that were escaped.
-    Values(fn(&Plain, Range<usize>) -> Vec<Detection>),
-    /// Of a password further on in a command, whose other words have yet to be searched.
-    Command(fn(&Plain, Range<usize>) -> Option<Detection>),
+    /// Finds assigned values, which may form a list and may contain escaped quotes.
+    Values(fn(&Decoded, Range<usize>) -> Vec<Detection>),
+    /// Finds a password later in a command. The search resumes at the cue, so no word is skipped.
+    Command(fn(&Decoded, Range<usize>) -> Option<Detection>),
 }
 
 use Detector::{Command, Shape, Values};
 
-/// Most cues leave out a word's first letter, to serve for both `token` and `Token`.
+/// Each detector with its cues. Many omit the first letter, to match both `token` and `Token`.
 const CUES: &[(&[&str], Detector)] = &[
     (&["PRIVATE KEY", "Private-Lines:"], Shape(private_key::at)),
     (&["earer", "EARER"], Shape(http::bearer)),
@@ -197,7 +198,7 @@ struct Cues {
 
 enum Searcher {
     Simd(packed::Searcher),
-    /// For processors that lack the instructions.
+    /// The fallback for processors without the required SIMD instructions.
     Portable(AhoCorasick),
 }
 
@@ -213,8 +214,8 @@ static SEARCH: LazyLock<Cues> = LazyLock::new(|| {
     Cues { searcher, detectors }
 });
 
-fn by_word(plain: &Plain, found: &mut Vec<Detection>) {
-    let text = plain.text();
+fn by_word(decoded: &Decoded, found: &mut Vec<Detection>) {
+    let text = decoded.text();
     if text.len() < SHORTEST_WITH_CUE {
         return;
     }
@@ -228,9 +229,9 @@ fn by_word(plain: &Plain, found: &mut Vec<Detection>) {
         let mut before = found.len();
         match detectors[cue.pattern()] {
             Shape(detect) => found.extend(detect(text, cue.range())),
-            Values(detect) => found.extend(detect(plain, cue.range())),
+            Values(detect) => found.extend(detect(decoded, cue.range())),
             Command(detect) => {
-                found.extend(detect(plain, cue.range()));
+                found.extend(detect(decoded, cue.range()));
                 before = found.len();
             }
         }
@@ -246,25 +247,25 @@ fn marker(text: &str, cue: Range<usize>) -> Option<Detection> {
     text[end..].starts_with(']').then(|| Detection::new(Kind::Marker, cue.start..end + 1, "marker"))
 }
 
-/// Where the bytes that `belong`, from `start` on, end; at most `limit` bytes later.
-fn run_end(text: &str, start: usize, limit: usize, belong: impl Fn(u8) -> bool) -> usize {
+/// The end of the run of bytes from `start` that satisfy `accept`, at most `limit` bytes later.
+fn run_end(text: &str, start: usize, limit: usize, accept: impl Fn(u8) -> bool) -> usize {
     let length =
-        text.as_bytes()[start..].iter().take(limit).take_while(|&&byte| belong(byte)).count();
+        text.as_bytes()[start..].iter().take(limit).take_while(|&&byte| accept(byte)).count();
     text.floor_char_boundary(start + length)
 }
 
-/// Where the bytes that `belong`, up to `end`, start; at most `limit` bytes earlier.
-fn run_start(text: &str, end: usize, limit: usize, belong: impl Fn(u8) -> bool) -> usize {
+/// The start of the run of bytes before `end` that satisfy `accept`, at most `limit` bytes earlier.
+fn run_start(text: &str, end: usize, limit: usize, accept: impl Fn(u8) -> bool) -> usize {
     let before = text.as_bytes()[..end].iter().rev();
-    text.ceil_char_boundary(end - before.take(limit).take_while(|&&byte| belong(byte)).count())
+    text.ceil_char_boundary(end - before.take(limit).take_while(|&&byte| accept(byte)).count())
 }
 
 /// Whether `word`, in any letter case, is one of the space-separated words of `list`.
-fn is_among(word: &str, list: &str) -> bool {
+fn is_in(word: &str, list: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-/// A letter, a digit, `_` or `-`.
+/// True for an ASCII letter, a digit, `_` or `-`.
 const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }

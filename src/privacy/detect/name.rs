@@ -1,32 +1,32 @@
-//! Which names are given to secrets.
+//! Recognises the variable and key names that secrets are stored under.
 
-use super::is_among;
+use super::is_in;
 
-pub const LONGEST_NAME: usize = 64;
+pub const MAX_NAME_LEN: usize = 64;
 
-/// What a name says about its value.
+/// The kind of secret that a name suggests.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum Hint {
     Password,
     Key,
-    /// A name that ids and hashes also go by.
-    Vague,
+    /// A name such as `token` or `auth`, which is also used for ids and hashes.
+    Ambiguous,
 }
 
-/// `API_KEY_PROD` and `API_KEY2` count as `API_KEY` does.
-pub fn role(name: &str) -> Option<Role> {
+/// The kind of secret that `name` suggests. Suffixes are ignored: `API_KEY_PROD`, `API_KEY2`.
+pub fn hint_of(name: &str) -> Option<Hint> {
     const QUALIFIERS: &str = "value val data str string plain raw base b v prod production live \
         staging stage dev test old new primary secondary backup";
     if is_plural(name) {
-        // Plain `tokens` are a model's.
-        return role_by_ending(&name[..name.len() - 1]).filter(|role| *role != Role::Vague);
+        // A bare `tokens` usually means a language model's tokens.
+        return hint_by_suffix(&name[..name.len() - 1]).filter(|hint| *hint != Hint::Ambiguous);
     }
-    role_by_ending(name).or_else(|| {
+    hint_by_suffix(name).or_else(|| {
         let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
-        let last = Some(last_word(stem)).filter(|word| is_among(word, QUALIFIERS));
+        let last = Some(last_word(stem)).filter(|word| is_in(word, QUALIFIERS));
         let stem = stem.trim_end_matches(['_', '-']);
         let stem = stem.strip_suffix(last.unwrap_or("")).unwrap_or(stem);
-        role_by_ending(stem.trim_end_matches(['_', '-']))
+        hint_by_suffix(stem.trim_end_matches(['_', '-']))
     })
 }
 
@@ -38,7 +38,7 @@ pub fn is_plural(name: &str) -> bool {
     ["keys", "tokens", "secrets", "passwords"].into_iter().any(ends_with)
 }
 
-fn role_by_ending(name: &str) -> Option<Role> {
+fn hint_by_suffix(name: &str) -> Option<Hint> {
     const KEYS: &str = "api secret access private auth signing encryption master license licence \
         account client app application session subscription service admin consumer shared deploy";
     const TOKENS: &str = "api access auth refresh bearer bot secret session private personal oauth";
@@ -56,36 +56,33 @@ fn role_by_ending(name: &str) -> Option<Role> {
                 && name[rest.len()..].starts_with(char::is_uppercase)
     };
     if ["password", "passwd", "passphrase"].into_iter().any(|word| before(word).is_some()) {
-        Some(Role::Password)
+        Some(Hint::Password)
     } else if let Some(rest) = before("pass").or_else(|| before("pwd")) {
-        (is_own_word(rest) && name != "PWD" && name != "PASS").then_some(Role::Password)
+        (is_own_word(rest) && name != "PWD" && name != "PASS").then_some(Hint::Password)
     } else if ["secret", "secret_key_base", "authorization"]
         .into_iter()
         .any(|word| before(word).is_some())
     {
-        Some(Role::Key)
+        Some(Hint::Key)
     } else if let Some(rest) = before("key") {
         let word = last_word(rest);
-        let is_key = is_among(word, KEYS) || is_variable() && !is_among(word, HARMLESS);
-        is_key.then_some(Role::Key)
+        let is_key = is_in(word, KEYS) || is_variable() && !is_in(word, HARMLESS);
+        is_key.then_some(Hint::Key)
     } else if let Some(rest) = before("token") {
         let word = last_word(rest);
-        let is_key = is_among(word, TOKENS) || is_variable();
-        // .NET names an assembly by its `PublicKeyToken`.
+        let is_key = is_in(word, TOKENS) || is_variable();
+        // In .NET, `PublicKeyToken` identifies an assembly and is not secret.
         let is_public = word.eq_ignore_ascii_case("key")
-            && is_among(
-                last_word(rest.trim_end_matches(['_', '-']).trim_end_matches(word)),
-                "public",
-            )
+            && is_in(last_word(rest.trim_end_matches(['_', '-']).trim_end_matches(word)), "public")
             || word.eq_ignore_ascii_case("publickey");
-        (!is_among(word, HARMLESS) && !is_public).then_some(if is_key {
-            Role::Key
+        (!is_in(word, HARMLESS) && !is_public).then_some(if is_key {
+            Hint::Key
         } else {
-            Role::Vague
+            Hint::Ambiguous
         })
     } else {
         let rest = ["auth", "credential", "credentials"].into_iter().find_map(before)?;
-        is_own_word(rest).then_some(Role::Vague)
+        is_own_word(rest).then_some(Hint::Ambiguous)
     }
 }
 

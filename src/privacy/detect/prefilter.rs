@@ -1,13 +1,13 @@
-//! Rules out, in one pass and before any decoding, a text in which no detector could start.
+//! A prefilter that rules out, in one pass and before any decoding, text that has no cue.
 //!
-//! This is the shift-and algorithm: each bit of a word says that so much of a pattern has just
-//! been seen. Its table is built by the compiler, and it costs four instructions a byte. It may
-//! pass a harmless text on, and never holds one back that has a hit.
+//! It uses the shift-and algorithm: each bit of a `u64` records that a prefix of some pattern has
+//! just matched. The table is built at compile time, and the scan costs four instructions per byte.
+//! It has false positives but no false negatives.
 
 use super::is_word;
-use super::token::SHORTEST;
+use super::token::MIN_WORD_LEN;
 
-/// A piece of every cue, and of every escape that could hide one, in lower case. The pieces of one
+/// A lower-case fragment of every cue, and of every escape that could hide one. Fragments in a
 /// group have the same length and share their bits, so any mixture of them matches too.
 const GROUPS: &[&[&[u8]]] = &[
     &[b"@", b"\x1b", b"\xe2", b"\xf3"],
@@ -25,71 +25,72 @@ const GROUPS: &[&[&[u8]]] = &[
     &[b"home", b"ysql"],
 ];
 
-struct Sieve {
-    /// For each byte, the places in the patterns where it may stand.
-    places: [u64; 256],
+struct ShiftAnd {
+    /// For each byte value, a bit mask of the pattern positions that it matches.
+    masks: [u64; 256],
     starts: u64,
     ends: u64,
 }
 
-/// The lowest bits are the pattern of a word as long as a token.
-static SIEVE: Sieve = {
-    let mut sieve = Sieve { places: [0; 256], starts: 1, ends: 1 << (SHORTEST - 1) };
+/// The shift-and table. Its lowest bits match any word that is long enough to be a token.
+static TABLE: ShiftAnd = {
+    let mut table = ShiftAnd { masks: [0; 256], starts: 1, ends: 1 << (MIN_WORD_LEN - 1) };
     let mut byte = 0;
     while byte < 256 {
-        sieve.places[byte] = if is_word(byte as u8) { (1 << SHORTEST) - 1 } else { 0 };
+        table.masks[byte] = if is_word(byte as u8) { (1 << MIN_WORD_LEN) - 1 } else { 0 };
         byte += 1;
     }
-    let (mut group, mut first) = (0, SHORTEST);
+    let (mut group, mut first) = (0, MIN_WORD_LEN);
     while group < GROUPS.len() {
         let length = GROUPS[group][0].len();
         let mut index = 0;
         while index < GROUPS[group].len() * length {
             let (byte, bit) =
                 (GROUPS[group][index / length][index % length], first + index % length);
-            sieve.places[byte as usize] |= 1 << bit;
-            sieve.places[byte.to_ascii_uppercase() as usize] |= 1 << bit;
+            table.masks[byte as usize] |= 1 << bit;
+            table.masks[byte.to_ascii_uppercase() as usize] |= 1 << bit;
             index += 1;
         }
-        sieve.starts |= 1 << first;
-        sieve.ends |= 1 << (first + length - 1);
+        table.starts |= 1 << first;
+        table.ends |= 1 << (first + length - 1);
         (group, first) = (group + 1, first + length);
     }
-    sieve
+    table
 };
 
 #[derive(Default)]
-struct Progress {
+struct Matcher {
     state: u64,
     seen: u64,
 }
 
-impl Progress {
-    /// A whole match carries over into the next pattern, but by then the answer is known.
+impl Matcher {
+    /// Advances by one byte. A full match carries into the next pattern's bits, which is harmless
+    /// because the result is already known.
     #[inline]
     fn read(&mut self, byte: u8) {
-        self.state = (self.state << 1).wrapping_add(SIEVE.starts) & SIEVE.places[usize::from(byte)];
+        self.state = (self.state << 1).wrapping_add(TABLE.starts) & TABLE.masks[usize::from(byte)];
         self.seen |= self.state;
     }
 
-    fn is_quiet(&self) -> bool {
-        self.seen & SIEVE.ends == 0
+    fn is_clean(&self) -> bool {
+        self.seen & TABLE.ends == 0
     }
 }
 
-pub fn is_quiet(text: &str) -> bool {
+pub fn is_clean(text: &str) -> bool {
     const BLOCK: usize = 128;
     let bytes = text.as_bytes();
-    let (mut front, mut back) = (Progress::default(), Progress::default());
-    if bytes.len() < 2 * SHORTEST {
+    let (mut front, mut back) = (Matcher::default(), Matcher::default());
+    if bytes.len() < 2 * MIN_WORD_LEN {
         bytes.iter().for_each(|&byte| front.read(byte));
-        return front.is_quiet();
+        return front.is_clean();
     }
-    // Each step waits for the last, so two overlapping halves are read in the time of one.
-    let half = (bytes.len() + SHORTEST) / 2;
+    // Each step depends on the previous one, so the CPU can scan two overlapping halves at once.
+    let half = (bytes.len() + MIN_WORD_LEN) / 2;
     let mut blocks = bytes[..half].chunks(BLOCK).zip(bytes[bytes.len() - half..].chunks(BLOCK));
     blocks.all(|(one, other)| {
-        // Runs of a fixed length are unrolled, which saves counting every byte.
+        // Fixed-size chunks let the compiler unroll the loop and drop the per-byte counter.
         let ((ones, one_rest), (others, other_rest)) =
             (one.as_chunks::<8>(), other.as_chunks::<8>());
         let mut read = |one: &[u8], other: &[u8]| {
@@ -100,7 +101,7 @@ pub fn is_quiet(text: &str) -> bool {
         };
         ones.iter().zip(others).for_each(|(one, other)| read(one, other));
         read(one_rest, other_rest);
-        front.is_quiet() && back.is_quiet()
+        front.is_clean() && back.is_clean()
     })
 }
 
@@ -109,8 +110,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn passes_on_every_cue_wherever_it_stands() {
-        let long_word = "w".repeat(SHORTEST);
+    fn matches_every_cue_at_every_offset() {
+        let long_word = "w".repeat(MIN_WORD_LEN);
         let cues = super::super::CUES.iter().flat_map(|(words, _)| words.iter().copied());
         let hiding = ["\\u0067", "\\u202E", "\\u2066", "\\uDB40", "\\x1b", "\\033", "\\e[", "\\/"];
         for cue in cues.chain(hiding).chain(["\\_", "\\-"]).chain([
@@ -122,13 +123,13 @@ mod tests {
         ]) {
             for (before, after) in (0..45).flat_map(|before| [0, 1, 20, 21].map(|n| (before, n))) {
                 let text = format!("{}{cue}{}", ".".repeat(before), ".".repeat(after));
-                assert!(!is_quiet(&text), "{text}");
+                assert!(!is_clean(&text), "{text}");
             }
         }
     }
 
     #[test]
     fn rules_out_ordinary_code() {
-        assert!(is_quiet(r#"{"out": "def parse_path(name):\n    return \"caf\u00e9 配送\""}"#));
+        assert!(is_clean(r#"{"out": "def parse_path(name):\n    return \"caf\u00e9 配送\""}"#));
     }
 }

@@ -1,4 +1,4 @@
-//! Private keys in PEM, OpenSSH, PGP and PuTTY form: whole, cut off, or with numbered lines.
+//! Detects PEM, OpenSSH, PGP and PuTTY private keys, even if truncated or shown with line numbers.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use super::{Detection, is_base64, run_end, run_start};
 
 pub const REASON: &str = "private key";
 
-/// The shortest stretch of base64 that counts as a line of a key.
-const LINE: usize = 20;
-/// The most that lies between two lines: a line number, a file name, quotes.
-const GAP: usize = 120;
-/// The most that lies before the first line: `Proc-Type:` and such headers.
-const HEADERS: usize = 300;
+/// The shortest run of base64 that counts as a line of a key.
+const MIN_LINE_LEN: usize = 20;
+/// The maximum number of bytes between two lines of a key, for a line number, file name or quotes.
+const MAX_GAP: usize = 120;
+/// The maximum number of bytes before a key's first line, for headers such as `Proc-Type:`.
+const MAX_HEADERS_LEN: usize = 300;
 
-/// Every armour line starts with these, so no search for a key's lines runs past one.
+/// The start of every `-----BEGIN` or `-----END` line. The search for a key's lines stops there.
 const DASHES: &[u8] = b"----";
 
 pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
@@ -31,7 +31,7 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
     Some(Detection::secret(range, REASON))
 }
 
-/// The `-----BEGIN … PRIVATE KEY-----` or `END` line around a cue, and whether it is the first.
+/// Finds the `-----BEGIN … PRIVATE KEY-----` or `END` line at `cue`. The flag is true for `BEGIN`.
 fn armour(text: &str, cue: Range<usize>) -> Option<(Range<usize>, bool)> {
     let is_label = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ';
     let label = run_start(text, cue.start, 30, is_label)..run_end(text, cue.end, 10, is_label);
@@ -43,45 +43,46 @@ fn armour(text: &str, cue: Range<usize>) -> Option<(Range<usize>, bool)> {
         .then_some((start..end, opens))
 }
 
-/// A line's short remainder, a PGP checksum and the closing line, if they come next.
+/// The end of the `-----END` line near `from`, allowing for a short last line and a PGP checksum.
 fn closing_after(text: &str, from: usize) -> Option<usize> {
     const CUE: &str = "PRIVATE KEY";
-    let near = &text[from..text.floor_char_boundary(from + 2 * GAP)];
+    let near = &text[from..text.floor_char_boundary(from + 2 * MAX_GAP)];
     let closing = near.find(CUE).and_then(|at| armour(text, from + at..from + at + CUE.len()));
     closing.filter(|(_, opens)| !opens).map(|(armour, _)| armour.end)
 }
 
 fn is_line(run: &str) -> bool {
-    // OpenSSH keys open with long stretches of `A`, which are zeros.
-    run.len() >= LINE && (is_random(run) && !is_placeholder(run) || run.contains("AAAA"))
+    // OpenSSH keys start with long runs of `A`, which is base64 for zero bytes.
+    run.len() >= MIN_LINE_LEN && (is_random(run) && !is_placeholder(run) || run.contains("AAAA"))
 }
 
-/// From the first line of base64 after `from` to the last.
+/// The range from the first to the last line of base64 after `from`.
 fn lines_from(text: &str, from: usize) -> Option<Range<usize>> {
     let mut lines: Option<Range<usize>> = None;
-    let (mut at, mut limit) = (from, from + HEADERS);
+    let (mut at, mut limit) = (from, from + MAX_HEADERS_LEN);
     while at < limit.min(text.len()) && !text.as_bytes()[at..].starts_with(DASHES) {
         if !is_base64(text.as_bytes()[at]) {
             at += 1;
             continue;
         }
         let end = run_end(text, at, usize::MAX, is_base64);
-        // A key that was cut off ends in a short line.
+        // The last line may be short, as it is in a truncated key.
         let is_last = lines.as_ref().is_some_and(|lines| at - lines.end <= 2)
             && (is_random(&text[at..end]) || text[..end].ends_with('='));
         if is_line(&text[at..end]) || is_last {
             lines = Some(lines.map_or(at, |lines| lines.start)..end);
-            limit = end + GAP;
+            limit = end + MAX_GAP;
         }
         at = end;
     }
     lines
 }
 
-/// Where the lines of base64 before a closing line start.
+/// The start of the base64 lines that precede the `-----END` line at `end`.
 fn lines_before(text: &str, end: usize) -> Option<usize> {
     let (mut at, mut first) = (end, None);
-    while at > first.unwrap_or(end).saturating_sub(GAP) && !text.as_bytes()[..at].ends_with(DASHES)
+    while at > first.unwrap_or(end).saturating_sub(MAX_GAP)
+        && !text.as_bytes()[..at].ends_with(DASHES)
     {
         if !is_base64(text.as_bytes()[at - 1]) {
             at -= 1;
@@ -96,7 +97,7 @@ fn lines_before(text: &str, end: usize) -> Option<usize> {
     first
 }
 
-/// Whether a text ends with a key's first line, so that the rest may be in the next strings.
+/// True if `text` ends with a key's `-----BEGIN` line, so the key may continue in later strings.
 #[inline]
 pub fn ends_with_opening(text: &str) -> bool {
     let line = text.trim_ascii_end();
@@ -104,7 +105,7 @@ pub fn ends_with_opening(text: &str) -> bool {
         && line.rsplit("-----").nth(1).is_some_and(|label| label.starts_with("BEGIN "))
 }
 
-/// The base64 of a string that is one line of a key. Only a later line can be short.
+/// The range of the base64 in `text`, if it is one line of a key. The first line cannot be short.
 pub fn listed_line(text: &str, is_later: bool) -> Option<Range<usize>> {
     let end = text.trim_ascii_end().len();
     let start = run_start(text, end, usize::MAX, is_base64);
@@ -112,7 +113,8 @@ pub fn listed_line(text: &str, is_later: bool) -> Option<Range<usize>> {
     (is_alone && (is_line(&text[start..end]) || is_later && end - start >= 4)).then_some(start..end)
 }
 
-/// The same for a key however its lines are numbered or indented. Keys of one type start alike.
+/// A key's last full line, which identifies it regardless of line numbers or indentation. The first
+/// line would not, as keys of one type start alike.
 pub fn last_whole_line(key: &str) -> &str {
     const WHOLE: usize = 60;
     let mut runs = key.rsplit(|character: char| !u8::try_from(character).is_ok_and(is_base64));

@@ -1,11 +1,11 @@
-//! What can stand between a name and its value: signs, wrappers, line breaks and line numbers.
+//! Skips the text between a name and its value: operators, wrappers, line breaks and line numbers.
 
-use super::name::LONGEST_NAME;
+use super::name::MAX_NAME_LEN;
 use super::value::opening_quote;
-use super::{is_among, is_word, run_end, run_start};
+use super::{is_in, is_word, run_end, run_start};
 
-/// Where the value starts, if what follows a name at `end` gives it one.
-pub fn after_sign(text: &str, end: usize) -> Option<usize> {
+/// The start of the value, if the name that ends at `end` is followed by a separator such as `=`.
+pub fn after_separator(text: &str, end: usize) -> Option<usize> {
     let spaces = |at| after_spaces(text, at);
     let closed = run_end(text, end, 3, |byte| matches!(byte, b'"' | b'\'' | b']' | b'`' | b'*'));
     let at = spaces(closed);
@@ -31,7 +31,7 @@ pub fn after_sign(text: &str, end: usize) -> Option<usize> {
                 && paired_value(text, at).is_none()
                 && text[after_gap(text, at + 1)..].starts_with(['"', '\'']) =>
         {
-            let name = run_start(text, end, LONGEST_NAME, is_word);
+            let name = run_start(text, end, MAX_NAME_LEN, is_word);
             let is_argument = text[..name].trim_end_matches(['"', '\'']).ends_with('(');
             (is_argument || text[name..].starts_with("--")).then_some(1)?
         }
@@ -44,13 +44,13 @@ pub fn after_sign(text: &str, end: usize) -> Option<usize> {
     Some(after_gap(text, at + length))
 }
 
-/// Whether the name that ends at `end` starts a table's cell.
+/// True if the name that ends at `end` is at the start of a Markdown table cell.
 pub fn is_in_cell(text: &str, end: usize) -> bool {
-    let name = run_start(text, end, LONGEST_NAME, |byte| is_word(byte) || b" `*".contains(&byte));
+    let name = run_start(text, end, MAX_NAME_LEN, |byte| is_word(byte) || b" `*".contains(&byte));
     text[..name].ends_with('|') && !text[..name].ends_with("||")
 }
 
-/// Just past the `value:` that follows `name: API_KEY`, in YAML or JSON.
+/// The offset just past the `value:` that follows `name: API_KEY`, in YAML or JSON.
 pub fn paired_value(text: &str, from: usize) -> Option<usize> {
     let end = run_end(text, from, 4, |byte| b",\"' ".contains(&byte));
     after_value_key(text, after_gap(text, end))
@@ -63,8 +63,8 @@ fn after_value_key(text: &str, at: usize) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-/// Past what wraps the value at `at`, and whether that is a bracket that may hold several.
-pub fn unwrapped(text: &str, mut at: usize) -> (usize, bool) {
+/// Skips wrappers such as `[` or `SecretStr(`. Returns the value's offset, and true if in a list.
+pub fn skip_wrappers(text: &str, mut at: usize) -> (usize, bool) {
     const DEEPEST: usize = 3;
     let mut is_list = false;
     for _ in 0..DEEPEST {
@@ -76,10 +76,10 @@ pub fn unwrapped(text: &str, mut at: usize) -> (usize, bool) {
 }
 
 fn wrapper_end(text: &str, at: usize) -> Option<usize> {
-    // Any other function is more likely to be given a secret's name.
+    // Only these count as wrappers. Other functions usually take a secret's name, not its value.
     const TYPES: &str = "secret secretstr secretbytes secretstring pydantic.secretstr secret::new \
         secretstring::new secretstring::from some str string string::from bytes buffer.from";
-    let is_type = |open: usize| text[open..].starts_with('(') && is_among(&text[at..open], TYPES);
+    let is_type = |open: usize| text[open..].starts_with('(') && is_in(&text[at..open], TYPES);
     let callee = |at| run_end(text, at, 24, |byte| is_word(byte) || b".:".contains(&byte));
     match text.as_bytes().get(at)? {
         b'[' | b'(' => {
@@ -89,7 +89,7 @@ fn wrapper_end(text: &str, at: usize) -> Option<usize> {
             holds_text.then_some(at + 1)
         }
         b'{' => after_value_key(text, after_gap(text, at + 1)),
-        // A YAML block.
+        // A YAML block scalar.
         b'>' | b'|' => Some(run_end(text, at + 1, 1, |byte| byte == b'-' || byte == b'+'))
             .filter(|&end| text[end..].starts_with(['\r', '\n'])),
         _ if is_type(callee(at)) => Some(callee(at) + 1),
@@ -101,7 +101,7 @@ fn after_spaces(text: &str, at: usize) -> usize {
     run_end(text, at, 80, |byte| byte == b' ' || byte == b'\t')
 }
 
-/// Past spaces, and on to the next line if that is indented or an item of a list.
+/// Skips spaces, and continues onto the next line if that is indented or is a list item.
 pub fn after_gap(text: &str, at: usize) -> usize {
     let end = after_spaces(text, at);
     let line = run_end(text, end, 2, |byte| byte == b'\r' || byte == b'\n');
@@ -109,11 +109,11 @@ pub fn after_gap(text: &str, at: usize) -> usize {
         return end;
     }
     let margin = after_line_number(text, line);
-    let signs = run_end(text, margin, 80, |byte| b" \t+-".contains(&byte));
-    text[margin..signs].rfind([' ', '\t']).map_or(end, |last| margin + last + 1)
+    let indent_end = run_end(text, margin, 80, |byte| b" \t+-".contains(&byte));
+    text[margin..indent_end].rfind([' ', '\t']).map_or(end, |last| margin + last + 1)
 }
 
-/// Past the `12→` of a listing or the `app.yaml-12-` of a search, if the line starts with one.
+/// Skips a line-number prefix, such as `12→` in a file listing or `app.yaml-12-` in grep output.
 fn after_line_number(text: &str, line: usize) -> usize {
     let start = after_spaces(text, line);
     let digits = run_end(text, start, 8, |byte| byte.is_ascii_digit());
@@ -123,22 +123,22 @@ fn after_line_number(text: &str, line: usize) -> usize {
         return text.len() - rest.len();
     }
     let word = &text[line..run_end(text, line, 120, |byte| byte.is_ascii_graphic())];
-    let is_place = word.strip_suffix(['-', ':']).is_some_and(|place| {
+    let is_location = word.strip_suffix(['-', ':']).is_some_and(|place| {
         let file = place.trim_end_matches(|c: char| c.is_ascii_digit());
         file.len() < place.len() && (file.is_empty() || file.ends_with(['-', ':']))
     });
-    if is_place { line + word.len() } else { line }
+    if is_location { line + word.len() } else { line }
 }
 
-/// Whether the name that ends at `end` is set as in an `.env` file.
+/// True if the name that ends at `end` is assigned as in an `.env` file: `NAME=` starts the line.
 pub fn is_variable(text: &str, end: usize) -> bool {
-    let start = run_start(text, end, LONGEST_NAME, is_word);
+    let start = run_start(text, end, MAX_NAME_LEN, is_word);
     text[end..].starts_with('=')
         && !text[start..end].contains(char::is_lowercase)
         && starts_line(text, start)
 }
 
-/// Whether only a margin, `export` or the start of a string comes before `at` on its line.
+/// True if `at` starts a line or a string, apart from indentation, a line number or `export`.
 fn starts_line(text: &str, at: usize) -> bool {
     let lead = &text[run_start(text, at, 120, |byte| byte != b'\n' && byte != b'"')..at];
     let lead =

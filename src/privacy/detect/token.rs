@@ -1,30 +1,30 @@
-//! Credentials that announce themselves: providers' tokens, JWTs and webhook addresses.
+//! Detects credentials with a recognisable shape: providers' API tokens, JWTs and webhook URLs.
 
 use std::ops::Range;
 
 use super::entropy::{is_placeholder, is_random, may_be_random};
 use super::{Detection, is_base64, is_word, run_end, run_start};
 
-/// Every token holds a word of at least this length, which few other things do.
-pub const SHORTEST: usize = 19;
-/// A longer word is encoded data, in which any short prefix turns up by chance.
-const LONGEST_SEARCHED: usize = 300;
-const LONGEST: usize = 2000;
+/// Every token contains a run of at least this many word characters, which is rare in other text.
+pub const MIN_WORD_LEN: usize = 19;
+/// A longer word is searched only at its start: it is encoded data, where prefixes occur by chance.
+const MAX_SEARCHED_LEN: usize = 300;
+const MAX_LEN: usize = 2000;
 
 #[derive(Clone, Copy)]
 enum Body {
     Alphanumeric,
     Capitals,
     Hex,
-    /// Also `_` and `-`.
+    /// Letters, digits, `_` and `-`.
     Word,
-    /// Also `.` between words.
+    /// Like `Word`, plus `.`.
     Dotted,
     Base64,
 }
 
 impl Body {
-    fn holds(self, byte: u8) -> bool {
+    fn contains(self, byte: u8) -> bool {
         match self {
             Self::Alphanumeric => byte.is_ascii_alphanumeric(),
             Self::Capitals => byte.is_ascii_uppercase() || byte.is_ascii_digit(),
@@ -38,22 +38,22 @@ impl Body {
 
 use Body::{Alphanumeric, Base64, Capitals, Dotted, Hex, Word};
 
-/// What it is called, its prefixes, what follows them, and the least and greatest length of that.
+/// A token format: its name, its prefixes, and its body's alphabet and minimum and maximum length.
 type Provider = (&'static str, &'static [&'static str], Body, usize, usize);
 
-/// The first that fits wins. Lengths are generous, since a token that was cut short is still a leak.
+/// Known token formats; the first match wins. Lengths are lenient, to catch truncated tokens.
 #[rustfmt::skip]
 const PROVIDERS: &[Provider] = &[
-    ("Anthropic key", &["sk-ant-"], Word, 20, LONGEST),
-    ("OpenRouter key", &["sk-or-v1-"], Word, 20, LONGEST),
-    ("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-None-"], Word, 16, LONGEST),
-    ("API key", &["sk-"], Word, 16, LONGEST),
+    ("Anthropic key", &["sk-ant-"], Word, 20, MAX_LEN),
+    ("OpenRouter key", &["sk-or-v1-"], Word, 20, MAX_LEN),
+    ("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-None-"], Word, 16, MAX_LEN),
+    ("API key", &["sk-"], Word, 16, MAX_LEN),
     ("Google API key", &["AIza"], Word, 30, 40),
     ("Google client secret", &["GOCSPX-"], Word, 20, 40),
-    ("Google access token", &["ya29."], Dotted, 20, LONGEST),
-    ("Google refresh token", &["1//0"], Word, 40, LONGEST),
+    ("Google access token", &["ya29."], Dotted, 20, MAX_LEN),
+    ("Google refresh token", &["1//0"], Word, 40, MAX_LEN),
     ("AWS access key", &["AKIA", "ASIA", "ABIA", "ACCA"], Capitals, 16, 16),
-    ("AWS Bedrock key", &["ABSK", "bedrock-api-key-"], Base64, 100, LONGEST),
+    ("AWS Bedrock key", &["ABSK", "bedrock-api-key-"], Base64, 100, MAX_LEN),
     ("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], Alphanumeric, 20, 255),
     ("GitHub token", &["github_pat_"], Word, 22, 255),
     ("GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "glft-", "glagent-"], Dotted, 20, 400),
@@ -62,7 +62,7 @@ const PROVIDERS: &[Provider] = &[
     ("Stripe webhook secret", &["whsec_"], Base64, 24, 255),
     ("Hugging Face token", &["hf_", "api_org_"], Alphanumeric, 30, 64),
     ("npm token", &["npm_"], Alphanumeric, 30, 64),
-    ("PyPI token", &["pypi-"], Word, 40, LONGEST),
+    ("PyPI token", &["pypi-"], Word, 40, MAX_LEN),
     ("RubyGems key", &["rubygems_"], Hex, 48, 48),
     ("Docker token", &["dckr_pat_", "dckr_oat_"], Word, 24, 64),
     ("Groq key", &["gsk_"], Alphanumeric, 40, 64),
@@ -85,7 +85,7 @@ const PROVIDERS: &[Provider] = &[
     ("Atlassian token", &["ATATT3"], Word, 100, 400),
     ("Postman key", &["PMAK-"], Word, 50, 64),
     ("Grafana token", &["glsa_"], Word, 32, 64),
-    ("Sentry token", &["sntrys_", "sntryu_"], Base64, 60, LONGEST),
+    ("Sentry token", &["sntrys_", "sntryu_"], Base64, 60, MAX_LEN),
     ("Vault token", &["hvs.", "hvb."], Word, 24, 400),
     ("Doppler token", &["dp.pt.", "dp.st."], Dotted, 40, 100),
     ("Tailscale key", &["tskey-"], Word, 30, 128),
@@ -102,8 +102,8 @@ const WORD_BYTES: [bool; 256] = {
     table
 };
 
-/// Which pairs of bytes start a prefix: a bit for each second byte, by the first.
-const OPENINGS: [u128; 128] = {
+/// The first two bytes of every prefix: bit `b` of entry `a` is set if a prefix starts with `ab`.
+const PREFIX_PAIRS: [u128; 128] = {
     let mut table = [0; 128];
     let mut row = 0;
     while row < PROVIDERS.len() {
@@ -128,25 +128,27 @@ pub fn find(text: &str, found: &mut Vec<Detection>) {
     }
 }
 
-/// Reads backwards from where a long word would have to reach, so most bytes are never looked at.
+/// Finds the next word of at least `MIN_WORD_LEN` bytes. Scanning backwards skips most of the text.
 fn next_long_word(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
     let ends_word = |byte: &u8| !WORD_BYTES[usize::from(*byte)];
-    while let Some(gap) = bytes.get(start..start + SHORTEST)?.iter().rposition(ends_word) {
+    while let Some(gap) = bytes.get(start..start + MIN_WORD_LEN)?.iter().rposition(ends_word) {
         start += gap + 1;
     }
-    let rest = &bytes[start + SHORTEST..];
-    Some(start..start + SHORTEST + rest.iter().position(ends_word).unwrap_or(rest.len()))
+    let rest = &bytes[start + MIN_WORD_LEN..];
+    Some(start..start + MIN_WORD_LEN + rest.iter().position(ends_word).unwrap_or(rest.len()))
 }
 
 /// The first token that overlaps `word` and starts at `from` or later.
 fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Detection> {
-    const LONGEST_LEAD: usize = "dp.st.production.".len();
+    const MAX_LEAD_LEN: usize = "dp.st.production.".len();
     let bytes = text.as_bytes();
-    // Some prefixes hold a dot or a slash, and so start before the word does.
-    let lead = run_start(text, word.start, LONGEST_LEAD, |b| is_word(b) || b == b'.' || b == b'/');
-    let last = if word.len() > LONGEST_SEARCHED { word.start + 3 } else { word.end - SHORTEST };
+    // Some prefixes contain a dot or a slash, so they start before the word does.
+    let lead = run_start(text, word.start, MAX_LEAD_LEN, |b| is_word(b) || b == b'.' || b == b'/');
+    let last = if word.len() > MAX_SEARCHED_LEN { word.start + 3 } else { word.end - MIN_WORD_LEN };
     (lead.max(from)..=last)
-        .filter(|&at| OPENINGS[usize::from(bytes[at] & 0x7f)] >> (bytes[at + 1] & 0x7f) & 1 == 1)
+        .filter(|&at| {
+            PREFIX_PAIRS[usize::from(bytes[at] & 0x7f)] >> (bytes[at + 1] & 0x7f) & 1 == 1
+        })
         .find_map(|at| provider_token(text, at).or_else(|| jwt(text, at)))
         .or_else(|| telegram(text, word.clone()))
         .or_else(|| super::http::labelled(text, word))
@@ -163,21 +165,21 @@ fn starts_word(text: &str, at: usize) -> bool {
 fn provider_token(text: &str, start: usize) -> Option<Detection> {
     PROVIDERS.iter().find_map(|&(name, prefixes, body, shortest, longest)| {
         let prefix = prefixes.iter().find(|prefix| text[start..].starts_with(**prefix))?;
-        // `sk-` ends `task-` and `risk-`, but no word ends in `ghp_`.
+        // `sk-` also occurs in `task-` and `risk-`, but no ordinary word ends in `ghp_`.
         let is_unmistakable = prefix.len() >= 4 && prefix.ends_with('_') || prefix.len() >= 6;
         if !is_unmistakable && !starts_word(text, start) {
             return None;
         }
         let from = start + prefix.len();
-        let end = run_end(text, from, longest, |byte| body.holds(byte));
+        let end = run_end(text, from, longest, |byte| body.contains(byte));
         let value = text[from..end].trim_end_matches('.');
-        let goes_on = text[end..].starts_with(|next: char| next.is_ascii_alphanumeric());
+        let continues = text[end..].starts_with(|next: char| next.is_ascii_alphanumeric());
         let is_generated = match body {
             Capitals | Hex => true,
             _ if *prefix != "sk-" && may_be_random(value) => true,
             _ => is_random(value) || value.split(['-', '_', '.']).any(is_long_and_random),
         };
-        (value.len() >= shortest && !goes_on && is_generated && !is_placeholder(value))
+        (value.len() >= shortest && !continues && is_generated && !is_placeholder(value))
             .then(|| Detection::secret(start..from + value.len(), name))
     })
 }
@@ -186,12 +188,12 @@ fn is_long_and_random(part: &str) -> bool {
     part.len() >= 16 && is_random(part)
 }
 
-/// A header and claims, both JSON objects in base64, and a signature or the parts of an encrypted one.
+/// Detects a JSON web token: dot-separated base64 parts, three if signed and five if encrypted.
 fn jwt(text: &str, start: usize) -> Option<Detection> {
     if !text[start..].starts_with("eyJ") || !starts_word(text, start) {
         return None;
     }
-    let header = run_end(text, start, LONGEST, is_word);
+    let header = run_end(text, start, MAX_LEN, is_word);
     if !text[header..].starts_with('.') || header - start < 10 {
         return None;
     }
@@ -207,7 +209,7 @@ fn jwt(text: &str, start: usize) -> Option<Detection> {
         .then(|| Detection::secret(start..start + token.len(), "JSON web token"))
 }
 
-/// A bot's number, a colon and 35 characters.
+/// Detects a Telegram bot token: the bot's numeric id, a colon and 35 characters.
 fn telegram(text: &str, word: Range<usize>) -> Option<Detection> {
     let colon = text[..word.start].strip_suffix(':')?.len();
     let start = run_start(text, colon, 12, |byte| byte.is_ascii_digit());
@@ -216,12 +218,12 @@ fn telegram(text: &str, word: Range<usize>) -> Option<Detection> {
         .then(|| Detection::secret(start..word.end, "Telegram bot token"))
 }
 
-/// Whoever knows the end of a Slack or Discord webhook's address can post with it.
+/// Detects the secret path of a Slack or Discord webhook URL, which lets anyone post to it.
 pub fn webhook(text: &str, cue: Range<usize>) -> Option<Detection> {
     let end = run_end(text, cue.end, 200, |byte| is_word(byte) || byte == b'/');
     let (_, last) = text[cue.end..end].rsplit_once('/')?;
     let is_known = text[cue.clone()].contains("slack")
         || ["discord.com", "discordapp.com"].iter().any(|host| text[..cue.start].ends_with(host));
     (is_known && is_long_and_random(last) && !is_placeholder(last))
-        .then(|| Detection::secret(cue.end..end, "webhook secret").introduced_at(cue.start))
+        .then(|| Detection::secret(cue.end..end, "webhook secret").context_from(cue.start))
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::scan::tree::{self, Place};
-use super::{Hit, Plain, Policy};
+use super::{Decoded, Hit, Policy};
 use crate::input::json::{Member, Node, Str, Value};
 use crate::text::{self, ansi};
 
@@ -42,11 +42,11 @@ impl<T> Deref for Masked<T> {
 #[derive(Debug, Default)]
 pub struct Masker {
     policy: Policy,
-    /// Each secret and denied text in the file, with its reason.
+    /// Maps each secret and denied text in the file to its reason, such as "GitHub token".
     secrets: HashMap<Str, Str>,
 }
 
-/// The text that replaces private text.
+/// The `[REDACTED: …]` marker that replaces private text.
 pub fn marker(reason: &str) -> String {
     format!("[REDACTED: {reason}]")
 }
@@ -89,7 +89,7 @@ impl Masker {
         Masked { changed: masked.is_some(), value: masked.unwrap_or_else(|| node.clone()) }
     }
 
-    /// Masks a string of the file. `None` if it holds no secret.
+    /// Masks a string from the file. `None` if it contains no secret.
     pub(super) fn changed_string(&self, text: &str, place: &mut Place) -> Option<Str> {
         let has_secrets = !self.secrets.is_empty();
         let masked = has_secrets.then(|| replaced(text, &place.scan(text, &self.policy))).flatten();
@@ -99,8 +99,8 @@ impl Masker {
     /// Returns the text as a terminal shows it, masked, if control codes split a secret in it.
     fn changed_by_terminal(&self, text: &str) -> Option<String> {
         let written = text.replace("\\b", "\x08");
-        let plain = Plain::of(&written);
-        let text = plain.text();
+        let decoded = Decoded::of(&written);
+        let text = decoded.text();
         memchr::memchr3(0x07, 0x08, 0x1b, text.as_bytes())?;
         let shown = [ansi::screen(text).0, ansi::plain(text).into_owned()];
         shown.iter().find_map(|text| replaced(text, &super::scan(text, &self.policy)))
@@ -131,7 +131,7 @@ impl Masker {
     }
 }
 
-/// The text with a marker for each secret among `hits`. `None` if there is none.
+/// Replaces each secret or denied text in `hits` with a marker. `None` if there is none.
 fn replaced(text: &str, hits: &[Hit]) -> Option<String> {
     let mut out = String::new();
     let mut copied = 0;

@@ -1,7 +1,7 @@
-//! Shows parts of a file with its secrets starred out.
+//! Gives excerpts of a file's text with its secrets replaced by `*`.
 //!
-//! It knows where they are, so it hides what a fragment does not give away: a secret that is cut
-//! in the middle, or whose name lies outside the fragment.
+//! It uses the spans from the scan of the whole file, so it also hides secrets that the excerpt
+//! alone would not reveal: one that is cut off, or whose name lies outside the excerpt.
 
 use crate::input::json::Span;
 use crate::input::{Document, Source};
@@ -9,7 +9,7 @@ use crate::privacy::{Scan, with_resent_copies};
 
 pub struct MaskedSource<'a> {
     source: &'a Source,
-    /// Each copy of each secret and denied text, in order.
+    /// The span of every copy of every secret and denied text, sorted.
     hidden: Vec<(Span, ())>,
 }
 
@@ -20,13 +20,13 @@ impl<'a> MaskedSource<'a> {
         Self { source: &document.source, hidden: with_resent_copies(&document.values, hidden) }
     }
 
-    /// Bytes that are not UTF-8 come out as U+FFFD.
+    /// The masked text of `span`, with invalid UTF-8 replaced by U+FFFD.
     pub fn text(&self, span: Span) -> String {
         String::from_utf8(self.bytes(span))
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
     }
 
-    /// Every offset and line stays what it was.
+    /// The masked bytes of `span`. Lengths and line breaks are preserved, so positions stay valid.
     pub fn bytes(&self, span: Span) -> Vec<u8> {
         let mut bytes = self.source.bytes(span).into_owned();
         let first = self.hidden.partition_point(|(hidden, _)| hidden.end <= span.start);

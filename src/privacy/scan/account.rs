@@ -1,6 +1,6 @@
-//! Finds further copies of a user name that a home folder gave away.
+//! Finds other copies of a user name that was detected in a home folder path.
 //!
-//! Many names are words too (`max`, `mark`), so a copy counts only where an account's name stands.
+//! Many names are also words (`max`, `mark`), so a copy counts only where a user name is expected.
 
 use std::ops::Range;
 
@@ -10,10 +10,10 @@ use crate::privacy::detect::Detection;
 use crate::privacy::{Hit, Kind};
 
 #[derive(Clone, Debug)]
-pub struct Accounts(AhoCorasick);
+pub struct UserNames(AhoCorasick);
 
-impl Accounts {
-    /// `None` if there is nothing to look for.
+impl UserNames {
+    /// Builds a searcher for the user names in `hits`. `None` if there are none.
     pub fn of<'a>(hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
         const SHORTEST: usize = 3;
         let homes = hits.filter(|hit| hit.kind == Kind::HomePath && hit.text.len() >= SHORTEST);
@@ -47,7 +47,7 @@ fn names_account(text: &str, copy: &Range<usize>) -> bool {
     let is_folder = word.contains(['/', '\\'])
         && word.ends_with(['/', '\\', '-'])
         && !after.starts_with(['.', '_', '>']);
-    // What `whoami`, `id` and `ls -l` print.
+    // The output formats of `whoami`, `id` and `ls -l`.
     let is_alone = line.is_empty() && after.starts_with(['\r', '\n']);
     let is_id = line.contains("uid=") && line.ends_with('(');
     let is_owner = is_mode(line) && line.ends_with(' ') && after.starts_with(' ');

@@ -1,4 +1,4 @@
-//! Tells the HTTP headers that a recorder logged from other things called `headers`.
+//! Distinguishes recorded HTTP headers from other members named `headers`.
 
 use foldhash::HashSet;
 
@@ -8,11 +8,11 @@ use crate::model::{Arguments, Conversation, Part, Transcript};
 /// An object with one or more members that hold recorded headers.
 #[derive(Debug)]
 pub struct Headers {
-    /// The key that the object stands under.
+    /// The key of the object in its parent.
     pub parent: Str,
-    /// All its members, each from key to value.
+    /// The span of each of the object's members, from key to value.
     pub siblings: Vec<Span>,
-    /// The index, key and key's place of each that holds headers, in order.
+    /// The index, key and key span of each member that holds headers, in order.
     pub keys: Vec<(usize, Str, Span)>,
 }
 
@@ -22,7 +22,7 @@ impl Headers {
     }
 }
 
-/// A member whose key could mean headers.
+/// A member whose key suggests HTTP headers.
 pub struct Candidate<'a> {
     pub parent: Option<&'a str>,
     pub members: &'a [Member],
@@ -35,7 +35,7 @@ impl Candidate<'_> {
     }
 }
 
-/// `headers`, `Headers`, `http.request.headers`, `extra_headers`, `responseHeaders`.
+/// True for keys like `headers`, `http.request.headers`, `extra_headers` and `responseHeaders`.
 #[inline]
 pub fn is_name(key: &str) -> bool {
     const KINDS: [&str; 9] =
@@ -74,8 +74,8 @@ pub fn recorded(candidates: &[Candidate<'_>], transcript: &Transcript) -> Vec<He
         .collect()
 }
 
-/// Names with values, in any of the shapes that HTTP libraries give them. A table's column
-/// headers are names alone.
+/// True if `value` has header names with values, in any shape that HTTP libraries use. This
+/// excludes a table's column headers, which are names only.
 fn are_fields(value: &Node) -> bool {
     let is_line = |node: &Node| node.as_str().is_some_and(|line| line.contains(':'));
     let is_field =
@@ -91,12 +91,12 @@ fn are_fields(value: &Node) -> bool {
     }
 }
 
-/// What tools take and give. That is the conversation's content, whatever its keys are called.
+/// Tool definitions, arguments and results. A `headers` key in these is ordinary content.
 #[derive(Default)]
 struct ToolData {
-    /// By value, since some formats store a call twice.
+    /// The `headers` values as compact JSON. Compared by value, as some formats store a call twice.
     headers: HashSet<String>,
-    /// Where tools' output stands, in order.
+    /// The spans of tool results, sorted.
     results: Vec<Span>,
 }
 

@@ -1,6 +1,6 @@
-//! Finds further copies of secrets that only their surroundings gave away.
+//! Finds other copies of secrets that were recognised only by their context.
 //!
-//! A password is recognised in `DB_PASSWORD=…`, and then the model repeats it in a sentence.
+//! For example, a password is detected in `DB_PASSWORD=…`, and the model later repeats it in prose.
 
 use aho_corasick::{AhoCorasick, Input};
 
@@ -8,25 +8,25 @@ use crate::input::json::Str;
 use crate::privacy::detect::{Detection, may_be_random};
 use crate::privacy::{Evidence, Hit, Kind};
 
-/// A copy is searched for by this many bytes of its start.
-const HEAD: usize = 8;
-/// A copy that was cut off counts if this much of it is left.
-const SHORTEST_PART: usize = 12;
+/// The length in bytes of the prefix by which copies of a secret are searched for.
+const PREFIX_LEN: usize = 8;
+/// The minimum length in bytes at which a truncated copy still counts.
+const MIN_PARTIAL_LEN: usize = 12;
 
 #[derive(Clone, Debug)]
-pub struct Known {
-    heads: AhoCorasick,
-    /// Each text and its reason, sorted.
+pub struct KnownSecrets {
+    prefixes: AhoCorasick,
+    /// Each secret and its reason, sorted.
     secrets: Vec<(Str, Str)>,
 }
 
-impl Known {
-    /// `None` if there is nothing to look for.
+impl KnownSecrets {
+    /// Builds a searcher for the secrets in `hits` that need context. `None` if there are none.
     pub fn of<'a>(hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
-        // A password that is an ordinary word would be found in ordinary sentences.
+        // Skip passwords that are ordinary words, which would match in ordinary sentences.
         let mut secrets: Vec<_> = hits
             .filter(|hit| hit.kind == Kind::Secret && hit.evidence != Evidence::Itself)
-            .filter(|hit| hit.text.len() >= HEAD && is_distinctive(&hit.text))
+            .filter(|hit| hit.text.len() >= PREFIX_LEN && is_distinctive(&hit.text))
             .map(|hit| (hit.text.clone(), hit.reason.clone()))
             .collect();
         if secrets.is_empty() {
@@ -34,31 +34,33 @@ impl Known {
         }
         secrets.sort();
         secrets.dedup_by(|(text, _), (kept, _)| text == kept);
-        let heads = AhoCorasick::new(secrets.iter().map(|(text, _)| &text.as_bytes()[..HEAD]));
-        Some(Self { heads: heads.ok()?, secrets })
+        let prefixes =
+            AhoCorasick::new(secrets.iter().map(|(text, _)| &text.as_bytes()[..PREFIX_LEN]));
+        Some(Self { prefixes: prefixes.ok()?, secrets })
     }
 
     pub fn find(&self, text: &str, found: &mut Vec<Detection>) {
         let mut from = 0;
-        while let Some(head) = self.heads.find(Input::new(text).range(from..)) {
-            let rest = &text[head.start()..];
-            // Of sorted texts, the one that shares most with `rest` is next to where it would go.
+        while let Some(prefix) = self.prefixes.find(Input::new(text).range(from..)) {
+            let rest = &text[prefix.start()..];
+            // The secret with the longest common prefix is adjacent to `rest` in sorted order.
             let next = self.secrets.partition_point(|(secret, _)| secret.as_str() <= rest);
             let neighbours = self.secrets[next.saturating_sub(1)..].iter().take(2);
             let shared = neighbours.map(|known| (shared_length(&known.0, rest), known));
             let Some((length, (secret, reason))) = shared.max_by_key(|(length, _)| *length) else {
                 return;
             };
-            if length == secret.len() || length >= SHORTEST_PART && is_distinctive(&rest[..length])
+            if length == secret.len()
+                || length >= MIN_PARTIAL_LEN && is_distinctive(&rest[..length])
             {
-                let copy = Detection::from_outside(
+                let copy = Detection::by_context(
                     Kind::Secret,
-                    head.start()..head.start() + length,
+                    prefix.start()..prefix.start() + length,
                     reason,
                 );
                 found.push(Detection { whole: Some(secret.clone()), ..copy });
             }
-            from = head.start() + length.max(1);
+            from = prefix.start() + length.max(1);
         }
     }
 }

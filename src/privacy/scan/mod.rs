@@ -1,9 +1,9 @@
 //! Scans a whole file: every string and key, and every byte that did not parse.
 
 pub mod account;
+pub mod decode;
 pub mod headers;
 pub mod known;
-pub mod plain;
 pub mod tree;
 
 use std::borrow::Cow;
@@ -17,18 +17,18 @@ use crate::input::Document;
 use crate::input::json::{Node, Places, Span, Str, Value};
 use crate::model::Transcript;
 
-/// A hit, and its place in the file.
+/// A hit with its span in the file.
 #[derive(Clone, Debug)]
 pub struct Match {
     pub span: Span,
     pub hit: Hit,
-    /// It is in an object's key, which has to stay unlike the others.
+    /// The hit is in an object key, which must stay unique after redaction.
     pub in_key: bool,
-    /// The string that it is in.
-    holder: Str,
+    /// The whole string that contains the hit.
+    string: Str,
 }
 
-/// What a file holds, in order of position. A resent message is here only once.
+/// The result of scanning a file, in file order. A resent message is scanned only once.
 #[derive(Debug, Default)]
 pub struct Scan {
     pub matches: Vec<Match>,
@@ -42,15 +42,16 @@ impl Scan {
     pub fn of(document: &Document, transcript: &Transcript, policy: &Policy) -> Self {
         let first = Walk::over(document, policy);
         let headers = headers::recorded(&first.candidates, transcript);
-        let (matches, policy) = match policy.knowing(first.matches.iter().map(|found| &found.hit)) {
-            Some(policy) => (Walk::over(document, &policy).matches, policy),
-            None => (first.matches, policy.clone()),
-        };
+        let (matches, policy) =
+            match policy.with_known_secrets(first.matches.iter().map(|found| &found.hit)) {
+                Some(policy) => (Walk::over(document, &policy).matches, policy),
+                None => (first.matches, policy.clone()),
+            };
         let masker = Arc::new(Masker::new(policy, matches.iter().map(|found| &found.hit)));
         Self { matches, headers, masker }
     }
 
-    /// The first appearance of each text of a kind.
+    /// The first match of each distinct text of the given kind.
     pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Match> {
         let matches =
             self.matches.iter().filter(move |found| found.hit.kind == kind && !found.hit.continues);
@@ -58,15 +59,15 @@ impl Scan {
         let mut identities: Vec<_> = secrets.map(Match::identity).collect();
         identities.sort();
         let mut seen = HashSet::default();
-        let mut last_holder = None;
-        // The hits of one long string must not each have it hashed.
+        let mut last_string = None;
+        // Hidden text is identified by its whole string, so avoid hashing that once per hit.
         let matches = matches.filter(move |found| {
-            let holder = Some(found.holder.as_ptr());
-            kind != Kind::HiddenText || std::mem::replace(&mut last_holder, holder) != holder
+            let string = Some(found.string.as_ptr());
+            kind != Kind::HiddenText || std::mem::replace(&mut last_string, string) != string
         });
         matches.filter(move |found| {
             let identity = found.identity();
-            // A copy that was cut off is no new secret.
+            // A truncated copy of another secret does not count as distinct.
             let next = identities.get(identities.partition_point(|other| *other <= identity));
             let is_part = next.is_some_and(|next| next.starts_with(&*identity));
             !is_part && seen.insert(identity)
@@ -75,10 +76,10 @@ impl Scan {
 }
 
 impl Match {
-    /// The same for all copies of one fault.
+    /// The key by which matches are deduplicated. It is the same for all copies of one text.
     fn identity(&self) -> Cow<'_, str> {
         match self.hit.kind {
-            Kind::HiddenText => self.holder.as_str().into(),
+            Kind::HiddenText => self.string.as_str().into(),
             Kind::Secret if self.hit.reason == private_key::REASON => {
                 private_key::last_whole_line(&self.hit.text).into()
             }
@@ -130,16 +131,16 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// `hits` are in `text`, which is what the string literal at `span` means.
+    /// Records `hits` with their file spans. `text` is the decoded string literal at `span`.
     #[inline]
     fn locate(&mut self, hits: Vec<Hit>, text: &Str, span: Span, is_key: bool) {
         if hits.is_empty() {
             return;
         }
-        let places = Places::new(&self.document.source.bytes(span), span);
+        let map = Places::new(&self.document.source.bytes(span), span);
         self.matches.extend(hits.into_iter().map(|hit| Match {
-            span: places.of(hit.range.clone()),
-            holder: text.clone(),
+            span: map.of(hit.range.clone()),
+            string: text.clone(),
             in_key: is_key || is_in_nested_key(&text.as_bytes()[hit.range.end..]),
             hit,
         }));
@@ -150,20 +151,20 @@ impl<'a> Walk<'a> {
         let at = |offset: usize| span.start + offset as u64;
         self.matches.extend(scan_value(None, &text, self.policy).into_iter().map(|hit| Match {
             span: Span::new(at(hit.range.start), at(hit.range.end)),
-            holder: text.clone(),
+            string: text.clone(),
             in_key: false,
             hit,
         }));
     }
 }
 
-/// Whether the next quote closes a key of JSON that is nested in the string.
+/// True if the next quote in `after` closes an object key of JSON nested in the string.
 fn is_in_nested_key(after: &[u8]) -> bool {
     let near = &after[..after.len().min(200)];
     memchr::memchr(b'"', near).is_some_and(|quote| after.get(quote + 1) == Some(&b':'))
 }
 
-/// With a space for each byte that is not UTF-8, so that offsets hold.
+/// Decodes `bytes`, replacing each invalid UTF-8 byte with a space so that offsets are unchanged.
 fn same_length_text(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -173,29 +174,25 @@ fn same_length_text(bytes: &[u8]) -> String {
     text
 }
 
-/// Adds to `places`, which are in order, their copies in resent messages. The result is in order.
-pub fn with_resent_copies<T: Clone>(values: &[Node], places: Vec<(Span, T)>) -> Vec<(Span, T)> {
-    fn visit<T: Clone>(node: &Node, places: &[(Span, T)], copies: &mut Vec<(Span, T)>) {
+/// Extends the sorted `spans` with their copies in resent messages. The result is sorted too.
+pub fn with_resent_copies<T: Clone>(values: &[Node], spans: Vec<(Span, T)>) -> Vec<(Span, T)> {
+    fn visit<T: Clone>(node: &Node, spans: &[(Span, T)], copies: &mut Vec<(Span, T)>) {
         if !node.is_repeat() {
             let values = node.members().iter().map(|member| &member.value);
-            return node
-                .items()
-                .iter()
-                .chain(values)
-                .for_each(|child| visit(child, places, copies));
+            return node.items().iter().chain(values).for_each(|child| visit(child, spans, copies));
         }
-        let first = places.partition_point(|(span, _)| span.start < node.first_offset());
-        let moved = places[first..].iter().map(|(span, item)| {
+        let first = spans.partition_point(|(span, _)| span.start < node.first_offset());
+        let moved = spans[first..].iter().map(|(span, item)| {
             (Span::new(span.start + node.shift, span.end + node.shift), item.clone())
         });
         copies.extend(moved.take_while(|(span, _)| span.end <= node.span.end));
     }
-    if places.is_empty() {
-        return places;
+    if spans.is_empty() {
+        return spans;
     }
     let mut all = Vec::new();
-    values.iter().for_each(|value| visit(value, &places, &mut all));
-    all.extend(places);
+    values.iter().for_each(|value| visit(value, &spans, &mut all));
+    all.extend(spans);
     all.sort_by_key(|(span, _)| *span);
     all
 }

@@ -1,21 +1,22 @@
-//! Scans the strings of a JSON value, whose place in it can make them secrets.
+//! Scans JSON strings with their context, such as the key, which can mark a value as a secret.
 
 use crate::input::json::{Member, Node, Str};
 use crate::privacy::detect::private_key;
 use crate::privacy::{Evidence, Hit, Kind, Policy};
 
-/// What is known of a string from its surroundings. The items of a list share one.
+/// The context of a string in the JSON tree. The items of an array share one.
 #[derive(Default)]
 pub struct Place<'a> {
     name: Option<&'a str>,
-    /// A private key is being listed a line an item; whether a line of it has been seen.
+    /// `Some` inside a private key stored as one line per item; `true` once a base64 line was seen.
     open_key: Option<bool>,
-    /// The item before, if it is an option such as `--password`.
+    /// The previous item, if it is an option such as `--password`.
     option: Option<Box<str>>,
 }
 
-/// In `{"name": "API_KEY", "value": "…"}` the value goes by the name beside it, and in
-/// `{"password": {"value": "…"}}` by that of the object, whose place is `outer`.
+/// The context of a member's value, which is normally named by its key. A `value` member takes the
+/// name beside it, as in `{"name": "API_KEY", "value": "…"}`, or else the name of its object (in
+/// `outer`), as in `{"password": {"value": "…"}}`.
 pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> Place<'a> {
     const FEW: usize = 8;
     let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;

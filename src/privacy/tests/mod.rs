@@ -1,4 +1,4 @@
-//! Credentials are put together here at run time, so that no file holds one.
+//! Test credentials are generated at run time, so that no source file contains one.
 
 mod values;
 
@@ -19,7 +19,7 @@ const MIXED: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456
 const CAPITALS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const HEX: &str = "0123456789abcdef";
 
-fn drawn(alphabet: &str, length: usize, seed: u64) -> String {
+fn random_from(alphabet: &str, length: usize, seed: u64) -> String {
     let mut state = seed.wrapping_add(length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let draw = |_| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -29,7 +29,7 @@ fn drawn(alphabet: &str, length: usize, seed: u64) -> String {
 }
 
 fn random(length: usize) -> String {
-    drawn(MIXED, length, 1)
+    random_from(MIXED, length, 1)
 }
 
 fn github_token() -> String {
@@ -38,7 +38,7 @@ fn github_token() -> String {
 
 fn key_lines() -> Vec<String> {
     let armour = |word| format!("-----{word} RSA PRIVATE {}-----", "KEY");
-    let lines = (0..4).map(|line| drawn(MIXED, 64, line));
+    let lines = (0..4).map(|line| random_from(MIXED, 64, line));
     [armour("BEGIN")].into_iter().chain(lines).chain([random(6) + "==", armour("END")]).collect()
 }
 
@@ -46,7 +46,7 @@ fn hits_with(text: &str, policy: &Policy) -> Vec<(&'static str, String)> {
     scan(text, policy).into_iter().map(|hit| (hit.rule, text[hit.range].to_owned())).collect()
 }
 
-/// `place` has `§` where the private text goes.
+/// Asserts that `private` is the only hit when it replaces the `§` in `place`.
 #[track_caller]
 fn assert_finds(rule: &'static str, place: &str, private: &str) {
     let text = place.replace('§', private);
@@ -72,7 +72,7 @@ fn finds_providers_tokens() {
     ];
     for (prefix, alphabet, length) in shapes {
         for seed in 0..200 {
-            let token = format!("{prefix}{}", drawn(alphabet, length, seed));
+            let token = format!("{prefix}{}", random_from(alphabet, length, seed));
             for place in ["§", "Use §.", "x=§&y=1", "('§')", "鍵§です", "a%20§"] {
                 assert_finds("secret", place, &token);
             }
@@ -115,9 +115,9 @@ fn finds_values_by_what_they_are_called() {
     ];
     for place in places {
         for seed in 0..200 {
-            assert_finds("secret", place, &drawn(MIXED, 32, seed));
+            assert_finds("secret", place, &random_from(MIXED, 32, seed));
         }
-        assert_finds("secret", place, &drawn(HEX, 40, 1));
+        assert_finds("secret", place, &random_from(HEX, 40, 1));
     }
 }
 
@@ -139,7 +139,7 @@ fn finds_a_private_key_however_it_is_listed() {
 }
 
 #[test]
-fn passes_over_what_only_looks_like_a_secret() {
+fn ignores_what_only_looks_like_a_secret() {
     assert_harmless(&[
         "pip install scikit-learn; task-runner-configuration-for-everyone; sk-learn-contrib-lightning",
         "api_key = os.environ['API_KEY']; token = get_access_token_from_vault(name)",
@@ -153,7 +153,7 @@ fn passes_over_what_only_looks_like_a_secret() {
         "api_key=[REDACTED: credential] https://ann:[REDACTED: password]@db.internal",
         &format!("if line == '{}':", key_lines()[0]),
         &format!("next_page_token={0} call_{0} toolu_01{0}", random(24)),
-        &format!("data:image/png;base64,{}", drawn(&format!("{MIXED}+/"), 400_000, 1)),
+        &format!("data:image/png;base64,{}", random_from(&format!("{MIXED}+/"), 400_000, 1)),
     ]);
 }
 
@@ -182,7 +182,7 @@ fn finds_addresses_and_home_folders() {
 }
 
 #[test]
-fn passes_over_addresses_and_folders_that_name_nobody() {
+fn ignores_addresses_and_folders_that_identify_nobody() {
     assert_harmless(&[
         "git@github.com:a/b.git react@18.2.0 sam@example.com @pytest.fixture noreply@github.com",
         "logo@2x.png actions/checkout@v4.1.0 y = x@self.weights ssh ops@build.larkfield-tools.io",

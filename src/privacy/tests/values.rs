@@ -1,14 +1,15 @@
-//! Where values start and end, and the copies of a name.
+//! Tests of where secret values start and end, and of finding other copies of a user name.
 
 use super::*;
 
-/// Each `§` is a secret of its own, and nothing else may go. Also one and two levels deep in JSON.
+/// Puts a different secret at each `§` and asserts that exactly those are masked, also when the
+/// text is nested one and two levels deep in JSON strings.
 #[track_caller]
 fn assert_masks_all(places: &[&str]) {
     let mut wrong = Vec::new();
     for place in places {
         let parts = place.split('§').zip(0..);
-        let secret = |index| if index == 0 { String::new() } else { drawn(MIXED, 24, index) };
+        let secret = |index| if index == 0 { String::new() } else { random_from(MIXED, 24, index) };
         let mut text: String = parts.map(|(part, index)| secret(index) + part).collect();
         let mut expected = (*place).to_owned();
         for _ in 0..3 {
@@ -24,10 +25,11 @@ fn assert_masks_all(places: &[&str]) {
 }
 
 #[test]
-fn a_password_with_punctuation_goes_whole() {
+fn a_password_with_punctuation_is_masked_whole() {
     let alphabet = format!("{MIXED}!#%&()*+,-.:;=?@^_");
     for seed in 0..300 {
-        let password = format!("{}7{}", drawn(&alphabet, 9, seed), drawn(&alphabet, 14, seed));
+        let password =
+            format!("{}7{}", random_from(&alphabet, 9, seed), random_from(&alphabet, 14, seed));
         for place in ["DB_PASSWORD=§\nA=1", "export DB_PASSWORD=§", "  3→DB_PASSWORD=§", "pwd: '§'"]
         {
             assert_finds("secret", place, &password);
@@ -93,13 +95,13 @@ fn finds_wrapped_and_listed_values_in_a_tree() {
 }
 
 #[test]
-fn passes_over_code_labels_and_routes() {
+fn ignores_code_labels_and_routes() {
     assert_harmless(&[
         "SECRET_KEY=b64decode(k8s_cfg),\nAPI_KEY=cfg.s3.k8s_key\nDB_PASSWORD=$(cat /run/pw2)",
         "api_key = get_secret(\"x7Kq-prod-9fZ2\")\nsecrets:\n  - k8s-s3-db2-tls1",
         "\"password\": \"Use 8 or more letters\", \"tokens\": [\"x7Kq9fZ2x7Kq9fZ2pL\"]",
         "mysql -p shop; docker run mysql -p3306:3306 http://localhost:8080/x7Kq9fZ2@1",
-        &format!("Culture=neutral, PublicKeyToken={}", drawn(HEX, 16, 1)),
+        &format!("Culture=neutral, PublicKeyToken={}", random_from(HEX, 16, 1)),
         "app.get(\"/home/feed\") fetch('/home/feed') <Link to=\"/home/feed\">",
         "C:\\Users\\Public\\_cache",
     ]);
@@ -119,7 +121,7 @@ fn an_address_may_hold_an_apostrophe() {
 }
 
 #[test]
-fn a_known_user_name_is_found_where_an_account_stands() {
+fn a_known_user_name_is_found_where_a_user_name_is_expected() {
     let hits = scan("/home/max", &Policy::default());
     let policy = Policy::default().knowing_accounts(hits.iter()).unwrap();
     let places = [

@@ -1,8 +1,8 @@
-//! A text as a reader would see it: escapes decoded and terminal codes removed.
+//! Decodes escapes and strips terminal codes, so that detectors see text as a person would read it.
 //!
-//! JSON in a string in JSON doubles its backslashes at each level. Taking a run of backslashes of
-//! any length as one decodes all levels in one pass, and works on text that is cut off or that is
-//! a Python or shell literal and no JSON at all.
+//! Each level of JSON nested in a string doubles its backslashes. Treating any run of backslashes
+//! as one decodes all levels in a single pass. It also works on truncated text and on Python and
+//! shell literals.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -12,13 +12,13 @@ use crate::input::json::{Origins, unicode_escape};
 
 const ESC: u8 = 0x1b;
 
-pub struct Plain<'a> {
+pub struct Decoded<'a> {
     written: &'a str,
     text: Cow<'a, str>,
     origins: OnceCell<Origins>,
 }
 
-impl<'a> Plain<'a> {
+impl<'a> Decoded<'a> {
     pub fn of(written: &'a str) -> Self {
         let mut text = String::new();
         let mut copied = 0;
@@ -43,7 +43,7 @@ impl<'a> Plain<'a> {
         &self.text
     }
 
-    /// Worked out on demand, since nearly every text has no hit to map back.
+    /// The map from decoded to original ranges. Built lazily, since most texts have no hit.
     pub fn origins(&self) -> &Origins {
         self.origins.get_or_init(|| {
             let lengths = escapes(self.written.as_bytes())
@@ -52,7 +52,7 @@ impl<'a> Plain<'a> {
         })
     }
 
-    /// How many backslashes the quote at `at` was written with.
+    /// The number of backslashes that escaped the quote at `at` in the original text.
     pub fn backslashes_before(&self, at: usize) -> usize {
         match self.text {
             Cow::Borrowed(_) => 0,
@@ -61,7 +61,7 @@ impl<'a> Plain<'a> {
     }
 }
 
-/// Each escape or terminal code, and the character it stands for.
+/// The range of each escape or terminal code, and the character it decodes to, if any.
 fn escapes(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, Option<char>)> {
     let mut done = 0;
     memchr::memchr2_iter(b'\\', ESC, bytes).filter_map(move |start| {
@@ -78,7 +78,7 @@ fn escapes(bytes: &[u8]) -> impl Iterator<Item = (Range<usize>, Option<char>)> {
     })
 }
 
-/// The end and the meaning of the backslashes at `start` and what they escape.
+/// Decodes the escape whose backslashes begin at `start`. Returns its end and its character.
 #[inline]
 fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     let mut at = start + 1;
@@ -92,7 +92,7 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     let (length, character) = match bytes[at..] {
         [quote @ (b'"' | b'\'' | b'/'), ..] => (1, char::from(quote)),
         _ if follows_users_folder(bytes, start..at) => (0, '\\'),
-        // Markdown's escapes: a page shows `ghp\_…` whole.
+        // Markdown escapes: `ghp\_…` renders as the unescaped token.
         [sign @ (b'_' | b'-'), ..] if !is_in_windows_home(&bytes[..start]) => (1, char::from(sign)),
         [b'n', ..] => (1, '\n'),
         [b'r', ..] => (1, '\r'),
@@ -106,7 +106,8 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     (at + length, character)
 }
 
-/// In `C:\Users\nancy` there is no line break: the separator is written as the one before it.
+/// True if the backslashes at `separator` are the path separator after `\Users`, so that the `\n`
+/// in `C:\Users\nancy` is not a line break.
 #[inline]
 fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
     let before = &bytes[..separator.start];
@@ -118,14 +119,14 @@ fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
     })
 }
 
-/// In `C:\Users\ann\_work` the backslash ends the name.
+/// True shortly after `Users\`, where `\_` is a path separator and not a Markdown escape.
 fn is_in_windows_home(before: &[u8]) -> bool {
     let near = &before[before.len().saturating_sub(48)..];
     near.windows(6).any(|folder| folder.eq_ignore_ascii_case(b"users\\"))
 }
 
-/// The length of a colour or cursor code after its ESC. The codes that carry a link or a title
-/// are left in, since that text can be private too.
+/// The length of a colour or cursor code, excluding its ESC. Codes that carry a link or a title are
+/// not stripped, since their text can be private too.
 fn code_length(bytes: &[u8]) -> Option<usize> {
     match bytes {
         [b'[', rest @ ..] => {
