@@ -45,12 +45,6 @@ impl Salvager<'_> {
         Span::new(self.base + start as u64, self.base + end as u64)
     }
 
-    fn eat(&mut self, token: u8) -> bool {
-        let found = self.parser.next_token() == Ok(token);
-        self.parser.at += usize::from(found);
-        found
-    }
-
     fn members(&mut self, levels: usize) -> Vec<Member> {
         let mut members = Vec::new();
         while let Ok((key, key_span)) = self.parser.key() {
@@ -61,7 +55,7 @@ impl Salvager<'_> {
                 break;
             };
             members.push(Member { key, key_span, value });
-            if !self.eat(b',') {
+            if self.parser.eat(b',') != Ok(true) {
                 break;
             }
         }
@@ -77,7 +71,7 @@ impl Salvager<'_> {
             lead = first_key(&self.bytes[(item.span.start - self.base) as usize..]).or(lead);
             items.push(item);
             lost_from = self.parser.at;
-            if !self.eat(b',') {
+            if self.parser.eat(b',') != Ok(true) {
                 break;
             }
         }
@@ -108,7 +102,7 @@ impl Salvager<'_> {
             }
         }
         self.parser.at = lost_from;
-        if !self.eat(b']') {
+        if self.parser.eat(b']') != Ok(true) {
             self.gaps.push(self.span(lost_from, self.bytes.len()));
         }
         items

@@ -125,7 +125,7 @@ impl Splitter<'_> {
 
     fn skip_damage(&mut self, mut fault: Fault) -> Result<(), ReadError> {
         let layout = match self.found.values.last() {
-            Some(last) if !self.window.breaks_line(last.span) => Layout::OnePerLine,
+            Some(last) if !self.window.source.first_breaks_line(last.span) => Layout::OnePerLine,
             _ => Layout::Unknown,
         };
         let resume = loop {

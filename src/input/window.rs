@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use super::encoding::Utf16Reader;
-use super::json::{Resends, Span};
+use super::json::Resends;
 use super::rope::Hole;
 use super::{Compression, Encoding, Limits, ReadError, Source};
 
@@ -14,7 +14,7 @@ const HEAD: usize = 64 << 10;
 /// So a file without repeats is never copied, and one with many is never fully in memory.
 pub struct Window<'r> {
     reader: Box<dyn Read + Send + 'r>,
-    source: Source,
+    pub(super) source: Source,
     kept: usize,
     unread: usize,
     ended: bool,
@@ -190,11 +190,6 @@ impl<'r> Window<'r> {
             }
         }
         self.keep((end - self.offset()) as usize);
-    }
-
-    /// True if `span`, a part of the retained text, contains a line break.
-    pub(super) fn breaks_line(&self, span: Span) -> bool {
-        self.source.first_breaks_line(span)
     }
 
     /// The line number of `bytes()[index]`, for an error message. Consumes the bytes before it.

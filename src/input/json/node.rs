@@ -227,15 +227,10 @@ impl Node {
         span.start - self.descend(span).map(|(_, node)| node.shift).sum::<u64>()
     }
 
-    /// The keys and indexes that lead to the innermost value around `span`.
-    pub fn path_to(&self, span: Span) -> Vec<Str> {
-        self.descend(span).map(|(token, _)| token).collect()
-    }
-
-    /// The JSON pointer of the innermost value around `span`.
+    /// The JSON pointer of the innermost value that contains `span`.
     pub fn pointer_to(&self, span: Span) -> String {
-        let escape = |token: &Str| format!("/{}", token.replace('~', "~0").replace('/', "~1"));
-        self.path_to(span).iter().map(escape).collect()
+        let escape = |token: Str| format!("/{}", token.replace('~', "~0").replace('/', "~1"));
+        self.descend(span).map(|(token, _)| escape(token)).collect()
     }
 
     /// A copy of this node. For a repeat, child spans are moved from the first copy to the repeat.

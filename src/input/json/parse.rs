@@ -63,6 +63,7 @@ pub fn parse(text: &str) -> Result<Node, Fault> {
     }
 }
 
+#[derive(Default)]
 pub struct Parser<'a> {
     pub(super) bytes: &'a [u8],
     /// The index in `bytes` of the next byte to read.
@@ -89,17 +90,8 @@ enum Context {
 
 impl<'a> Parser<'a> {
     pub fn new(bytes: &'a [u8], base: u64, max_depth: usize) -> Self {
-        Self {
-            bytes,
-            at: 0,
-            base,
-            depth_left: max_depth,
-            oddities: Vec::new(),
-            scratch: Vec::new(),
-            items: Vec::new(),
-            members: Vec::with_capacity(16),
-            resends: None,
-        }
+        let members = Vec::with_capacity(16);
+        Self { bytes, base, depth_left: max_depth, members, ..Self::default() }
     }
 
     pub fn with_resends(self, resends: Option<&'a mut Resends>) -> Self {
@@ -227,12 +219,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Consumes `close` if it comes next.
+    /// Skips whitespace, then consumes `token` if it comes next.
     #[inline]
-    fn eat(&mut self, close: u8) -> Result<bool, Fault> {
-        let closed = self.next_token()? == close;
-        self.at += usize::from(closed);
-        Ok(closed)
+    pub fn eat(&mut self, token: u8) -> Result<bool, Fault> {
+        let found = self.next_token()? == token;
+        self.at += usize::from(found);
+        Ok(found)
     }
 
     /// Consumes the comma or closing bracket after an item. True if another item follows.

@@ -84,18 +84,20 @@ fn escapes(bytes: &[u8], from: usize) -> impl Iterator<Item = (Range<usize>, usi
     })
 }
 
+/// Parses a leading `uXXXX` as a UTF-16 code unit.
+pub(super) fn code_unit(bytes: &[u8]) -> Option<u16> {
+    let digits = bytes.strip_prefix(b"u")?.get(..4)?;
+    digits.iter().try_fold(0, |unit, &d| Some(unit << 4 | char::from(d).to_digit(16)? as u16))
+}
+
 /// Decodes a leading `uXXXX` or surrogate pair. Returns its length in bytes and the character.
 pub fn unicode_escape(bytes: &[u8]) -> Option<(usize, char)> {
-    let unit = |bytes: &[u8]| {
-        let digits = bytes.strip_prefix(b"u")?.get(..4)?;
-        digits.iter().try_fold(0, |unit, &d| Some(unit << 4 | char::from(d).to_digit(16)? as u16))
-    };
-    let first = unit(bytes)?;
+    let first = code_unit(bytes)?;
     if let Some(character) = char::from_u32(first.into()) {
         return Some((5, character));
     }
     let backslashes = bytes[5..].iter().take_while(|&&byte| byte == b'\\').count();
-    let second = unit(&bytes[5 + backslashes..]).filter(|_| backslashes > 0);
+    let second = code_unit(&bytes[5 + backslashes..]).filter(|_| backslashes > 0);
     Some(match char::decode_utf16([first].into_iter().chain(second)).next() {
         Some(Ok(character)) => (10 + backslashes, character),
         _ => (5, char::REPLACEMENT_CHARACTER),

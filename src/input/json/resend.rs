@@ -21,6 +21,7 @@ struct Item {
     next: Option<usize>,
 }
 
+#[derive(Default)]
 pub struct Resends {
     /// The key of the request object. Arrays directly inside that object are checked for repeats.
     pub(super) key: &'static str,
@@ -37,15 +38,7 @@ const MAX_HEADS: usize = 4;
 
 impl Resends {
     pub fn under(key: &'static str) -> Self {
-        let by_bytes = HashMap::default();
-        Self {
-            key,
-            items: Vec::new(),
-            by_bytes,
-            heads: Vec::new(),
-            repeats: Vec::new(),
-            committed: 0,
-        }
+        Self { key, ..Self::default() }
     }
 
     /// Accepts the record just parsed: appends its new items to `items` and returns its repeats.

@@ -4,6 +4,7 @@ use wide::u8x32;
 
 use super::Str;
 use super::parse::{Fault, FaultKind, OddityKind, Parser};
+use super::places::code_unit;
 
 const BLOCK: usize = 32;
 /// The initial capacity of the unescaping buffer, enough for most strings.
@@ -100,10 +101,7 @@ impl Parser<'_> {
     }
 
     fn code_unit(&self, at: usize) -> Option<u16> {
-        let digits = self.bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits
-            .iter()
-            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+        code_unit(self.bytes.get(at..)?.strip_prefix(b"\\")?)
     }
 
     fn unicode_escape(&mut self, out: &mut Vec<u8>) {

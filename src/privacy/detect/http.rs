@@ -56,17 +56,13 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
 
 /// Detects the password in `curl -u name:password`.
 pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
-    let found = curl_password(decoded.text(), &cue)
-        .and_then(|at| value::of_variable(decoded, at, Hint::Password));
-    Some(found?.context_from(cue.start))
-}
-
-fn curl_password(text: &str, cue: &Range<usize>) -> Option<usize> {
+    let text = decoded.text();
     let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
     let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
         run_end(text, cue.end - 1 + name, MAX_NAME_LEN, |byte| byte != b':' && byte != b' ');
-    text[colon..].starts_with(':').then_some(colon + 1)
+    let start = text[colon..].starts_with(':').then_some(colon + 1)?;
+    Some(value::of_variable(decoded, start, Hint::Password)?.context_from(cue.start))
 }
 
 /// Detects a token after a label such as `?sig=`, which is too short or common to be a cue.

@@ -31,11 +31,13 @@ pub fn hint_of(name: &str) -> Option<Hint> {
 }
 
 pub fn is_plural(name: &str) -> bool {
-    let ends_with = |ending: &str| {
-        let start = name.len().checked_sub(ending.len());
-        start.is_some_and(|start| name.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes()))
-    };
-    ["keys", "tokens", "secrets", "passwords"].into_iter().any(ends_with)
+    ["keys", "tokens", "secrets", "passwords"].iter().any(|end| strip_suffix(name, end).is_some())
+}
+
+/// Like `str::strip_suffix`, but ignores ASCII case.
+fn strip_suffix<'a>(name: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, last) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+    last.eq_ignore_ascii_case(suffix).then_some(rest)
 }
 
 fn hint_by_suffix(name: &str) -> Option<Hint> {
@@ -45,10 +47,7 @@ fn hint_by_suffix(name: &str) -> Option<Hint> {
     const HARMLESS: &str = "public pub publishable site cache primary foreign sort partition row \
         idempotency page next prev continuation cursor sync pagination cancel cancellation resume \
         client csrf xsrf gpg host storage object s3 lock change pad eos bos unk mask";
-    let before = |ending: &str| {
-        let (rest, last) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        last.eq_ignore_ascii_case(ending).then_some(rest)
-    };
+    let before = |suffix: &str| strip_suffix(name, suffix);
     let is_variable = || name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
     let is_own_word = |rest: &str| {
         !rest.ends_with(char::is_alphabetic)

@@ -32,11 +32,8 @@ impl<'a> Decoded<'a> {
             }
             copied = range.end;
         }
-        if copied == 0 {
-            return Self { written, text: written.into(), origins: OnceCell::new() };
-        }
-        text.push_str(&written[copied..]);
-        Self { written, text: text.into(), origins: OnceCell::new() }
+        let text = if copied == 0 { written.into() } else { (text + &written[copied..]).into() };
+        Self { written, text, origins: OnceCell::new() }
     }
 
     pub fn text(&self) -> &str {

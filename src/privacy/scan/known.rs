@@ -53,11 +53,8 @@ impl KnownSecrets {
             if length == secret.len()
                 || length >= MIN_PARTIAL_LEN && is_distinctive(&rest[..length])
             {
-                let copy = Detection::by_context(
-                    Kind::Secret,
-                    prefix.start()..prefix.start() + length,
-                    reason,
-                );
+                let range = prefix.start()..prefix.start() + length;
+                let copy = Detection::by_context(Kind::Secret, range, reason);
                 found.push(Detection { whole: Some(secret.clone()), ..copy });
             }
             from = prefix.start() + length.max(1);
