@@ -1,6 +1,9 @@
 //! What a lesson's page holds.
 
+use serde_json::json;
+
 use super::{assert_in_order, block, course, is_folded, main_of, printing, token, with_lesson};
+use crate::support::make::{array, user};
 
 fn html(body: &str) -> String {
     main_of(&with_lesson("", body).run("render c/a.md").exits(0).out).to_owned()
@@ -21,6 +24,18 @@ fn each_block_shows_its_piece_and_no_more() {
         let page = html(&block(yaml));
         assert!(page.contains(shown) && !page.contains(left_out), "{yaml}:\n{page}");
         assert!(page.contains("Made-up sample"), "{yaml}: no provenance");
+    }
+}
+
+#[test]
+fn a_context_block_charts_the_usage_of_messages_when_there_are_no_requests() {
+    let mut reply = json!({"type": "message", "role": "assistant", "stop_reason": "end_turn"});
+    reply["content"] = json!([{"type": "text", "text": "OK."}]);
+    reply["usage"] = json!({"input_tokens": 1234});
+    let folder = with_lesson("", &block("recording: usage.json\nshow: context"));
+    folder.write("c/usage.json", array(&[user("Go."), reply.clone(), user("Again."), reply]));
+    for path in ["c/usage.json", "c/a.md"] {
+        folder.run(&format!("render {path}")).exits(0).says("1,234 tokens");
     }
 }
 

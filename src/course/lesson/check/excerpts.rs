@@ -12,8 +12,8 @@ use crate::course::paths;
 use crate::course::shown::Shown;
 use crate::input::json::{Span, Str};
 use crate::lint::Finding;
-use crate::model::Conversation;
 use crate::recording::Analysis;
+use crate::render::view;
 use crate::text::{count, quote};
 
 /// A part of a recording that is known to exist.
@@ -117,7 +117,7 @@ impl<'a> Comparer<'a> {
             faults
                 .extend(number.iter().filter(|n| n.value > total).map(|n| missing(n, noun, total)));
         }
-        faults.extend(nothing_to_show(block, conversation, run).map(|lack| {
+        faults.extend(nothing_to_show(block, &self.recordings[&recording], analysis).map(|lack| {
             let message = format!("there is nothing to show: the recording has {lack}");
             Finding::new(span, message, "remove this block, or show another recording")
         }));
@@ -156,10 +156,15 @@ impl<'a> Comparer<'a> {
     }
 }
 
-fn nothing_to_show(block: &Block, conversation: &Conversation, run: &Run) -> Option<&'static str> {
+fn nothing_to_show(block: &Block, shown: &Shown, analysis: &Analysis) -> Option<&'static str> {
+    let Analysis { conversation, run } = analysis;
+    let has_chart =
+        |view: &view::Conversation| view.number == conversation.number && view.chart.is_some();
     let (is_empty, lack) = match block.kind {
         Kind::Tools => (conversation.tools.is_empty(), "no tool definitions"),
-        Kind::Context => (conversation.requests.is_empty(), "messages, but no requests"),
+        Kind::Context => {
+            (!shown.view().conversations.iter().any(has_chart), "no requests or token counts")
+        }
         Kind::Verdict | Kind::Trace => (run.tasks.is_empty(), "no task"),
         Kind::Steps => (run.steps.is_empty() && block.ask.is_some(), "no steps"),
         Kind::Changes | Kind::Request | Kind::All => return None,
