@@ -7,8 +7,7 @@ use super::address;
 use crate::analysis::{Claim, Ending, Outcome, Tests};
 use crate::course::lesson::Gist;
 use crate::course::{Course, Page, paths};
-use crate::render::Target;
-use crate::text::count;
+use crate::render::{Target, view};
 
 /// A longer run is not drawn step by step.
 const MOST_MARKS: usize = 40;
@@ -110,7 +109,7 @@ impl<'a> Contents<'a> {
             title: lesson.title(),
             href: paths::href(from, &address(&lesson.path, target)),
             summary: lesson.summary.as_deref(),
-            steps: gist.as_ref().map_or(String::new(), |gist| tally(&gist.outcomes)),
+            steps: gist.as_ref().map_or(String::new(), |gist| view::step_counts(&gist.outcomes)),
             outcomes: if outcomes.len() <= MOST_MARKS { outcomes } else { &[] },
             verdict: gist.as_ref().and_then(badge),
         }
@@ -125,20 +124,6 @@ fn part_title(course: &Course, folder: &str) -> String {
         None => paths::title_from(paths::name(folder)),
     };
     ends.filter(|&end| end > 0).map(|end| title(&folder[..end])).collect::<Vec<_>>().join(" › ")
-}
-
-fn tally(outcomes: &[Outcome]) -> String {
-    let kinds = [
-        (Outcome::Error, "failed"),
-        (Outcome::Denied, "denied"),
-        (Outcome::Unanswered, "without a result"),
-    ];
-    kinds.iter().fold(count(outcomes.len(), "step"), |text, (kind, word)| {
-        match outcomes.iter().filter(|outcome| *outcome == kind).count() {
-            0 => text,
-            number => format!("{text}, {number} {word}"),
-        }
-    })
 }
 
 fn badge(gist: &Gist) -> Option<Badge> {

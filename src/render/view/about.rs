@@ -89,24 +89,28 @@ fn without_tags(line: &str) -> &str {
     inner.split_once("</").map_or(inner, |(words, _)| words)
 }
 
-pub fn counts(conversation: &Conversation, run: &Run) -> Vec<String> {
-    let mut steps = count(run.steps.len(), "step");
-    let outcomes = [
+/// Returns each step's outcome for counting. A step that needs no result counts as `Ok`.
+pub fn counted_outcomes(run: &Run) -> Vec<Outcome> {
+    run.steps.iter().map(|s| if needs_no_result(s) { Outcome::Ok } else { s.outcome }).collect()
+}
+
+/// Summarises the result of [`counted_outcomes`], such as "6 steps, 1 failed".
+pub fn step_counts(outcomes: &[Outcome]) -> String {
+    let kinds = [
         (Outcome::Error, "failed"),
         (Outcome::Denied, "denied"),
         (Outcome::Unanswered, "without a result"),
     ];
-    for (outcome, words) in outcomes {
-        match run
-            .steps
-            .iter()
-            .filter(|step| step.outcome == outcome && !needs_no_result(step))
-            .count()
-        {
-            0 => {}
-            number => steps += &format!(", {number} {words}"),
+    kinds.iter().fold(count(outcomes.len(), "step"), |text, (kind, words)| {
+        match outcomes.iter().filter(|outcome| *outcome == kind).count() {
+            0 => text,
+            number => format!("{text}, {number} {words}"),
         }
-    }
+    })
+}
+
+pub fn counts(conversation: &Conversation, run: &Run) -> Vec<String> {
+    let steps = step_counts(&counted_outcomes(run));
     let tasks = (run.tasks.len() > 1).then(|| count(run.tasks.len(), "task"));
     let traffic = match conversation.requests.len() {
         0 => count(conversation.timeline.len(), "message"),

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use about::Tool;
+pub use about::{Tool, counted_outcomes, step_counts};
 pub use block::diff::{DiffLine, Mark};
 pub use block::fields::Row;
 pub use block::{Block, Listing};

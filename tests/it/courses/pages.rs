@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{assert_in_order, block, course, is_folded, main_of, printing, token, with_lesson};
-use crate::support::make::{array, user};
+use crate::support::make::{array, call, calls, user};
 
 fn html(body: &str) -> String {
     main_of(&with_lesson("", body).run("render c/a.md").exits(0).out).to_owned()
@@ -37,6 +37,19 @@ fn a_context_block_charts_the_usage_of_messages_when_there_are_no_requests() {
     for path in ["c/usage.json", "c/a.md"] {
         folder.run(&format!("render {path}")).exits(0).says("1,234 tokens");
     }
+}
+
+#[test]
+fn the_index_counts_and_marks_steps_as_the_page_does() {
+    let step = |name| calls(&[call(name, name, json!({}))]);
+    let folder = course();
+    folder.write("c/run.json", array(&[user("Go."), step("ls"), step("finish")]));
+    folder.write("c/a.md", "---\nrecording: run.json\nallow: [dangling-call]\n---\n");
+    folder.run("build c -o site").exits(0);
+    let counts = "2 steps, 1 without a result";
+    assert!(folder.read("site/a.html").contains(counts));
+    let marks = r#"<i class="is-unanswered"></i><i class="is-ok"></i>"#;
+    assert_in_order(main_of(&folder.read("site/index.html")), &[marks, counts]);
 }
 
 #[test]

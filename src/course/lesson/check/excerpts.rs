@@ -189,7 +189,7 @@ fn gist(run: &Run, subject: &Subject) -> Gist {
     tools.sort_unstable();
     tools.dedup();
     Gist {
-        outcomes: run.steps.iter().map(|step| step.outcome).collect(),
+        outcomes: view::counted_outcomes(run),
         tools: tools.into_iter().map(str::to_owned).collect(),
         verdict: task.map(|task| (task.tests, task.claim, task.ending)),
     }
