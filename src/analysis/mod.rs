@@ -11,6 +11,7 @@ mod test_reports;
 pub mod tests;
 mod vocabulary;
 
+pub use files::contents::FileContents;
 pub use run::{
     Action, Change, Claim, Ending, FileEdit, Outcome, PlanItem, PlanStatus, Run, Step, Task,
     TestReport, Tests,

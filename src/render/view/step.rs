@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::block::tool_call::Files;
+use super::block::{WHOLE_TEXT_BYTES, tool_call};
 use super::figures::{name, path_end, preview};
 use super::flaws::{Flaw, Flaws};
 use super::link::{Link, anchor};
 use super::{Block, Tone};
-use crate::analysis::{self, Action, Outcome, PlanStatus, Run, TestReport};
+use crate::analysis::{self, Action, FileContents, Outcome, PlanStatus, Run, TestReport};
 use crate::input::json::{Node, write};
 use crate::model::Conversation;
 use crate::text::count;
@@ -40,12 +40,12 @@ pub struct Step {
 
 pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<Step> {
     let first_plan = run.steps.iter().find(|step| matches!(step.action, Action::Plan(_)));
-    let mut files = Files::default();
+    let mut files = FileContents::new(WHOLE_TEXT_BYTES);
     let view = |step: &analysis::Step| {
         let flaws = flaws.take(
             [Some(step.call.span), step.result.as_ref().map(|r| r.span)].into_iter().flatten(),
         );
-        let (call, result) = files.blocks(step);
+        let (call, result) = tool_call::blocks(step, &mut files);
         let (status, tone) = status(step);
         let matters = matches!(step.action, Action::Edit(_))
             || matches!(tone, Tone::Bad | Tone::Warn)

@@ -14,7 +14,7 @@ use crate::model::{Media, MediaKind, Part};
 use crate::text::ansi::{self, Colour};
 
 /// A longer text is shown as its head and its tail.
-const WHOLE_TEXT_BYTES: usize = 200_000;
+pub const WHOLE_TEXT_BYTES: usize = 200_000;
 const END_BYTES: usize = 20_000;
 const IMAGE_BYTES: usize = 5_000_000;
 const IMAGE_TYPES: [&str; 6] = ["png", "jpeg", "jpg", "gif", "webp", "avif"];
@@ -169,7 +169,7 @@ fn media_block(media: &Media) -> Block {
     }
 }
 
-pub fn is_too_long(text: &str) -> bool {
+fn is_too_long(text: &str) -> bool {
     text.len() > WHOLE_TEXT_BYTES
 }
 

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::diff::{self, DiffLine};
 use super::numbered::Numbered;
 use super::{Block, PlanItem, fields, remark};
-use crate::analysis::{Action, Change, FileEdit, Outcome, PlanStatus, Step, command_output};
+use crate::analysis::{
+    Action, Change, FileContents, FileEdit, Outcome, PlanStatus, Step, command_output,
+};
 use crate::input::json::{self, Member, Node, Value};
 use crate::model::ToolResult;
 use crate::render::view::block;
@@ -15,132 +17,93 @@ use crate::render::view::figures::{name, path_end, preview};
 
 const LONGEST_RUN: usize = 400;
 
-/// Each file as the model last saw or wrote it, so that writing it whole can be shown as a diff.
-#[derive(Default)]
-pub struct Files(HashMap<String, Version>);
-
-struct Version {
-    text: String,
-    /// "step 3 read".
-    source: String,
+/// The blocks of the call, and of the result.
+pub fn blocks(step: &Step, files: &mut FileContents) -> (Vec<Block>, Vec<Block>) {
+    let mut call = match &step.action {
+        Action::Edit(edits) => {
+            edits.iter().flat_map(|edit| edit_blocks(edit, step, files)).collect()
+        }
+        Action::Command(script) => block::command(script),
+        Action::Plan(items) => {
+            vec![Block::Plan { items: items.iter().map(plan_item).collect() }]
+        }
+        Action::Read(_) | Action::Other => Vec::new(),
+    };
+    call.splice(0..0, other_arguments(step));
+    files.record_changes(step);
+    (
+        call,
+        step.result.as_ref().map(|result| result_blocks(result, step, files)).unwrap_or_default(),
+    )
 }
 
-impl Files {
-    /// The blocks of the call, and of the result.
-    pub fn blocks(&mut self, step: &Step) -> (Vec<Block>, Vec<Block>) {
-        let mut call = match &step.action {
-            Action::Edit(edits) => edits.iter().flat_map(|edit| self.edit(edit, step)).collect(),
-            Action::Command(script) => block::command(script),
-            Action::Plan(items) => {
-                vec![Block::Plan { items: items.iter().map(plan_item).collect() }]
-            }
-            Action::Read(_) | Action::Other => Vec::new(),
-        };
-        call.splice(0..0, other_arguments(step));
-        self.note_changes(step);
-        (call, step.result.as_ref().map(|result| self.result(result, step)).unwrap_or_default())
-    }
-
-    fn edit(&self, edit: &FileEdit, step: &Step) -> Vec<Block> {
-        let diff = |caption: &str, lines| Block::Diff {
-            path: name(&edit.path),
-            caption: caption.to_owned(),
-            applied: step.outcome == Outcome::Ok && step.changes_files(),
-            lines,
-        };
-        match (&edit.change, self.0.get(key(&edit.path))) {
-            (Change::Replace(hunks), _) => {
-                let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, LONGEST_RUN));
-                vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
-            }
-            (Change::Write(text), Some(known)) => {
-                let caption = format!("written whole, compared with what {}", known.source);
-                vec![diff(&caption, diff::lines(&known.text, text, LONGEST_RUN))]
-            }
-            (Change::Write(text), None) => {
-                let mut blocks = block::code(text, extension(&edit.path), None);
-                blocks.insert(0, diff("written whole", Vec::new()));
-                blocks
-            }
-            (Change::Delete, _) => vec![diff("deleted", Vec::new())],
-            (Change::Unknown, _) => vec![diff("", Vec::new())],
+fn edit_blocks(edit: &FileEdit, step: &Step, files: &FileContents) -> Vec<Block> {
+    let diff = |caption: &str, lines| Block::Diff {
+        path: name(&edit.path),
+        caption: caption.to_owned(),
+        applied: step.outcome == Outcome::Ok && step.changes_files(),
+        lines,
+    };
+    match (&edit.change, files.get(&edit.path)) {
+        (Change::Replace(hunks), _) => {
+            let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, LONGEST_RUN));
+            vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
         }
-    }
-
-    fn note_changes(&mut self, step: &Step) {
-        if !step.changes_files() {
-            return;
+        (Change::Write(text), Some(known)) => {
+            let verb = if known.was_written { "wrote" } else { "read" };
+            let caption = format!("written whole, compared with what step {} {verb}", known.step);
+            vec![diff(&caption, diff::lines(&known.text, text, LONGEST_RUN))]
         }
-        if step.changed_unnamed {
-            self.0.clear();
+        (Change::Write(text), None) => {
+            let mut blocks = block::code(text, extension(&edit.path), None);
+            blocks.insert(0, diff("written whole", Vec::new()));
+            blocks
         }
-        for path in &step.changed {
-            self.0.remove(key(path));
-        }
-        let (Action::Edit(edits), Outcome::Ok) = (&step.action, step.outcome) else { return };
-        for edit in edits {
-            if let Change::Write(text) = &edit.change {
-                self.remember(&edit.path, text, format!("step {} wrote", step.number));
-            }
-        }
-    }
-
-    fn remember(&mut self, path: &str, text: &str, source: String) {
-        if !block::is_too_long(text) {
-            self.0.insert(key(path).to_owned(), Version { text: text.to_owned(), source });
-        }
-    }
-
-    fn result(&mut self, result: &ToolResult, step: &Step) -> Vec<Block> {
-        let text = result.text();
-        let output = command_output(&text);
-        let mut blocks = match &step.action {
-            Action::Read(path) if step.outcome == Outcome::Ok => self.file(path, &text, step),
-            Action::Edit(_) if output.exit_code.is_some() => block::output(&output.text, "text"),
-            // A refusal or an error report in JSON is not something that a command printed.
-            _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
-                block::result_text(&text)
-            }
-            // JSON that has an `output` and no exit code may be just what the command printed.
-            Action::Command(_) if output.exit_code.is_none() && says_more(&text, &output.text) => {
-                block::result_text(&text)
-            }
-            Action::Command(_) => terminal(&output.text, output.exit_code),
-            _ if step.tests.is_some() && !output.text.starts_with('{') => {
-                terminal(&output.text, output.exit_code)
-            }
-            _ => block::result_text(&text),
-        };
-        blocks.extend(result.content.iter().flat_map(block::attachment));
-        if blocks.is_empty() {
-            blocks.push(remark("No output"));
-        }
-        blocks
-    }
-
-    fn file(&mut self, path: &str, text: &str, step: &Step) -> Vec<Block> {
-        let language = extension(path);
-        let numbered = Numbered::find(text);
-        if numbered.is_none() && text.starts_with("{\"") && language != Some("json") {
-            return block::result_text(text);
-        }
-        let is_whole = step.arguments.as_ref().is_some_and(|arguments| {
-            arguments.members().iter().all(|m| m.value.as_str().is_some() || m.value.is_null())
-        });
-        if is_whole && numbered.as_ref().is_none_or(|numbered| numbered.first <= 1) {
-            let content = numbered.as_ref().map_or(text, |numbered| &numbered.code);
-            self.remember(path, content, format!("step {} read", step.number));
-        }
-        let Some(Numbered { before, first, code, after }) = numbered else {
-            return block::code(text, language, None);
-        };
-        let code = block::code(&code, language, Some(first));
-        [block::output(before, "text"), code, block::output(after.trim_start(), "text")].concat()
+        (Change::Delete, _) => vec![diff("deleted", Vec::new())],
+        (Change::Unknown, _) => vec![diff("", Vec::new())],
     }
 }
 
-fn key(path: &str) -> &str {
-    path.strip_prefix("./").unwrap_or(path)
+fn result_blocks(result: &ToolResult, step: &Step, files: &mut FileContents) -> Vec<Block> {
+    let text = result.text();
+    let output = command_output(&text);
+    let mut blocks = match &step.action {
+        Action::Read(path) if step.outcome == Outcome::Ok => read_blocks(path, &text, step, files),
+        Action::Edit(_) if output.exit_code.is_some() => block::output(&output.text, "text"),
+        // A refusal or an error report in JSON is not something that a command printed.
+        _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
+            block::result_text(&text)
+        }
+        // JSON that has an `output` and no exit code may be just what the command printed.
+        Action::Command(_) if output.exit_code.is_none() && says_more(&text, &output.text) => {
+            block::result_text(&text)
+        }
+        Action::Command(_) => terminal(&output.text, output.exit_code),
+        _ if step.tests.is_some() && !output.text.starts_with('{') => {
+            terminal(&output.text, output.exit_code)
+        }
+        _ => block::result_text(&text),
+    };
+    blocks.extend(result.content.iter().flat_map(block::attachment));
+    if blocks.is_empty() {
+        blocks.push(remark("No output"));
+    }
+    blocks
+}
+
+fn read_blocks(path: &str, text: &str, step: &Step, files: &mut FileContents) -> Vec<Block> {
+    let language = extension(path);
+    let numbered = Numbered::find(text);
+    if numbered.is_none() && text.starts_with("{\"") && language != Some("json") {
+        return block::result_text(text);
+    }
+    let (content, first_line) = numbered.as_ref().map_or((text, 1), |n| (&n.code, n.first));
+    files.record_read(step, path, content, first_line);
+    let Some(Numbered { before, first, code, after }) = numbered else {
+        return block::code(text, language, None);
+    };
+    let code = block::code(&code, language, Some(first));
+    [block::output(before, "text"), code, block::output(after.trim_start(), "text")].concat()
 }
 
 fn extension(path: &str) -> Option<&str> {
