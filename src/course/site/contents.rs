@@ -14,7 +14,6 @@ const MOST_MARKS: usize = 40;
 
 pub struct Contents<'a> {
     pub lessons: Vec<&'a Page>,
-    places: HashMap<&'a str, usize>,
     /// By folder.
     parts: HashMap<&'a str, PartName<'a>>,
 }
@@ -55,8 +54,6 @@ struct Badge {
 impl<'a> Contents<'a> {
     pub fn of(course: &'a Course) -> Self {
         let lessons: Vec<&Page> = course.lessons().collect();
-        let places =
-            lessons.iter().enumerate().map(|(at, page)| (&*page.lesson.path, at)).collect();
         let mut parts = HashMap::default();
         for folder in lessons.iter().map(|page| paths::folder(&page.lesson.path)) {
             parts.entry(folder).or_insert_with(|| PartName {
@@ -64,12 +61,12 @@ impl<'a> Contents<'a> {
                 index: course.index_of(folder),
             });
         }
-        Self { lessons, places, parts }
+        Self { lessons, parts }
     }
 
-    /// From 0. `None` for an index.
-    pub fn place_of(&self, page: &Page) -> Option<usize> {
-        self.places.get(&*page.lesson.path).copied()
+    /// Returns the page's position among the lessons, from 0, or `None` for an index page.
+    pub fn position_of(&self, page: &Page) -> Option<usize> {
+        self.lessons.iter().position(|lesson| std::ptr::eq(*lesson, page))
     }
 
     /// Empty for a lesson at the top.

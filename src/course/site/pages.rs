@@ -52,7 +52,7 @@ impl Publisher<'_> {
     fn heading(&self, page: &Page) -> Heading {
         let (course, lessons) = (&self.course.title, self.contents.lessons.len());
         let title = page.lesson.title();
-        match self.contents.place_of(page) {
+        match self.contents.position_of(page) {
             Some(at) => {
                 Heading { title, eyebrow: format!("Lesson {} of {lessons} · {course}", at + 1) }
             }
@@ -65,7 +65,7 @@ impl Publisher<'_> {
     }
 
     fn surroundings(&self, page: &Page) -> Surroundings<'_> {
-        let (from, place) = (&page.lesson.path, self.contents.place_of(page));
+        let (from, place) = (&page.lesson.path, self.contents.position_of(page));
         let entry = |at: Option<usize>| {
             let at = at.filter(|&at| at < self.contents.lessons.len())?;
             Some(self.contents.entry(at, from, self.target))
@@ -79,11 +79,7 @@ impl Publisher<'_> {
             part: self.contents.part_of(page),
             previous: entry(place.and_then(|at| at.checked_sub(1))),
             next: entry(place.map(|at| at + 1)),
-            parts: if place.is_none() {
-                self.contents.below(page, self.target)
-            } else {
-                Vec::new()
-            },
+            parts: place.map_or_else(|| self.contents.below(page, self.target), |_| Vec::new()),
         }
     }
 

@@ -11,31 +11,13 @@ use super::prose;
 use crate::privacy::Masker;
 use crate::text::ansi::Colour;
 
-/// For text and for quoted attributes.
+/// Escapes text for use in an element or in a quoted attribute.
 pub fn escape(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    push_escaped(&mut out, text, &['&', '<', '>', '"', '\'']);
-    out
+    escape_text(text).replace('"', "&quot;").replace('\'', "&#39;")
 }
 
-fn push_text(out: &mut String, text: &str) {
-    push_escaped(out, text, &['&', '<', '>']);
-}
-
-fn push_escaped(out: &mut String, text: &str, special: &[char]) {
-    let mut copied = 0;
-    for (at, character) in text.match_indices(special) {
-        out.push_str(&text[copied..at]);
-        out.push_str(match character {
-            "&" => "&amp;",
-            "<" => "&lt;",
-            ">" => "&gt;",
-            "\"" => "&quot;",
-            _ => "&#39;",
-        });
-        copied = at + 1;
-    }
-    out.push_str(&text[copied..]);
+fn escape_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// Highlighted, if the language is known.
@@ -62,13 +44,12 @@ pub(super) fn lines(
         while let Some(colour) = colours.next_if(|colour| colour.end <= end) {
             let pieces = text.get(at..colour.start).zip(text.get(colour.start..colour.end));
             let Some((before, coloured)) = pieces else { continue };
-            push_text(&mut out, before);
-            let _ = write!(out, "<span class=\"{}\">", escape(&colour.style));
-            push_text(&mut out, coloured);
-            out.push_str("</span>");
+            let (before, coloured) = (escape_text(before), escape_text(coloured));
+            let _ =
+                write!(out, "{before}<span class=\"{}\">{coloured}</span>", escape(&colour.style));
             at = colour.end;
         }
-        push_text(&mut out, &text[at..end]);
+        out.push_str(&escape_text(&text[at..end]));
         at = end + 1;
         out + if first_line.is_some() { "\n</span>" } else { "\n" }
     };

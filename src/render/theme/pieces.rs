@@ -1,5 +1,7 @@
 //! Renders parts of recordings that share a page.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -29,7 +31,7 @@ pub enum Show {
     /// `notes` and `ask` are the author's, already in the target's markup.
     Steps {
         numbers: Vec<usize>,
-        notes: Vec<(usize, String)>,
+        notes: BTreeMap<usize, String>,
         ask: Option<String>,
     },
     /// With the answer. By default the last task's.
@@ -69,14 +71,12 @@ pub struct Stop {
 #[derive(Serialize)]
 #[serde(tag = "show", rename_all = "lowercase")]
 enum Content<'a> {
-    Recording { recording: &'a Recording, conversations: Vec<Section<'a>> },
+    Recording { recording: &'a Recording, conversations: Vec<Cow<'a, Conversation>> },
     Entries { entries: Vec<Entry>, ask: Option<&'a str> },
     Changes { steps: Vec<&'a Step> },
     Tools { tools: &'a [Tool] },
     Chart { chart: Option<&'a Chart> },
 }
-
-type Section<'a> = std::borrow::Cow<'a, Conversation>;
 
 impl Pieces {
     /// An id for something else on the page: `wanted`, with a suffix if that is taken.
@@ -120,22 +120,25 @@ impl Theme {
 impl<'a> Content<'a> {
     fn of(piece: &'a Piece<'a>) -> Self {
         let Piece { recording, conversation: number, show } = piece;
-        let mut chosen =
+        let chosen =
             recording.conversations.iter().filter(|c| number.is_none_or(|n| n == c.number));
         let entries = |entries| Self::Entries { entries, ask: None };
         let Some(conversation) = chosen.clone().next() else { return entries(Vec::new()) };
         match show {
-            Show::Everything => Self::Recording {
-                recording,
-                conversations: chosen.map(Section::Borrowed).collect(),
-            },
+            Show::Everything => {
+                Self::Recording { recording, conversations: chosen.map(Cow::Borrowed).collect() }
+            }
             Show::Excerpt(numbers) => {
-                let excerpt = chosen.next().map(|whole| Section::Owned(whole.excerpt(numbers)));
-                Self::Recording { recording, conversations: excerpt.into_iter().collect() }
+                let conversations = vec![Cow::Owned(conversation.excerpt(numbers))];
+                Self::Recording { recording, conversations }
             }
             Show::Steps { numbers, notes, ask } => {
                 let mut entries = conversation.selection(numbers, Surroundings::Nothing);
-                annotate(&mut entries, notes);
+                for step in entries.iter_mut().flat_map(Entry::steps_mut) {
+                    step.note = notes.get(&step.number).cloned();
+                    // Steps that the author selected start expanded.
+                    step.open = true;
+                }
                 Self::Entries { entries, ask: ask.as_deref() }
             }
             Show::Verdict { task } => entries(conversation.conclusion(*task)),
@@ -203,17 +206,5 @@ impl<'a> Content<'a> {
             }
         }
         stops
-    }
-}
-
-fn annotate(entries: &mut [Entry], notes: &[(usize, String)]) {
-    let notes: HashMap<usize, &String> = notes.iter().map(|(step, note)| (*step, note)).collect();
-    for entry in entries {
-        let Entry::Steps { steps } = entry else { continue };
-        for step in steps {
-            step.note = notes.get(&step.number).map(|&note| note.clone());
-            // An author who picks a step wants it read.
-            step.open = true;
-        }
     }
 }

@@ -20,7 +20,6 @@ pub struct Fact {
     pub value: String,
 }
 
-#[derive(Default)]
 pub struct About {
     pub provenance: Option<String>,
     pub facts: Vec<Fact>,
@@ -28,7 +27,6 @@ pub struct About {
 }
 
 pub fn about(recording: &Recording, analyses: &[&Analysis]) -> About {
-    let mut about = About::default();
     let header = recording.header().as_deref().cloned().unwrap_or_default();
     let model = analyses.iter().find_map(|Analysis { conversation, .. }| {
         conversation.model.as_deref().or(conversation.messages().find_map(|m| m.model.as_deref()))
@@ -46,20 +44,19 @@ pub fn about(recording: &Recording, analyses: &[&Analysis]) -> About {
         ("Note", text(&header.note)),
         ("Format", recording.transcript.format),
     ];
-    for (name, value) in facts {
-        let value = preview(value.unwrap_or(""), FACT_CHARACTERS);
-        about.facts.extend((!value.is_empty()).then_some(Fact { name, value }));
-    }
+    let facts =
+        facts.map(|(name, v)| Fact { name, value: preview(v.unwrap_or(""), FACT_CHARACTERS) });
+    let facts = facts.into_iter().filter(|fact| !fact.value.is_empty()).collect();
     let reasons = header.redactions.iter().flat_map(|redactions| &redactions.reasons);
-    about.redactions = reasons.map(|reason| preview(reason, FACT_CHARACTERS)).collect();
-    about.provenance = header.provenance.map(|provenance| match provenance {
+    let redactions = reasons.map(|reason| preview(reason, FACT_CHARACTERS)).collect();
+    let provenance = header.provenance.map(|provenance| match provenance {
         Provenance::MadeSample => "Made-up sample, not a recording of a product".to_owned(),
         Provenance::TeacherRecording => match text(&header.agent) {
             Some(agent) => format!("A teacher’s recording of {}", name(agent)),
             None => "A teacher’s recording".to_owned(),
         },
     });
-    about
+    About { provenance, facts, redactions }
 }
 
 /// The first sentence that a person typed.

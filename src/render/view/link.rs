@@ -43,11 +43,7 @@ pub fn subagents(analyses: &[&Analysis], views: &mut [Conversation]) {
     }
     let mut starters = Vec::new();
     for view in views.iter_mut() {
-        let groups = view.entries.iter_mut().filter_map(|entry| match entry {
-            Entry::Steps { steps } => Some(steps),
-            _ => None,
-        });
-        for step in groups.flatten() {
+        for step in view.entries.iter_mut().flat_map(Entry::steps_mut) {
             let children = step.call_id.as_deref().and_then(|id| started.remove(id));
             for child in children.into_iter().flatten() {
                 let number = analyses[child].conversation.number;

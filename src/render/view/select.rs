@@ -14,10 +14,11 @@ pub enum Surroundings {
 
 impl Entry {
     pub fn steps(&self) -> &[Step] {
-        match self {
-            Self::Steps { steps } => steps,
-            _ => &[],
-        }
+        if let Self::Steps { steps } = self { steps } else { &[] }
+    }
+
+    pub fn steps_mut(&mut self) -> &mut [Step] {
+        if let Self::Steps { steps } = self { steps } else { &mut [] }
     }
 
     fn speaks_as(&self, voices: &[Voice]) -> bool {

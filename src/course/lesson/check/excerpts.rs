@@ -1,6 +1,6 @@
 //! Holds a lesson up to its recordings: what each block shows, and whether `expect` is met.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
 use super::selection;
@@ -8,6 +8,7 @@ use crate::analysis::{Claim, Ending, Outcome, Run, Tests};
 use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::block::{Block, Kind, Subject};
 use crate::course::lesson::parse::fields::Placed;
+use crate::course::lesson::parse::opening_fence;
 use crate::course::paths;
 use crate::course::shown::Shown;
 use crate::input::json::{Span, Str};
@@ -105,7 +106,7 @@ impl<'a> Comparer<'a> {
     }
 
     fn block(&mut self, index: usize, block: &Block) {
-        let span = block.span(&self.lesson.text);
+        let span = opening_fence(&self.lesson.text, &block.range);
         let Some((recording, analysis)) = self.open(&block.subject, Some(span)) else { return };
         let Analysis { conversation, run } = analysis;
         let faults = &mut self.result.faults;
@@ -185,9 +186,7 @@ fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {
 fn gist(run: &Run, subject: &Subject) -> Gist {
     let chosen = subject.expect.as_ref().and_then(|expect| expect.task());
     let task = chosen.and_then(|number| run.tasks.get(number - 1)).or(run.tasks.last());
-    let mut tools: Vec<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();
-    tools.sort_unstable();
-    tools.dedup();
+    let tools: BTreeSet<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();
     Gist {
         outcomes: view::counted_outcomes(run),
         tools: tools.into_iter().map(str::to_owned).collect(),

@@ -1,5 +1,6 @@
 //! What a lesson says about its recording, and whether that still holds.
 
+use std::collections::BTreeSet;
 use std::slice;
 
 use super::selection;
@@ -109,11 +110,14 @@ fn evidence(task: &Task) -> String {
     }
 }
 
+fn first_difference(a: &[&str], b: &[&str]) -> Option<usize> {
+    (0..a.len().max(b.len())).find(|&at| a.get(at) != b.get(at))
+}
+
 fn trace_mismatch(trace: &List, steps: &[Step]) -> Option<Finding> {
     let expected: Vec<&str> = trace.value.iter().map(|tool| tool.value.as_str()).collect();
     let actual: Vec<&str> = steps.iter().map(|step| step.call.name.as_str()).collect();
-    let at =
-        (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))?;
+    let at = first_difference(&expected, &actual)?;
     let message = format!(
         "the trace differs at step {}: expected {}, but the recording gives {}",
         steps.first().map_or(1, |step| step.number) + at,
@@ -126,15 +130,11 @@ fn trace_mismatch(trace: &List, steps: &[Step]) -> Option<Finding> {
 /// The order of the paths does not count.
 fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
     fn sorted<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-        let mut paths: Vec<_> = paths.map(|path| path.strip_prefix("./").unwrap_or(path)).collect();
-        paths.sort_unstable();
-        paths.dedup();
-        paths
+        Vec::from_iter(BTreeSet::from_iter(paths.map(|p| p.strip_prefix("./").unwrap_or(p))))
     }
     let expected = sorted(paths.value.iter().map(|path| path.value.as_str()));
     let actual = sorted(changed.iter().map(String::as_str));
-    let at =
-        (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))?;
+    let at = first_difference(&expected, &actual)?;
     let (expected, actual) = (around(&expected, at), around(&actual, at));
     let message = format!("expected changes to {expected}, but the recording gives {actual}");
     Some(Finding::new(paths.span, message, HELP))

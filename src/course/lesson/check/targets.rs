@@ -1,6 +1,6 @@
 //! Follows a lesson's links: to other pages, and to files that get published with it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -58,9 +58,7 @@ pub fn follow(
     let destinations = course.pages.iter().flat_map(|Page { lesson, .. }| {
         lesson.links.iter().map(|link| links::destination(&lesson.path, &link.url))
     });
-    let mut wanted: Vec<String> = destinations.filter_map(Destination::into_path).collect();
-    wanted.sort_unstable();
-    wanted.dedup();
+    let wanted: BTreeSet<String> = destinations.filter_map(Destination::into_path).collect();
     let found: BTreeMap<String, Found> =
         wanted.into_par_iter().map(|path| (path.clone(), finder.find(&path))).collect();
     let mut anchors = Anchors::of(course);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fields::{Fields, Placed};
 use super::yaml::Excerpt;
 use crate::course::lesson::check::expect::Expect;
-use crate::input::json::{Member, Node, Span, Str};
+use crate::input::json::{Member, Node, Str};
 use crate::text::{list, quote};
 
 #[rustfmt::skip]
@@ -100,12 +100,6 @@ impl Block {
                 .is_some_and(|style| style.value == "python"),
             broken: fields.findings.len() > faults_before,
         }
-    }
-
-    /// The opening fence, for a finding about the whole block.
-    pub fn span(&self, text: &str) -> Span {
-        let fence = text[self.range.clone()].lines().next().unwrap_or("");
-        Span::new(self.range.start as u64, (self.range.start + fence.len()) as u64)
     }
 
     /// The author's Markdown within the block.

@@ -74,6 +74,11 @@ fn span(range: &Range<usize>) -> Span {
     Span::new(range.start as u64, range.end as u64)
 }
 
+/// Returns the span of the first line of the code block at `range`.
+pub fn opening_fence(text: &str, range: &Range<usize>) -> Span {
+    span(&(range.start..range.start + text[range.clone()].lines().next().map_or(0, str::len)))
+}
+
 impl Lesson {
     pub fn read(path: &str, bytes: &[u8]) -> Self {
         let (text, bad_byte) = decode(bytes);
@@ -174,20 +179,23 @@ impl Lesson {
                 Event::Start(Tag::CodeBlock(kind)) => match language(kind) {
                     FENCE_WORD => yaml = Some(Excerpt::default()),
                     word if nearest(word, [FENCE_WORD]).is_some() => {
-                        let fence = range.start..range.start + text[range].find('\n').unwrap_or(0);
                         let message = format!("{} is no kind of block", quote(word));
-                        fields.report(span(&fence), message, "did you mean `turnlint`?");
+                        fields.report(
+                            opening_fence(text, &range),
+                            message,
+                            "did you mean `turnlint`?",
+                        );
                     }
                     _ => {}
                 },
                 Event::End(TagEnd::CodeBlock) => {
-                    let (opening, rest) = text[range.clone()].split_once('\n').unwrap_or_default();
+                    let (_, rest) = text[range.clone()].split_once('\n').unwrap_or_default();
                     if yaml.is_some() && !rest.trim_end().ends_with(['`', '~']) {
-                        let fence = span(&(range.start..range.start + opening.len()));
+                        let help = "end it with a line of ```";
                         fields.report(
-                            fence,
+                            opening_fence(text, &range),
                             "this block is never closed",
-                            "end it with a line of ```",
+                            help,
                         );
                         yaml = None;
                     }

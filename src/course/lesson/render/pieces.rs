@@ -7,6 +7,7 @@ use crate::course::lesson::check::excerpts::Excerpt;
 use crate::course::lesson::parse::block::{Block, Kind};
 use crate::course::lesson::parse::links::Relink;
 use crate::course::{Course, Page};
+use crate::render::html::code_block;
 use crate::render::trace::{self, Literals};
 use crate::render::{self, Piece, Pieces, Show, Target, Theme, markdown};
 
@@ -113,10 +114,7 @@ fn listing(excerpt: &Excerpt, course: &Course, options: trace::Options<'_>) -> S
 fn verbatim(text: &str, target: Target) -> String {
     match target {
         Target::Html => {
-            format!(
-                r#"<div class="prose trace-listing">{}</div>"#,
-                render::html::code_block(text, "")
-            )
+            format!(r#"<div class="prose trace-listing">{}</div>"#, code_block(text, ""))
         }
         Target::Markdown(flavor) => {
             markdown::finish(&markdown::fence(text.trim_end(), "text"), flavor)
