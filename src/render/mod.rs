@@ -1,4 +1,4 @@
-//! Views as HTML, Markdown, a trace listing, terminal text and JSON.
+//! Renders recordings as HTML, Markdown, a plain-text trace, terminal text and JSON.
 
 pub mod html;
 pub mod markdown;

@@ -1,7 +1,7 @@
-//! Parses a recording's Markdown into events that can do no harm, for both HTML and Markdown.
+//! Parses a recording's untrusted Markdown into sanitised events, for the HTML and Markdown output.
 //!
-//! Raw HTML becomes text, an image becomes a link, and a link to anything but the web or a mail
-//! address becomes text. A heading becomes a bold paragraph, so that the page's outline is ours.
+//! Raw HTML becomes text, an image becomes a link, and any link but `http`, `https` or `mailto`
+//! becomes text. A heading becomes a bold paragraph, to keep it out of the page's outline.
 
 use pulldown_cmark::{
     CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset,
@@ -10,41 +10,42 @@ use pulldown_cmark::{
 use crate::privacy::Masker;
 use crate::text::ansi::plain;
 
-/// Prose that nests deeper is shown as it was written.
-const DEEPEST: usize = 24;
+/// Markdown that is nested more deeply than this is shown verbatim, as a code block.
+const MAX_DEPTH: usize = 24;
 
 pub fn events<'a>(text: &'a str, masker: &'a Masker) -> Vec<Event<'a>> {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut filter = Filter { masker, events: Vec::new(), endings: Vec::new(), open_links: 0 };
+    let mut sanitiser =
+        Sanitiser { masker, events: Vec::new(), endings: Vec::new(), open_links: 0 };
     for (event, place) in
         TextMergeWithOffset::new(Parser::new_ext(text, options).into_offset_iter())
     {
-        filter.take(event, &text[place]);
-        if filter.endings.len() > DEEPEST {
+        sanitiser.take(event, &text[place]);
+        if sanitiser.endings.len() > MAX_DEPTH {
             let start = Event::Start(Tag::CodeBlock(CodeBlockKind::Indented));
             return vec![start, Event::Text(text.into()), Event::End(TagEnd::CodeBlock)];
         }
     }
-    filter.events
+    sanitiser.events
 }
 
-/// The first word after a fence, if it could be a language's name.
+/// Returns the language of a code block: the leading name in its info string, or `""`.
 pub fn language<'a>(kind: &'a CodeBlockKind<'_>) -> &'a str {
     let CodeBlockKind::Fenced(info) = kind else { return "" };
     let end = info.find(|c: char| !c.is_ascii_alphanumeric() && !"+#-".contains(c));
     &info[..end.unwrap_or(info.len())]
 }
 
-struct Filter<'a> {
+struct Sanitiser<'a> {
     masker: &'a Masker,
     events: Vec<Event<'a>>,
-    /// For each open tag, what its end becomes.
+    /// For each open tag, the events to emit in place of its end.
     endings: Vec<Vec<Event<'a>>>,
     open_links: usize,
 }
 
-impl<'a> Filter<'a> {
+impl<'a> Sanitiser<'a> {
     fn take(&mut self, event: Event<'a>, source: &str) {
         match event {
             Event::Start(tag) => {
@@ -58,7 +59,7 @@ impl<'a> Filter<'a> {
                 self.events.pop_if(|last| *last == Event::HardBreak);
                 self.events.extend(end);
             }
-            // An entity or a backslash can stand for what the source did not show.
+            // Decoded entities and escapes can reveal a secret or a control code, so clean again.
             Event::Text(text) if *text != *source => {
                 self.events.push(Event::Text(self.cleaned(&text)))
             }
@@ -68,7 +69,7 @@ impl<'a> Filter<'a> {
                     self.events.extend(line.ends_with('\n').then_some(Event::HardBreak));
                 }
             }
-            // In a chat, a line break is meant.
+            // Chat messages use single newlines as real line breaks.
             Event::SoftBreak => self.events.push(Event::HardBreak),
             Event::TaskListMarker(done) => {
                 self.events.push(Event::Text(if done { "☑ " } else { "☐ " }.into()));
@@ -83,7 +84,7 @@ impl<'a> Filter<'a> {
             Tag::HtmlBlock => vec![Tag::Paragraph],
             Tag::Heading { .. } if source.contains("**") => vec![Tag::Paragraph],
             Tag::Heading { .. } => vec![Tag::Paragraph, Tag::Strong],
-            // `__init__.py` is a name.
+            // Keep the underscores of a name such as `__init__.py`, which parses as bold.
             Tag::Strong if source.starts_with("__") && !source.contains(' ') => {
                 return (text("__".into()), text("__".into()));
             }
@@ -104,7 +105,7 @@ impl<'a> Filter<'a> {
             Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. } => {
                 return (text("<".into()), text(">".into()));
             }
-            // Often no link at all, as in `handlers[name](event)`.
+            // Restore the source text, which is often code such as `handlers[name](event)`.
             Tag::Link { dest_url, .. } => {
                 return (text("[".into()), text(format!("]({})", self.cleaned(&dest_url))));
             }

@@ -1,4 +1,4 @@
-//! What `show --format json` prints. These shapes are a public promise, apart from the views'.
+//! The output of `show --format json`. It is a stable interface, separate from the view types.
 
 use serde_json::json;
 
@@ -10,7 +10,7 @@ use crate::text::inert_json;
 
 const VERSION: u64 = 1;
 
-/// The steps and verdicts of the conversation with this number, or of all.
+/// Returns, as JSON, the steps and verdicts of conversation `number`, or of all if it is `None`.
 pub fn steps_and_tasks(recording: &Recording, number: Option<usize>) -> String {
     let conversations: Vec<_> = recording.analyses(number).map(Analysis::summary).collect();
     let format = recording.transcript.format;
@@ -18,7 +18,7 @@ pub fn steps_and_tasks(recording: &Recording, number: Option<usize>) -> String {
     inert_json(format!("{summary:#}\n"))
 }
 
-/// A request and its response, as they were recorded.
+/// Returns a request and its response as they were recorded, with secrets masked.
 pub fn exchange(recording: &Recording, request: &Request) -> Masked<Node> {
     recording.masker().node(&Node::object([
         ("version", VERSION.into()),

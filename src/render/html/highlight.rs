@@ -7,12 +7,12 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 
 use crate::text::ansi::Colour;
 
-/// What follows these in a text stays plain.
-const MOST_LINES: usize = 500;
-const LONGEST_LINE: usize = 500;
-const MOST_CACHED: usize = 4096;
+/// Highlighting stops after this many lines, or at the first line longer than [`MAX_LINE_BYTES`].
+const MAX_LINES: usize = 500;
+const MAX_LINE_BYTES: usize = 500;
+const MAX_CACHE_ENTRIES: usize = 4096;
 
-/// The innermost scope that starts with one of these decides, and the first match counts.
+/// Maps syntect scope prefixes to CSS classes. The innermost matching scope takes its first match.
 const CLASSES: &[(&str, &str)] = &[
     ("comment", "comment"),
     ("string", "string"),
@@ -45,11 +45,11 @@ static SCOPES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
     CLASSES.iter().filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, *class))).collect()
 });
 
-/// By language and code: the lessons of a course show the same files again and again.
+/// Highlighted ranges by language and code. The lessons of a course often show the same files.
 type Cache = HashMap<(String, String), Arc<[Colour]>>;
 static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
 
-/// Empty for a language that is not known.
+/// Highlights `code` and returns its coloured ranges, or none if the language is unknown.
 pub fn colours(code: &str, language: &str) -> Arc<[Colour]> {
     let language = language.to_ascii_lowercase();
     let token = match language.as_str() {
@@ -68,7 +68,7 @@ pub fn colours(code: &str, language: &str) -> Arc<[Colour]> {
     let colours: Arc<[Colour]> =
         syntax.map(|syntax| parse(code, syntax)).unwrap_or_default().into();
     let mut cache = cache();
-    if cache.len() >= MOST_CACHED {
+    if cache.len() >= MAX_CACHE_ENTRIES {
         cache.clear();
     }
     cache.insert(key, Arc::clone(&colours));
@@ -79,14 +79,14 @@ fn parse(code: &str, syntax: &SyntaxReference) -> Vec<Colour> {
     let (mut parser, mut stack) = (ParseState::new(syntax), ScopeStack::new());
     let mut colours: Vec<Colour> = Vec::new();
     let mut line_start = 0;
-    for line in code.split('\n').take(MOST_LINES).take_while(|line| line.len() <= LONGEST_LINE) {
+    for line in code.split('\n').take(MAX_LINES).take_while(|line| line.len() <= MAX_LINE_BYTES) {
         let Ok(operations) = parser.parse_line(&format!("{line}\n"), &SYNTAXES) else { break };
         let mut start = line_start;
         let changes = operations.iter().map(|(at, operation)| (*at, Some(operation)));
         for (at, operation) in changes.chain([(line.len(), None)]) {
             let end = line_start + at.min(line.len());
             if start < end {
-                paint(&mut colours, start, end, class_of(&stack));
+                push_colour(&mut colours, start, end, class_of(&stack));
                 start = end;
             }
             if operation.is_some_and(|operation| stack.apply(operation).is_err()) {
@@ -103,7 +103,7 @@ fn class_of(stack: &ScopeStack) -> &'static str {
     stack.as_slice().iter().rev().find_map(class).map_or("", |(_, class)| class)
 }
 
-fn paint(colours: &mut Vec<Colour>, start: usize, end: usize, class: &str) {
+fn push_colour(colours: &mut Vec<Colour>, start: usize, end: usize, class: &str) {
     match colours.last_mut() {
         _ if class.is_empty() => {}
         Some(last) if last.end == start && last.style == class => last.end = end,
@@ -111,7 +111,7 @@ fn paint(colours: &mut Vec<Colour>, start: usize, end: usize, class: &str) {
     }
 }
 
-/// The notices that the grammars' licences ask to go with every copy, in Markdown.
+/// Returns, as Markdown, the licence notices that must be distributed with the bundled grammars.
 pub fn grammar_licences() -> String {
     let listing = two_face::acknowledgement::listing();
     let notices = listing.for_syntaxes().iter().filter(|licence| licence.needs_acknowledgement());

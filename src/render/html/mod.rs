@@ -1,4 +1,4 @@
-//! Text, code and prose as HTML.
+//! Renders text, code and prose as HTML.
 
 pub mod highlight;
 pub mod page;
@@ -20,13 +20,13 @@ fn escape_text(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// Highlighted, if the language is known.
+/// Renders a code block, with syntax highlighting if the language is known.
 pub fn code_block(code: &str, language: &str) -> String {
     let lines = lines(code.trim_end_matches('\n'), Some(language), &[], None);
     format!("<div class=\"listing code\"><pre>{}</pre></div>\n", lines.concat())
 }
 
-/// Each line's markup, with its line break. `language` takes the place of `colours`.
+/// Renders each line as HTML, with its newline. With a `language`, highlighting replaces `colours`.
 pub(super) fn lines(
     text: &str,
     language: Option<&str>,
@@ -56,7 +56,7 @@ pub(super) fn lines(
     text.split('\n').enumerate().map(markup).collect()
 }
 
-/// A recording's Markdown. `may_highlight` is asked about each block of code.
+/// Renders a recording's Markdown. A code block is highlighted only if `may_highlight` accepts it.
 pub(super) fn prose(text: &str, masker: &Masker, may_highlight: impl Fn(&str) -> bool) -> String {
     let mut code: Option<(String, String)> = None;
     let events =

@@ -1,4 +1,4 @@
-//! The shell around an HTML page: its styles, its script and its content security policy.
+//! Wraps a body in a full HTML page, with its styles, script and content security policy.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -6,7 +6,7 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 use sha2::{Digest, Sha256};
 
-use crate::render::theme::pieces::Stop;
+use crate::render::theme::pieces::TocEntry;
 use crate::render::{Error, Theme};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -14,15 +14,15 @@ pub struct Page<'a> {
     pub title: &'a str,
     /// A line of text above the title.
     pub eyebrow: &'a str,
-    /// Trusted HTML, as are `before` and `after`, which stand outside `<main>`.
+    /// Trusted HTML, inserted unescaped. So are `before` and `after`, which go outside `<main>`.
     pub body: &'a str,
     pub before: &'a str,
     pub after: &'a str,
-    pub outline: &'a [Stop],
-    /// CSS and JavaScript to follow ours.
+    pub outline: &'a [TocEntry],
+    /// Extra CSS and JavaScript, appended to the theme's own.
     pub style: &'a str,
     pub script: &'a str,
-    /// Lets the page use files of its own site.
+    /// Relaxes the content security policy so that the page can load files from its own site.
     pub local_files: bool,
 }
 
@@ -44,25 +44,25 @@ impl Theme {
         self.render_value("html/page.html", context)
     }
 
-    /// The styles and the script, for a page that is not ours. They act on `.turnlint` alone.
+    /// Returns `<style>` and `<script>` tags for another page. They affect only `.turnlint`.
     pub fn embedding(&self) -> String {
         format!("<style>{}</style>\n<script>{}</script>\n", self.style(""), self.script(""))
     }
 
     fn style(&self, extra: &str) -> String {
-        let ours = squeezed(self.source("html/style.css"));
+        let ours = minify(self.source("html/style.css"));
         format!("{ours}{extra}{}", self.css.trim_start_matches('\u{feff}')).replace("</", "<\\/")
     }
 
-    /// A browser hashes a script after it has made every line break `\n`.
+    /// Builds the script with `\n` line ends, since a browser normalises them before hashing it.
     fn script(&self, extra: &str) -> String {
-        let script = squeezed(self.source("html/script.js")) + extra;
+        let script = minify(self.source("html/script.js")) + extra;
         script.replace("\r\n", "\n").replace("</script", "<\\/script")
     }
 }
 
-/// Without indentation, blank lines, and comments that fill a line.
-fn squeezed(source: &str) -> String {
+/// Removes indentation, blank lines and whole-line `/* */` comments from CSS or JavaScript.
+fn minify(source: &str) -> String {
     let is_comment = |line: &str| {
         line.strip_prefix("/*").is_some_and(|rest| rest.find("*/") == rest.len().checked_sub(2))
     };

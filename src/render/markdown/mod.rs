@@ -1,10 +1,10 @@
-//! Text and code as Markdown that no reader of it will run.
+//! Renders text and code as Markdown, escaped so that no site generator executes any of it.
 
 mod writer;
 
 pub(super) use writer::prose;
 
-/// What will read the Markdown.
+/// The Markdown dialect to write, which depends on the program that will read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Flavor {
     /// GitHub and most other readers
@@ -26,37 +26,37 @@ impl Flavor {
     }
 }
 
-/// One line of text, safe at the start of a line, in a table and in a link.
+/// Escapes `text` as one line that is safe at the start of a line, in a table and in a link.
 pub fn escape(text: &str, flavor: Flavor) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     push_escaped(&mut out, text, flavor, true);
     out
 }
 
-/// Escapes no more than it must, since the result is also read as plain text.
+/// Appends `text`, escaping only what is necessary, since people also read the Markdown source.
 fn push_escaped(out: &mut String, text: &str, flavor: Flavor, starts_line: bool) {
-    let mut leads = starts_line;
+    let mut is_first_word = starts_line;
     for spaced in text.split_inclusive([' ', '\t', '\n']) {
         let word = spaced.trim_end_matches([' ', '\t', '\n']);
-        let mut escaped = escaped_word(word, flavor, leads);
-        // GitHub would take a backslash into the link that it makes of a bare address.
-        if escaped != word && holds_address(word) {
+        let mut escaped = escaped_word(word, flavor, is_first_word);
+        // Stop GitHub from autolinking this URL, as the link would include the backslashes.
+        if escaped != word && contains_url(word) {
             escaped =
                 escaped.replace("://", "\\://").replace("ww.", "ww\\.").replace("WW.", "WW\\.");
         }
         out.push_str(&escaped);
         out.extend((word != spaced).then_some(' '));
-        leads &= word.is_empty();
+        is_first_word &= word.is_empty();
     }
 }
 
-/// `leads` says that the word is the first of its line.
-fn escaped_word(word: &str, flavor: Flavor, leads: bool) -> String {
+/// Escapes one word. `is_first_word` is true if the word starts its line.
+fn escaped_word(word: &str, flavor: Flavor, is_first_word: bool) -> String {
     let digits = word.len() - word.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let mut out = String::with_capacity(word.len() + 2);
     for (at, character) in word.char_indices() {
         let (before, after) = (&word[..at], &word[at + character.len_utf8()..]);
-        let is_first = leads && at == 0;
+        let is_first = is_first_word && at == 0;
         let goes_on = after.starts_with(char::is_alphanumeric);
         let is_special = match character {
             '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' | '$' => true,
@@ -69,13 +69,13 @@ fn escaped_word(word: &str, flavor: Flavor, leads: bool) -> String {
             '>' => is_first,
             ':' => is_first && (flavor != Flavor::Gfm || after.starts_with('-')),
             '#' | '-' | '+' | '=' => is_first && !goes_on,
-            '.' | ')' => leads && digits > 0 && at == digits && after.is_empty(),
+            '.' | ')' => is_first_word && digits > 0 && at == digits && after.is_empty(),
             _ => false,
         };
         out.extend(is_special.then_some('\\').into_iter().chain([character]));
     }
-    match (flavor, leads, out.get(..6)) {
-        // A backslash means nothing to Liquid.
+    match (flavor, is_first_word, out.get(..6)) {
+        // Liquid ignores backslash escapes, so use an entity.
         (Flavor::Jekyll, ..) => out.replace('{', "&#123;"),
         // MDX would run the line as JavaScript.
         (Flavor::Mdx, true, Some("import")) => out.replacen('i', "&#105;", 1),
@@ -84,17 +84,17 @@ fn escaped_word(word: &str, flavor: Flavor, leads: bool) -> String {
     }
 }
 
-fn holds_address(word: &str) -> bool {
+fn contains_url(word: &str) -> bool {
     word.contains("://") || word.contains("www.") || word.contains("WWW.")
 }
 
-/// Adds inline markup, in such a way that what stands before it cannot change its meaning.
+/// Appends inline markup, adding a space or an escape if the preceding text would merge with it.
 pub(super) fn push_inline(out: &mut String, markup: &str) {
-    const LONGEST_WORD: usize = 2000;
-    let recent = &out[out.floor_char_boundary(out.len().saturating_sub(LONGEST_WORD))..];
+    const MAX_WORD_BYTES: usize = 2000;
+    let recent = &out[out.floor_char_boundary(out.len().saturating_sub(MAX_WORD_BYTES))..];
     let word = recent.rsplit([' ', '\n']).next().unwrap_or_default();
-    let might_be_address = holds_address(word) || word.len() >= LONGEST_WORD;
-    if might_be_address || out.ends_with('`') && markup.starts_with('`') {
+    let might_be_url = contains_url(word) || word.len() >= MAX_WORD_BYTES;
+    if might_be_url || out.ends_with('`') && markup.starts_with('`') {
         out.push(' ');
     } else if out.ends_with('!') && markup.starts_with('[') {
         out.insert(out.len() - 1, '\\');
@@ -114,13 +114,13 @@ pub(super) fn code_span(text: &str) -> String {
     format!("{ticks}{space}{text}{space}{ticks}")
 }
 
-/// A fence longer than any in the text.
+/// Wraps `text` in a code fence that is longer than any run of backticks inside it.
 pub fn fence(text: &str, language: &str) -> String {
-    // Site generators draw, typeset or run these.
-    const LIVE: [&str; 7] =
+    // Site generators render or execute blocks in these languages, so they are labelled `text`.
+    const EXECUTED: [&str; 7] =
         ["mermaid", "math", "geojson", "topojson", "stl", "turnlint", "mdx-code-block"];
     let is_name = language.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c));
-    let is_inert = is_name && !LIVE.iter().any(|live| live.eq_ignore_ascii_case(language));
+    let is_inert = is_name && !EXECUTED.iter().any(|name| name.eq_ignore_ascii_case(language));
     let (ticks, language) = (backticks(text, 3), if is_inert { language } else { "text" });
     format!("{ticks}{language}\n{}\n{ticks}", text.trim_end_matches('\n'))
 }
@@ -134,7 +134,8 @@ pub(super) fn prefixed(markup: &str, first: &str, rest: &str) -> String {
     markup.trim_matches('\n').split('\n').enumerate().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Liquid runs before Markdown is parsed, so it would run braces in code too.
+/// Ends the markup with one newline. For Jekyll, also wraps it in `{% raw %}`, because Liquid runs
+/// before the Markdown is parsed and would otherwise evaluate braces, even in code blocks.
 pub fn finish(markup: &str, flavor: Flavor) -> String {
     let markup = markup.trim_matches('\n');
     if flavor != Flavor::Jekyll {

@@ -1,7 +1,7 @@
 //! Writes a recording's prose back as Markdown.
 //!
-//! Patching the source would leave the result to how the next parser reads it. Written afresh,
-//! every character of text is escaped and every fence is closed.
+//! The Markdown is regenerated from parsed events, so that all text is escaped and every fence is
+//! closed. Patching the source instead would depend on how the next parser interprets it.
 
 use pulldown_cmark::{Alignment, Event, Tag};
 
@@ -9,7 +9,7 @@ use super::{Flavor, code_span, escape, fence, prefixed, push_escaped, push_inlin
 use crate::privacy::Masker;
 use crate::render::prose;
 
-/// `label`, in bold, leads the first paragraph.
+/// Sanitises a recording's Markdown. `label`, if given, starts the first paragraph in bold.
 pub fn prose(text: &str, masker: &Masker, label: Option<&str>, flavor: Flavor) -> String {
     let events = prose::events(text, masker).into_iter().peekable();
     let mut writer = Writer { events, flavor, in_table: false };
@@ -26,7 +26,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Up to the end of the tag that is open.
+    /// Renders events up to the end of the currently open tag.
     fn content(&mut self) -> String {
         let mut out = String::new();
         let mut after_block = false;
@@ -40,7 +40,7 @@ impl Writer<'_> {
                 _ => false,
             };
             if !out.is_empty() && (is_block || after_block) {
-                // A list straight after an item's words keeps the outer list tight.
+                // No blank line before a nested list, so that the outer list stays tight.
                 let is_tight =
                     !after_block && matches!(event, Event::Start(Tag::List(None | Some(1))));
                 out.push_str(if is_tight { "\n" } else { "\n\n" });
@@ -109,7 +109,7 @@ impl Writer<'_> {
         }
     }
 
-    /// What `child` makes of each child of the tag that is open.
+    /// Renders each child of the currently open tag with `child`.
     fn children(&mut self, mut child: impl FnMut(&mut Self) -> String) -> Vec<String> {
         let mut children = Vec::new();
         while let Some(Event::Start(_)) = self.events.next() {

@@ -1,4 +1,4 @@
-//! Diffs, listings, plans and rows in a terminal.
+//! Draws blocks (prose, diffs, listings, plans and tables) for a terminal.
 
 use anstyle::{AnsiColor, Style};
 
@@ -9,14 +9,14 @@ use crate::text::count;
 /// A long listing keeps this many lines at each end.
 const END_LINES: usize = 10;
 
-pub struct Blocks<'a> {
+pub struct BlockWriter<'a> {
     pub canvas: &'a mut Canvas,
     pub gutter: Span<'a>,
-    /// Leaves no line out.
-    pub whole: bool,
+    /// If true, long listings and diffs are shown in full.
+    pub show_all: bool,
 }
 
-impl Blocks<'_> {
+impl BlockWriter<'_> {
     pub fn draw(&mut self, blocks: &[Block]) {
         for block in blocks {
             match block {
@@ -52,7 +52,7 @@ impl Blocks<'_> {
         let value = row.value.as_deref().unwrap_or_default();
         self.canvas.verbatim(self.gutter, &[(DIM, &row.name), (DIM, ": "), (PLAIN, value)]);
         let gutter = (self.gutter.0, &*format!("{}  ", self.gutter.1));
-        Blocks { canvas: self.canvas, gutter, whole: self.whole }.draw(&row.blocks);
+        BlockWriter { canvas: self.canvas, gutter, show_all: self.show_all }.draw(&row.blocks);
     }
 
     fn listing(&mut self, listing: &Listing) {
@@ -72,7 +72,7 @@ impl Blocks<'_> {
             let (mut spans, end) = (vec![(DIM, margin.as_str())], at + line.len());
             while let Some(colour) = colours.next_if(|colour| colour.end <= end) {
                 spans.push((base, &text[at..colour.start]));
-                spans.push((pen(&colour.style), &text[colour.start..colour.end]));
+                spans.push((parse_style(&colour.style), &text[colour.start..colour.end]));
                 at = colour.end;
             }
             spans.push((base, &text[at..end]));
@@ -86,7 +86,7 @@ impl Blocks<'_> {
         let hidden = lines.len().saturating_sub(2 * END_LINES);
         let notice = format!("… {} (--all shows them)", count(hidden, "more line"));
         let mut lines = lines;
-        if hidden > 3 && !self.whole {
+        if hidden > 3 && !self.show_all {
             lines.splice(END_LINES..END_LINES + hidden, [vec![(DIM, notice.as_str())]]);
         }
         for spans in lines {
@@ -106,9 +106,9 @@ fn diff_line(line: &DiffLine) -> Vec<Span<'_>> {
     [(style, sign)].into_iter().chain(styles.zip(line.pieces.iter().map(String::as_str))).collect()
 }
 
-fn pen(words: &str) -> Style {
+fn parse_style(words: &str) -> Style {
     words.split(' ').fold(PLAIN, |style, word| {
-        let hue = match word {
+        let colour = match word {
             "bold" => return style.bold(),
             "underline" => return style.underline(),
             "reverse" => return style.invert(),
@@ -121,6 +121,6 @@ fn pen(words: &str) -> Style {
             "cyan" => AnsiColor::Cyan,
             _ => return style,
         };
-        style.fg_color(Some(hue.into()))
+        style.fg_color(Some(colour.into()))
     })
 }

@@ -1,4 +1,4 @@
-//! Styled lines that fit a width.
+//! A buffer of styled terminal lines, wrapped or truncated to a fixed width.
 
 use std::fmt::Write;
 
@@ -14,7 +14,7 @@ pub const ACCENT: Style = AnsiColor::Blue.on_default().bold();
 
 pub type Span<'a> = (Style, &'a str);
 
-pub fn toned(tone: Tone) -> (Style, &'static str) {
+pub fn tone_style(tone: Tone) -> (Style, &'static str) {
     match tone {
         Tone::Good => (AnsiColor::Green.on_default(), "✓"),
         Tone::Bad => (AnsiColor::Red.on_default(), "✗"),
@@ -33,19 +33,19 @@ impl Canvas {
         Self { width: width.max(30), out: String::new() }
     }
 
-    /// Some CI runners obey `##[` anywhere in a line. What stands in for it is no wider.
+    /// Returns the text. `##[`, which some CI runners execute, becomes a lookalike of equal width.
     pub fn finish(self) -> String {
         self.out.trim_end().replace("##[", "##⟦") + "\n"
     }
 
-    /// One blank line, however often it is asked for.
-    pub fn space(&mut self) {
+    /// Adds a blank line, unless the output is empty or already ends with one.
+    pub fn blank_line(&mut self) {
         if !self.out.is_empty() && !self.out.ends_with("\n\n") {
             self.out.push('\n');
         }
     }
 
-    /// Keeps spaces as they are. Each row starts with `gutter`, so that a recording's
+    /// Writes wrapped text, preserving its spaces. Each row starts with `gutter`, so that recorded
     /// text is never first on a line, where a CI runner would look for a command.
     pub fn verbatim(&mut self, gutter: Span<'_>, spans: &[Span<'_>]) {
         let room = self.width.saturating_sub(gutter.1.width()).max(8);
@@ -55,7 +55,7 @@ impl Canvas {
         for &(style, text) in spans {
             let mut row = String::new();
             for word in text.replace('\t', "    ").split_inclusive(' ') {
-                // A short word moves to the next row whole.
+                // Wrap before a short word instead of splitting it.
                 let mut whole = Some(word.width()).filter(|&width| width <= room / 4);
                 for character in word.chars() {
                     let width = character.width().unwrap_or(0);
@@ -74,7 +74,7 @@ impl Canvas {
         self.end_line();
     }
 
-    /// Breaks between words.
+    /// Writes text wrapped at word boundaries. Each row starts with `gutter`.
     pub fn words(&mut self, gutter: Span<'_>, (style, text): Span<'_>) {
         let room = self.width.saturating_sub(gutter.1.width()).max(8);
         let options = textwrap::Options::new(room)
@@ -88,14 +88,14 @@ impl Canvas {
         }
     }
 
-    /// One row: `left` is cut to leave room for `right` at the far edge.
+    /// Writes one row with `right` aligned to the right edge, truncating `left` to fit.
     pub fn row(&mut self, left: &[Span<'_>], right: Span<'_>) {
         let mut room =
             self.width.saturating_sub(right.1.width() + usize::from(!right.1.is_empty()));
         for &(style, text) in left {
-            let fitted = fitted(text, room);
-            room = room.saturating_sub(fitted.width());
-            self.push((style, &fitted));
+            let text = truncate(text, room);
+            room = room.saturating_sub(text.width());
+            self.push((style, &text));
         }
         self.out.extend(std::iter::repeat_n(' ', room + 1));
         self.push(right);
@@ -114,7 +114,7 @@ impl Canvas {
     }
 }
 
-fn fitted(text: &str, room: usize) -> String {
+fn truncate(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.to_owned();
     }

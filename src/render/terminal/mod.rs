@@ -1,4 +1,4 @@
-//! A run as text for a terminal. The result holds our own colour codes and none of the recording's.
+//! Renders a run for a terminal, with turnlint's own colour codes but none of the recording's.
 
 mod blocks;
 mod canvas;
@@ -8,8 +8,8 @@ use super::view::{
     Verdict, Voice,
 };
 use crate::lint::Level;
-use blocks::Blocks;
-use canvas::{ACCENT, BOLD, Canvas, DIM, PLAIN, Span, toned};
+use blocks::BlockWriter;
+use canvas::{ACCENT, BOLD, Canvas, DIM, PLAIN, Span, tone_style};
 
 const BAR: &str = "│ ";
 const INDENTED_BAR: &str = "    │ ";
@@ -17,7 +17,7 @@ const INDENTED_BAR: &str = "    │ ";
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub width: usize,
-    /// Unfolds everything.
+    /// Shows everything in full, including what is normally collapsed or shortened.
     pub all: bool,
 }
 
@@ -34,30 +34,30 @@ pub fn run(recording: &Recording, options: Options) -> String {
         screen.heading(recording, conversation);
         conversation.entries.iter().for_each(|entry| screen.entry(entry));
     }
-    screen.canvas.space();
+    screen.canvas.blank_line();
     screen.flaws(&recording.flaws, BAR);
     screen.canvas.finish()
 }
 
-/// What changed in each request.
+/// Lists each request, with how it differs from the one before.
 pub fn requests(recording: &Recording, options: Options) -> String {
     let mut screen = Screen::new(options);
     for conversation in &recording.conversations {
         screen.heading(recording, conversation);
         for request in conversation.requests() {
-            screen.canvas.space();
+            screen.canvas.blank_line();
             screen.request(request);
         }
     }
     screen.canvas.finish()
 }
 
-/// All that one request sent and got back.
+/// Shows everything that one request sent and received.
 pub fn exchange(request: &Request, exchange: &Exchange, options: Options) -> String {
     let mut screen = Screen::new(Options { all: true, ..options });
     screen.request(request);
     for (heading, text) in &exchange.sections {
-        screen.canvas.space();
+        screen.canvas.blank_line();
         screen.canvas.row(&[(ACCENT, heading)], (PLAIN, ""));
         screen.canvas.words((DIM, BAR), (PLAIN, text));
     }
@@ -75,13 +75,13 @@ impl Screen {
     }
 
     fn blocks(&mut self, gutter: Span<'_>, blocks: &[Block]) {
-        Blocks { canvas: &mut self.canvas, gutter, whole: self.all }.draw(blocks);
+        BlockWriter { canvas: &mut self.canvas, gutter, show_all: self.all }.draw(blocks);
     }
 
     fn heading(&mut self, recording: &Recording, conversation: &Conversation) {
         let gutter = (ACCENT, "▌ ");
         if recording.conversations.len() > 1 {
-            self.canvas.space();
+            self.canvas.blank_line();
             let starter = conversation.started_by.as_ref();
             let origin = starter.map(|step| format!(", started by {}", step.text));
             let heading =
@@ -91,7 +91,7 @@ impl Screen {
         for line in [&conversation.counts.join(" · ")].into_iter().chain(&conversation.remarks) {
             self.canvas.words(gutter, (DIM, line));
         }
-        self.canvas.space();
+        self.canvas.blank_line();
     }
 
     fn entry(&mut self, entry: &Entry) {
@@ -99,9 +99,9 @@ impl Screen {
             Entry::Message(message) => self.message(message),
             Entry::Steps { steps } => steps.iter().for_each(|step| self.step(step)),
             Entry::Request(request) if self.all => {
-                self.canvas.space();
+                self.canvas.blank_line();
                 self.request(request);
-                self.canvas.space();
+                self.canvas.blank_line();
             }
             Entry::Request(request) if request.alerts.is_empty() && request.flaws.is_empty() => {}
             Entry::Request(request) => {
@@ -113,7 +113,7 @@ impl Screen {
     }
 
     fn message(&mut self, message: &Message) {
-        self.canvas.space();
+        self.canvas.blank_line();
         let stands_out = matches!(message.voice, Voice::User | Voice::Answer);
         let (label, bar) = match message.voice {
             _ if stands_out => (ACCENT, ACCENT),
@@ -132,12 +132,12 @@ impl Screen {
         }
         self.flaws(&message.flaws, BAR);
         if message.voice != Voice::Model {
-            self.canvas.space();
+            self.canvas.blank_line();
         }
     }
 
     fn step(&mut self, step: &Step) {
-        let (style, sign) = toned(step.tone);
+        let (style, sign) = tone_style(step.tone);
         let number = format!("{:>3} ", step.number);
         let left = [(DIM, &*number), (BOLD, &step.tool), (PLAIN, "  "), (PLAIN, &step.summary)];
         self.canvas.row(&left, (style, &format!("{sign} {}", step.status)));
@@ -157,7 +157,8 @@ impl Screen {
 
     fn flaws(&mut self, flaws: &[Flaw], gutter: &str) {
         for flaw in flaws {
-            let (style, _) = toned(if flaw.level == Level::Error { Tone::Bad } else { Tone::Warn });
+            let (style, _) =
+                tone_style(if flaw.level == Level::Error { Tone::Bad } else { Tone::Warn });
             let rule = flaw.rule.map(|rule| format!("[{rule}]")).unwrap_or_default();
             let line = format!("{}{rule}: {}", flaw.level.name(), flaw.message);
             self.canvas.words((style, gutter), (style, &line));
@@ -171,7 +172,7 @@ impl Screen {
             (BOLD, &*name),
             (PLAIN, " · "),
             (PLAIN, &request.summary),
-            (toned(Tone::Warn).0, &alerts),
+            (tone_style(Tone::Warn).0, &alerts),
         ];
         self.canvas.row(&left, (DIM, &request.size));
     }
@@ -180,7 +181,7 @@ impl Screen {
         self.request_row(request);
         self.mentions("  new        ", &request.new);
         for rewritten in &request.rewritten {
-            let left = [(toned(Tone::Warn).0, "  rewritten  "), (PLAIN, &rewritten.link.text)];
+            let left = [(tone_style(Tone::Warn).0, "  rewritten  "), (PLAIN, &rewritten.link.text)];
             self.canvas.row(&left, (DIM, &rewritten.sizes));
             self.blocks((DIM, INDENTED_BAR), std::slice::from_ref(&rewritten.diff));
         }
@@ -200,8 +201,8 @@ impl Screen {
     }
 
     fn verdict(&mut self, verdict: &Verdict) {
-        self.canvas.space();
-        let (style, sign) = toned(verdict.tone);
+        self.canvas.blank_line();
+        let (style, sign) = tone_style(verdict.tone);
         self.canvas.words((style, &format!("{sign} ")), (style.bold(), verdict.headline));
         let evidence: String = verdict.evidence.iter().map(|piece| piece.text.as_str()).collect();
         let lines = [
@@ -213,6 +214,6 @@ impl Screen {
         for line in lines.iter().flatten() {
             self.canvas.words((style, BAR), (PLAIN, line));
         }
-        self.canvas.space();
+        self.canvas.blank_line();
     }
 }

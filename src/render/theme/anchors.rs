@@ -1,20 +1,20 @@
-//! Gives ids that are unique on a page, and knows which links have somewhere to go.
+//! Assigns HTML ids that are unique on a page, and resolves links to them.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-/// From a view's anchor to its id on the page.
+/// Maps a view's anchor to its HTML id on the page.
 pub type Ids = HashMap<String, String>;
 
 #[derive(Debug, Default)]
-pub struct IdMaker {
+pub struct IdAllocator {
     taken: HashSet<String>,
     last_suffix: HashMap<String, usize>,
 }
 
-impl IdMaker {
-    /// `wanted`, and from then on `wanted--2`, `wanted--3`.
+impl IdAllocator {
+    /// Returns an unused id: `wanted` the first time, then `wanted--2`, `wanted--3` and so on.
     pub fn unique(&mut self, wanted: &str) -> String {
         let suffix = self.last_suffix.entry(wanted.to_owned()).or_default();
         loop {
@@ -27,16 +27,16 @@ impl IdMaker {
     }
 
     pub fn ids_for<'a>(&mut self, anchors: impl Iterator<Item = &'a str>) -> Ids {
-        let wish = |anchor: &'a str| anchor.rsplit(':').next().unwrap_or(anchor);
-        anchors.map(|anchor| (anchor.to_owned(), self.unique(wish(anchor)))).collect()
+        let preferred_id = |anchor: &'a str| anchor.rsplit(':').next().unwrap_or(anchor);
+        anchors.map(|anchor| (anchor.to_owned(), self.unique(preferred_id(anchor)))).collect()
     }
 }
 
-/// What one piece of a page holds, and what it can link to.
+/// The ids that one piece of a page defines (`own`), and those that it can link to.
 #[derive(Debug, Default)]
 pub struct Anchors {
     pub own: Ids,
-    /// The first place on the page of each anchor of the same recording.
+    /// For each anchor of the same recording, the id of its first occurrence on the page.
     pub page: Arc<Ids>,
 }
 

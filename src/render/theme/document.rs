@@ -1,4 +1,4 @@
-//! One recording as a whole file.
+//! Renders one recording as a complete HTML or Markdown document.
 
 use crate::render::view::Recording;
 use crate::render::{Error, Page, Piece, Show, Target, Theme, markdown};
@@ -6,11 +6,11 @@ use crate::text::ansi::plain;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
-    /// By default the start of the task.
+    /// The document's title. Defaults to the first sentence of the first prompt.
     pub title: Option<&'a str>,
-    /// Only these steps of the first conversation.
+    /// If set, shows only these steps of the first conversation.
     pub steps: Option<&'a [usize]>,
-    /// Markup to put in another page: with no shell, and no heading unless a title is given.
+    /// Renders only markup to embed in another page. It has a heading only if `title` is set.
     pub fragment: bool,
 }
 
@@ -34,7 +34,7 @@ impl Theme {
             Target::Html if options.fragment => {
                 let heading = format!("<h2>{}</h2>\n", crate::render::html::escape(&title));
                 let heading = if headless { "" } else { &heading };
-                // A blank line would end the HTML where it is pasted into Markdown.
+                // A blank line would end the HTML block if the fragment is pasted into Markdown.
                 let body = body.replace("\n\n", "\n&#10;");
                 Ok(format!("{}<div class=\"turnlint\">\n{heading}{body}</div>\n", self.embedding()))
             }

@@ -1,4 +1,4 @@
-//! What templates can call, and how their values are escaped.
+//! The filters that templates can call, and the escaping of the values that they print.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,33 +11,33 @@ use crate::privacy::Masker;
 use crate::render::{Flavor, Target, html, markdown};
 use crate::text::ansi::Colour;
 
-/// Highlighting is most of the cost of a page, so later code in a long piece goes without.
-const HIGHLIGHTED_BYTES: usize = 100_000;
+/// How much code is highlighted per piece. Highlighting is the slowest part of rendering a page.
+const MAX_HIGHLIGHTED_BYTES: usize = 100_000;
 
 /// What filters need to know about the piece being rendered.
 #[derive(Debug)]
-pub struct Setting {
+pub struct PieceState {
     masker: Arc<Masker>,
     target: Target,
     anchors: Anchors,
     highlighted: AtomicUsize,
 }
 
-impl Object for Setting {}
+impl Object for PieceState {}
 
-impl Setting {
+impl PieceState {
     pub fn context(target: Target, anchors: Anchors, masker: Arc<Masker>) -> Value {
         let flavor = match target {
             Target::Html => None,
             Target::Markdown(flavor) => Some(flavor.name()),
         };
-        let setting = Self { masker, target, anchors, highlighted: AtomicUsize::new(0) };
-        context! { flavor => flavor, _setting => Value::from_object(setting) }
+        let piece = Self { masker, target, anchors, highlighted: AtomicUsize::new(0) };
+        context! { flavor => flavor, _piece => Value::from_object(piece) }
     }
 
-    /// Outside a piece there is no anchor, and the template's name tells the target.
+    /// Returns the current piece's state, or else a default whose target follows the template name.
     fn of(state: &State<'_, '_>) -> Arc<Self> {
-        state.lookup("_setting").and_then(|value| value.downcast_object()).unwrap_or_else(|| {
+        state.lookup("_piece").and_then(|value| value.downcast_object()).unwrap_or_else(|| {
             let is_markdown = state.name().ends_with(".md");
             let target = if is_markdown { Target::Markdown(Flavor::Gfm) } else { Target::Html };
             let (masker, anchors, highlighted) = Default::default();
@@ -46,7 +46,7 @@ impl Setting {
     }
 
     fn may_highlight(&self, code: &str) -> bool {
-        self.highlighted.fetch_add(code.len(), Ordering::Relaxed) < HIGHLIGHTED_BYTES
+        self.highlighted.fetch_add(code.len(), Ordering::Relaxed) < MAX_HIGHLIGHTED_BYTES
     }
 }
 
@@ -84,38 +84,38 @@ fn format(out: &mut Output<'_>, state: &mut State<'_, '_>, value: &Value) -> Res
 }
 
 fn escaped(state: &State<'_, '_>, text: &str) -> String {
-    match Setting::of(state).target {
+    match PieceState::of(state).target {
         Target::Html => html::escape(text),
         Target::Markdown(flavor) => markdown::escape(text, flavor),
     }
 }
 
 fn id(state: &State<'_, '_>, anchor: &str) -> Value {
-    Setting::of(state).anchors.own.get(anchor).cloned().map_or(Value::from(()), safe)
+    PieceState::of(state).anchors.own.get(anchor).cloned().map_or(Value::from(()), safe)
 }
 
 fn href(state: &State<'_, '_>, anchor: Option<&str>) -> Value {
-    let setting = Setting::of(state);
-    let target = anchor.and_then(|anchor| setting.anchors.target(anchor));
+    let piece = PieceState::of(state);
+    let target = anchor.and_then(|anchor| piece.anchors.target(anchor));
     target.map_or(Value::from(()), |id| safe(format!("#{id}")))
 }
 
 fn link(state: &State<'_, '_>, link: &Value) -> Result<Value, Error> {
     let text = escaped(state, &link.get_attr("text")?.to_string());
     let href = href(state, link.get_attr("anchor")?.as_str());
-    Ok(safe(match (href.as_str(), Setting::of(state).target) {
+    Ok(safe(match (href.as_str(), PieceState::of(state).target) {
         (None, _) => text,
         (Some(href), Target::Html) => format!("<a href=\"{href}\">{text}</a>"),
         (Some(href), Target::Markdown(_)) => format!("[{text}]({href})"),
     }))
 }
 
-/// In Markdown, `label` starts the first paragraph in bold.
+/// Renders a recording's Markdown. In Markdown output, `label` starts the first paragraph in bold.
 fn prose(state: &State<'_, '_>, text: &str, label: Option<&str>) -> Value {
-    let setting = Setting::of(state);
-    safe(match setting.target {
-        Target::Html => html::prose(text, &setting.masker, |code| setting.may_highlight(code)),
-        Target::Markdown(flavor) => markdown::prose(text, &setting.masker, label, flavor),
+    let piece = PieceState::of(state);
+    safe(match piece.target {
+        Target::Html => html::prose(text, &piece.masker, |code| piece.may_highlight(code)),
+        Target::Markdown(flavor) => markdown::prose(text, &piece.masker, label, flavor),
     })
 }
 
@@ -123,7 +123,8 @@ fn html_lines(state: &State<'_, '_>, listing: &Value) -> Result<Vec<Value>, Erro
     let (text, language) = (listing.get_attr("text")?, listing.get_attr("language")?);
     let text = text.as_str().unwrap_or_default();
     let is_code = listing.get_attr("style")?.as_str() == Some("code");
-    let language = language.as_str().filter(|_| is_code && Setting::of(state).may_highlight(text));
+    let language =
+        language.as_str().filter(|_| is_code && PieceState::of(state).may_highlight(text));
     let colour = |colour: Value| {
         let number = |name| colour.get_attr(name).ok()?.as_usize();
         let style = colour.get_attr("style").ok()?.to_string();
@@ -135,7 +136,7 @@ fn html_lines(state: &State<'_, '_>, listing: &Value) -> Result<Vec<Value>, Erro
     Ok(html::lines(text, language, &colours, first_line).into_iter().map(safe).collect())
 }
 
-/// Text in which only `code between backticks` has a meaning.
+/// Escapes `text`, and renders the parts between backticks as inline code.
 fn ticked(state: &State<'_, '_>, text: &str) -> Value {
     let (mut out, mut rest) = (String::new(), text);
     while let Some((words, more)) = rest.split_once('`')
@@ -144,7 +145,7 @@ fn ticked(state: &State<'_, '_>, text: &str) -> Value {
         && !after.starts_with('`')
     {
         out += &escaped(state, words);
-        match Setting::of(state).target {
+        match PieceState::of(state).target {
             Target::Html => out += &format!("<code>{}</code>", html::escape(code)),
             Target::Markdown(_) => markdown::push_inline(&mut out, &markdown::code_span(code)),
         }

@@ -1,4 +1,4 @@
-//! The templates: those in the binary, and an author's replacements.
+//! The theme: the built-in templates, and the author's overrides of them.
 
 pub mod anchors;
 pub mod document;
@@ -18,14 +18,14 @@ use self::anchors::Anchors;
 use super::Target;
 use crate::text::printable;
 
-/// Enough for the largest recording, and little enough to stop a loop that never ends.
+/// MiniJinja's instruction limit: enough for the largest recording, but it stops an endless loop.
 const FUEL: u64 = 500_000_000;
 
 macro_rules! embedded {
     ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../../templates/", $name)))),+] };
 }
 
-/// Each template's name and text.
+/// The name and source of each built-in template.
 pub const DEFAULTS: &[(&str, &str)] = embedded![
     "html/block.html",
     "html/changes.html",
@@ -65,15 +65,15 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "site/site.css",
 ];
 
-/// A template compiles on its first use, so share one theme among pages.
+/// A set of templates. Each is compiled on first use, so share one theme among pages.
 pub struct Theme {
     environment: Environment<'static>,
     overrides: Arc<HashMap<String, String>>,
-    /// The author's, which follows ours.
+    /// The author's CSS, appended to the built-in style sheet.
     pub(super) css: String,
 }
 
-/// A mistake in an author's template.
+/// A syntax or rendering error in an author's template.
 #[derive(Debug)]
 pub struct Error(minijinja::Error);
 
@@ -84,7 +84,7 @@ impl Default for Theme {
 }
 
 impl Theme {
-    /// `overrides` are names and texts. One that replaces no default is there to be included.
+    /// Creates a theme from `(name, source)` overrides. One with a new name can be `include`d.
     pub fn new(overrides: Vec<(String, String)>, css: String) -> Result<Self, Error> {
         let is_template = |name: &&String| name.ends_with(".html") || name.ends_with(".md");
         let names: Vec<String> =
@@ -110,7 +110,7 @@ impl Theme {
         Self { environment, overrides, css }
     }
 
-    /// A default or its replacement, as it was written.
+    /// Returns the unrendered source of a template: the override if there is one, else the default.
     pub fn source(&self, name: &str) -> &str {
         source(&self.overrides, name).unwrap_or_default()
     }
@@ -121,8 +121,8 @@ impl Theme {
         target: Target,
         context: &impl Serialize,
     ) -> Result<String, Error> {
-        let setting = filters::Setting::context(target, Anchors::default(), Default::default());
-        self.render_value(name, merge_maps([Value::from(Serde(context)), setting]))
+        let state = filters::PieceState::context(target, Anchors::default(), Default::default());
+        self.render_value(name, merge_maps([Value::from(Serde(context)), state]))
     }
 
     pub(super) fn render_value(&self, name: &str, context: Value) -> Result<String, Error> {
@@ -144,7 +144,7 @@ impl From<minijinja::Error> for Error {
 impl std::error::Error for Error {}
 
 impl fmt::Display for Error {
-    /// Names the template at fault, and not those that included it.
+    /// Names the template that contains the error, not the templates that included it.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut error = &self.0;
         while let Some(cause) = std::error::Error::source(error).and_then(|e| e.downcast_ref()) {

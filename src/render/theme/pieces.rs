@@ -1,4 +1,4 @@
-//! Renders parts of recordings that share a page.
+//! Renders pieces: parts of recordings, such as steps or a verdict, that share one page.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -9,36 +9,36 @@ use minijinja::Value;
 use minijinja::value::{Serde, merge_maps};
 use serde::Serialize;
 
-use super::anchors::{Anchors, IdMaker, Ids};
-use super::filters::Setting;
-use crate::render::view::{Chart, Conversation, Entry, Recording, Step, Surroundings, Tone, Tool};
+use super::anchors::{Anchors, IdAllocator, Ids};
+use super::filters::PieceState;
+use crate::render::view::{Chart, Conversation, Entry, Include, Recording, Step, Tone, Tool};
 use crate::render::{Error, Target, Theme, markdown};
 
 #[derive(Clone, Debug)]
 pub struct Piece<'a> {
     pub recording: &'a Recording,
-    /// By default all of them for [`Show::Everything`], and else the first.
+    /// The conversation's number. `None` means all for [`Show::Everything`], and else the first.
     pub conversation: Option<usize>,
     pub show: Show,
 }
 
-/// A number that the conversation does not have shows nothing.
+/// Which part of a recording a piece shows. An out-of-range number shows nothing.
 #[derive(Clone, Debug)]
 pub enum Show {
     Everything,
     /// The recording's heading and only these steps, with their task and requests.
     Excerpt(Vec<usize>),
-    /// `notes` and `ask` are the author's, already in the target's markup.
+    /// Selected steps. The author's `notes` and question (`ask`) are already in the output format.
     Steps {
         numbers: Vec<usize>,
         notes: BTreeMap<usize, String>,
         ask: Option<String>,
     },
-    /// With the answer. By default the last task's.
+    /// A task's answer and verdict. `None` means the last task.
     Verdict {
         task: Option<usize>,
     },
-    /// By default those of every task.
+    /// The steps that changed files in a task. `None` means every task.
     Changes {
         task: Option<usize>,
     },
@@ -49,16 +49,16 @@ pub enum Show {
 
 #[derive(Debug)]
 pub struct Pieces {
-    /// One for each piece.
+    /// The rendered text of each piece, in order.
     pub markup: Vec<String>,
-    pub outline: Vec<Stop>,
-    ids: IdMaker,
+    pub outline: Vec<TocEntry>,
+    ids: IdAllocator,
 }
 
-/// A line of a page's outline.
+/// One entry in a page's table of contents.
 #[derive(Clone, Debug, Serialize)]
-pub struct Stop {
-    /// `conversation`, `step` or `verdict`.
+pub struct TocEntry {
+    /// What the entry links to: `conversation`, `step` or `verdict`.
     kind: &'static str,
     id: String,
     number: usize,
@@ -67,7 +67,7 @@ pub struct Stop {
     tone: Tone,
 }
 
-/// What `piece.html` and `piece.md` are given.
+/// The context passed to the templates `piece.html` and `piece.md`.
 #[derive(Serialize)]
 #[serde(tag = "show", rename_all = "lowercase")]
 enum Content<'a> {
@@ -79,16 +79,17 @@ enum Content<'a> {
 }
 
 impl Pieces {
-    /// An id for something else on the page: `wanted`, with a suffix if that is taken.
+    /// Reserves an id for another element on the page: `wanted`, with a suffix if that is taken.
     pub fn unique_id(&mut self, wanted: &str) -> String {
         self.ids.unique(wanted)
     }
 }
 
 impl Theme {
-    /// Takes all the pieces of one page at once, so that a link can lead to a later piece.
+    /// Renders all the pieces of one page together, so that a link can point to a later piece.
     pub fn pieces(&self, pieces: &[Piece<'_>], target: Target) -> Result<Pieces, Error> {
-        let mut done = Pieces { markup: Vec::new(), outline: Vec::new(), ids: IdMaker::default() };
+        let mut done =
+            Pieces { markup: Vec::new(), outline: Vec::new(), ids: IdAllocator::default() };
         let mut on_page: HashMap<*const Recording, Arc<Ids>> = HashMap::default();
         let mut planned = Vec::new();
         for piece in pieces {
@@ -103,9 +104,9 @@ impl Theme {
         }
         for (piece, (content, own)) in pieces.iter().zip(planned) {
             let page = Arc::clone(&on_page[&std::ptr::from_ref(piece.recording)]);
-            let setting =
-                Setting::context(target, Anchors { own, page }, piece.recording.masker.clone());
-            let context = merge_maps([Value::from(Serde(&content)), setting]);
+            let state =
+                PieceState::context(target, Anchors { own, page }, piece.recording.masker.clone());
+            let context = merge_maps([Value::from(Serde(&content)), state]);
             done.markup.push(match target {
                 Target::Html => self.render_value("html/piece.html", context)?,
                 Target::Markdown(flavor) => {
@@ -133,7 +134,7 @@ impl<'a> Content<'a> {
                 Self::Recording { recording, conversations }
             }
             Show::Steps { numbers, notes, ask } => {
-                let mut entries = conversation.selection(numbers, Surroundings::Nothing);
+                let mut entries = conversation.selection(numbers, Include::Nothing);
                 for step in entries.iter_mut().flat_map(Entry::steps_mut) {
                     step.note = notes.get(&step.number).cloned();
                     // Steps that the author selected start expanded.
@@ -151,8 +152,8 @@ impl<'a> Content<'a> {
         }
     }
 
-    /// Each run of entries, with its conversation if that has a heading.
-    fn runs(&self) -> Vec<(Option<&Conversation>, &[Entry])> {
+    /// Returns the entries of each conversation, with the conversation if it gets a heading.
+    fn sections(&self) -> Vec<(Option<&Conversation>, &[Entry])> {
         match self {
             Self::Recording { conversations, .. } => {
                 let headed = conversations.len() > 1;
@@ -165,7 +166,7 @@ impl<'a> Content<'a> {
 
     fn anchors(&self) -> Vec<&str> {
         let mut anchors = Vec::new();
-        for (conversation, entries) in self.runs() {
+        for (conversation, entries) in self.sections() {
             anchors.extend(conversation.map(|conversation| conversation.anchor.as_str()));
             for entry in entries {
                 match entry {
@@ -179,10 +180,10 @@ impl<'a> Content<'a> {
         anchors
     }
 
-    fn outline(&self, ids: &Ids) -> Vec<Stop> {
-        // Steps behind a question are listed without the outcome, which would give it away.
+    fn outline(&self, ids: &Ids) -> Vec<TocEntry> {
+        // Steps hidden behind a question are listed without tool or status, to avoid spoilers.
         let hidden = matches!(self, Self::Entries { ask: Some(_), .. });
-        let stop = |kind, anchor: &String, number, text: &str, status: &str, tone| Stop {
+        let toc_entry = |kind, anchor: &String, number, text: &str, status: &str, tone| TocEntry {
             kind,
             id: ids[anchor].clone(),
             number,
@@ -190,21 +191,24 @@ impl<'a> Content<'a> {
             status: if hidden { "" } else { status }.to_owned(),
             tone: if hidden { Tone::Plain } else { tone },
         };
-        let mut stops = Vec::new();
-        for (conversation, entries) in self.runs() {
-            stops.extend(conversation.map(|c| {
-                stop("conversation", &c.anchor, c.number, "Conversation", "", Tone::Plain)
+        let mut outline = Vec::new();
+        for (conversation, entries) in self.sections() {
+            outline.extend(conversation.map(|c| {
+                toc_entry("conversation", &c.anchor, c.number, "Conversation", "", Tone::Plain)
             }));
             for entry in entries {
-                let step = |s: &Step| stop("step", &s.anchor, s.number, &s.tool, &s.status, s.tone);
-                stops.extend(entry.steps().iter().map(step));
+                let step =
+                    |s: &Step| toc_entry("step", &s.anchor, s.number, &s.tool, &s.status, s.tone);
+                outline.extend(entry.steps().iter().map(step));
                 if let Entry::Verdict(v) = entry
                     && v.tone != Tone::Plain
                 {
-                    stops.push(stop("verdict", &v.anchor, v.task, "Verdict", v.headline, v.tone));
+                    outline.push(toc_entry(
+                        "verdict", &v.anchor, v.task, "Verdict", v.headline, v.tone,
+                    ));
                 }
             }
         }
-        stops
+        outline
     }
 }

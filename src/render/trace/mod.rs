@@ -1,4 +1,4 @@
-//! A run as the plain listing that a small agent loop prints.
+//! Renders a run as a trace: a plain-text log of steps, like the one a simple agent loop prints.
 
 use std::fmt::Write;
 
@@ -30,8 +30,8 @@ pub struct Options<'a> {
     pub steps: Option<&'a [usize]>,
 }
 
-/// The listing, with secrets masked and nothing in it that a terminal or a CI runner would obey.
-/// Where there are several tasks, each starts with a `Task:` line.
+/// Renders the trace, with secrets masked and with terminal codes and CI commands neutralised. If
+/// there are several tasks, each starts with a `Task:` line.
 pub fn listing(Analysis { conversation, run }: &Analysis, options: Options<'_>) -> String {
     let mut listing = Listing { conversation, options, out: String::new() };
     for task in &run.tasks {
@@ -61,7 +61,7 @@ impl Listing<'_> {
             self.out.push('\n');
         }
         if let Some(prompt) = task.prompt {
-            self.said("Task", &prompt_text(&self.conversation[prompt]));
+            self.labelled_text("Task", &prompt_text(&self.conversation[prompt]));
         }
     }
 
@@ -73,7 +73,7 @@ impl Listing<'_> {
             let is_shown =
                 |step: &&Step| chosen.is_none_or(|c| c.binary_search(&step.number).is_ok());
             if chosen.is_none() || batch.iter().any(|step| is_shown(&step)) {
-                self.remark(task, self.conversation.timeline[position]);
+                self.commentary(task, self.conversation.timeline[position]);
             }
             for step in batch.iter().filter(is_shown) {
                 self.step(step);
@@ -81,16 +81,16 @@ impl Listing<'_> {
         }
     }
 
-    /// What the model said on the way, as opposed to its answer.
-    fn remark(&mut self, task: &Task, id: MessageId) {
+    /// Writes the text of a model's message, leaving out the task's final answer.
+    fn commentary(&mut self, task: &Task, id: MessageId) {
         let message = &self.conversation[id];
         let text = message.text();
-        let remark = match &task.answer {
+        let commentary = match &task.answer {
             Some((answer, holder)) if *holder == id => text.strip_suffix(answer).unwrap_or(&text),
             _ => &text,
         };
-        if message.role == Role::Assistant && !remark.trim().is_empty() {
-            self.said("Model", remark);
+        if message.role == Role::Assistant && !commentary.trim().is_empty() {
+            self.labelled_text("Model", commentary);
         }
     }
 
@@ -100,7 +100,7 @@ impl Listing<'_> {
             (Some(object), Literals::Python) => python(object),
             (None, _) => step.call.arguments.text().into_owned(),
         };
-        let arguments = cut(&arguments, ARGUMENT_CHARACTERS);
+        let arguments = truncate(&arguments, ARGUMENT_CHARACTERS);
         self.line(&format!("Step {}: {} {arguments}", step.number, step.call.name));
         if !step.changed_after_tests {
             self.files(step);
@@ -124,11 +124,11 @@ impl Listing<'_> {
         }
     }
 
-    /// The first line of a result that was not ok.
+    /// Writes the first line of a failed or denied step's result, after `label`.
     fn reason(&mut self, label: &str, step: &Step) {
         let result = step.result.as_ref().map(|result| result.text()).unwrap_or_default();
         let output = command_output(&result);
-        let text = without_codes(&output.text);
+        let text = strip_ansi(&output.text);
         let text = text
             .trim()
             .trim_start_matches("<tool_use_error>")
@@ -137,14 +137,14 @@ impl Listing<'_> {
         let first = first.strip_prefix(label).and_then(|r| r.strip_prefix(':')).unwrap_or(first);
         let reason = match output.exit_code {
             Some(code) if first.is_empty() => format!("exit code {code}"),
-            _ => cut(first.trim_start(), REASON_CHARACTERS),
+            _ => truncate(first.trim_start(), REASON_CHARACTERS),
         };
         self.line(&format!("{label}: {reason}"));
     }
 
     fn summary(&mut self, task: &Task, steps: &[Step]) {
         match (&task.answer, task.ending) {
-            (Some((answer, _)), _) => self.said("Answer", answer),
+            (Some((answer, _)), _) => self.labelled_text("Answer", answer),
             (None, Ending::Answered) => self.line("Answer:"),
             (None, Ending::Stopped) => self.line(&format!(
                 "Answer: Stopped after {}, without an answer",
@@ -167,13 +167,13 @@ impl Listing<'_> {
         self.line(&format!("Tests pass after the run: {verdict}"));
     }
 
-    /// Further lines are indented, so that none can pose as a line of the listing.
-    fn said(&mut self, label: &str, text: &str) {
-        let text = without_codes(text).replace('\t', "    ");
+    /// Writes `label: text`. Later lines are indented, so that none looks like a line of the trace.
+    fn labelled_text(&mut self, label: &str, text: &str) {
+        let text = strip_ansi(text).replace('\t', "    ");
         let mut lines = text.trim().lines();
         self.line(&format!("{label}: {}", lines.next().unwrap_or("")));
         for line in lines {
-            // A CI runner takes `::` for the start of a command, however far it is indented.
+            // CI runners treat a line that starts with `::` as a command, even if it is indented.
             let colons = usize::from(line.trim_start().starts_with("::"));
             self.line(&format!("  {}", line.replacen("::", r"\::", colons)));
         }
@@ -185,7 +185,7 @@ impl Listing<'_> {
     }
 }
 
-fn without_codes(text: &str) -> String {
+fn strip_ansi(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
@@ -198,14 +198,14 @@ fn tests_line(report: TestReport) -> String {
     }
 }
 
-fn cut(text: &str, characters: usize) -> String {
+fn truncate(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
     }
 }
 
-/// What Python's `repr` gives for the value.
+/// Formats a JSON value as Python's `repr` would.
 fn python(node: &Node) -> String {
     match &node.value {
         Value::Null => "None".into(),

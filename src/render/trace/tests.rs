@@ -40,7 +40,7 @@ Tests pass after the run: True
 }
 
 #[test]
-fn lists_chosen_steps_alone() {
+fn lists_only_the_selected_steps() {
     let options = Options { arguments: Literals::Python, steps: Some(&[2]) };
     let wanted = "Step 2: read_file {'path': 'gone.py'}\nError: no such file\n";
     assert_eq!(listed(&repair(), options), wanted);
@@ -63,7 +63,7 @@ fn writes_python_literals_as_python_does() {
 }
 
 #[test]
-fn passes_on_no_codes_or_commands() {
+fn neutralises_terminal_codes_and_ci_commands() {
     let answer = "\x1b[31mRed\x1b[0m\rover\n ::error::x\n##[group]y\nTests: OK";
     let text = listed(&Script::new().says(answer), Options::default());
     let wanted = "Answer: Red\\rover\n   \\::error::x\n  ## [group]y\n  Tests: OK\n";

@@ -1,4 +1,4 @@
-//! What stands above a run: its title, its provenance, its counts and its tools.
+//! The header shown above a run: its title, provenance, counts and tool definitions.
 
 use serde::Serialize;
 
@@ -59,7 +59,7 @@ pub fn about(recording: &Recording, analyses: &[&Analysis]) -> About {
     About { provenance, facts, redactions }
 }
 
-/// The first sentence that a person typed.
+/// Returns a title for the conversation: the first sentence of its first prompt, shortened.
 pub fn title(conversation: &Conversation, run: &Run) -> String {
     let prompt = run.tasks.iter().find_map(|task| task.prompt);
     let prompt = prompt.map(|id| prompt_text(&conversation[id])).unwrap_or_default();
@@ -109,11 +109,11 @@ pub fn step_counts(outcomes: &[Outcome]) -> String {
 pub fn counts(conversation: &Conversation, run: &Run) -> Vec<String> {
     let steps = step_counts(&counted_outcomes(run));
     let tasks = (run.tasks.len() > 1).then(|| count(run.tasks.len(), "task"));
-    let traffic = match conversation.requests.len() {
+    let length = match conversation.requests.len() {
         0 => count(conversation.timeline.len(), "message"),
         requests => count(requests, "request"),
     };
-    tasks.into_iter().chain([steps, traffic]).collect()
+    tasks.into_iter().chain([steps, length]).collect()
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -126,7 +126,7 @@ pub struct Tool {
 #[derive(Clone, Debug, Serialize)]
 pub struct Parameter {
     pub name: String,
-    /// "string", "list of object", "\"a\" or \"b\"".
+    /// The parameter's type in words, such as `string`, `list of object` or `"a" | "b"`.
     pub shape: String,
     pub required: bool,
     pub description: String,

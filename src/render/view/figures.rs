@@ -1,11 +1,11 @@
-//! Sizes, numbers and one-line previews.
+//! Formats sizes, numbers and one-line previews of text.
 
 use crate::text::ansi::plain;
 use crate::text::shorten;
 
 const PATH_CHARACTERS: usize = 56;
 
-/// "312 B", "4.5 KB", "12.0 MB".
+/// Formats a byte count: "312 B", "4.5 KB", "12.0 MB".
 pub fn size(bytes: usize) -> String {
     match bytes {
         0..1000 => format!("{bytes} B"),
@@ -14,7 +14,7 @@ pub fn size(bytes: usize) -> String {
     }
 }
 
-/// "1 line", "12,345 lines".
+/// Formats a count with thousands separators and its noun: "1 line", "12,345 lines".
 pub fn amount(number: u64, noun: &str) -> String {
     let mut digits = number.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
@@ -23,18 +23,18 @@ pub fn amount(number: u64, noun: &str) -> String {
     format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The start of a text on one line of at most `limit` characters.
+/// Returns the start of `text` as one line of at most `limit` characters.
 pub fn preview(text: &str, limit: usize) -> String {
     let start = plain(&text[..text.floor_char_boundary(limit * 16)]);
     shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
 }
 
-/// A name or a path, on one line.
+/// Makes a name or a path fit for display: one line of at most 200 characters.
 pub fn name(text: &str) -> String {
     preview(text, 200)
 }
 
-/// A long path's end, which has the file's name.
+/// Shortens a long path from the left, so that the file name stays visible.
 pub fn path_end(path: &str) -> String {
     match path.char_indices().nth_back(PATH_CHARACTERS) {
         None => path.to_owned(),
@@ -47,7 +47,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn figures_read_well() {
+    fn formats_sizes_and_counts() {
         assert_eq!([999, 4500, 999_999].map(size), ["999 B", "4.5 KB", "1.0 MB"]);
         let amounts = [1, 999, 1000, 1_234_567].map(|number| amount(number, "line"));
         assert_eq!(amounts, ["1 line", "999 lines", "1,000 lines", "1,234,567 lines"]);

@@ -1,4 +1,4 @@
-//! Hands each finding to the innermost thing shown that holds its place.
+//! Attaches each lint finding to the innermost step, message or request whose span contains it.
 
 use std::collections::BTreeMap;
 
@@ -10,46 +10,46 @@ use crate::recording::Recording;
 use crate::text::ansi::plain;
 use crate::text::count;
 
-/// In one place. `check` is the tool for longer lists.
-const MOST_SHOWN: usize = 8;
+/// The most findings shown on one item. `turnlint check` lists them all.
+const MAX_SHOWN: usize = 8;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Flaw {
     pub level: Level,
-    /// Absent from the line that counts those left out.
+    /// The rule's name, or `None` for the final line that says how many findings were left out.
     pub rule: Option<&'static str>,
     pub message: String,
 }
 
-/// The findings that nothing has claimed yet, by where they start.
+/// The findings not yet attached to an item, keyed by start offset and then by original order.
 pub struct Flaws(BTreeMap<(u64, usize), Flaw>);
 
 impl Flaws {
-    /// The warnings and errors of the conversation with this number, or of all.
+    /// Collects the warnings and errors of conversation `number`, or of all if it is `None`.
     pub fn of(recording: &Recording, number: Option<usize>) -> Self {
-        let matters = |finding: &&Finding| {
+        let is_shown = |finding: &&Finding| {
             finding.level > Level::Note
                 && finding.conversation.zip(number).is_none_or(|(a, b)| a == b)
         };
         let flaw = |finding: &Finding| Flaw {
             level: finding.level,
             rule: Some(finding.rule),
-            // These quote private text, which may be from a field that no view shows.
+            // These rules' messages quote private text that the page may not otherwise show.
             message: match finding.rule {
                 "email" => "it holds an email address".into(),
                 "home-path" => "it holds a home folder that names a person".into(),
                 _ => plain(&recording.masker().message(&finding.message)).replace('\n', " "),
             },
         };
-        let numbered = recording.findings().iter().filter(matters).enumerate();
+        let numbered = recording.findings().iter().filter(is_shown).enumerate();
         Self(numbered.map(|(index, found)| ((found.span.start, index), flaw(found))).collect())
     }
 
-    /// Claims the findings that start within these places.
-    pub fn take(&mut self, places: impl IntoIterator<Item = Span>) -> Vec<Flaw> {
+    /// Removes and returns the findings that start inside any of these spans.
+    pub fn take(&mut self, spans: impl IntoIterator<Item = Span>) -> Vec<Flaw> {
         let mut taken = Vec::new();
-        for place in places {
-            let within = self.0.extract_if((place.start, 0)..(place.end, 0), |_, _| true);
+        for span in spans {
+            let within = self.0.extract_if((span.start, 0)..(span.end, 0), |_, _| true);
             taken.extend(within.map(|(_, flaw)| flaw));
         }
         capped(taken)
@@ -60,9 +60,9 @@ impl Flaws {
     }
 }
 
-/// Keeps the first few, and adds a line that counts the others.
+/// Keeps the first [`MAX_SHOWN`] findings, and adds a line that counts the rest.
 fn capped(mut flaws: Vec<Flaw>) -> Vec<Flaw> {
-    let others = flaws.split_off(flaws.len().min(MOST_SHOWN));
+    let others = flaws.split_off(flaws.len().min(MAX_SHOWN));
     flaws.extend(others.iter().map(|flaw| flaw.level).max().map(|level| Flaw {
         level,
         rule: None,

@@ -1,4 +1,4 @@
-//! References from one part of a view to another.
+//! Links from one part of a view to another.
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -6,14 +6,14 @@ use serde::Serialize;
 use super::{Block, Conversation, Entry};
 use crate::recording::Analysis;
 
-/// Words, which lead to `anchor` if that is on the page.
+/// Text that is rendered as a link if `anchor` is on the page, and as plain text otherwise.
 #[derive(Clone, Debug, Serialize)]
 pub struct Link {
     pub text: String,
     pub anchor: Option<String>,
 }
 
-/// Unique in its recording. What follows the colon is the id that it would like on a page.
+/// Builds an anchor that is unique in its recording. The part after `:` is the preferred HTML id.
 pub fn anchor(conversation: usize, kind: &str, number: usize) -> String {
     format!("{conversation}:{kind}-{number}")
 }
@@ -23,7 +23,7 @@ impl Link {
         Self { text: text.into(), anchor: None }
     }
 
-    /// "step 3", "request 8".
+    /// Creates a link to a numbered item, with a label such as "step 3" or "request 8".
     pub fn to(conversation: usize, kind: &str, number: usize) -> Self {
         Self { text: format!("{kind} {number}"), anchor: Some(anchor(conversation, kind, number)) }
     }
@@ -47,7 +47,7 @@ pub fn subagents(analyses: &[&Analysis], views: &mut [Conversation]) {
             let children = step.call_id.as_deref().and_then(|id| started.remove(id));
             for child in children.into_iter().flatten() {
                 let number = analyses[child].conversation.number;
-                step.result.iter_mut().for_each(Block::read_as_prose);
+                step.result.iter_mut().for_each(Block::convert_to_prose);
                 step.subagents.push(Link::to(number, "conversation", number));
                 let words = format!("step {} of conversation {}", step.number, view.number);
                 starters.push((child, Link::to(view.number, "step", step.number).saying(words)));

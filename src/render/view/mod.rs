@@ -1,8 +1,8 @@
-//! What a reader is shown, whatever the medium. These types are the templates' context, which
-//! `docs/templates.md` promises to keep.
+//! The view: what a reader is shown, independent of the output format. These types are passed to
+//! templates, so their serialized fields are a stable interface (see `docs/templates.md`).
 //!
-//! Secrets are masked first, on the whole transcript, so no later cut can split one. No string
-//! here holds a terminal code.
+//! Secrets are masked in the whole transcript first, so that truncating text cannot split one. No
+//! string in a view contains terminal escape codes.
 
 mod about;
 mod block;
@@ -28,7 +28,7 @@ pub use link::Link;
 pub use request::chart::Chart;
 pub use request::exchange::Exchange;
 pub use request::{Mention, Request};
-pub use select::Surroundings;
+pub use select::Include;
 pub use step::Step;
 pub use timeline::{Entry, Message, Voice};
 pub use verdict::Verdict;
@@ -42,19 +42,19 @@ use flaws::Flaws;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Recording {
-    /// The start of the first task.
+    /// The first sentence of the first prompt.
     pub title: String,
-    /// How the recording came about, in a few words.
+    /// Where the recording comes from, such as "A teacher’s recording".
     pub provenance: Option<String>,
     pub facts: Vec<Fact>,
     pub redactions: Vec<String>,
-    /// Those that belong to no step, message or request.
+    /// The findings that belong to no step, message or request.
     pub flaws: Vec<Flaw>,
-    /// A secret was replaced by a marker.
+    /// True if a secret was replaced by a marker.
     pub masked: bool,
     #[serde(skip)]
     pub conversations: Vec<Conversation>,
-    /// Masks what decoding the Markdown of a message reveals.
+    /// Masks secrets that appear only once a message's Markdown entities and escapes are decoded.
     #[serde(skip)]
     pub masker: Arc<Masker>,
 }
@@ -65,7 +65,7 @@ pub struct Conversation {
     pub anchor: String,
     #[serde(skip)]
     title: String,
-    /// "12 steps, 2 failed", "10 requests" and so on.
+    /// The totals for the header, such as "12 steps, 2 failed" and "10 requests".
     pub counts: Vec<String>,
     /// For a subagent, the step that started it.
     pub started_by: Option<Link>,
@@ -73,12 +73,12 @@ pub struct Conversation {
     pub tools: Vec<Tool>,
     pub entries: Vec<Entry>,
     pub chart: Option<Chart>,
-    /// Each pool message in a line.
+    /// A one-line summary of each distinct message, indexed by `MessageId`.
     #[serde(skip)]
     catalogue: Vec<Mention>,
 }
 
-/// How good the news is. Views give it as a colour and a sign, beside words that say the same.
+/// Whether a status is good or bad. It is shown as a colour and a symbol, always beside a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tone {
@@ -89,8 +89,8 @@ pub enum Tone {
 }
 
 impl Recording {
-    /// The view of the conversation with this number, or of all. Warnings and errors are marked
-    /// where they occur.
+    /// Builds the view of conversation `number`, or of all conversations if it is `None`. Lint
+    /// warnings and errors are attached to the step, message or request where they occur.
     pub fn new(recording: &recording::Recording, number: Option<usize>) -> Self {
         let analyses: Vec<_> = recording.analyses(number).collect();
         let mut flaws = Flaws::of(recording, number);

@@ -1,13 +1,13 @@
-//! Parts of a conversation, for lessons and for `--steps`.
+//! Selects parts of a conversation, for lesson blocks and for `--steps`.
 
 use foldhash::HashSet;
 
 use super::{Conversation, Entry, Request, Step, Voice};
 use crate::text::count;
 
-/// What goes with chosen steps, beside the model's words that lead to them.
+/// What to include with selected steps, besides the model's messages that introduce them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surroundings {
+pub enum Include {
     Nothing,
     TaskAndRequests,
 }
@@ -21,7 +21,7 @@ impl Entry {
         if let Self::Steps { steps } = self { steps } else { &mut [] }
     }
 
-    fn speaks_as(&self, voices: &[Voice]) -> bool {
+    fn has_voice(&self, voices: &[Voice]) -> bool {
         matches!(self, Self::Message(message) if voices.contains(&message.voice))
     }
 }
@@ -38,28 +38,29 @@ impl Conversation {
         })
     }
 
-    /// These steps, with what leads to each and all that is said between neighbours.
-    pub fn selection(&self, numbers: &[usize], surroundings: Surroundings) -> Vec<Entry> {
+    /// Returns the steps with these numbers, the model's messages that introduce them, and the
+    /// messages between any two selected steps that are consecutive.
+    pub fn selection(&self, numbers: &[usize], include: Include) -> Vec<Entry> {
         let chosen: HashSet<usize> = numbers.iter().copied().collect();
-        let in_context = surroundings == Surroundings::TaskAndRequests;
+        let in_context = include == Include::TaskAndRequests;
         let mut selection = Vec::new();
         let mut task = None;
-        for stretch in self.entries.split_inclusive(|entry| !entry.steps().is_empty()) {
-            let Some((group, before)) = stretch.split_last() else { continue };
+        for segment in self.entries.split_inclusive(|entry| !entry.steps().is_empty()) {
+            let Some((group, before)) = segment.split_last() else { continue };
             let first = group.steps().iter().map(|step| step.number).find(|n| chosen.contains(n));
             if first.is_some_and(|number| chosen.contains(&(number - 1))) {
-                selection.extend(stretch);
+                selection.extend(segment);
                 continue;
             }
-            task = before.iter().rfind(|entry| entry.speaks_as(&[Voice::User])).or(task);
+            task = before.iter().rfind(|entry| entry.has_voice(&[Voice::User])).or(task);
             if first.is_some() {
                 let leads = |entry: &&Entry| {
-                    entry.speaks_as(&[Voice::Model, Voice::Reasoning])
+                    entry.has_voice(&[Voice::Model, Voice::Reasoning])
                         || matches!(entry, Entry::Request(_))
                 };
                 let lead = before.iter().rev().take_while(leads).count();
                 selection.extend(task.take().filter(|_| in_context));
-                selection.extend(&stretch[before.len() - lead..]);
+                selection.extend(&segment[before.len() - lead..]);
             }
         }
         let kept = |entry: &Entry| match entry {
@@ -74,9 +75,9 @@ impl Conversation {
         selection.into_iter().filter_map(kept).collect()
     }
 
-    /// The conversation with only these steps, and a remark that says so.
+    /// Returns a copy with only these steps, and a remark saying that it is an excerpt.
     pub fn excerpt(&self, numbers: &[usize]) -> Self {
-        let entries = self.selection(numbers, Surroundings::TaskAndRequests);
+        let entries = self.selection(numbers, Include::TaskAndRequests);
         let shown = entries.iter().flat_map(Entry::steps).count();
         let mut excerpt = Self { entries, chart: None, ..self.clone() };
         let all = count(self.steps().count(), "step");
@@ -84,32 +85,32 @@ impl Conversation {
         excerpt
     }
 
-    /// Each task's entries, which end with its verdict.
+    /// Splits the entries into one slice per task, each ending with the task's verdict.
     fn tasks(&self) -> impl Iterator<Item = &[Entry]> {
         let is_verdict = |entry: &Entry| matches!(entry, Entry::Verdict(_));
         self.entries.split_inclusive(is_verdict).filter(move |t| t.last().is_some_and(is_verdict))
     }
 
-    /// A task's answer and verdict; by default the last task's.
+    /// Returns the answer and verdict of `task` (from 1), or of the last task if it is `None`.
     pub fn conclusion(&self, task: Option<usize>) -> Vec<Entry> {
         let entries = match task {
             Some(number) => self.tasks().nth(number.wrapping_sub(1)),
             None => self.tasks().last(),
         };
         let concludes = |entry: &&Entry| {
-            entry.speaks_as(&[Voice::Answer]) || matches!(entry, Entry::Verdict(_))
+            entry.has_voice(&[Voice::Answer]) || matches!(entry, Entry::Verdict(_))
         };
         entries.unwrap_or_default().iter().filter(concludes).cloned().collect()
     }
 
-    /// The steps that changed a file; by default in any task.
+    /// Returns the steps that changed a file in `task` (from 1), or in any task if it is `None`.
     pub fn changes(&self, task: Option<usize>) -> Vec<&Step> {
         let tasks = self.tasks().zip(1..).filter(|(_, number)| task.is_none_or(|n| n == *number));
         let steps = tasks.flat_map(|(entries, _)| entries).flat_map(Entry::steps);
         steps.filter(|step| !step.changed.is_empty()).collect()
     }
 
-    /// A request with the list of all that it sent.
+    /// Returns request `number`, expanded, with `sent` listing every message that it sent.
     pub fn request_in_full(&self, number: usize) -> Option<Request> {
         let mut request = self.requests().find(|request| request.number == number)?.clone();
         let mention = |id: &crate::model::MessageId| self.catalogue[id.0 as usize].clone();

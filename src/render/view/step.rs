@@ -1,8 +1,8 @@
-//! A call and its result, as one card.
+//! The view of a step: a tool call and its result, shown together.
 
 use serde::Serialize;
 
-use super::block::{WHOLE_TEXT_BYTES, tool_call};
+use super::block::{MAX_TEXT_BYTES, tool_call};
 use super::figures::{name, path_end, preview};
 use super::flaws::{Flaw, Flaws};
 use super::link::{Link, anchor};
@@ -13,8 +13,8 @@ use crate::model::Conversation;
 use crate::text::count;
 
 const SUMMARY_CHARACTERS: usize = 100;
-/// Arguments that say best what a call is about.
-const TELLING: &[&str] = &["description", "query", "pattern", "url", "goal", "title", "path"];
+/// The arguments that best summarise a call, in order of preference.
+const SUMMARY_KEYS: &[&str] = &["description", "query", "pattern", "url", "goal", "title", "path"];
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
@@ -27,27 +27,27 @@ pub struct Step {
     /// The outcome in words: "OK", "1 test failed".
     pub status: String,
     pub tone: Tone,
-    /// Not routine, so it starts unfolded.
+    /// True if the step starts expanded, as for an edit, a test run or a failure.
     pub open: bool,
     pub call: Vec<Block>,
     pub result: Vec<Block>,
     pub changed: Vec<String>,
     pub subagents: Vec<Link>,
     pub flaws: Vec<Flaw>,
-    /// The lesson author's markup.
+    /// The lesson author's note on this step, already rendered in the output format.
     pub note: Option<String>,
 }
 
 pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<Step> {
     let first_plan = run.steps.iter().find(|step| matches!(step.action, Action::Plan(_)));
-    let mut files = FileContents::new(WHOLE_TEXT_BYTES);
+    let mut files = FileContents::new(MAX_TEXT_BYTES);
     let view = |step: &analysis::Step| {
         let flaws = flaws.take(
             [Some(step.call.span), step.result.as_ref().map(|r| r.span)].into_iter().flatten(),
         );
         let (call, result) = tool_call::blocks(step, &mut files);
         let (status, tone) = status(step);
-        let matters = matches!(step.action, Action::Edit(_))
+        let is_notable = matches!(step.action, Action::Edit(_))
             || matches!(tone, Tone::Bad | Tone::Warn)
             || step.tests.is_some()
             || step.changes_files()
@@ -62,7 +62,7 @@ pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<S
             outcome: step.outcome,
             status,
             tone,
-            open: matters || !flaws.is_empty(),
+            open: is_notable || !flaws.is_empty(),
             call,
             result,
             changed: step.changed.iter().map(|path| name(path)).collect(),
@@ -78,6 +78,7 @@ pub fn tool_name(step: &analysis::Step) -> String {
     Some(name(&step.call.name)).filter(|name| !name.is_empty()).unwrap_or("(no tool)".into())
 }
 
+/// True if a missing result is expected: the call ends the run, or shares its batch's output.
 pub fn needs_no_result(step: &analysis::Step) -> bool {
     step.outcome == Outcome::Unanswered && (step.closing || step.call.shares_output)
 }
@@ -117,16 +118,17 @@ fn summary(step: &analysis::Step) -> String {
     }
 }
 
+/// Summarises a call's arguments: one of [`SUMMARY_KEYS`] if present, else the first eight.
 pub fn gist(arguments: &Node) -> String {
-    if let Some(text) = TELLING.iter().find_map(|key| arguments.str(key)) {
+    if let Some(text) = SUMMARY_KEYS.iter().find_map(|key| arguments.str(key)) {
         return text.to_owned();
     }
-    let said = arguments.members().iter().filter(|member| !member.value.is_null()).map(|member| {
+    let pairs = arguments.members().iter().filter(|member| !member.value.is_null()).map(|member| {
         match (member.value.as_str(), arguments.members().len()) {
             (Some(text), 1) => text.to_owned(),
             (Some(text), _) => format!("{}: {text}", member.key),
             (None, _) => format!("{}: {}", member.key, write::spaced(&member.value)),
         }
     });
-    said.take(8).collect::<Vec<_>>().join(", ")
+    pairs.take(8).collect::<Vec<_>>().join(", ")
 }

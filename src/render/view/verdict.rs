@@ -1,4 +1,4 @@
-//! A task's verdict in words, with links to the steps that it rests on.
+//! Describes a task's verdict in words, with links to the steps that are its evidence.
 
 use serde::Serialize;
 
@@ -10,7 +10,7 @@ use crate::model::Conversation;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
-    /// From 1.
+    /// The task's number, from 1.
     pub task: usize,
     pub anchor: String,
     pub headline: &'static str,
@@ -18,12 +18,12 @@ pub struct Verdict {
     pub tests: Tests,
     pub claim: Claim,
     pub ending: Ending,
-    /// The words of the answer that say that tests pass.
+    /// The part of the answer that claims that the tests pass.
     pub quote: Option<String>,
-    /// A sentence in pieces.
+    /// A sentence that gives the evidence, split into plain text and links to steps.
     pub evidence: Vec<Link>,
     pub changed: Vec<String>,
-    /// Each step's tool.
+    /// A link to each of the task's steps, labelled with its tool's name.
     pub trace: Vec<Link>,
 }
 

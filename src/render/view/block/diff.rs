@@ -1,6 +1,6 @@
-//! Differences by line, and by word within the lines that changed.
+//! Computes line diffs, and highlights the changed words within changed lines.
 //!
-//! Work is bounded by size and never by a clock, so that the same input gives the same page.
+//! Work is limited by input size, not by a timeout, so that the output is deterministic.
 
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, diff_ratio, group_diff_ops};
@@ -10,17 +10,17 @@ use crate::text::ansi::plain;
 use crate::text::shorten;
 
 const CONTEXT_LINES: usize = 3;
-/// Past these, a stretch counts as replaced whole.
-const MOST_LINES_COMPARED: usize = 3000;
-const MOST_WORDS_COMPARED: usize = 800;
-const LONGEST_LINE: usize = 4000;
-/// Lines that have less than this in common are clearer with no word marked.
-const LEAST_LIKENESS: f32 = 0.5;
+/// Size limits for diffing. A larger region is shown as entirely removed and then added.
+const MAX_LINES_COMPARED: usize = 3000;
+const MAX_WORDS_COMPARED: usize = 800;
+const MAX_LINE_LENGTH: usize = 4000;
+/// Changed lines that are less similar than this (0 to 1) get no word highlights.
+const MIN_SIMILARITY: f32 = 0.5;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct DiffLine {
     pub mark: Mark,
-    /// The line in pieces. Those at odd indexes are the words that changed.
+    /// The line's text, split so that the pieces at odd indexes are the words that changed.
     pub pieces: Vec<String>,
 }
 
@@ -30,13 +30,13 @@ pub enum Mark {
     Same,
     Removed,
     Added,
-    /// Stands for lines that are not shown, and says so.
+    /// A placeholder for omitted lines, such as "7 unchanged lines".
     Gap,
 }
 
 impl DiffLine {
     fn whole(mark: Mark, text: &str) -> Self {
-        Self { mark, pieces: vec![shorten(text, LONGEST_LINE).into_owned()] }
+        Self { mark, pieces: vec![shorten(text, MAX_LINE_LENGTH).into_owned()] }
     }
 
     pub fn gap(text: &str) -> Self {
@@ -44,7 +44,7 @@ impl DiffLine {
     }
 }
 
-/// A run of more than `longest_run` removed or added lines keeps its head and tail.
+/// Diffs two texts by line. Over `longest_run` removed or added lines in a row lose their middle.
 pub fn lines(old: &str, new: &str, longest_run: usize) -> Vec<DiffLine> {
     let (old, new) = (plain(old), plain(new));
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
@@ -60,11 +60,11 @@ pub fn lines(old: &str, new: &str, longest_run: usize) -> Vec<DiffLine> {
         let (before, after) = (&old[before], &new[after]);
         if tag == DiffTag::Equal {
             shown.extend(before.iter().map(|line| DiffLine::whole(Mark::Same, line)));
-        } else if let Some(marked) = by_word(before, after) {
-            shown.extend(marked);
+        } else if let Some(highlighted_lines) = word_diff(before, after) {
+            shown.extend(highlighted_lines);
         } else {
-            shown.extend(run(Mark::Removed, before, longest_run));
-            shown.extend(run(Mark::Added, after, longest_run));
+            shown.extend(changed_lines(Mark::Removed, before, longest_run));
+            shown.extend(changed_lines(Mark::Added, after, longest_run));
         }
     }
     if reached < old.len() {
@@ -78,7 +78,7 @@ fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     let ends = old[head..].iter().rev().zip(new[head..].iter().rev());
     let tail = ends.take_while(|(a, b)| a == b).count();
     let (old_len, new_len) = (old.len() - head - tail, new.len() - head - tail);
-    if old_len + new_len <= MOST_LINES_COMPARED {
+    if old_len + new_len <= MAX_LINES_COMPARED {
         return capture_diff_slices(Algorithm::Myers, old, new);
     }
     vec![
@@ -88,7 +88,7 @@ fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     ]
 }
 
-fn run(mark: Mark, lines: &[&str], longest: usize) -> Vec<DiffLine> {
+fn changed_lines(mark: Mark, lines: &[&str], longest: usize) -> Vec<DiffLine> {
     let whole = |line: &&str| DiffLine::whole(mark, line);
     if lines.len() <= longest + 1 {
         return lines.iter().map(whole).collect();
@@ -99,10 +99,10 @@ fn run(mark: Mark, lines: &[&str], longest: usize) -> Vec<DiffLine> {
     head.iter().map(whole).chain([gap]).chain(tail.iter().map(whole)).collect()
 }
 
-fn by_word(old: &[&str], new: &[&str]) -> Option<Vec<DiffLine>> {
+fn word_diff(old: &[&str], new: &[&str]) -> Option<Vec<DiffLine>> {
     let (old, new) = (words(old)?, words(new)?);
     let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
-    if diff_ratio(&operations, old.len(), new.len()) < LEAST_LIKENESS {
+    if diff_ratio(&operations, old.len(), new.len()) < MIN_SIMILARITY {
         return None;
     }
     let (mut removed, mut added) = (vec![false; old.len()], vec![false; new.len()]);
@@ -110,16 +110,16 @@ fn by_word(old: &[&str], new: &[&str]) -> Option<Vec<DiffLine>> {
         removed[operation.old_range()].fill(true);
         added[operation.new_range()].fill(true);
     }
-    let mut lines = marked(Mark::Removed, &old, &removed);
-    lines.extend(marked(Mark::Added, &new, &added));
+    let mut lines = highlighted_lines(Mark::Removed, &old, &removed);
+    lines.extend(highlighted_lines(Mark::Added, &new, &added));
     Some(lines)
 }
 
-/// Words, single other characters, and a line break after each line.
+/// Splits lines into words, single other characters and line breaks. `None` if empty or too long.
 fn words<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
     let mut words = Vec::new();
     for line in lines {
-        let mut rest = Some(*line).filter(|line| line.len() <= LONGEST_LINE)?;
+        let mut rest = Some(*line).filter(|line| line.len() <= MAX_LINE_LENGTH)?;
         while let Some(first) = rest.chars().next() {
             let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
             let (word, after) = rest.split_at(word.max(first.len_utf8()));
@@ -127,14 +127,14 @@ fn words<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
             rest = after;
         }
         words.push("\n");
-        if words.len() > MOST_WORDS_COMPARED {
+        if words.len() > MAX_WORDS_COMPARED {
             return None;
         }
     }
     Some(words).filter(|words| !words.is_empty())
 }
 
-fn marked(mark: Mark, words: &[&str], changed: &[bool]) -> Vec<DiffLine> {
+fn highlighted_lines(mark: Mark, words: &[&str], changed: &[bool]) -> Vec<DiffLine> {
     let mut lines = Vec::new();
     let (mut pieces, mut piece) = (Vec::new(), String::new());
     for (index, &word) in words.iter().enumerate() {
@@ -144,7 +144,7 @@ fn marked(mark: Mark, words: &[&str], changed: &[bool]) -> Vec<DiffLine> {
             lines.push(DiffLine { mark, pieces: std::mem::take(&mut pieces) });
             continue;
         }
-        // A lone space between two changed words joins them.
+        // A single space between two changed words is highlighted with them.
         let joins = in_change && word == " " && changed[index + 1];
         if changed[index] != in_change && !joins {
             pieces.push(std::mem::take(&mut piece));

@@ -1,4 +1,4 @@
-//! JSON as rows that a person can read.
+//! Shows a JSON value as a table of names and values.
 
 use serde::Serialize;
 
@@ -8,12 +8,12 @@ use crate::render::view::block;
 use crate::render::view::figures::name;
 use crate::text::ansi::plain;
 
-/// Past these, rows are harder to read than the JSON itself.
-const MOST_ROWS: usize = 150;
-const DEEPEST: usize = 3;
-const LONGEST_VALUE: usize = 300;
+/// Size limits for tables. Larger or deeper values are easier to read as JSON.
+const MAX_ROWS: usize = 150;
+const MAX_DEPTH: usize = 3;
+const MAX_INLINE_BYTES: usize = 300;
 
-/// A name with either a short `value` or `blocks`.
+/// One row of a table: a name, with either a short inline `value` or nested `blocks`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
     pub name: String,
@@ -22,7 +22,7 @@ pub struct Row {
 }
 
 pub fn blocks(node: &Node) -> Vec<Block> {
-    if is_empty(node) || values_in(node) > MOST_ROWS { as_json(node) } else { table(node, 1) }
+    if is_empty(node) || values_in(node) > MAX_ROWS { as_json(node) } else { table(node, 1) }
 }
 
 fn as_json(node: &Node) -> Vec<Block> {
@@ -48,7 +48,7 @@ fn table(node: &Node, depth: usize) -> Vec<Block> {
 }
 
 fn row(name: String, node: &Node, depth: usize) -> Row {
-    let is_short = |text: &str| text.len() <= LONGEST_VALUE && !text.contains(['\n', '\r']);
+    let is_short = |text: &str| text.len() <= MAX_INLINE_BYTES && !text.contains(['\n', '\r']);
     let inline = match &node.value {
         Value::String(text) if text.trim().is_empty() => Some(write::quoted(text)),
         Value::String(text) => Some(text.to_string()),
@@ -63,13 +63,13 @@ fn row(name: String, node: &Node, depth: usize) -> Row {
             Some(language) => block::code(text, Some(language), None),
             None => block::output(text, "text"),
         },
-        None if depth < DEEPEST && !is_empty(node) => table(node, depth + 1),
+        None if depth < MAX_DEPTH && !is_empty(node) => table(node, depth + 1),
         None => as_json(node),
     };
     Row { name, value: None, blocks }
 }
 
-/// A guess from how a text's first lines start, made only where they are unmistakable.
+/// Guesses the programming language from the first five lines. `None` unless it is obvious.
 fn language_of(text: &str) -> Option<&'static str> {
     text.lines().take(5).find_map(|line| {
         let (first_word, rest) = line.split_once(' ')?;

@@ -1,4 +1,4 @@
-//! Content, by what it is.
+//! Blocks: the units of displayed content, such as prose, code, diffs, tables and images.
 
 pub mod diff;
 pub mod fields;
@@ -13,10 +13,10 @@ use crate::input::json;
 use crate::model::{Media, MediaKind, Part};
 use crate::text::ansi::{self, Colour};
 
-/// A longer text is shown as its head and its tail.
-pub const WHOLE_TEXT_BYTES: usize = 200_000;
+/// Of a text longer than this, only the first and last [`END_BYTES`] are shown.
+pub const MAX_TEXT_BYTES: usize = 200_000;
 const END_BYTES: usize = 20_000;
-const IMAGE_BYTES: usize = 5_000_000;
+const MAX_IMAGE_BYTES: usize = 5_000_000;
 const IMAGE_TYPES: [&str; 6] = ["png", "jpeg", "jpg", "gif", "webp", "avif"];
 
 #[derive(Clone, Debug, Serialize)]
@@ -39,12 +39,12 @@ pub enum Block {
     Fields {
         rows: Vec<Row>,
     },
-    /// `source` is a `data:` URL.
+    /// An embedded image. `source` is a `data:` URL.
     Image {
         source: String,
         description: String,
     },
-    /// Our words, and not the recording's.
+    /// A note written by turnlint, such as "No output", as opposed to recorded text.
     Remark {
         text: String,
     },
@@ -53,7 +53,7 @@ pub enum Block {
 /// Preformatted text.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Listing {
-    /// `text`, `code`, `command` or `terminal`.
+    /// The kind of listing: `text`, `code`, `command` or `terminal`.
     pub style: &'static str,
     pub text: String,
     /// A language's name or a file extension.
@@ -66,13 +66,13 @@ pub struct Listing {
 #[derive(Clone, Debug, Serialize)]
 pub struct PlanItem {
     pub text: String,
-    /// `done`, `active` or `pending`.
+    /// The item's state: `done`, `active` or `pending`.
     pub status: &'static str,
 }
 
 impl Block {
-    /// For output that turns out to be a model's words.
-    pub(super) fn read_as_prose(&mut self) {
+    /// Turns a plain-text listing into Markdown prose. Used for the result of a subagent.
+    pub(super) fn convert_to_prose(&mut self) {
         if let Self::Listing(Listing { style: "text", text, .. }) = self {
             *self = Self::Prose { text: std::mem::take(text) };
         }
@@ -87,7 +87,7 @@ pub fn prose(text: &str) -> Vec<Block> {
     clipped(text.trim_end(), |text, _| Block::Prose { text: plain(text).into() })
 }
 
-/// What a tool printed, as a terminal would have drawn it.
+/// Makes blocks from a tool's output, applying its colour and cursor codes as a terminal would.
 pub fn output(text: &str, style: &'static str) -> Vec<Block> {
     clipped(text, |text, _| {
         let (mut text, mut colours) = ansi::screen(text);
@@ -125,18 +125,18 @@ fn listing(
     })
 }
 
-/// A result's text: rows if it is JSON, and else as it was printed.
+/// Makes blocks from a tool result: a table if it is JSON, and plain output otherwise.
 pub fn result_text(text: &str) -> Vec<Block> {
     json_rows(text).unwrap_or_else(|| output(text, "text"))
 }
 
-/// `None` unless the whole text is a JSON object or array.
+/// Makes a table from `text`. Returns `None` unless all of it is a JSON object or array.
 pub fn json_rows(text: &str) -> Option<Vec<Block>> {
     let is_container = !is_too_long(text) && text.trim_start().starts_with(['{', '[']);
     Some(fields::blocks(&is_container.then(|| json::parse(text.trim()).ok())??))
 }
 
-/// Images, attachments and parts of unknown kinds.
+/// Makes blocks from an image, an attachment or a part of unknown kind. Other parts give none.
 pub fn attachment(part: &Part) -> Vec<Block> {
     match part {
         Part::Media(media) => vec![media_block(media)],
@@ -162,7 +162,7 @@ fn media_block(media: &Media) -> Block {
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
     let is_picture = media_type.strip_prefix("image/").is_some_and(|t| IMAGE_TYPES.contains(&t));
     let description = format!("{kind} in the recording, {}", size(bytes));
-    if is_picture && (1..=IMAGE_BYTES).contains(&bytes) && data.bytes().all(is_base64) {
+    if is_picture && (1..=MAX_IMAGE_BYTES).contains(&bytes) && data.bytes().all(is_base64) {
         Block::Image { source: media.source.to_string(), description }
     } else {
         remark(format!("{description}, not shown"))
@@ -170,10 +170,11 @@ fn media_block(media: &Media) -> Block {
 }
 
 fn is_too_long(text: &str) -> bool {
-    text.len() > WHOLE_TEXT_BYTES
+    text.len() > MAX_TEXT_BYTES
 }
 
-/// `make` also gets the number of lines that come before its text.
+/// Turns `text` into a block with `make`, or into a head, a remark and a tail if it is too long.
+/// `make` receives each piece of text and the number of lines that precede it.
 fn clipped(text: &str, make: impl Fn(&str, usize) -> Block) -> Vec<Block> {
     if text.trim().is_empty() {
         return Vec::new();

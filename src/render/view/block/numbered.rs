@@ -1,10 +1,10 @@
-//! Finds the code in a file that a tool printed with line numbers.
+//! Extracts the code from a file that a tool printed with line numbers.
 
 const SEPARATORS: [&str; 5] = ["\t", "→", " |", "|", ":"];
-/// Tools say which file it is, or how much of it this is, before the first line.
-const MOST_HEADING_LINES: usize = 3;
+/// The most lines that may precede the numbered ones, such as the file's name or line range.
+const MAX_HEADING_LINES: usize = 3;
 
-/// The numbered lines, between whatever the tool said around them.
+/// A tool's output, split into the code (without its numbers) and the text before and after it.
 #[derive(Debug, PartialEq)]
 pub struct Numbered<'a> {
     pub before: &'a str,
@@ -15,7 +15,7 @@ pub struct Numbered<'a> {
 
 impl<'a> Numbered<'a> {
     pub fn find(text: &'a str) -> Option<Self> {
-        let heading = text.split_inclusive('\n').take(MOST_HEADING_LINES);
+        let heading = text.split_inclusive('\n').take(MAX_HEADING_LINES);
         let heading = heading.take_while(|line| split(line).is_none());
         let (before, mut after) = text.split_at(heading.map(str::len).sum());
         let (first, separator, _) = split(after)?;
@@ -29,7 +29,7 @@ impl<'a> Numbered<'a> {
             }
             after = &after[line.len()..];
         }
-        // In `12: code` the space is the tool's, and in `12:    code` it may be the file's.
+        // Strip the space after the separator only if every line has one, as it may be indentation.
         let is_padded = !matches!(separator, "\t" | "→")
             && lines.iter().all(|code| code.starts_with(' ') || code.trim().is_empty());
         let unpadded =
@@ -39,7 +39,7 @@ impl<'a> Numbered<'a> {
     }
 }
 
-/// A line's number, its separator and the rest.
+/// Splits a line into its number, its separator and the rest.
 fn split(line: &str) -> Option<(usize, &'static str, &str)> {
     let line = line.trim_start_matches(' ');
     let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);

@@ -1,4 +1,4 @@
-//! Shows a call and its result for what they are: a diff, a terminal, a checklist or a file.
+//! Chooses how to show a call and its result: as a diff, terminal output, a checklist or a file.
 
 use std::path::Path;
 
@@ -15,9 +15,9 @@ use crate::model::ToolResult;
 use crate::render::view::block;
 use crate::render::view::figures::{name, path_end, preview};
 
-const LONGEST_RUN: usize = 400;
+const MAX_CHANGED_LINES: usize = 400;
 
-/// The blocks of the call, and of the result.
+/// Returns the blocks for a step's call and for its result, and records its effect in `files`.
 pub fn blocks(step: &Step, files: &mut FileContents) -> (Vec<Block>, Vec<Block>) {
     let mut call = match &step.action {
         Action::Edit(edits) => {
@@ -46,13 +46,13 @@ fn edit_blocks(edit: &FileEdit, step: &Step, files: &FileContents) -> Vec<Block>
     };
     match (&edit.change, files.get(&edit.path)) {
         (Change::Replace(hunks), _) => {
-            let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, LONGEST_RUN));
+            let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, MAX_CHANGED_LINES));
             vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
         }
         (Change::Write(text), Some(known)) => {
             let verb = if known.was_written { "wrote" } else { "read" };
             let caption = format!("written whole, compared with what step {} {verb}", known.step);
-            vec![diff(&caption, diff::lines(&known.text, text, LONGEST_RUN))]
+            vec![diff(&caption, diff::lines(&known.text, text, MAX_CHANGED_LINES))]
         }
         (Change::Write(text), None) => {
             let mut blocks = block::code(text, extension(&edit.path), None);
@@ -70,12 +70,14 @@ fn result_blocks(result: &ToolResult, step: &Step, files: &mut FileContents) -> 
     let mut blocks = match &step.action {
         Action::Read(path) if step.outcome == Outcome::Ok => read_blocks(path, &text, step, files),
         Action::Edit(_) if output.exit_code.is_some() => block::output(&output.text, "text"),
-        // A refusal or an error report in JSON is not something that a command printed.
+        // JSON from a failed or denied call is the tool's error report, not command output.
         _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
             block::result_text(&text)
         }
-        // JSON that has an `output` and no exit code may be just what the command printed.
-        Action::Command(_) if output.exit_code.is_none() && says_more(&text, &output.text) => {
+        // Without an exit code, JSON with an `output` key may be the command's own output.
+        Action::Command(_)
+            if output.exit_code.is_none() && has_extra_content(&text, &output.text) =>
+        {
             block::result_text(&text)
         }
         Action::Command(_) => terminal(&output.text, output.exit_code),
@@ -112,8 +114,8 @@ fn extension(path: &str) -> Option<&str> {
     (word.len() <= 12 && word.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(word)
 }
 
-/// Whether a JSON result holds words that its unwrapped output does not.
-fn says_more(result: &str, output: &str) -> bool {
+/// True if the JSON `result` has content beyond the `output` that was extracted from it.
+fn has_extra_content(result: &str, output: &str) -> bool {
     let Some(node) = (result != output).then(|| json::parse(result).ok()).flatten() else {
         return false;
     };
@@ -137,7 +139,7 @@ fn plan_item(item: &crate::analysis::PlanItem) -> PlanItem {
     PlanItem { text: preview(&item.text, 1000), status }
 }
 
-/// The arguments that the step's own blocks and summary do not show.
+/// Makes blocks from the arguments that the step's other blocks and its summary do not show.
 fn other_arguments(step: &Step) -> Vec<Block> {
     let Some(arguments) = &step.arguments else {
         return match step.action {
@@ -145,7 +147,7 @@ fn other_arguments(step: &Step) -> Vec<Block> {
             _ => Vec::new(),
         };
     };
-    let (texts, shows_bulk) = shown(&step.action);
+    let (texts, shows_bulk) = shown_arguments(&step.action);
     let is_other = |member: &&Member| match &member.value.value {
         Value::Null => false,
         Value::String(text) => {
@@ -158,8 +160,9 @@ fn other_arguments(step: &Step) -> Vec<Block> {
     if others.members().is_empty() { Vec::new() } else { fields::blocks(&others) }
 }
 
-/// The texts that an action shows, and whether it stands for the lists and long texts too.
-fn shown(action: &Action) -> (HashSet<&str>, bool) {
+/// Returns the argument strings that the action's own blocks or summary already show, and whether
+/// those blocks also cover every array, object and multi-line argument.
+fn shown_arguments(action: &Action) -> (HashSet<&str>, bool) {
     let mut texts = HashSet::default();
     let shows_bulk = match action {
         Action::Other | Action::Read(_) => false,
