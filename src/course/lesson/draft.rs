@@ -1,4 +1,4 @@
-//! A first lesson for a recording, for its author to fill with words.
+//! Generates a skeleton lesson from a recording, for the author to fill in.
 
 use std::fmt::Write;
 
@@ -6,12 +6,12 @@ use crate::analysis::{Outcome, Run, Step};
 use crate::course::paths;
 use crate::input::json::write::quoted;
 
-/// More steps than this in one block leave no room for prose.
-const STEPS_A_BLOCK: usize = 6;
-const LINE: usize = 100;
+/// The most steps in one block, so that the author has places to add prose between blocks.
+const STEPS_PER_BLOCK: usize = 6;
+const MAX_LINE_BYTES: usize = 100;
 
-/// `recording` is its path from the lesson, and `flaws` the rules that it breaks.
-pub fn draft(recording: &str, run: &Run, flaws: &[&str]) -> String {
+/// Drafts a lesson. `recording` is the path from the lesson, and `allow` the rules that it breaks.
+pub fn draft(recording: &str, run: &Run, allow: &[&str]) -> String {
     let name = paths::name(recording);
     let title = paths::title_from(name.split('.').next().unwrap_or(name));
     let mut out = format!("---\ntitle: {}\nrecording: {}\n", scalar(&title), scalar(recording));
@@ -27,13 +27,13 @@ pub fn draft(recording: &str, run: &Run, flaws: &[&str]) -> String {
             let _ = writeln!(out, "{key}    {}: {}", step.number, step.outcome.name());
         }
     }
-    if !flaws.is_empty() {
-        out.push_str(&list("allow", flaws.iter().copied()));
+    if !allow.is_empty() {
+        out.push_str(&list("allow", allow.iter().copied()));
     }
     out.push_str(
         "---\n\nSay what the agent was asked to do, and what the reader should watch for.\n",
     );
-    for steps in run.steps.chunks(STEPS_A_BLOCK) {
+    for steps in run.steps.chunks(STEPS_PER_BLOCK) {
         out.push_str(&block(steps));
     }
     if !run.steps.is_empty() {
@@ -62,17 +62,17 @@ fn block(steps: &[Step]) -> String {
     format!("\n```turnlint\nsteps: {range}\n{key}{notes}```\n")
 }
 
-/// On one line if it fits.
+/// Writes a YAML list: on one line if it fits, and else with one item per line.
 fn list<'a>(key: &str, items: impl Iterator<Item = &'a str>) -> String {
     let items: Vec<String> = items.map(scalar).collect();
     let line = format!("{key}: [{}]\n", items.join(", "));
-    if line.len() <= LINE {
+    if line.len() <= MAX_LINE_BYTES {
         return line;
     }
     items.iter().fold(format!("{key}:\n"), |lines, item| lines + "    - " + item + "\n")
 }
 
-/// In quotes unless YAML reads it as it stands.
+/// Writes a YAML string, quoted unless it is safe as a plain scalar.
 fn scalar(text: &str) -> String {
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c))
         && !text.starts_with([' ', '-'])

@@ -1,4 +1,4 @@
-//! Lessons: an author's Markdown around pieces of recordings, checked against those recordings.
+//! Parses, checks and renders lessons: Markdown files that embed excerpts of recordings.
 
 pub mod check;
 mod draft;

@@ -1,4 +1,4 @@
-//! Lessons put together from awkward scraps must get findings, and never a panic.
+//! Property test: lessons built from random fragments of tricky syntax must never cause a panic.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -11,7 +11,7 @@ use crate::recording::Recording;
 use crate::render::{Flavor, Target, Theme};
 
 #[rustfmt::skip]
-const SCRAPS: &[&str] = &[
+const FRAGMENTS: &[&str] = &[
     "```turnlint\n", "```turnlint\nsteps: 1\n```\n", "```turnlint\nshow: trace\n```\n", "```\n",
     "> ```turnlint\n> steps: é\n", "- ```turnlint\n\tsteps: 2\n", "---\n", "steps: ", "notes:\n  1: ",
     "ask: ", "expect:\n  outcomes: ", "2-1", "[", "]", "{", "}", ": ", "? ", "&a ", "*a", "|\n", "\"",
@@ -36,8 +36,9 @@ impl Folder for OneRecording {
     }
 }
 
-fn scraps(most: usize) -> impl Strategy<Value = String> {
-    prop::collection::vec(prop::sample::select(SCRAPS), 0..most).prop_map(|scraps| scraps.concat())
+fn fragments(most: usize) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(FRAGMENTS), 0..most)
+        .prop_map(|fragments| fragments.concat())
 }
 
 proptest! {
@@ -48,7 +49,7 @@ proptest! {
     })]
 
     #[test]
-    fn findings_lie_in_the_text_and_sections_close(front in scraps(3), body in scraps(16)) {
+    fn spans_are_valid_and_tags_are_balanced(front in fragments(3), body in fragments(16)) {
         let text = format!("---\nrecording: run.json\n{front}\n---\n{body}");
         let (folder, settings) = (OneRecording, |_: &str| Settings::default());
         let mut course = Course::load(vec![Lesson::parse("a.md", &text)], &folder, &settings, &|| ());

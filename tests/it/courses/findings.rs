@@ -1,9 +1,9 @@
-//! What `check` says about lessons.
+//! Tests the findings that `check` reports for lessons.
 
 use super::{block, course, printing, token, with_lesson};
 use crate::support::Folder;
 
-/// Each error and warning as `rule@line: message | help`.
+/// Checks `path`, and returns each error and warning as `rule@line: message | help`.
 fn found(folder: &Folder, path: &str) -> Vec<String> {
     let findings = folder.findings(path).into_iter().filter(|finding| finding["level"] != "note");
     let line = |f: serde_json::Value| {
@@ -13,7 +13,7 @@ fn found(folder: &Folder, path: &str) -> Vec<String> {
     findings.map(line).collect()
 }
 
-/// The lesson has one finding, which starts with `place` and holds `words`.
+/// Asserts that `c/a.md` has exactly one finding, at `place` (`rule@line`) and containing `words`.
 #[track_caller]
 fn assert_only(folder: &Folder, place: &str, words: &str) {
     let all = found(folder, "c/a.md");
@@ -23,7 +23,7 @@ fn assert_only(folder: &Folder, place: &str, words: &str) {
 }
 
 #[test]
-fn front_matter_faults_are_placed_and_explained() {
+fn front_matter_errors_have_a_line_and_help() {
     for (front, place, words) in [
         ("titel: A\n", "lesson@3", "did you mean `title`?"),
         ("title: A\ntitle: B\n", "lesson@4", "given twice"),
@@ -44,7 +44,7 @@ fn front_matter_faults_are_placed_and_explained() {
 }
 
 #[test]
-fn block_faults_are_placed_and_explained() {
+fn block_errors_have_a_line_and_help() {
     for (yaml, place, words) in [
         ("step: 1", "lesson@5", "did you mean `steps`?"),
         ("steps: 5-9", "lesson@5", "no step 9: the recording has 6 steps"),
@@ -58,7 +58,7 @@ fn block_faults_are_placed_and_explained() {
         ("show: verdict\ntask: 2", "lesson@6", "has 1 task"),
         ("show: request", "lesson@5", "which request"),
         ("request: 6", "lesson@5", "has 5 requests"),
-        ("request: last", "lesson@5", "no number"),
+        ("request: last", "lesson@5", "positive integer"),
         ("recording: run.json", "lesson@5", "did you mean `run.jsonl`?"),
         ("recording: ../run.jsonl", "lesson@5", "outside the course"),
     ] {
@@ -70,9 +70,9 @@ fn block_faults_are_placed_and_explained() {
 }
 
 #[test]
-fn faults_of_the_file_itself() {
+fn reports_malformed_files_and_missing_recording_data() {
     let folder = course();
-    assert_only(folder.write("c/a.md", "---\ntitle: A\n\nText."), "lesson@1", "has no end");
+    assert_only(folder.write("c/a.md", "---\ntitle: A\n\nText."), "lesson@1", "never closed");
     assert_only(folder.write("c/a.md", b"---\ntitle: A\n---\ncaf\xe9"), "lesson@4", "UTF-8");
     assert_only(folder.write("c/a.md", block("steps: 1")), "lesson@1", "needs a recording");
     folder
@@ -111,17 +111,17 @@ fn lines_are_right_in_any_encoding() {
 }
 
 #[test]
-fn links_must_lead_somewhere_that_is_published() {
+fn links_must_point_to_published_targets() {
     for (body, words) in [
         ("[b](b.mb)", "did you mean `b.md`?"),
         ("![map](map.png)", "did you mean `pictures/map.png`?"),
         ("<img alt='' src='gone.png'>", "no file `gone.png`"),
         ("[b](b.md#the-lop)", "did you mean `#the-loop`?"),
-        ("[step](#step-7)", "no place `#step-7`"),
+        ("[step](#step-7)", "no anchor `#step-7`"),
         ("[up](../notes.txt)", "outside the course"),
         ("[raw](run.jsonl)", "is a recording"),
         ("[raw](lost.json)", "is a recording"),
-        ("![far](https://example.com/a.png)", "will not show"),
+        ("![far](https://example.com/a.png)", "will not be shown"),
         ("[settings](.env)", "hidden file"),
     ] {
         let folder = with_lesson("", body);
@@ -136,7 +136,7 @@ fn links_must_lead_somewhere_that_is_published() {
 }
 
 #[test]
-fn prose_and_linked_files_must_hold_nothing_private() {
+fn reports_private_text_in_prose_and_linked_files() {
     let folder = with_lesson("", &format!("Use {}.", token()));
     assert_only(&folder, "secret@4", "private text");
     let done = folder.run("check c/a.md").exits(1);
@@ -147,7 +147,7 @@ fn prose_and_linked_files_must_hold_nothing_private() {
 }
 
 #[test]
-fn allow_holds_only_while_every_lesson_says_so() {
+fn a_rule_is_allowed_only_if_every_lesson_allows_it() {
     let folder = course();
     folder.write("c/a.md", "---\nrecording: lost.json\nallow: [dangling-call]\n---\n");
     folder.run("check c").exits(0);
@@ -159,9 +159,9 @@ fn allow_holds_only_while_every_lesson_says_so() {
 }
 
 #[test]
-fn an_allowed_flaw_that_has_gone_is_a_warning() {
+fn an_unused_allow_is_a_warning() {
     let folder = with_lesson("allow: [dangling-call]\n", "");
-    assert_only(&folder, "expectation@3", "no such flaw");
+    assert_only(&folder, "expectation@3", "no such finding");
     folder.run("build c -o site --strict").exits(1);
     folder.run("build c -o site").exits(0);
 }
@@ -192,7 +192,7 @@ fn build_and_check_follow_the_same_configuration() {
 }
 
 #[test]
-fn fixes_leave_a_flaw_that_is_shown_on_purpose() {
+fn fix_skips_allowed_findings() {
     let folder = course();
     folder.write("c/a.md", "---\nrecording: lost.json\nallow: [dangling-call]\n---\n");
     let before = folder.read("c/lost.json");
@@ -201,7 +201,7 @@ fn fixes_leave_a_flaw_that_is_shown_on_purpose() {
 }
 
 #[test]
-fn the_manuals_examples_are_true() {
+fn the_examples_of_the_lesson_rules_behave_as_documented() {
     let folder = Folder::new();
     folder.write("c/run.json", printing(""));
     for rule in ["lesson", "expectation"] {

@@ -1,4 +1,4 @@
-//! What a lesson's page holds.
+//! Tests the content of rendered lessons and of the course index.
 
 use serde_json::json;
 
@@ -53,7 +53,7 @@ fn the_index_counts_and_marks_steps_as_the_page_does() {
 }
 
 #[test]
-fn blocks_stand_where_they_were_written() {
+fn blocks_are_rendered_in_place() {
     let body = ["One.\n", &block("show: trace"), "Two.\n", &block("steps: 1"), &block("steps: 1")];
     let parts = ["One.", "Step 1: list_files", "Two.", r#"id="step-1""#, r#"id="step-1--2""#];
     assert_in_order(&html(&body.concat()), &parts);
@@ -125,7 +125,7 @@ fn a_block_in_a_list_stays_in_it() {
 }
 
 #[test]
-fn a_lone_lesson_holds_its_images_and_finds_its_course() {
+fn a_single_lesson_embeds_its_images_and_finds_its_course() {
     let folder = course();
     folder.write("c/part/dot.svg", "<svg/>");
     folder.write("c/part/a.md", "---\nrecording: ../run.jsonl\n---\n![A dot](dot.svg)");
@@ -141,7 +141,7 @@ fn a_lone_lesson_holds_its_images_and_finds_its_course() {
 }
 
 #[test]
-fn a_lone_lesson_shows_a_flawed_recording_but_not_its_secret() {
+fn a_single_lesson_renders_despite_errors_and_masks_secrets() {
     let folder = course();
     folder
         .write("c/leak.json", printing(&token()))

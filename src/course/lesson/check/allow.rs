@@ -1,4 +1,4 @@
-//! The flaws that a lesson shows on purpose.
+//! Handles a lesson's `allow` key: the rules that its recordings break on purpose.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,16 +10,16 @@ use crate::lint::{Check, Finding, Level, RULES, Rule};
 use crate::privacy;
 use crate::text::quote;
 
-/// The rule, or a message and a remedy.
+/// Looks up a rule named in `allow`. Fails with a message and help if it is unknown or not allowed.
 fn rule(name: &str) -> Result<&'static Rule, (String, String)> {
     let rule = Rule::named(name).map_err(|text| match text.rsplit_once("; ") {
         Some((message, help)) => (message.to_owned(), help.to_owned()),
         None => (text, String::new()),
     })?;
     let help = match rule.check {
-        Check::Lesson => "`allow` is for flaws of a recording; mend the lesson instead",
+        Check::Lesson => "`allow` is for findings in a recording; fix the lesson instead",
         _ if privacy::RULES.contains(&rule.name) => {
-            "private text is never published; take it out with `turnlint redact`"
+            "private text is never published; remove it with `turnlint redact`"
         }
         _ => return Ok(rule),
     };
@@ -32,8 +32,8 @@ pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// Works out what is allowed in each recording. A flaw that one lesson explains would still
-/// puzzle the readers of another, so each must allow it.
+/// Records which rules are allowed in each recording. Every lesson that shows the recording must
+/// allow a rule, because a flaw that one lesson explains would still confuse readers of another.
 pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
     let mut users: BTreeMap<String, Vec<(&str, BTreeSet<&'static str>)>> = BTreeMap::new();
     for lesson in lessons {
@@ -51,7 +51,7 @@ pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
     }
 }
 
-/// A lesson about a flaw has gone stale when the flaw has gone.
+/// Warns about each allowed rule that no recording breaks, since the lesson may be out of date.
 pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Finding> {
     let shown: Option<Vec<_>> =
         lesson.recordings().iter().map(|path| recordings.get(path)).collect();
@@ -61,7 +61,7 @@ pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Find
             shown.iter().all(|one| rule.level_in(&one.recording.settings.rules).is_some())
         })?;
         let mut findings = shown.iter().flat_map(|shown| shown.recording.findings());
-        let message = format!("`{}` is allowed, but the recording has no such flaw", rule.name);
+        let message = format!("`{}` is allowed, but the recording has no such finding", rule.name);
         let help = "remove it from `allow`, and reread the prose about it";
         let finding = Finding::new(name.span, message, help).at_most(Level::Warning);
         findings.all(|finding| finding.rule != rule.name).then_some(finding)

@@ -1,4 +1,4 @@
-//! The places within a page that a link can lead to.
+//! Checks the `#anchor` part of links to a course's pages.
 
 use foldhash::HashMap;
 
@@ -8,25 +8,20 @@ use crate::course::lesson::parse::links;
 use crate::render::{self, Theme};
 use crate::text::{nearest, quote};
 
-/// Excerpts are rendered only if a link may lead into them.
-pub struct Anchors<'a> {
+/// Looks up anchors in pages. A page's excerpts are rendered only when a link needs their ids.
+pub struct AnchorChecker<'a> {
     pub course: &'a Course,
-    of_excerpts: HashMap<usize, Option<Vec<String>>>,
+    excerpt_ids: HashMap<usize, Option<Vec<String>>>,
     theme: Option<Theme>,
 }
 
-impl<'a> Anchors<'a> {
+impl<'a> AnchorChecker<'a> {
     pub fn of(course: &'a Course) -> Self {
-        Self { course, of_excerpts: HashMap::default(), theme: None }
+        Self { course, excerpt_ids: HashMap::default(), theme: None }
     }
 
-    /// `None` if the page has that place, or may have it.
-    pub fn remedy(
-        &mut self,
-        lesson: &Lesson,
-        index: Option<usize>,
-        anchor: &str,
-    ) -> Option<String> {
+    /// Returns help text if the page lacks `anchor`, and `None` if it has it or that is unknown.
+    pub fn check(&mut self, lesson: &Lesson, index: Option<usize>, anchor: &str) -> Option<String> {
         let headings =
             lesson.title_heading.iter().chain(&lesson.headings).map(|heading| &heading.id);
         let mut ids: Vec<&str> = headings.chain(&lesson.ids).map(String::as_str).collect();
@@ -34,9 +29,9 @@ impl<'a> Anchors<'a> {
             return None;
         }
         if lesson.uses_recordings() {
-            ids.extend(self.of_excerpts(index?)?.iter().map(String::as_str));
+            ids.extend(self.excerpt_ids(index?)?.iter().map(String::as_str));
         }
-        // `step-9` is no slip for `step-6`.
+        // Do not suggest `step-6` for `step-9`: a different number is not a typo.
         let is_numbered = anchor.starts_with("step-") || anchor.starts_with("request-");
         match nearest(anchor, ids.iter().copied()) {
             _ if ids.contains(&anchor) => None,
@@ -45,8 +40,8 @@ impl<'a> Anchors<'a> {
         }
     }
 
-    /// `None` if a fault keeps some from being shown.
-    fn of_excerpts(&mut self, index: usize) -> Option<&Vec<String>> {
+    /// Returns the HTML ids in a page's excerpts, or `None` if an error prevents rendering any one.
+    fn excerpt_ids(&mut self, index: usize) -> Option<&Vec<String>> {
         let page = &self.course.pages[index];
         let ids = || {
             let theme = self.theme.get_or_insert_default();
@@ -56,6 +51,6 @@ impl<'a> Anchors<'a> {
             let places = links::attributes(&html, &["id"]);
             Some(places.into_iter().map(|place| html[place].to_owned()).collect())
         };
-        self.of_excerpts.entry(index).or_insert_with(ids).as_ref()
+        self.excerpt_ids.entry(index).or_insert_with(ids).as_ref()
     }
 }

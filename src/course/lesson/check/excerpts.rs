@@ -1,4 +1,4 @@
-//! Holds a lesson up to its recordings: what each block shows, and whether `expect` is met.
+//! Checks a lesson against its recordings: resolves what each block shows, and checks `expect`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
@@ -17,21 +17,21 @@ use crate::recording::Analysis;
 use crate::render::view;
 use crate::text::{count, quote};
 
-/// A part of a recording that is known to exist.
+/// A part of a recording that a lesson shows, checked to exist.
 #[derive(Debug)]
 pub struct Excerpt {
     pub recording: String,
-    /// `None` for all of them.
+    /// The conversation's number, or `None` for all conversations.
     pub conversation: Option<usize>,
-    /// The index of the block that asks for it. `None` for the recording of a lesson with no block.
+    /// The index of its block, or `None` if the lesson has no block and shows the whole recording.
     pub block: Option<usize>,
-    /// `None` if the block names none.
+    /// The sorted numbers of the steps to show. `None` if the block has no `steps`, notes or `ask`.
     pub steps: Option<Vec<usize>>,
-    /// Markdown, by step.
+    /// The author's notes in Markdown, by step number.
     pub notes: BTreeMap<usize, String>,
 }
 
-/// What an index says about a lesson's run.
+/// A summary of a lesson's run, for the course's index page and search data.
 #[derive(Debug)]
 pub struct Gist {
     pub outcomes: Vec<Outcome>,
@@ -64,7 +64,7 @@ pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Compari
         comparer.block(index, block);
     }
     let mut result = comparer.result;
-    result.faults.sort_by_key(|fault| fault.span);
+    result.faults.sort_by_key(|finding| finding.span);
     result.faults.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
     result
 }
@@ -89,7 +89,7 @@ impl<'a> Comparer<'a> {
             self.result.faults.push(Finding::new(span, "this needs a recording", help));
             return None;
         };
-        // One that cannot be read has been reported.
+        // A recording that cannot be read is reported by `Page::checked`.
         let path = paths::join(&self.lesson.path, &name.value)?;
         let recording = &self.recordings.get(&path)?.recording;
         let inherited = front.conversation.as_ref().filter(|_| subject.recording.is_none());
@@ -109,23 +109,24 @@ impl<'a> Comparer<'a> {
         let span = opening_fence(&self.lesson.text, &block.range);
         let Some((recording, analysis)) = self.open(&block.subject, Some(span)) else { return };
         let Analysis { conversation, run } = analysis;
-        let faults = &mut self.result.faults;
-        let faults_before = faults.len();
+        let findings = &mut self.result.faults;
+        let findings_before = findings.len();
         for (number, noun, total) in [
             (&block.request, "request", conversation.requests.len()),
             (&block.task, "task", run.tasks.len()),
         ] {
-            faults
+            findings
                 .extend(number.iter().filter(|n| n.value > total).map(|n| missing(n, noun, total)));
         }
-        faults.extend(nothing_to_show(block, &self.recordings[&recording], analysis).map(|lack| {
-            let message = format!("there is nothing to show: the recording has {lack}");
-            Finding::new(span, message, "remove this block, or show another recording")
-        }));
+        if let Some(reason) = nothing_to_show(block, &self.recordings[&recording], analysis) {
+            let message = format!("there is nothing to show: the recording has {reason}");
+            let help = "remove this block, or show another recording";
+            findings.push(Finding::new(span, message, help));
+        }
         let mut numbers =
-            |names: &[_]| selection::numbers(names, &run.steps).map_err(|e| faults.push(*e)).ok();
+            |names: &[_]| selection::numbers(names, &run.steps).map_err(|e| findings.push(*e)).ok();
         let steps = block.steps.as_deref().and_then(&mut numbers);
-        // A note on a range follows its last step.
+        // A note on a range of steps is attached to the last of them.
         let place = |(name, note): &(Placed<Str>, Placed<Str>)| {
             Some((*numbers(slice::from_ref(name))?.last()?, name.span, note.value.clone()))
         };
@@ -133,14 +134,11 @@ impl<'a> Comparer<'a> {
         for (step, span, _) in &notes {
             if steps.as_ref().is_some_and(|shown| shown.binary_search(step).is_err()) {
                 let message = format!("this note is on step {step}, which the block does not show");
-                faults.push(Finding::new(
-                    *span,
-                    message,
-                    "add the step to `steps`, or move the note",
-                ));
+                let help = "add the step to `steps`, or move the note";
+                findings.push(Finding::new(*span, message, help));
             }
         }
-        if faults.len() == faults_before {
+        if findings.len() == findings_before {
             let mut by_step = BTreeMap::<usize, String>::new();
             for (step, _, note) in notes {
                 by_step.entry(step).or_default().extend([&note, "\n\n"]);
@@ -161,7 +159,7 @@ fn nothing_to_show(block: &Block, shown: &Shown, analysis: &Analysis) -> Option<
     let Analysis { conversation, run } = analysis;
     let has_chart =
         |view: &view::Conversation| view.number == conversation.number && view.chart.is_some();
-    let (is_empty, lack) = match block.kind {
+    let (is_empty, reason) = match block.kind {
         Kind::Tools => (conversation.tools.is_empty(), "no tool definitions"),
         Kind::Context => {
             (!shown.view().conversations.iter().any(has_chart), "no requests or token counts")
@@ -170,7 +168,7 @@ fn nothing_to_show(block: &Block, shown: &Shown, analysis: &Analysis) -> Option<
         Kind::Steps => (run.steps.is_empty() && block.ask.is_some(), "no steps"),
         Kind::Changes | Kind::Request | Kind::All => return None,
     };
-    is_empty.then_some(lack)
+    is_empty.then_some(reason)
 }
 
 fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {

@@ -1,11 +1,11 @@
-//! What a lesson says about its recording, and whether that still holds.
+//! Parses a lesson's `expect` key, and checks it against the recording.
 
 use std::collections::BTreeSet;
 use std::slice;
 
 use super::selection;
 use crate::analysis::{Claim, Ending, Outcome, Run, Step, Task, Tests};
-use crate::course::lesson::parse::fields::{Fields, Placed};
+use crate::course::lesson::parse::fields::{FieldReader, Placed};
 use crate::input::json::{Member, Node, Span, Str};
 use crate::lint::Finding;
 use crate::text::{count, printable, shorten};
@@ -20,7 +20,7 @@ type Word = Placed<&'static str>;
 
 #[derive(Debug)]
 pub struct Expect {
-    /// The `expect` key.
+    /// The span of the `expect` key.
     pub span: Span,
     task: Option<Placed<usize>>,
     trace: Option<List>,
@@ -28,18 +28,18 @@ pub struct Expect {
     tests: Option<Word>,
     claim: Option<Word>,
     ending: Option<Word>,
-    /// Steps as a block names them, and their outcome.
+    /// Pairs of a step reference (a number, range or call id) and its expected outcome.
     outcomes: Vec<(Placed<Str>, Word)>,
 }
 
 impl Expect {
     /// Reads the `expect` key of front matter or of a block.
-    pub fn read(fields: &mut Fields, holder: &Node) -> Option<Self> {
+    pub fn read(fields: &mut FieldReader, holder: &Node) -> Option<Self> {
         let member = holder.member("expect")?;
         let node = &member.value;
-        fields.only(node, "`expect`", KEYS);
+        fields.check_keys(node, "`expect`", KEYS);
         let outcomes = node.get("outcomes").cloned().unwrap_or_default();
-        fields.mapping(&outcomes, "`outcomes`", "4: error");
+        fields.check_mapping(&outcomes, "`outcomes`", "4: error");
         let outcome = |step: &Member| {
             let outcome = fields.choice(&outcomes, &step.key, Outcome::NAMES)?;
             Some((Placed { value: step.key.clone(), span: step.key_span }, outcome))
@@ -60,13 +60,13 @@ impl Expect {
         self.task.as_ref().map(|task| task.value)
     }
 
-    /// A finding for each thing that the recording does not bear out.
+    /// Returns a finding for each expectation that `run` does not meet.
     pub fn mismatches(&self, run: &Run) -> Vec<Finding> {
         let number = self.task().unwrap_or(run.tasks.len().max(1));
         let Some(task) = run.tasks.get(number - 1) else {
             let span = self.task.as_ref().map_or(self.span, |task| task.span);
             let has = count(run.tasks.len(), "task");
-            let message = format!("expected a task {number}, but the recording has {has}");
+            let message = format!("expected task {number} to exist, but the recording has {has}");
             return vec![Finding::new(span, message, HELP)];
         };
         let words = [
@@ -91,7 +91,7 @@ impl Expect {
     }
 }
 
-/// A trace may be pasted from a listing: `read_file > run_tests`.
+/// Splits items at `>`, so that a `Trace:` line such as `read_file > run_tests` can be pasted in.
 fn split_trace(trace: List) -> List {
     let split = |item: &Placed<Str>| {
         let tool = |name: &str| Placed { value: name.trim().into(), span: item.span };
@@ -127,7 +127,7 @@ fn trace_mismatch(trace: &List, steps: &[Step]) -> Option<Finding> {
     Some(Finding::new(trace.value.get(at).map_or(trace.span, |tool| tool.span), message, HELP))
 }
 
-/// The order of the paths does not count.
+/// Compares the expected changed files with the actual ones, ignoring order.
 fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
     fn sorted<'a>(paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         Vec::from_iter(BTreeSet::from_iter(paths.map(|p| p.strip_prefix("./").unwrap_or(p))))
@@ -156,7 +156,7 @@ fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run) -> Option<Fi
     Some(Finding::new(expected.span, message, HELP))
 }
 
-/// A list as an author would write it, cut to the items near `at`.
+/// Formats the items near index `at` as a YAML list, with `…` for those left out.
 fn around(items: &[&str], at: usize) -> String {
     let (start, end) = (at.saturating_sub(CONTEXT), items.len().min(at + CONTEXT + 1));
     let shown = items[start..end].iter().map(|item| printable(&shorten(item, 80)));

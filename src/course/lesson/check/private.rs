@@ -1,4 +1,4 @@
-//! Private text in an author's own words.
+//! Finds and masks private text in a lesson's own Markdown.
 
 use pulldown_cmark::{Event, Tag, TextMergeWithOffset};
 
@@ -7,7 +7,7 @@ use crate::lint::Cache;
 use crate::privacy::{self, Hit};
 use crate::recording::Recording;
 
-/// What the source holds, and what only the page would: `&#64;` is an `@` there.
+/// Finds private text in the source, and in the decoded text of the page, where `&#64;` is `@`.
 pub fn find(lesson: &Lesson, source: &Recording) -> Vec<Hit> {
     let policy = &source.settings.privacy;
     let hits = source.scan().matches.iter().map(|found| found.hit.clone());
@@ -31,7 +31,7 @@ pub fn find(lesson: &Lesson, source: &Recording) -> Vec<Hit> {
     hits
 }
 
-/// The lesson with each secret crossed out, letter for letter, so that every place stays as it was.
+/// Parses the lesson again with its secrets overwritten by `x`, byte for byte, so spans stay valid.
 pub fn crossed_out(lesson: &Lesson, hits: &[Hit]) -> Lesson {
     let mut text = lesson.text.clone().into_bytes();
     for hit in hits.iter().filter(|hit| hit.kind.is_masked()) {

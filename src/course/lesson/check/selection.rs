@@ -1,4 +1,4 @@
-//! Names steps as an author does: by number, range or call id.
+//! Resolves an author's references to steps: numbers, ranges and call ids.
 
 use crate::analysis::Step;
 use crate::course::lesson::parse::fields::Placed;
@@ -6,13 +6,13 @@ use crate::input::json::Str;
 use crate::lint::Finding;
 use crate::text::{count, nearest, quote};
 
-/// The numbers of the steps that `3`, `3-7`, `9-`, `call_04` or a list with commas names, sorted.
+/// Returns the sorted step numbers for references such as `3`, `3-7`, `9-`, `call_04` or `1, 3`.
 pub fn numbers(names: &[Placed<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<Finding>> {
     let mut numbers = Vec::new();
     for name in names {
         for word in name.value.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-            let fault = |(message, help)| Box::new(Finding::new(name.span, message, help));
-            numbers.extend(named(word, steps).map_err(fault)?);
+            let finding = |(message, help)| Box::new(Finding::new(name.span, message, help));
+            numbers.extend(resolve(word, steps).map_err(finding)?);
         }
     }
     numbers.sort_unstable();
@@ -20,11 +20,11 @@ pub fn numbers(names: &[Placed<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<
     Ok(numbers)
 }
 
-fn named(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
+fn resolve(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
     let has = format!("the recording has {}", count(steps.len(), "step"));
     let help = match steps.len() {
-        0 => "leave the steps out to show all of the recording".to_owned(),
-        last => format!("name steps from 1 to {last}; `turnlint show` lists them"),
+        0 => "leave out the steps to show the whole recording".to_owned(),
+        last => format!("use step numbers from 1 to {last}; `turnlint show` lists them"),
     };
     let Some((first, last)) = range(word, steps.len()) else {
         let with_id = steps.iter().filter(|step| step.call.id.as_deref() == Some(word));
@@ -33,7 +33,7 @@ fn named(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
         return match numbers[..] {
             [_] => Ok(numbers),
             [] => Err((
-                format!("{} is no step number, range or call id; {has}", quote(word)),
+                format!("{} is not a step number, range or call id; {has}", quote(word)),
                 close().map_or(help, |id| format!("did you mean {}?", quote(id))),
             )),
             _ => Err((format!("{} steps have the id {}", numbers.len(), quote(word)), help)),
@@ -42,7 +42,7 @@ fn named(word: &str, steps: &[Step]) -> Result<Vec<usize>, (String, String)> {
     match [first, last].into_iter().find(|&number| number == 0 || number > steps.len()) {
         Some(number) => Err((format!("there is no step {number}: {has}"), help)),
         None if first > last => {
-            Err((format!("{} runs backwards", quote(word)), format!("write `{last}-{first}`")))
+            Err((format!("{} is in reverse order", quote(word)), format!("write `{last}-{first}`")))
         }
         None => Ok((first..=last).collect()),
     }

@@ -1,11 +1,11 @@
-//! Follows a lesson's links: to other pages, and to files that get published with it.
+//! Checks a lesson's links to other pages, and to files that are published with it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::anchors::Anchors;
+use super::anchors::AnchorChecker;
 use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::decode::decode;
 use crate::course::lesson::parse::links::{self, Destination, Link};
@@ -15,21 +15,21 @@ use crate::lint::{Finding, Level};
 use crate::privacy;
 use crate::text::quote;
 
-/// Endings under which a file may be a recording.
-const RECORDING_ENDINGS: &[&str] = &["json", "jsonl", "ndjson", "txt", "traj", "gz", "zst"];
+/// File extensions that a recording may have.
+const RECORDING_EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "txt", "traj", "gz", "zst"];
 
-/// What a local link leads to, by its path in the course folder.
+/// The page or file that a local link points to, as a path in the course folder.
 #[derive(Clone, Debug)]
 pub enum Target {
     Page(String),
     File(String),
 }
 
-/// What lies at a path that some lesson links to.
-enum Found {
-    /// By its index in the course.
+/// What was found at a path that a lesson links to.
+enum Resolved {
+    /// A page being checked, as an index into `Course::pages`.
     Page(usize),
-    /// A page that is not among those being checked. The course's index may have no source.
+    /// A page that is not being checked, or the course's generated index if it has no `index.md`.
     OtherPage(Box<Lesson>),
     File {
         bytes: Vec<u8>,
@@ -41,51 +41,51 @@ enum Found {
 }
 
 #[derive(Default)]
-pub struct Followed {
+pub struct CheckedLinks {
     pub targets: HashMap<String, Target>,
-    /// Each with its rule.
+    /// The findings, each with the name of its rule.
     pub findings: Vec<(&'static str, Finding)>,
 }
 
-/// What each page's links lead to, and the content of the files among that.
+/// Checks every page's links. Returns the result per page, and the bytes of each linked file.
 pub fn follow(
     course: &Course,
     folder: &dyn Folder,
     settings: SettingsFor<'_>,
-) -> (Vec<Followed>, BTreeMap<String, Vec<u8>>) {
+) -> (Vec<CheckedLinks>, BTreeMap<String, Vec<u8>>) {
     let pages = course.pages.iter().enumerate().map(|(at, page)| (page.lesson.path.as_str(), at));
-    let finder = Finder { course, folder, settings, pages: pages.collect() };
+    let resolver = Resolver { course, folder, settings, pages: pages.collect() };
     let destinations = course.pages.iter().flat_map(|Page { lesson, .. }| {
         lesson.links.iter().map(|link| links::destination(&lesson.path, &link.url))
     });
     let wanted: BTreeSet<String> = destinations.filter_map(Destination::into_path).collect();
-    let found: BTreeMap<String, Found> =
-        wanted.into_par_iter().map(|path| (path.clone(), finder.find(&path))).collect();
-    let mut anchors = Anchors::of(course);
+    let found: BTreeMap<String, Resolved> =
+        wanted.into_par_iter().map(|path| (path.clone(), resolver.find(&path))).collect();
+    let mut anchors = AnchorChecker::of(course);
     let follow_page = |Page { lesson, .. }: &Page| {
-        let mut followed = Followed::default();
+        let mut checked = CheckedLinks::default();
         for link in &lesson.links {
-            followed.add(lesson, link, &found, &mut anchors, folder);
+            checked.add(lesson, link, &found, &mut anchors, folder);
         }
-        followed
+        checked
     };
-    let followed = course.pages.iter().map(follow_page).collect();
+    let checked = course.pages.iter().map(follow_page).collect();
     let files = found.into_iter().filter_map(|(path, found)| match found {
-        Found::File { bytes, .. } => Some((path, bytes)),
+        Resolved::File { bytes, .. } => Some((path, bytes)),
         _ => None,
     });
-    (followed, files.collect())
+    (checked, files.collect())
 }
 
-struct Finder<'a> {
+struct Resolver<'a> {
     course: &'a Course,
     folder: &'a dyn Folder,
     settings: SettingsFor<'a>,
     pages: HashMap<&'a str, usize>,
 }
 
-impl Finder<'_> {
-    fn find(&self, path: &str) -> Found {
+impl Resolver<'_> {
+    fn find(&self, path: &str) -> Resolved {
         let source = match paths::extension(path).as_str() {
             "html" => paths::with_extension(path, "md"),
             _ if path.is_empty() => paths::INDEX.to_owned(),
@@ -94,35 +94,35 @@ impl Finder<'_> {
         if let Some(page) = self.page(&source) {
             return page;
         }
-        let may_be_recording = RECORDING_ENDINGS.contains(&paths::extension(path).as_str());
+        let may_be_recording = RECORDING_EXTENSIONS.contains(&paths::extension(path).as_str());
         let is_recording = || {
             self.folder
                 .recording(path, (self.settings)(path))
                 .is_ok_and(|read| read.seems_transcript(true))
         };
         if self.course.recordings.contains_key(path) || may_be_recording && is_recording() {
-            return Found::Recording;
+            return Resolved::Recording;
         }
         match self.folder.read(path) {
-            Ok(_) if path.split('/').any(|part| part.starts_with('.')) => Found::Hidden,
-            Ok(bytes) => Found::File { private: self.private_text(path, &bytes), bytes },
+            Ok(_) if path.split('/').any(|part| part.starts_with('.')) => Resolved::Hidden,
+            Ok(bytes) => Resolved::File { private: self.private_text(path, &bytes), bytes },
             Err(Unavailable::IsFolder) => (self.page(&paths::within(path, paths::INDEX)))
-                .unwrap_or(Found::Unavailable(Unavailable::IsFolder)),
-            Err(cause) => Found::Unavailable(cause),
+                .unwrap_or(Resolved::Unavailable(Unavailable::IsFolder)),
+            Err(cause) => Resolved::Unavailable(cause),
         }
     }
 
-    fn page(&self, path: &str) -> Option<Found> {
+    fn page(&self, path: &str) -> Option<Resolved> {
         if let Some(&index) = self.pages.get(path) {
-            return Some(Found::Page(index));
+            return Some(Resolved::Page(index));
         }
         let bytes = paths::is_markdown(path).then(|| self.folder.read(path).ok())?;
         let bytes = bytes.or((path == paths::INDEX).then(Vec::new))?;
         let lesson = Lesson::read(path, &bytes);
-        lesson.is_page().then(|| Found::OtherPage(lesson.into()))
+        lesson.is_page().then(|| Resolved::OtherPage(lesson.into()))
     }
 
-    /// The first private text of each kind, if the file is text.
+    /// Returns the rule and a description of the first private text per rule. Skips binary files.
     fn private_text(&self, path: &str, bytes: &[u8]) -> Vec<(&'static str, String)> {
         let (text, first_bad_byte) = decode(bytes);
         let policy = (self.settings)(path).privacy;
@@ -138,13 +138,13 @@ impl Finder<'_> {
     }
 }
 
-impl Followed {
+impl CheckedLinks {
     fn add(
         &mut self,
         lesson: &Lesson,
         link: &Link,
-        found: &BTreeMap<String, Found>,
-        anchors: &mut Anchors<'_>,
+        found: &BTreeMap<String, Resolved>,
+        anchors: &mut AnchorChecker<'_>,
         folder: &dyn Folder,
     ) {
         let name = quote(&link.url);
@@ -152,56 +152,53 @@ impl Followed {
             self.findings.push((rule, Finding::new(link.span, message, help)));
         };
         let (path, anchor) = match links::destination(&lesson.path, &link.url) {
-            Destination::Elsewhere
+            Destination::External
                 if link.is_image && link.url.contains("//") && !link.url.starts_with("data:") =>
             {
-                let message =
-                    format!("{name} will not show, as pages load nothing from other sites");
+                let message = format!("{name} will not be shown: pages load no external images");
                 let finding = Finding::new(link.span, message, "copy the image into the course");
                 return self.findings.push(("lesson", finding.at_most(Level::Warning)));
             }
-            Destination::Elsewhere => return,
+            Destination::External => return,
             Destination::Outside => {
-                let fault = Unavailable::Outside.finding(link.span, "", &link.url, folder);
-                return self.findings.push(("lesson", fault));
+                let finding = Unavailable::Outside.finding(link.span, "", &link.url, folder);
+                return self.findings.push(("lesson", finding));
             }
             Destination::Local { path, anchor } => (path, anchor),
         };
         let (page, index) = match &found[&path] {
-            Found::Page(index) => (&anchors.course.pages[*index].lesson, Some(*index)),
-            Found::OtherPage(page) => (&**page, None),
-            Found::File { private, .. } => {
+            Resolved::Page(index) => (&anchors.course.pages[*index].lesson, Some(*index)),
+            Resolved::OtherPage(page) => (&**page, None),
+            Resolved::File { private, .. } => {
                 for (rule, what) in private {
                     let message =
-                        format!("{name} would be published, and holds private text: {what}");
-                    report(rule, message, "take it out of that file, or remove this link");
+                        format!("{name} would be published, but contains private text: {what}");
+                    report(rule, message, "remove it from that file, or remove this link");
                 }
                 self.targets.insert(link.url.clone(), Target::File(path));
                 return;
             }
-            Found::Recording => {
-                let message = format!("{name} is a recording, and those are not published");
+            Resolved::Recording => {
+                let message = format!("{name} is a recording, and recordings are not published");
                 return report("lesson", message, "show it with a `turnlint` block");
             }
-            Found::Hidden => {
-                let message = format!("{name} is a hidden file, and those are not published");
-                return report(
-                    "lesson",
-                    message,
-                    "give it a path in which no name starts with a dot",
-                );
+            Resolved::Hidden => {
+                let message =
+                    format!("{name} is a hidden file, and hidden files are not published");
+                let help = "move it so that no part of its path starts with a dot";
+                return report("lesson", message, help);
             }
-            Found::Unavailable(cause) => {
+            Resolved::Unavailable(cause) => {
                 let written = paths::relative(&lesson.path, &path);
-                let fault = cause.finding(link.span, &lesson.path, &written, folder);
-                return self.findings.push(("lesson", fault));
+                let finding = cause.finding(link.span, &lesson.path, &written, folder);
+                return self.findings.push(("lesson", finding));
             }
         };
         if let Some(anchor) = anchor
-            && let Some(help) = anchors.remedy(page, index, &anchor)
+            && let Some(help) = anchors.check(page, index, &anchor)
         {
             let message =
-                format!("{} has no place {}", quote(&page.path), quote(&format!("#{anchor}")));
+                format!("{} has no anchor {}", quote(&page.path), quote(&format!("#{anchor}")));
             report("lesson", message, &help);
         }
         self.targets.insert(link.url.clone(), Target::Page(page.path.clone()));

@@ -1,9 +1,9 @@
-//! A `turnlint` block: which piece of a recording to show, and what to say about it.
+//! Parses a `turnlint` block: which part of a recording to show, and the author's notes on it.
 
 use std::ops::Range;
 
-use super::fields::{Fields, Placed};
-use super::yaml::Excerpt;
+use super::fields::{FieldReader, Placed};
+use super::yaml::YamlSource;
 use crate::course::lesson::check::expect::Expect;
 use crate::input::json::{Member, Node, Str};
 use crate::text::{list, quote};
@@ -14,7 +14,7 @@ const KEYS: &[&str] = &[
     "expect",
 ];
 
-/// What can be shown, and the keys that go with each.
+/// Each value of `show`, with its kind and the kind-specific keys that it accepts.
 const SHOWS: &[(&str, Kind, &[&str])] = &[
     ("steps", Kind::Steps, &["steps", "notes", "ask"]),
     ("trace", Kind::Trace, &["steps", "arguments"]),
@@ -41,18 +41,18 @@ pub enum Kind {
 
 #[derive(Debug, Default)]
 pub struct Block {
-    /// From the opening fence to the closing one.
+    /// The block's byte range in the lesson, including both fences.
     pub range: Range<usize>,
     pub kind: Kind,
     pub subject: Subject,
     pub steps: Option<Vec<Placed<Str>>>,
-    /// A step's name, and Markdown.
+    /// Pairs of a step reference (a number, range or call id) and its note in Markdown.
     pub notes: Vec<(Placed<Str>, Placed<Str>)>,
     pub ask: Option<Placed<Str>>,
     pub request: Option<Placed<usize>>,
     pub task: Option<Placed<usize>>,
     pub python_arguments: bool,
-    /// It has a fault, which has been reported.
+    /// True if the block has an error, which has already been reported.
     pub broken: bool,
 }
 
@@ -65,7 +65,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn read(fields: &mut Fields, node: &Node) -> Self {
+    pub fn read(fields: &mut FieldReader, node: &Node) -> Self {
         Self {
             recording: fields.text(node, "recording"),
             conversation: fields.number(node, "conversation"),
@@ -75,12 +75,12 @@ impl Subject {
 }
 
 impl Block {
-    pub fn read(fields: &mut Fields, yaml: &Excerpt, range: Range<usize>) -> Self {
-        let faults_before = fields.findings.len();
+    pub fn read(fields: &mut FieldReader, yaml: &YamlSource, range: Range<usize>) -> Self {
+        let findings_before = fields.findings.len();
         let node = fields.parse(yaml);
-        fields.only(&node, "this block", KEYS);
+        fields.check_keys(&node, "this block", KEYS);
         let notes = node.get("notes").cloned().unwrap_or_default();
-        fields.mapping(&notes, "`notes`", "3: Look at the path.");
+        fields.check_mapping(&notes, "`notes`", "3: Look at the path.");
         let note = |member: &Member| {
             let step = Placed { value: member.key.clone(), span: member.key_span };
             Some((step, fields.scalar(&member.value, &member.key)?))
@@ -98,17 +98,17 @@ impl Block {
             python_arguments: fields
                 .choice(&node, "arguments", &arguments)
                 .is_some_and(|style| style.value == "python"),
-            broken: fields.findings.len() > faults_before,
+            broken: fields.findings.len() > findings_before,
         }
     }
 
-    /// The author's Markdown within the block.
+    /// Returns the author's Markdown in the block: the notes, then the `ask` question.
     pub fn prose(&self) -> impl Iterator<Item = &Placed<Str>> {
         self.notes.iter().map(|(_, note)| note).chain(&self.ask)
     }
 }
 
-fn kind(fields: &mut Fields, node: &Node) -> Kind {
+fn kind(fields: &mut FieldReader, node: &Node) -> Kind {
     let names: Vec<&str> = SHOWS.iter().map(|(name, ..)| *name).collect();
     let name = match node.member("show") {
         None if node.member("request").is_some() => "request",
@@ -123,7 +123,7 @@ fn kind(fields: &mut Fields, node: &Node) -> Kind {
         let shows = list(shows.map(|(show, ..)| format!("`show: {show}`")), "or");
         if !shows.is_empty() {
             let message =
-                format!("{} does nothing in a block that shows {name}", quote(&member.key));
+                format!("{} has no effect in a block that shows {name}", quote(&member.key));
             fields.report(member.key_span, message, format!("move it to a block with {shows}"));
         }
     }

@@ -1,11 +1,11 @@
-//! Takes typed values out of a lesson's YAML, with a finding for each that is wrong.
+//! Reads typed values from a lesson's YAML, and reports a finding for each invalid one.
 
-use super::yaml::Excerpt;
+use super::yaml::YamlSource;
 use crate::input::json::{Node, Span, Str, Value};
 use crate::lint::Finding;
 use crate::text::{list, nearest, quote};
 
-/// A value, and where the lesson gives it.
+/// A value with its span in the lesson file.
 #[derive(Clone, Debug)]
 pub struct Placed<T> {
     pub value: T,
@@ -13,11 +13,11 @@ pub struct Placed<T> {
 }
 
 #[derive(Default)]
-pub struct Fields {
+pub struct FieldReader {
     pub findings: Vec<Finding>,
 }
 
-/// The remedy for a word that is none of `choices`.
+/// Returns help text for an unknown `word`: the nearest of `choices`, or else all of them.
 pub fn suggest(word: &str, choices: &[&str]) -> String {
     match nearest(word, choices.iter().copied()) {
         Some(choice) => format!("did you mean {}?", quote(choice)),
@@ -25,27 +25,27 @@ pub fn suggest(word: &str, choices: &[&str]) -> String {
     }
 }
 
-impl Fields {
+impl FieldReader {
     pub fn report(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
         self.findings.push(Finding::new(span, message, help));
     }
 
-    pub fn parse(&mut self, yaml: &Excerpt) -> Node {
-        yaml.parse().map_err(|fault| self.findings.push(*fault)).unwrap_or_default()
+    pub fn parse(&mut self, yaml: &YamlSource) -> Node {
+        yaml.parse().map_err(|finding| self.findings.push(*finding)).unwrap_or_default()
     }
 
-    /// Reports all but a mapping with some of these keys, each once. `place` is what it is called.
-    pub fn only(&mut self, node: &Node, place: &str, keys: &[&str]) {
-        self.mapping(node, place, &format!("{}: …", keys[0]));
+    /// Checks that `node` is a mapping with no unknown or repeated key. Messages call it `place`.
+    pub fn check_keys(&mut self, node: &Node, place: &str, keys: &[&str]) {
+        self.check_mapping(node, place, &format!("{}: …", keys[0]));
         for member in node.members().iter().filter(|member| !keys.contains(&member.key.as_str())) {
             let message = format!("unknown key {} in {place}", quote(&member.key));
             self.report(member.key_span, message, suggest(&member.key, keys));
         }
     }
 
-    pub fn mapping(&mut self, node: &Node, place: &str, example: &str) {
+    pub fn check_mapping(&mut self, node: &Node, place: &str, example: &str) {
         if !node.is_object() && !node.is_null() {
-            let help = format!("write one `key: value` a line, such as `{example}`");
+            let help = format!("write one `key: value` per line, such as `{example}`");
             self.report(node.span, format!("{place} needs keys and values"), help);
         }
         let mut seen = foldhash::HashSet::default();
@@ -60,21 +60,20 @@ impl Fields {
     }
 
     pub fn scalar(&mut self, node: &Node, key: &str) -> Option<Placed<Str>> {
+        let quote_it = "if it is text, put it in double quotes";
         let (problem, help) = match &node.value {
             Value::String(text) if !text.trim().is_empty() => {
                 return Some(Placed { value: text.trim().into(), span: node.span });
             }
-            Value::Array(_) => ("is a list, not text", "if it is text, put it in double quotes"),
-            Value::Object(_) => {
-                ("has keys, and is no text", "if it is text, put it in double quotes")
-            }
+            Value::Array(_) => ("is a list, not text", quote_it),
+            Value::Object(_) => ("is a mapping, not text", quote_it),
             _ => ("has no value", "give it one, or remove it; text after ` #` is a comment"),
         };
         self.report(node.span, format!("{} {problem}", quote(key)), help);
         None
     }
 
-    /// One text counts as a list of one.
+    /// Reads a list of strings. A single string is accepted as a list of one.
     pub fn texts(&mut self, mapping: &Node, key: &str) -> Option<Placed<Vec<Placed<Str>>>> {
         let node = &mapping.member(key)?.value;
         let items = if node.is_array() { node.items() } else { std::slice::from_ref(node) };
@@ -86,7 +85,7 @@ impl Fields {
         let Placed { value, span } = self.text(mapping, key)?;
         let number = value.parse().ok().filter(|&number| number > 0);
         if number.is_none() {
-            let message = format!("`{key}` is {}, which is no number from 1 up", quote(&value));
+            let message = format!("`{key}` must be a positive integer, not {}", quote(&value));
             self.report(span, message, format!("write `{key}: 1` for the first"));
         }
         Some(Placed { value: number?, span })
@@ -101,7 +100,7 @@ impl Fields {
         let Placed { value, span } = self.text(mapping, key)?;
         let choice = choices.iter().find(|choice| **choice == value);
         if choice.is_none() {
-            let message = format!("{} is no value for {}", quote(&value), quote(key));
+            let message = format!("invalid value {} for {}", quote(&value), quote(key));
             self.report(span, message, suggest(&value, choices));
         }
         Some(Placed { value: choice?, span })

@@ -1,4 +1,4 @@
-//! Finds the links in an author's Markdown, and says where each leads.
+//! Finds the links in an author's Markdown, and resolves their destinations.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,7 +12,7 @@ use crate::input::json::Span;
 
 #[derive(Debug)]
 pub struct Link {
-    /// As the author wrote it.
+    /// The URL as the author wrote it.
     pub url: String,
     pub span: Span,
     pub is_image: bool,
@@ -20,8 +20,9 @@ pub struct Link {
 
 #[derive(Debug, PartialEq)]
 pub enum Destination {
-    /// Another site, or a path from the root of the site that will hold the course.
-    Elsewhere,
+    /// A URL with a scheme, or an absolute path on the site that will host the course.
+    External,
+    /// A relative path that leaves the course folder.
     Outside,
     Local {
         path: String,
@@ -29,7 +30,7 @@ pub enum Destination {
     },
 }
 
-/// The URLs that an event refers to, those in raw HTML included.
+/// Returns the URLs that a Markdown event refers to, including those in raw HTML.
 pub fn urls<'a>(event: &'a Event<'_>) -> Vec<&'a str> {
     match event {
         Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => Vec::new(),
@@ -45,7 +46,7 @@ pub fn url_attributes(html: &str) -> Vec<Range<usize>> {
     attributes(html, &["href", "src", "poster"])
 }
 
-/// Where the quoted values of some attributes stand in raw HTML, comments aside.
+/// Finds the quoted values of the attributes `names` in raw HTML, skipping HTML comments.
 pub fn attributes(html: &str, names: &[&str]) -> Vec<Range<usize>> {
     static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r#"(?s:<!--.*?-->)|[ \t\r\n]([A-Za-z-]+) *= *(?:"([^"]*)"|'([^']*)')"#;
@@ -59,13 +60,13 @@ pub fn attributes(html: &str, names: &[&str]) -> Vec<Range<usize>> {
     ATTRIBUTE.captures_iter(html).filter_map(value).collect()
 }
 
-/// Where `url` leads from the page at `from`.
+/// Resolves `url` relative to the page at `from`.
 pub fn destination(from: &str, url: &str) -> Destination {
     let (address, anchor) = url.split_once('#').unwrap_or((url, ""));
     let address = address.split('?').next().unwrap_or(address);
     let has_scheme = address.split('/').next().is_some_and(|first| first.contains(':'));
     if has_scheme || address.starts_with('/') {
-        return Destination::Elsewhere;
+        return Destination::External;
     }
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let path = match address {
@@ -80,10 +81,10 @@ impl Destination {
     pub fn into_path(self) -> Option<String> {
         match self {
             Self::Local { path, .. } => Some(path),
-            Self::Elsewhere | Self::Outside => None,
+            Self::External | Self::Outside => None,
         }
     }
 }
 
-/// Gives the URL that a page should use in place of the author's, if it differs.
+/// Rewrites an author's URL for the output page. Returns `None` to keep it unchanged.
 pub type Relink<'a> = &'a dyn Fn(&str) -> Option<String>;

@@ -14,10 +14,10 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use self::block::{Block, Subject};
 use self::decode::decode;
-use self::fields::{Fields, Placed};
+use self::fields::{FieldReader, Placed};
 use self::links::Link;
 use self::outline::{Heading, Section, Slugs};
-use self::yaml::Excerpt;
+use self::yaml::YamlSource;
 use crate::course::paths;
 use crate::input::json::{Span, Str};
 use crate::lint::Finding;
@@ -26,10 +26,10 @@ use crate::text::{nearest, quote};
 const KEYS: &[&str] = &["title", "summary", "recording", "conversation", "expect", "allow"];
 const FENCE_WORD: &str = "turnlint";
 
-/// A lesson, or an `index.md`.
+/// A parsed Markdown file of a course: a lesson or an `index.md`.
 #[derive(Debug, Default)]
 pub struct Lesson {
-    /// Within the course folder.
+    /// The file's path, relative to the course folder.
     pub path: String,
     pub text: String,
     /// The front matter's title, else that of a leading `#` heading.
@@ -37,18 +37,18 @@ pub struct Lesson {
     pub summary: Option<Str>,
     pub subject: Subject,
     pub allow: Vec<Placed<Str>>,
-    /// Where the text after the front matter starts.
+    /// The byte offset after the front matter, or 0 if there is none.
     pub body_start: usize,
     /// A leading heading that gives or repeats the title, and so is not shown again.
     pub title_heading: Option<Heading>,
     pub headings: Vec<Heading>,
     pub blocks: Vec<Block>,
     pub links: Vec<Link>,
-    /// The ids that raw HTML gives its elements.
+    /// The `id` and `name` attributes in the lesson's raw HTML, which links may point to.
     pub ids: Vec<String>,
-    /// What is wrong in the file itself.
+    /// The findings from parsing the file, before any recording is read.
     pub faults: Vec<Finding>,
-    /// The front matter has a fault that may hide its `recording`.
+    /// True if the front matter has an error, so its `recording` key may not have been read.
     pub broken_front_matter: bool,
 }
 
@@ -62,7 +62,7 @@ pub fn parser(markdown: &str) -> Parser<'_> {
     Parser::new_ext(markdown, options)
 }
 
-/// The first word after a code fence.
+/// Returns the language of a code block: the first word of its info string.
 pub fn language<'a>(kind: &'a CodeBlockKind<'_>) -> &'a str {
     match kind {
         CodeBlockKind::Fenced(info) => info.split([' ', '\t', ',', '{']).next().unwrap_or(""),
@@ -83,17 +83,17 @@ impl Lesson {
     pub fn read(path: &str, bytes: &[u8]) -> Self {
         let (text, bad_byte) = decode(bytes);
         let mut lesson = Self::parse(path, &text);
-        let fault =
+        let finding =
             |at| Finding::new(span(&(at..at + 3)), "this is not UTF-8", "save the file as UTF-8");
-        lesson.faults.extend(bad_byte.map(fault));
+        lesson.faults.extend(bad_byte.map(finding));
         lesson
     }
 
     pub fn parse(path: &str, text: &str) -> Self {
-        // Of the same length, so that offsets stay those of the file.
+        // Convert CR-only line ends. The length is unchanged, so offsets still match the file.
         let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
         let mut lesson = Self { path: path.to_owned(), ..Self::default() };
-        let mut fields = Fields::default();
+        let mut fields = FieldReader::default();
         lesson.read_front_matter(&text, &mut fields);
         lesson.read_body(&text, &mut fields);
         lesson.text = text;
@@ -102,7 +102,7 @@ impl Lesson {
         lesson
     }
 
-    /// The body's events, with their places in the file.
+    /// Returns the Markdown events of the body, with their byte ranges in the file.
     pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
         events(&self.text, self.body_start)
     }
@@ -111,7 +111,7 @@ impl Lesson {
         paths::name(&self.path).eq_ignore_ascii_case(paths::INDEX)
     }
 
-    /// Other Markdown, such as a README, is no part of a course.
+    /// True if the file has front matter or a block, or is an index. A plain README is not a page.
     pub fn is_page(&self) -> bool {
         self.body_start > 0
             || self.broken_front_matter
@@ -119,19 +119,19 @@ impl Lesson {
             || self.is_index()
     }
 
-    /// Whether it is surely ours, and not some other site generator's page.
+    /// True if it has a block, `recording:` or `expect:`, unlike another site generator's page.
     pub fn uses_recordings(&self) -> bool {
         let is_ours = |line: &str| line.starts_with("recording:") || line.starts_with("expect:");
         !self.blocks.is_empty() || self.text[..self.body_start].lines().any(is_ours)
     }
 
-    /// Each `recording:` of the front matter and the blocks.
+    /// Returns every `recording:` value in the front matter and the blocks, as written.
     pub fn recording_names(&self) -> impl Iterator<Item = &Placed<Str>> {
         let subjects = [&self.subject].into_iter().chain(self.blocks.iter().map(|b| &b.subject));
         subjects.filter_map(|subject| subject.recording.as_ref())
     }
 
-    /// The paths that those lead to within the course.
+    /// Returns the paths of the lesson's recordings, relative to the course folder.
     pub fn recordings(&self) -> BTreeSet<String> {
         self.recording_names().filter_map(|name| paths::join(&self.path, &name.value)).collect()
     }
@@ -144,7 +144,7 @@ impl Lesson {
         })
     }
 
-    fn read_front_matter(&mut self, text: &str, fields: &mut Fields) {
+    fn read_front_matter(&mut self, text: &str, fields: &mut FieldReader) {
         let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
             Some((line.trim_end(), *end - line.len()..*end))
@@ -152,14 +152,14 @@ impl Lesson {
         let Some(("---", first)) = lines.find(|(line, _)| !line.is_empty()) else { return };
         let Some((_, last)) = lines.find(|(line, _)| ["---", "..."].contains(line)) else {
             let (fence, help) = (first.start..first.start + 3, "end it with a line of `---`");
-            fields.report(span(&fence), "the front matter has no end", help);
+            fields.report(span(&fence), "the front matter is never closed", help);
             self.broken_front_matter = true;
             return;
         };
-        let mut yaml = Excerpt::default();
+        let mut yaml = YamlSource::default();
         yaml.push(&text[first.end..last.start], first.end);
         let node = fields.parse(&yaml);
-        fields.only(&node, "the front matter", KEYS);
+        fields.check_keys(&node, "the front matter", KEYS);
         self.body_start = last.end;
         self.title = fields.text(&node, "title").map(|title| one_line(&title.value));
         self.summary = fields.text(&node, "summary").map(|text| one_line(&text.value).into());
@@ -168,18 +168,18 @@ impl Lesson {
         self.broken_front_matter = !fields.findings.is_empty();
     }
 
-    fn read_body(&mut self, text: &str, fields: &mut Fields) {
+    fn read_body(&mut self, text: &str, fields: &mut FieldReader) {
         let mut slugs = Slugs::default();
         let mut heading: Option<Heading> = None;
-        let mut yaml: Option<Excerpt> = None;
+        let mut yaml: Option<YamlSource> = None;
         let mut depth = 0;
         for (event, range) in events(text, self.body_start) {
             self.add_links(&event, span(&range));
             match &event {
                 Event::Start(Tag::CodeBlock(kind)) => match language(kind) {
-                    FENCE_WORD => yaml = Some(Excerpt::default()),
+                    FENCE_WORD => yaml = Some(YamlSource::default()),
                     word if nearest(word, [FENCE_WORD]).is_some() => {
-                        let message = format!("{} is no kind of block", quote(word));
+                        let message = format!("unknown block type {}", quote(word));
                         fields.report(
                             opening_fence(text, &range),
                             message,
@@ -203,14 +203,14 @@ impl Lesson {
                 }
                 Event::Start(Tag::Heading { level, id, .. }) => {
                     let id = id.as_deref().unwrap_or("").to_owned();
-                    let (level, is_outermost) = (*level as usize, depth == 0);
+                    let (level, is_top_level) = (*level as usize, depth == 0);
                     heading =
-                        Some(Heading { range, level, id, is_outermost, ..Heading::default() });
+                        Some(Heading { range, level, id, is_top_level, ..Heading::default() });
                 }
                 Event::End(TagEnd::Heading(_)) => {
                     if let Some(mut heading) = heading.take() {
                         heading.section =
-                            Section::headed(&heading.text).filter(|_| heading.is_outermost);
+                            Section::from_heading(&heading.text).filter(|_| heading.is_top_level);
                         if heading.id.is_empty() {
                             heading.id = slugs.next(&heading.text);
                         }
@@ -257,7 +257,7 @@ impl Lesson {
     }
 }
 
-/// An HTML block comes as one event, so that a comment in it may span lines.
+/// Parses `text[start..]`, merging each HTML block into one event so that comments can span lines.
 fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let mut events = parser(&text[start..]).into_offset_iter().peekable();
     std::iter::from_fn(move || {

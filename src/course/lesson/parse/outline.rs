@@ -1,4 +1,4 @@
-//! A lesson's headings, and the sections that set an exercise.
+//! A lesson's headings, and the task, hint and solution sections that they start.
 
 use std::ops::Range;
 
@@ -10,8 +10,8 @@ pub struct Heading {
     pub level: usize,
     pub text: String,
     pub id: String,
-    /// It is in no list, quote or footnote. Only such a heading starts or ends a section.
-    pub is_outermost: bool,
+    /// True outside any list, quote or footnote. Only such a heading starts or ends a section.
+    pub is_top_level: bool,
     pub section: Option<Section>,
 }
 
@@ -23,8 +23,8 @@ pub enum Section {
 }
 
 impl Section {
-    /// `Hint`, `Hint 2` and `Hint: the loop` start one; `Solution design` does not.
-    pub fn headed(heading: &str) -> Option<Self> {
+    /// Recognises headings such as `Hint`, `Hint 2` or `Hint: the loop`, but not `Solution design`.
+    pub fn from_heading(heading: &str) -> Option<Self> {
         let name = heading.split([':', '(', '–', '—']).next().unwrap_or("").to_lowercase();
         match name.trim_matches(|c: char| !c.is_alphabetic()) {
             "your task" | "your tasks" | "assignment" | "assignments" => Some(Self::Task),
@@ -39,14 +39,14 @@ impl Section {
     }
 }
 
-/// The sections that are open at some point of a lesson, outermost first.
+/// The stack of sections open at a point in a lesson, with their heading levels, outermost first.
 #[derive(Default)]
 pub struct OpenSections(Vec<(usize, Section)>);
 
 impl OpenSections {
-    /// Moves past a heading. Gives the sections that it ends, innermost first.
-    pub fn pass(&mut self, heading: &Heading) -> Vec<Section> {
-        let ended = self.end_from(if heading.is_outermost { heading.level } else { usize::MAX });
+    /// Updates the stack for `heading`. Returns the sections that it ends, innermost first.
+    pub fn advance(&mut self, heading: &Heading) -> Vec<Section> {
+        let ended = self.end_from(if heading.is_top_level { heading.level } else { usize::MAX });
         self.0.extend(heading.section.map(|section| (heading.level, section)));
         ended
     }
@@ -65,7 +65,7 @@ impl OpenSections {
     }
 }
 
-/// Gives headings the ids that GitHub would.
+/// Generates unique heading ids in the same way as GitHub.
 #[derive(Default)]
 pub struct Slugs(HashMap<String, usize>);
 

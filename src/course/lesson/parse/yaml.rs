@@ -1,6 +1,6 @@
-//! Reads YAML into the JSON tree, so that every key and value keeps its place in the lesson.
+//! Parses YAML into JSON nodes, so that every key and value keeps its span in the lesson.
 //!
-//! Each scalar is a string: `title: 1984` and `claim: no` mean what they say.
+//! Every scalar but null is a string: `title: 1984` is not a number, nor `claim: no` a boolean.
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError};
 
@@ -8,18 +8,18 @@ use crate::input::json::{Member, Node, Span, Value};
 use crate::lint::Finding;
 use crate::text::printable;
 
-const QUOTE_IT: &str = "put text in double quotes if it holds `: ` or starts with a mark such as \
-    `*`, `[` or a backtick, and indent with spaces";
+const HELP: &str = "put text in double quotes if it contains `: ` or starts with a character \
+    such as `*`, `[` or a backtick, and indent with spaces";
 
-/// YAML from a lesson. In a list or a block quote its lines do not follow each other in the file.
+/// YAML text collected from a lesson. Inside a list or quote, it is not contiguous in the file.
 #[derive(Debug, Default)]
-pub struct Excerpt {
+pub struct YamlSource {
     text: String,
     /// Where each piece starts in `text` and in the file.
     pieces: Vec<(usize, usize)>,
 }
 
-impl Excerpt {
+impl YamlSource {
     pub fn push(&mut self, piece: &str, offset: usize) {
         self.pieces.push((self.text.len(), offset));
         self.text.push_str(piece);
@@ -36,11 +36,11 @@ impl Excerpt {
         Span::new(self.offset(start), last.map_or(self.offset(start), |last| self.offset(last) + 1))
     }
 
-    /// Null if there is nothing but comments.
+    /// Parses the YAML. Returns a null node if it is empty or has only comments.
     pub fn parse(&self) -> Result<Node, Box<Finding>> {
         let mut open: Vec<(usize, Vec<Node>)> = vec![(0, Vec::new())];
         for event in Parser::new_from_str(&self.text) {
-            let (event, place) = event.map_err(|error| self.fault(&error))?;
+            let (event, place) = event.map_err(|error| self.syntax_finding(&error))?;
             let place = place.byte_range().unwrap_or_default();
             let span = self.span(place.start, place.end);
             let node = match event {
@@ -57,7 +57,7 @@ impl Excerpt {
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                     let (start, children) = open.pop().unwrap_or_default();
                     let mut span = self.span(start, place.end);
-                    // A list or mapping without brackets ends where the next thing starts.
+                    // Without brackets, the end event is at the next token. End at the last child.
                     if let Some(last) = children.last().filter(|_| place.is_empty()) {
                         span.end = last.span.end.max(span.start);
                     }
@@ -68,7 +68,7 @@ impl Excerpt {
                     Node { span, shift: 0, value }
                 }
                 Event::Alias { .. } => {
-                    return Err(Finding::new(span, "lessons take no YAML aliases", QUOTE_IT).into());
+                    return Err(Finding::new(span, "YAML aliases are not supported", HELP).into());
                 }
                 _ => continue,
             };
@@ -86,19 +86,19 @@ impl Excerpt {
         }
     }
 
-    fn fault(&self, error: &ScanError) -> Box<Finding> {
+    fn syntax_finding(&self, error: &ScanError) -> Box<Finding> {
         let last = self.text.trim_end().char_indices().next_back().map_or(0, |(at, _)| at);
         let at = self.text.floor_char_boundary(error.marker().byte_offset().unwrap_or(0).min(last));
         let span = self.span(at, self.text.ceil_char_boundary(at + 1));
-        Finding::new(span, format!("not valid YAML: {}", printable(&error.info())), QUOTE_IT).into()
+        Finding::new(span, format!("not valid YAML: {}", printable(&error.info())), HELP).into()
     }
 }
 
 fn mapping(keys_and_values: &[Node]) -> Result<Value, Box<Finding>> {
     let member = |pair: &[Node]| {
         let key = pair[0].as_string().cloned();
-        let key = key.ok_or_else(|| Finding::new(pair[0].span, "this key is no text", QUOTE_IT))?;
-        // An absent value has no place of its own.
+        let key = key.ok_or_else(|| Finding::new(pair[0].span, "a key must be text", HELP))?;
+        // A missing value has no span of its own, so use the key's.
         let span = if pair[1].is_null() { pair[0].span } else { pair[1].span };
         Ok(Member { key, key_span: pair[0].span, value: Node { span, ..pair[1].clone() } })
     };

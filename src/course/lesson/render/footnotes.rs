@@ -11,7 +11,7 @@ pub struct Footnotes {
 }
 
 impl Footnotes {
-    /// The mark in the text.
+    /// Records a citation of `label`, and returns the HTML of its superscript link.
     pub fn cite(&mut self, label: &str) -> String {
         let next = self.numbers.len() + 1;
         let number = *self.numbers.entry(label.to_lowercase()).or_insert(next);
@@ -25,7 +25,7 @@ impl Footnotes {
         self.texts.entry(label.to_lowercase()).or_insert(html);
     }
 
-    /// Empty if none was cited.
+    /// Returns the HTML list of cited footnotes, or an empty string if there are none.
     pub fn list(&self) -> String {
         let mut cited: Vec<_> =
             self.numbers.iter().map(|(label, number)| (number, label)).collect();

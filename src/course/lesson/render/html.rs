@@ -1,4 +1,4 @@
-//! A lesson's body as HTML. The author is trusted, so their raw HTML stays live.
+//! Renders a lesson's body as HTML. The author is trusted, so raw HTML is passed through.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::render::{self, Pieces, Target, Theme};
 
 const PROSE: &str = r#"<div class="prose">"#;
 
-/// The HTML, and the pieces of recordings that are in it.
+/// Renders the body. Also returns the page's [`Pieces`], which has its table of contents.
 pub fn body(
     page: &Page,
     course: &Course,
@@ -23,19 +23,19 @@ pub fn body(
 ) -> Result<(String, Pieces), render::Error> {
     let mut pieces = page.pieces(course, theme, Target::Html, relink)?;
     let lesson = &page.lesson;
-    let places = page.places().zip(std::mem::take(&mut pieces.markup)).collect::<Vec<_>>();
+    let ranges = page.ranges().zip(std::mem::take(&mut pieces.markup)).collect::<Vec<_>>();
     let mut writer = Writer::new(relink);
-    let mut structure = Structure::new(lesson, &mut pieces);
-    let mut places = places.into_iter().peekable();
+    let mut headings = HeadingWriter::new(lesson, &mut pieces);
+    let mut ranges = ranges.into_iter().peekable();
     let mut skipped = lesson.title_heading.as_ref().map_or(0..0, |title| title.range.clone());
     let mut depth = 0;
     if let Some(title) = &lesson.title_heading {
-        writer.html(format!(r#"<span id="{}"></span>"#, structure.id(title)));
+        writer.html(format!(r#"<span id="{}"></span>"#, headings.id(title)));
     }
     writer.html(PROSE);
     for (event, range) in lesson.events() {
         let reached = |(place, _): &(Range<usize>, _)| place.start <= range.start;
-        if let Some((place, markup)) = places.next_if(reached) {
+        if let Some((place, markup)) = ranges.next_if(reached) {
             writer.html(if depth == 0 { format!("</div>\n{markup}\n{PROSE}") } else { markup });
             skipped = place;
         }
@@ -43,8 +43,8 @@ pub fn body(
             continue;
         }
         match event {
-            Event::Start(Tag::Heading { .. }) => writer.html(structure.start_heading()),
-            Event::End(TagEnd::Heading(_)) => writer.html(structure.end_heading()),
+            Event::Start(Tag::Heading { .. }) => writer.html(headings.start_heading()),
+            Event::End(TagEnd::Heading(_)) => writer.html(headings.end_heading()),
             _ => {
                 depth += i32::from(matches!(event, Event::Start(_)));
                 depth -= i32::from(matches!(event, Event::End(_)));
@@ -53,36 +53,36 @@ pub fn body(
         }
     }
     writer.html("</div>");
-    places.for_each(|(_, markup)| writer.html(markup));
-    writer.html(closing_tags(structure.open.end_all()));
+    ranges.for_each(|(_, markup)| writer.html(markup));
+    writer.html(closing_tags(headings.open.end_all()));
     let html = writer.finish().replace(&format!("{PROSE}</div>"), "");
     Ok((html, pieces))
 }
 
-/// A note or a question.
+/// Renders a short piece of the author's Markdown, such as a note on a step.
 pub fn fragment(markdown: &str, relink: Relink<'_>) -> String {
     let mut writer = Writer::new(relink);
     parse::parser(markdown).for_each(|event| writer.event(event));
     writer.finish()
 }
 
-/// The same for within a line.
+/// Like [`fragment`], but without paragraph tags, for use inside a line.
 pub fn inline(markdown: &str, relink: Relink<'_>) -> String {
     let html = fragment(markdown, relink).replace("</p>\n<p>", "<br>");
     html.trim_end().trim_start_matches("<p>").trim_end_matches("</p>").to_owned()
 }
 
 /// Writes headings, and the sections that they open and close.
-struct Structure<'a> {
+struct HeadingWriter<'a> {
     headings: std::slice::Iter<'a, Heading>,
     current: Option<&'a Heading>,
-    /// The page's title is its only first-level heading, and the next level follows it.
+    /// The lesson's highest heading level. It is written as `<h2>`, as only the title is `<h1>`.
     top_level: usize,
     open: OpenSections,
     pieces: &'a mut Pieces,
 }
 
-impl<'a> Structure<'a> {
+impl<'a> HeadingWriter<'a> {
     fn new(lesson: &'a Lesson, pieces: &'a mut Pieces) -> Self {
         let top_level = lesson.headings.iter().map(|heading| heading.level).min().unwrap_or(2);
         let headings = lesson.headings.iter();
@@ -101,7 +101,7 @@ impl<'a> Structure<'a> {
         self.current = self.headings.next();
         let Some(heading) = self.current else { return String::new() };
         let start = format!(r#"<{} id="{}">"#, self.tag(heading), self.id(heading));
-        let ends = closing_tags(self.open.pass(heading));
+        let ends = closing_tags(self.open.advance(heading));
         match heading.section {
             None if ends.is_empty() => start,
             None => format!("</div>{ends}{PROSE}{start}"),
@@ -131,13 +131,13 @@ fn closing_tags(sections: Vec<Section>) -> String {
     sections.into_iter().map(tag).collect()
 }
 
-/// Passes events on to the Markdown crate's writer, but for those that we write ourselves.
+/// Collects events for pulldown-cmark's HTML writer, replacing those that need custom HTML.
 struct Writer<'a> {
     relink: Relink<'a>,
     events: Vec<Event<'a>>,
-    /// The language and the text so far of the code block that is open.
+    /// The language of the code block being read, and its text so far.
     code: Option<(String, String)>,
-    /// The labels of the footnotes that are open, and where their events start.
+    /// For each footnote definition being read, its label and its start index in `events`.
     definitions: Vec<(CowStr<'a>, usize)>,
     footnotes: Footnotes,
 }
@@ -174,10 +174,10 @@ impl<'a> Writer<'a> {
             }
             Event::End(TagEnd::FootnoteDefinition) => {
                 if let Some((label, start)) = self.definitions.pop() {
-                    self.footnotes.define(&label, written(self.events.drain(start..)));
+                    self.footnotes.define(&label, to_html(self.events.drain(start..)));
                 }
             }
-            // A wide table scrolls by itself, and the keyboard can reach it to do so.
+            // Wrap the table so that it scrolls sideways, and make it focusable for keyboard users.
             Event::Start(Tag::Table(_)) => {
                 self.html(r#"<div class="wide" tabindex="0">"#);
                 self.events.push(event);
@@ -217,11 +217,11 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(self) -> String {
-        written(self.events.into_iter()) + &self.footnotes.list()
+        to_html(self.events.into_iter()) + &self.footnotes.list()
     }
 }
 
-fn written<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
+fn to_html<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html

@@ -1,4 +1,4 @@
-//! A lesson's body as Markdown: the author's own text, with its blocks filled in.
+//! Renders a lesson's body as Markdown: the author's text, with each block replaced by its excerpt.
 
 use std::ops::Range;
 
@@ -8,28 +8,28 @@ use crate::course::lesson::parse::outline::{OpenSections, Section};
 use crate::render::Flavor;
 use crate::render::html::escape;
 
-/// `pieces` holds the markup of each of the page's excerpts. The title heading is left out.
+/// Renders the body without its title heading. `pieces` is the Markdown of each excerpt, in order.
 pub fn body(page: &Page, pieces: Vec<String>, flavor: Flavor) -> String {
     let lesson = &page.lesson;
-    let mut edits: Vec<_> = page.places().zip(pieces).collect();
+    let mut edits: Vec<_> = page.ranges().zip(pieces).collect();
     edits.extend(lesson.title_heading.iter().map(|title| (title.range.clone(), String::new())));
     edits.extend(folds(lesson, flavor));
-    edits.sort_by_key(|(place, _)| place.start);
+    edits.sort_by_key(|(range, _)| range.start);
 
     let mut out = String::new();
     let mut copied = lesson.body_start;
-    for (place, markup) in edits {
-        push_prose(&mut out, &lesson.text[copied..place.start]);
-        copied = place.end;
-        let margin =
-            if place.is_empty() { String::new() } else { margin(&lesson.text, place.start) };
+    for (range, markup) in edits {
+        push_prose(&mut out, &lesson.text[copied..range.start]);
+        copied = range.end;
+        let indent =
+            if range.is_empty() { String::new() } else { indent(&lesson.text, range.start) };
         let markup = markup.trim_end();
-        if margin.is_empty() {
+        if indent.is_empty() {
             out.truncate(out.trim_end().len());
             out.extend(["\n\n", markup, "\n\n"]);
         } else {
-            // A blank line keeps it apart from the text that followed the fence.
-            out.extend([&markup.replace('\n', &format!("\n{margin}")), "\n", margin.trim_end()]);
+            // Add a blank line to separate the excerpt from the text after the block.
+            out.extend([&markup.replace('\n', &format!("\n{indent}")), "\n", indent.trim_end()]);
         }
     }
     push_prose(&mut out, &lesson.text[copied..]);
@@ -41,13 +41,13 @@ fn push_prose(out: &mut String, prose: &str) {
     out.push_str(if out.ends_with("\n\n") { prose.trim_start_matches('\n') } else { &prose });
 }
 
-/// What each further line of a block needs in front, to stay in its list item or quote.
-fn margin(text: &str, start: usize) -> String {
+/// Returns the prefix that keeps the later lines of the block at `start` in its list item or quote.
+fn indent(text: &str, start: usize) -> String {
     let line = text[..start].rsplit('\n').next().unwrap_or("");
     line.chars().map(|mark| if matches!(mark, '>' | '\t') { mark } else { ' ' }).collect()
 }
 
-/// Puts hints and solutions in `<details>`.
+/// Returns the text edits that wrap hint and solution sections in `<details>`.
 fn folds(lesson: &Lesson, flavor: Flavor) -> Vec<(Range<usize>, String)> {
     let markdown = if flavor == Flavor::Jekyll { r#" markdown="1""# } else { "" };
     let ends = |sections: Vec<Section>| {
@@ -57,7 +57,7 @@ fn folds(lesson: &Lesson, flavor: Flavor) -> Vec<(Range<usize>, String)> {
     let mut edits = Vec::new();
     for heading in &lesson.headings {
         let start = heading.range.start;
-        edits.push((start..start, ends(open.pass(heading))));
+        edits.push((start..start, ends(open.advance(heading))));
         if heading.section.is_some_and(Section::is_folded) {
             let (id, title) = (escape(&heading.id), escape(&heading.text));
             let fold = format!("<details id=\"{id}\"{markdown}>\n<summary>{title}</summary>");

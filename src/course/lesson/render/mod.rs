@@ -1,4 +1,4 @@
-//! A lesson's body as HTML, Markdown and search text.
+//! Renders a lesson's body as HTML, Markdown and search text.
 
 pub mod footnotes;
 pub mod html;

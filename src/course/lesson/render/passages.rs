@@ -1,4 +1,4 @@
-//! A lesson's words, heading by heading, for searching.
+//! Splits a lesson's text by heading, for the search index.
 
 use pulldown_cmark::{Event, TagEnd};
 use serde::Serialize;
@@ -8,14 +8,14 @@ use crate::course::lesson::parse::{Lesson, parser};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Passage {
-    /// Both empty for what comes before the first heading.
+    /// The section's heading. It and `id` are empty for the text before the first heading.
     heading: String,
     id: String,
     text: String,
 }
 
 impl Lesson {
-    /// Leaves out what would give an answer away: hints, solutions, and notes behind a question.
+    /// Returns the searchable text, without spoilers: hints, solutions and notes behind a question.
     pub fn passages(&self) -> Vec<Passage> {
         let mut passages = Vec::new();
         let text = self.summary.as_ref().map_or(String::new(), |summary| format!("{summary} "));
@@ -26,7 +26,7 @@ impl Lesson {
         let mut open = OpenSections::default();
         for (event, range) in self.events() {
             if let Some(next) = headings.next_if(|heading| heading.range.start <= range.start) {
-                open.pass(next);
+                open.advance(next);
                 let (heading, id) = (next.text.clone(), next.id.clone());
                 passages.push(std::mem::replace(
                     &mut passage,

@@ -1,4 +1,4 @@
-//! Hands a page's excerpts to the views.
+//! Renders the excerpts of recordings that a lesson's page shows.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use crate::render::trace::{self, Literals};
 use crate::render::{self, Piece, Pieces, Show, Target, Theme, markdown};
 
 impl Page {
-    /// The markup of each excerpt, in order.
+    /// Renders each of the page's excerpts, in order.
     pub fn pieces(
         &self,
         course: &Course,
@@ -42,7 +42,8 @@ impl Page {
         Ok(pieces)
     }
 
-    /// Where the runs come from and what was taken out of them, which only a whole run says itself.
+    /// Returns one line on the origin and redactions of the recordings that the page shows in part.
+    /// A recording that is shown in full already has these in its own header.
     pub fn provenance(&self, course: &Course) -> Option<String> {
         let is_part = |excerpt: &&Excerpt| {
             let kind = excerpt.block.map_or(Kind::All, |index| self.lesson.blocks[index].kind);
@@ -60,14 +61,14 @@ impl Page {
         (!facts.is_empty()).then(|| facts.join(" · "))
     }
 
-    /// The listing of the first recording that the page shows.
+    /// Renders the trace of the first recording that the page shows.
     pub fn trace(&self, course: &Course, arguments: Literals) -> Option<String> {
         Some(listing(self.excerpts.first()?, course, trace::Options { arguments, steps: None }))
     }
 
-    /// The text that each excerpt takes the place of. With no block, the recording follows the
-    /// prose and comes before the exercise, which is about it.
-    pub fn places(&self) -> impl Iterator<Item = Range<usize>> {
+    /// Returns the byte range that each excerpt replaces. In a lesson with no block, the recording
+    /// is inserted before the first task, hint or solution section, or else at the end.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let lesson = &self.lesson;
         let exercise = lesson.headings.iter().find(|heading| heading.section.is_some());
         let end = exercise.map_or(lesson.text.len(), |heading| heading.range.start);
@@ -77,7 +78,7 @@ impl Page {
     }
 }
 
-/// `None` for a trace, which is no view.
+/// Converts a block to the [`Show`] to render. Returns `None` for a trace, which uses no template.
 fn show(block: &Block, excerpt: &Excerpt, target: Target, relink: Relink<'_>) -> Option<Show> {
     let task = block.task.as_ref().map(|task| task.value);
     let markup = |text: &str, to_html: fn(&str, Relink<'_>) -> String| match target {
