@@ -3,43 +3,43 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::address;
+use super::output_path;
 use crate::analysis::{Claim, Ending, Outcome, Tests};
 use crate::course::lesson::Gist;
 use crate::course::{Course, Page, paths};
 use crate::render::{Target, view};
 
-/// A longer run is not drawn step by step.
-const MOST_MARKS: usize = 40;
+/// The index draws one coloured mark per step, but only for runs of at most this many steps.
+const MAX_STEP_MARKS: usize = 40;
 
 pub struct Contents<'a> {
     pub lessons: Vec<&'a Page>,
-    /// By folder.
-    parts: HashMap<&'a str, PartName<'a>>,
+    /// The title and index page of each part, by folder.
+    parts: HashMap<&'a str, PartHeading<'a>>,
 }
 
-struct PartName<'a> {
+struct PartHeading<'a> {
     title: String,
     index: Option<&'a Page>,
 }
 
-/// Lessons that follow each other in one folder, as the index template gets them.
+/// A run of consecutive lessons from one folder, as passed to the index template.
 #[derive(Serialize)]
 pub struct Part<'a> {
-    /// Empty for the lessons beside the index itself.
+    /// The part's title. Empty for the lessons in the same folder as the index page.
     title: &'a str,
     href: Option<String>,
     summary: Option<&'a str>,
-    lessons: Vec<Entry<'a>>,
+    lessons: Vec<LessonSummary<'a>>,
 }
 
 #[derive(Serialize)]
-pub struct Entry<'a> {
+pub struct LessonSummary<'a> {
     number: usize,
     title: String,
     href: String,
     summary: Option<&'a str>,
-    /// "6 steps, 1 failed". Empty for a lesson with no recording.
+    /// The step counts, such as "6 steps, 1 failed". Empty for a lesson with no recording.
     steps: String,
     outcomes: &'a [Outcome],
     verdict: Option<Badge>,
@@ -56,7 +56,7 @@ impl<'a> Contents<'a> {
         let lessons: Vec<&Page> = course.lessons().collect();
         let mut parts = HashMap::default();
         for folder in lessons.iter().map(|page| paths::folder(&page.lesson.path)) {
-            parts.entry(folder).or_insert_with(|| PartName {
+            parts.entry(folder).or_insert_with(|| PartHeading {
                 title: part_title(course, folder),
                 index: course.index_of(folder),
             });
@@ -69,13 +69,13 @@ impl<'a> Contents<'a> {
         self.lessons.iter().position(|lesson| std::ptr::eq(*lesson, page))
     }
 
-    /// Empty for a lesson at the top.
+    /// Returns the title of the lesson's part, which is empty for a lesson in the root folder.
     pub fn part_of(&self, lesson: &Page) -> &str {
         self.parts.get(paths::folder(&lesson.lesson.path)).map_or("", |part| &part.title)
     }
 
-    /// The lessons in the folder of `index` and below it.
-    pub fn below(&self, index: &Page, target: Target) -> Vec<Part<'_>> {
+    /// Returns the lessons in the folder of `index` and its subfolders, grouped into parts.
+    pub fn parts_under(&self, index: &Page, target: Target) -> Vec<Part<'_>> {
         let from = &index.lesson.path;
         let top = paths::folder(from);
         let prefix = paths::within(top, "");
@@ -89,31 +89,32 @@ impl<'a> Contents<'a> {
             let own_index = name.and_then(|name| name.index).map(|page| &page.lesson);
             Part {
                 title: name.map_or("", |name| &name.title),
-                href: own_index.map(|index| paths::href(from, &address(&index.path, target))),
+                href: own_index.map(|index| paths::href(from, &output_path(&index.path, target))),
                 summary: own_index.and_then(|index| index.summary.as_deref()),
-                lessons: lessons.iter().map(|(at, _)| self.entry(*at, from, target)).collect(),
+                lessons: lessons.iter().map(|(at, _)| self.summary(*at, from, target)).collect(),
             }
         };
         inside.chunk_by(|a, b| folder(a) == folder(b)).map(part).collect()
     }
 
-    /// The lesson at `place`, as seen from the page at `from`.
-    pub fn entry(&self, place: usize, from: &str, target: Target) -> Entry<'a> {
-        let Page { lesson, gist, .. } = self.lessons[place];
+    /// Describes the lesson at `position`, with a link relative to the page at `from`.
+    pub fn summary(&self, position: usize, from: &str, target: Target) -> LessonSummary<'a> {
+        let Page { lesson, gist, .. } = self.lessons[position];
         let outcomes = gist.as_ref().map_or(&[][..], |gist| &gist.outcomes);
-        Entry {
-            number: place + 1,
+        LessonSummary {
+            number: position + 1,
             title: lesson.title(),
-            href: paths::href(from, &address(&lesson.path, target)),
+            href: paths::href(from, &output_path(&lesson.path, target)),
             summary: lesson.summary.as_deref(),
             steps: gist.as_ref().map_or(String::new(), |gist| view::step_counts(&gist.outcomes)),
-            outcomes: if outcomes.len() <= MOST_MARKS { outcomes } else { &[] },
+            outcomes: if outcomes.len() <= MAX_STEP_MARKS { outcomes } else { &[] },
             verdict: gist.as_ref().and_then(badge),
         }
     }
 }
 
-/// "Tools › Editing" for `2-tools/1-editing`, unless an `index.md` there says otherwise.
+/// Joins the titles along a folder's path: "Tools › Editing" for `2-tools/1-editing`. Each comes
+/// from that folder's `index.md` if it has one, and else from the folder's name.
 fn part_title(course: &Course, folder: &str) -> String {
     let ends = folder.match_indices('/').map(|(at, _)| at).chain([folder.len()]);
     let title = |folder: &str| match course.index_of(folder) {

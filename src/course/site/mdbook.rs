@@ -1,4 +1,4 @@
-//! mdBook's preprocessor protocol, and a lesson as one of its chapters.
+//! Implements mdBook's preprocessor protocol, and renders a lesson as a chapter.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::course::{Course, Page, lesson};
 use crate::render::{self, Error, Flavor, Target, Theme};
 
-/// What mdBook sends: its context, and the book that it wants back.
+/// The input of an mdBook preprocessor: the context, and the book to modify and send back.
 pub struct Book {
     context: Value,
     book: Value,
@@ -19,12 +19,12 @@ impl Book {
         (context["root"].is_string() && book.is_object()).then_some(Self { context, book })
     }
 
-    /// The folder of `book.toml`.
+    /// Returns the folder that contains `book.toml`.
     pub fn root(&self) -> &Path {
         Path::new(self.context["root"].as_str().unwrap_or("."))
     }
 
-    /// The chapters' folder, from the root.
+    /// Returns the folder of the chapters, relative to [`Self::root`].
     pub fn source_folder(&self) -> &Path {
         Path::new(self.context["config"]["book"]["src"].as_str().unwrap_or("src"))
     }
@@ -33,9 +33,9 @@ impl Book {
         self.context["renderer"] == "html"
     }
 
-    /// Gives `visit` each chapter's path in the source folder, and its text to read or replace.
+    /// Calls `visit` with each chapter's path in the source folder and its mutable text.
     pub fn each_chapter(&mut self, visit: &mut impl FnMut(&str, &mut String)) {
-        // mdBook 0.5 renamed the list.
+        // mdBook 0.5 renamed `sections` to `items`.
         let key = if self.book.get("items").is_some() { "items" } else { "sections" };
         if let Some(items) = self.book.get_mut(key) {
             each_chapter(items, visit);
@@ -62,7 +62,7 @@ fn each_chapter(items: &mut Value, visit: &mut impl FnMut(&str, &mut String)) {
     }
 }
 
-/// The lesson as Markdown with no front matter and no block.
+/// Renders a lesson as chapter Markdown, with its front matter removed and its blocks expanded.
 pub fn chapter(page: &Page, course: &Course, theme: &Theme, html: bool) -> Result<String, Error> {
     let escape = |text: &str| render::markdown::escape(text, Flavor::Gfm);
     let target = if html { Target::Html } else { Target::Markdown(Flavor::Gfm) };
@@ -82,7 +82,8 @@ pub fn chapter(page: &Page, course: &Course, theme: &Theme, html: bool) -> Resul
     Ok(parts.join("\n\n"))
 }
 
-/// A blank line would end the HTML, and mdBook would obey a recording's `{{#include …}}`.
+/// Wraps a piece's HTML for use in a chapter. Newlines and `{` become entities, because a blank
+/// line would end the HTML block, and mdBook would expand a `{{#include …}}` in a recording.
 fn embedded(piece: &str) -> String {
     let piece = piece.trim().replace('\n', "&#10;").replace('{', "&#123;");
     format!(r#"<div class="turnlint">{piece}</div>"#)

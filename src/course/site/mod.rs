@@ -1,4 +1,4 @@
-//! A checked course as the files of a web site, all in memory.
+//! Builds the files of a web site from a checked course, in memory.
 
 mod contents;
 pub mod mdbook;
@@ -12,14 +12,14 @@ use rayon::prelude::*;
 use super::{Course, Page, paths};
 use crate::render::{Error, Target, Theme};
 use contents::Contents;
-use pages::Publisher;
+use pages::PageRenderer;
 
 pub use pages::lone_page;
 
-/// By their paths in the site.
+/// The content of each file of a site, by its path in the site.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-/// `progress` is called once for each page.
+/// Renders every page, and adds attachments and search data. Calls `progress` once per page.
 pub fn build(
     course: &Course,
     theme: &Theme,
@@ -27,12 +27,12 @@ pub fn build(
     progress: &(dyn Fn() + Sync),
 ) -> Result<Files, Error> {
     let contents = Contents::of(course);
-    let publisher = Publisher { course, theme, target, contents: &contents };
+    let renderer = PageRenderer { course, theme, target, contents: &contents };
     let bare_index = course.index_of("").is_none().then(Page::bare_index);
     let render = |page: &Page| {
-        let text = publisher.page(page)?;
+        let text = renderer.page(page)?;
         progress();
-        Ok((address(&page.lesson.path, target), text.into_bytes()))
+        Ok((output_path(&page.lesson.path, target), text.into_bytes()))
     };
     let pages: Vec<Result<_, Error>> =
         course.pages.par_iter().chain(&bare_index).map(render).collect();
@@ -44,8 +44,8 @@ pub fn build(
     Ok(files)
 }
 
-/// The path in the site of the page whose source is at `path`.
-fn address(path: &str, target: Target) -> String {
+/// Returns the output path of the page whose source is at `path`.
+fn output_path(path: &str, target: Target) -> String {
     match target {
         Target::Markdown(_) => path.to_owned(),
         Target::Html if paths::name(path).eq_ignore_ascii_case(paths::INDEX) => {

@@ -1,34 +1,34 @@
-//! Puts a lesson's body into its page: title, navigation and contents.
+//! Builds a full page around a lesson's body: its title, navigation and list of lessons.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
-use super::contents::{Contents, Entry, Part};
-use super::{address, search};
+use super::contents::{Contents, LessonSummary, Part};
+use super::{output_path, search};
 use crate::course::{Course, Page, lesson, paths};
 use crate::input::json::write::quoted;
 use crate::render::{self, Error, Flavor, Options, Target, Theme};
 
-pub struct Publisher<'a> {
+pub struct PageRenderer<'a> {
     pub course: &'a Course,
     pub theme: &'a Theme,
     pub target: Target,
     pub contents: &'a Contents<'a>,
 }
 
-/// What the templates in `site/` get.
+/// The context passed to the templates in `templates/site/`.
 #[derive(Serialize)]
-struct Surroundings<'a> {
+struct Navigation<'a> {
     course: &'a str,
-    /// The way to the course's index, and to its search data.
+    /// The relative URL of the course's index page. `search` is that of its search data.
     home: String,
     search: String,
     is_home: bool,
     part: &'a str,
-    previous: Option<Entry<'a>>,
-    next: Option<Entry<'a>>,
-    /// Only on an index.
+    previous: Option<LessonSummary<'a>>,
+    next: Option<LessonSummary<'a>>,
+    /// The lessons to list, grouped into parts. Empty unless the page is an index.
     parts: Vec<Part<'a>>,
 }
 
@@ -37,14 +37,14 @@ struct Heading {
     eyebrow: String,
 }
 
-impl Publisher<'_> {
+impl PageRenderer<'_> {
     pub fn page(&self, page: &Page) -> Result<String, Error> {
-        let (around, heading) = (self.surroundings(page), self.heading(page));
+        let (navigation, heading) = (self.navigation(page), self.heading(page));
         let Target::Markdown(flavor) = self.target else {
-            return self.html(page, &heading, &around);
+            return self.html(page, &heading, &navigation);
         };
         let template = if page.lesson.is_index() { "site/contents.md" } else { "site/pager.md" };
-        let end = self.theme.render(template, self.target, &around)?;
+        let end = self.theme.render(template, self.target, &navigation)?;
         let text = markdown(page, self.course, self.theme, flavor, &heading)?;
         Ok(format!("{}\n\n{}\n", text.trim_end(), end.trim()))
     }
@@ -64,26 +64,27 @@ impl Publisher<'_> {
         }
     }
 
-    fn surroundings(&self, page: &Page) -> Surroundings<'_> {
-        let (from, place) = (&page.lesson.path, self.contents.position_of(page));
+    fn navigation(&self, page: &Page) -> Navigation<'_> {
+        let (from, position) = (&page.lesson.path, self.contents.position_of(page));
         let entry = |at: Option<usize>| {
             let at = at.filter(|&at| at < self.contents.lessons.len())?;
-            Some(self.contents.entry(at, from, self.target))
+            Some(self.contents.summary(at, from, self.target))
         };
         let home = self.course.index_of("").map_or(paths::INDEX, |index| &index.lesson.path);
-        Surroundings {
+        Navigation {
             course: &self.course.title,
-            home: paths::href(from, &address(home, self.target)),
+            home: paths::href(from, &output_path(home, self.target)),
             search: paths::href(from, search::FILE),
             is_home: from == home,
             part: self.contents.part_of(page),
-            previous: entry(place.and_then(|at| at.checked_sub(1))),
-            next: entry(place.map(|at| at + 1)),
-            parts: place.map_or_else(|| self.contents.below(page, self.target), |_| Vec::new()),
+            previous: entry(position.and_then(|at| at.checked_sub(1))),
+            next: entry(position.map(|at| at + 1)),
+            parts: position
+                .map_or_else(|| self.contents.parts_under(page, self.target), |_| Vec::new()),
         }
     }
 
-    fn html(&self, page: &Page, heading: &Heading, around: &Surroundings) -> Result<String, Error> {
+    fn html(&self, page: &Page, heading: &Heading, nav: &Navigation) -> Result<String, Error> {
         let theme = self.theme;
         let (body, pieces) =
             lesson::render::html::body(page, self.course, theme, &|url| relink(page, url))?;
@@ -91,8 +92,8 @@ impl Publisher<'_> {
         theme.page(&render::Page {
             title: &heading.title,
             eyebrow: &heading.eyebrow,
-            before: &theme.render("site/bar.html", Target::Html, around)?,
-            body: &(lead(page, self.course) + &body + &theme.render(end, Target::Html, around)?),
+            before: &theme.render("site/bar.html", Target::Html, nav)?,
+            body: &(lead(page, self.course) + &body + &theme.render(end, Target::Html, nav)?),
             outline: &pieces.outline,
             style: &[theme.source("site/lesson.css"), theme.source("site/site.css")].concat(),
             script: theme.source("site/search.js"),
@@ -102,7 +103,7 @@ impl Publisher<'_> {
     }
 }
 
-/// One lesson on its own. As HTML it holds its images.
+/// Renders one lesson as a standalone page. In HTML, its images are embedded as `data:` URLs.
 pub fn lone_page(
     page: &Page,
     course: &Course,
@@ -150,14 +151,14 @@ fn lead(page: &Page, course: &Course) -> String {
 
 fn relink(page: &Page, url: &str) -> Option<String> {
     let path = match page.targets.get(url).filter(|_| !url.starts_with('#'))? {
-        lesson::Target::Page(path) => address(path, Target::Html),
+        lesson::Target::Page(path) => output_path(path, Target::Html),
         lesson::Target::File(path) => path.clone(),
     };
     let anchor = url.find('#').map_or("", |at| &url[at..]);
     Some(paths::href(&page.lesson.path, &path) + anchor)
 }
 
-/// Site generators take the title from front matter; GitHub shows a heading better.
+/// Renders a lesson as Markdown, with the title as a heading for GitHub, else in front matter.
 fn markdown(
     page: &Page,
     course: &Course,

@@ -1,9 +1,9 @@
-//! The text that a course's search looks through. It is a script, as `file://` allows no `fetch`.
+//! Builds a course's search index. It is a script, because `fetch` does not work on `file://` URLs.
 
 use serde_json::json;
 
-use super::address;
 use super::contents::Contents;
+use super::output_path;
 use crate::course::{Page, paths};
 use crate::render::Target;
 
@@ -16,7 +16,7 @@ pub fn index(contents: &Contents<'_>) -> String {
         json!({
             "number": at + 1,
             "title": lesson.title(),
-            "href": paths::href(FILE, &address(&lesson.path, Target::Html)),
+            "href": paths::href(FILE, &output_path(&lesson.path, Target::Html)),
             "keywords": format!("{} {tools}", contents.part_of(page)).trim(),
             "passages": lesson.passages(),
         })
