@@ -9,12 +9,14 @@ use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Failure;
-use crate::project::{self, FileError};
+use crate::project::files::{STANDARD_INPUT, write_atomically};
+use crate::project::{Cause, Tick};
 
+#[derive(Clone, Copy)]
 pub struct Console {
     pub quiet: bool,
     /// Standard output is taken, so results go to standard error.
-    is_aside: bool,
+    uses_stderr: bool,
 }
 
 impl Console {
@@ -25,33 +27,26 @@ impl Console {
             ColorChoice::Never => anstream::ColorChoice::Never,
         }
         .write_global();
-        Self { quiet, is_aside: false }
+        Self { quiet, uses_stderr: false }
     }
 
     /// For a report, when a diff or a file has standard output.
-    pub fn aside(&self) -> Self {
-        Self { is_aside: true, ..*self }
+    pub fn to_stderr(self) -> Self {
+        Self { uses_stderr: true, ..self }
     }
 
-    /// Bytes for standard output, exactly as they are.
+    /// Prints bytes exactly as they are.
     pub fn print(&self, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        self.print_pieces([bytes.as_ref()])
-    }
-
-    pub fn print_pieces<'a>(
-        &self,
-        pieces: impl IntoIterator<Item = &'a [u8]>,
-    ) -> Result<(), Failure> {
-        match self.is_aside {
-            true => write_all(io::stderr().lock(), pieces),
-            false => write_all(io::stdout().lock(), pieces),
+        match self.uses_stderr {
+            true => write_all(io::stderr().lock(), [bytes.as_ref()]),
+            false => write_all(io::stdout().lock(), [bytes.as_ref()]),
         }
     }
 
     /// Text with styles of ours, which are stripped where colour is not wanted.
     pub fn print_styled(&self, text: &str) -> Result<(), Failure> {
         match anstream::AutoStream::choice(&io::stdout()) {
-            _ if self.is_aside => write_all(anstream::stderr().lock(), [text.as_bytes()]),
+            _ if self.uses_stderr => write_all(anstream::stderr().lock(), [text.as_bytes()]),
             // Stripped first, as stripping while writing makes a system call of every piece.
             anstream::ColorChoice::Never => {
                 self.print(anstream::adapter::strip_str(text).to_string())
@@ -60,15 +55,10 @@ impl Console {
         }
     }
 
-    /// The same on standard error, for when standard output holds the result.
-    pub fn tell_styled(&self, text: &str) {
-        let _ = anstream::stderr().lock().write_all(text.as_bytes());
-    }
-
     /// A command's result: to the file of `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        match path.filter(|&path| path != project::STANDARD_INPUT) {
-            Some(path) => Ok(project::write_atomically(path, bytes.as_ref())?),
+        match path.filter(|&path| path != STANDARD_INPUT) {
+            Some(path) => Ok(write_atomically(path, bytes.as_ref())?),
             None => self.print(bytes),
         }
     }
@@ -90,52 +80,39 @@ impl Console {
     }
 
     /// Something that `--quiet` does without.
-    pub fn remark(&self, message: impl Display) {
+    pub fn note(&self, message: impl Display) {
         if !self.quiet {
             say("note", AnsiColor::Cyan, message);
         }
     }
-
-    /// A bar over `length` items that shows only on a terminal, and only once a run proves long.
-    pub fn progress(&self, length: usize) -> Progress {
-        let wanted = !self.quiet && length > 1 && io::stderr().is_terminal();
-        let bar = wanted.then(|| {
-            let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left");
-            ProgressBar::with_draw_target(Some(length as u64), ProgressDrawTarget::hidden())
-                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        });
-        Progress(bar)
-    }
 }
 
-/// Clears itself when dropped.
-pub struct Progress(Option<ProgressBar>);
-
-impl Progress {
-    pub fn advance(&self) {
-        const PATIENCE: std::time::Duration = std::time::Duration::from_millis(400);
-        let Some(bar) = &self.0 else { return };
-        if bar.is_hidden() && bar.elapsed() > PATIENCE {
+/// The bar appears only on a terminal, and only once the job proves slow. Dropping it clears it.
+pub fn start_progress_bar(length: usize) -> Tick {
+    const DELAY: std::time::Duration = std::time::Duration::from_millis(400);
+    if !io::stderr().is_terminal() {
+        return Box::new(|| ());
+    }
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left");
+    let bar = ProgressBar::with_draw_target(Some(length as u64), ProgressDrawTarget::hidden())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    Box::new(move || {
+        if bar.is_hidden() && bar.elapsed() > DELAY {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         bar.inc(1);
-    }
+    })
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
-    }
-}
-
-fn write_all<'a>(
+/// Writes and flushes. A closed pipe is not an error.
+pub fn write_all<'a>(
     out: impl Write,
     pieces: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<(), Failure> {
     let mut out = BufWriter::with_capacity(64 << 10, out);
     match pieces.into_iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(FileError::io("write", Path::new("standard output"), &error).into())
+            Err(Cause::Io(error).prevents("write", Path::new("standard output")).into())
         }
         _ => Ok(()),
     }

@@ -2,21 +2,21 @@
 
 use std::ops::RangeInclusive;
 
-use super::input::Loaded;
 use super::{Console, Failure};
-use crate::lint::Level;
+use crate::lint::{Finding, Level};
+use crate::project::Input;
 use crate::recording::Analysis;
 use crate::render::view;
 use crate::text::count;
 
-impl Loaded {
+impl Input {
     /// The conversations that were asked for. Step and request numbers refer to the first.
     pub fn analyses(&self) -> Vec<&Analysis> {
-        self.recording.analyses(self.chosen).collect()
+        self.recording.analyses(self.conversation).collect()
     }
 
     pub fn view(&self) -> view::Recording {
-        view::Recording::new(&self.recording, self.chosen)
+        view::Recording::new(&self.recording, self.conversation)
     }
 
     /// The numbers that `--steps` stands for, sorted.
@@ -30,38 +30,36 @@ impl Loaded {
         Ok(Some((1..=held).filter(|n| ranges.iter().any(|range| range.contains(n))).collect()))
     }
 
+    /// See [`warn_of_flaws`]. `masked_more` says that text outside the conversations was masked.
+    pub fn warn_of_flaws(&self, masked_more: bool, console: &Console) {
+        let masks_secret = masked_more || self.recording.masks_secret(self.conversation);
+        warn_of_flaws(&self.name, masks_secret, self.recording.findings(), console);
+    }
+
     pub fn lacks(&self, noun: &str, number: usize, held: usize) -> Failure {
         let (name, held) = (&self.name, count(held, noun));
-        match self.analyses().len() {
-            1 => format!("there is no {noun} {number}: {name} has {held}").into(),
+        Failure::from(match self.recording.conversations(self.conversation).len() {
+            1 => format!("there is no {noun} {number}: {name} has {held}"),
             _ => format!(
                 "there is no {noun} {number}: the first conversation of {name} has {held}; \
                  choose another with --conversation"
-            )
-            .into(),
-        }
+            ),
+        })
     }
+}
 
-    /// Warns of errors in the recording, and of masking. `masked_more` says that text outside the
-    /// conversations was masked.
-    pub fn report(&self, masked_more: bool, console: &Console) {
-        let name = &self.name;
-        if masked_more || self.recording.masks_secret(self.chosen) {
-            console.warn(format!(
-                "{name} holds a secret, which is masked in this view; `turnlint redact` takes it \
-                 out of the recording"
-            ));
-        }
-        let errors = self
-            .recording
-            .findings()
-            .iter()
-            .filter(|finding| finding.level == Level::Error)
-            .count();
-        if errors > 0 {
-            let errors = count(errors, "error");
-            console.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));
-        }
+/// Warns that a view of the file `name` masks a secret, and that its `findings` include errors.
+pub fn warn_of_flaws(name: &str, masks_secret: bool, findings: &[Finding], console: &Console) {
+    if masks_secret {
+        console.warn(format!(
+            "{name} holds a secret, which is masked in this view; `turnlint redact` takes it out \
+             of the recording"
+        ));
+    }
+    let errors = findings.iter().filter(|finding| finding.level == Level::Error).count();
+    if errors > 0 {
+        let errors = count(errors, "error");
+        console.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));
     }
 }
 

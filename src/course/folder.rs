@@ -1,7 +1,5 @@
 //! All that a course may ask of the file system.
 
-use std::fmt;
-
 use super::paths;
 use crate::config::Settings;
 use crate::input::json::Span;
@@ -17,23 +15,16 @@ pub trait Folder: Sync {
     fn files(&self) -> &[String];
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Unavailable {
+    #[error("there is no such file; check the path")]
     Missing,
+    #[error("it is a link out of the course folder; copy the file in")]
     Outside,
+    #[error("it is a folder; name a file")]
     IsFolder,
+    #[error("{0}")]
     Unreadable(String),
-}
-
-impl fmt::Display for Unavailable {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Missing => "there is no such file; check the path",
-            Self::Outside => "it is a link out of the course folder; copy the file in",
-            Self::IsFolder => "it is a folder; name a file",
-            Self::Unreadable(cause) => cause,
-        })
-    }
 }
 
 impl Unavailable {

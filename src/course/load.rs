@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::lesson::Lesson;
@@ -56,19 +57,15 @@ impl Course {
         lessons.sort_by(|a, b| paths::natural_order(&a.path, &b.path));
         let wanted: BTreeSet<String> = lessons.iter().flat_map(Lesson::recordings).collect();
         let read = |path: String| {
-            let recording = folder.recording(&path, settings(&path));
-            // Checked here, so that it happens in parallel.
-            let recording = recording.inspect(|read| _ = read.findings()).map(Shown::new);
+            // The findings are computed here, so that it happens in parallel.
+            let read = folder.recording(&path, settings(&path)).inspect(|it| _ = it.findings());
             progress();
-            (path, recording)
-        };
-        let (mut recordings, mut unavailable) = (BTreeMap::new(), BTreeMap::new());
-        for (path, outcome) in wanted.into_par_iter().map(read).collect::<Vec<_>>() {
-            match outcome {
-                Ok(recording) => drop(recordings.insert(path, recording)),
-                Err(cause) => drop(unavailable.insert(path, cause)),
+            match read {
+                Ok(recording) => Either::Left((path, Shown::new(recording))),
+                Err(cause) => Either::Right((path, cause)),
             }
-        }
+        };
+        let (mut recordings, unavailable) = wanted.into_par_iter().partition_map(read);
         allow::apply(&lessons, &mut recordings);
         let check = |lesson| Page::checked(lesson, &recordings, &unavailable, folder, settings);
         let mut pages: Vec<Page> = lessons.into_par_iter().map(check).collect();

@@ -8,4 +8,5 @@ mod shown;
 pub mod site;
 
 pub use folder::{Folder, Unavailable};
-pub use load::{Course, Page, SettingsFor};
+pub use load::{Course, Page};
+pub use shown::Shown;

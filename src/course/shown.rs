@@ -20,23 +20,27 @@ impl Shown {
         Self { recording, objector: BTreeMap::new(), view: OnceLock::new() }
     }
 
-    /// True if every lesson that shows this recording allows `rule`.
-    pub fn allows(&self, rule: &str) -> bool {
-        self.objector.get(rule) == Some(&None)
+    /// The rules that every lesson showing this recording allows.
+    pub fn allowed_rules(&self) -> impl Iterator<Item = &'static str> {
+        self.objector.iter().filter(|(_, lesson)| lesson.is_none()).map(|(rule, _)| *rule)
     }
 
-    /// The findings that are not allowed, each with advice on how to allow it.
-    pub fn unexplained(&self) -> Vec<Finding> {
-        let with_advice = |mut finding: Finding| {
-            if let Some(Some(lesson)) = self.objector.get(finding.rule) {
-                let rule = finding.rule;
-                finding.help +=
-                    &format!("\nto show this on purpose, put `allow: [{rule}]` in {lesson}");
+    /// The findings that are not allowed. Nothing is allowed in a file that was not understood.
+    pub fn disallowed(&self) -> Vec<Finding> {
+        let is_understood = self.recording.transcript.is_understood();
+        let is_allowed = |rule| is_understood && self.objector.get(rule) == Some(&None);
+        self.recording.findings().iter().filter(|it| !is_allowed(it.rule)).cloned().collect()
+    }
+
+    /// [`Self::disallowed`], each with advice on how to allow it.
+    pub fn with_advice(&self) -> Vec<Finding> {
+        let mut findings = self.disallowed();
+        for Finding { rule, help, .. } in &mut findings {
+            if let Some(Some(lesson)) = self.objector.get(rule) {
+                *help += &format!("\nto show this on purpose, put `allow: [{rule}]` in {lesson}");
             }
-            finding
-        };
-        let findings = self.recording.findings().iter().filter(|found| !self.allows(found.rule));
-        findings.cloned().map(with_advice).collect()
+        }
+        findings
     }
 
     pub fn view(&self) -> &view::Recording {

@@ -1,129 +1,132 @@
-//! Finds and loads `turnlint.toml`, once a folder.
+//! Finds the `turnlint.toml` for a file, and applies the options that override it.
 
-use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-use super::{FileError, STANDARD_INPUT, name_of, read_text};
+use super::files::{STANDARD_INPUT, normalize, read_text};
+use super::{Error, Project, Result};
 use crate::config::{Config, Settings};
+use crate::formats::Format;
+use crate::formats::schema::validator::Validator;
+use crate::lint::{Check, RULES, Rule};
+use crate::privacy::Entry;
 
 pub const CONFIG_NAME: &str = "turnlint.toml";
 
-#[derive(Debug, Default)]
-pub struct ConfigFile {
-    /// The absolute path of the folder that holds it.
-    pub folder: PathBuf,
-    pub config: Config,
-}
-
-/// Which file to use.
-#[derive(Clone, Copy)]
-pub enum ConfigChoice<'a> {
+/// Which configuration file to use.
+#[derive(Default)]
+pub enum ConfigChoice {
+    /// The `turnlint.toml` in each input's folder, or the nearest one above it.
+    #[default]
     Nearest,
-    Named(&'a Path),
+    File(PathBuf),
+    None,
 }
 
-/// The configuration of one folder's files.
-#[derive(Clone, Debug)]
-pub struct InForce {
-    pub file: Arc<ConfigFile>,
-    /// The way from the file's folder to this one. `None` if this one lies outside it.
-    below: Option<PathBuf>,
+/// The configuration files loaded so far, so that each is read once.
+#[derive(Default)]
+pub struct Cache {
+    current_folder: OnceLock<PathBuf>,
+    /// By absolute folder. `Ok(None)` if the folder has no configuration file.
+    configs: Mutex<HashMap<PathBuf, Cached>>,
 }
 
-impl InForce {
-    pub fn settings(&self, path: &Path) -> Settings {
-        self.file.config.settings(self.relative(path).as_deref())
+type Cached = Result<Option<Arc<Config>>, Arc<Error>>;
+
+impl Project {
+    /// The settings for the file at `path`, which need not exist.
+    pub fn settings(&self, path: &Path) -> Result<Settings> {
+        let settings =
+            self.config_for(path)?.map(|(config, path)| config.settings(path.as_deref()));
+        Ok(self.overrides.apply(settings.unwrap_or_default()))
     }
 
-    pub fn excludes(&self, path: &Path) -> bool {
-        self.relative(path).is_some_and(|path| self.file.config.excludes(&path))
+    /// True if `exclude` matches `path`. An invalid configuration excludes nothing: its error is
+    /// reported when the file is read.
+    pub(super) fn excludes(&self, path: &Path) -> bool {
+        matches!(self.config_for(path), Ok(Some((config, Some(path)))) if config.excludes(&path))
     }
 
-    fn relative(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.below.as_ref()?.join(path.file_name().filter(|_| path != STANDARD_INPUT)?))
-    }
-}
-
-type Lookup<T> = Result<Option<T>, FileError>;
-
-#[derive(Debug, Default)]
-pub struct Configs(Mutex<Seen>);
-
-#[derive(Debug, Default)]
-struct Seen {
-    /// By folder, as the user wrote it.
-    folders: HashMap<PathBuf, Lookup<InForce>>,
-    /// By absolute path; `None` where there is no such file.
-    files: HashMap<PathBuf, Lookup<Arc<ConfigFile>>>,
-}
-
-impl Configs {
-    /// Has the files read again, for a command that outlasts their editing.
-    pub fn forget(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Seen::default();
-    }
-
-    /// What applies to the files in `folder`.
-    pub fn in_force(&self, folder: &Path, choice: ConfigChoice<'_>) -> Lookup<InForce> {
-        let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = seen.folders.get(folder) {
-            return known.clone();
+    /// The configuration for `path`, and `path` relative to its folder if it lies inside that.
+    fn config_for(&self, path: &Path) -> Result<Option<(Arc<Config>, Option<PathBuf>)>> {
+        let Cache { current_folder, configs } = &self.cache;
+        let here = current_folder.get_or_init(|| std::env::current_dir().unwrap_or_default());
+        // Links are not resolved: a linked folder belongs to the project that links to it.
+        let absolute = |path| normalize(&here.join(path), |path| path);
+        let file = absolute(path);
+        let mut configs = configs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut config_in = |folder: &Path, explicit: Option<&Path>| {
+            let cached = configs.entry(folder.to_owned()).or_insert_with(|| {
+                let file = explicit.map_or_else(|| folder.join(CONFIG_NAME), Path::to_owned);
+                let exists = explicit.is_some() || file.symlink_metadata().is_ok();
+                let short = file.strip_prefix(here).unwrap_or(&file);
+                exists.then(|| load(short).map(Arc::new).map_err(Arc::new)).transpose()
+            });
+            let relative = || file.strip_prefix(folder).ok().filter(|_| path != STANDARD_INPUT);
+            Ok(cached.clone()?.map(|config| (config, relative().map(Path::to_owned))))
+        };
+        match &self.config {
+            ConfigChoice::None => Ok(None),
+            ConfigChoice::File(chosen) => {
+                let chosen = absolute(chosen);
+                config_in(chosen.parent().unwrap_or(&chosen), Some(&chosen))
+            }
+            ConfigChoice::Nearest => {
+                let mut folders = file.ancestors().skip(1);
+                folders.find_map(|folder| config_in(folder, None).transpose()).transpose()
+            }
         }
-        let found = seen.look_up(folder, choice);
-        seen.folders.insert(folder.to_owned(), found.clone());
-        found
     }
 }
 
-impl Seen {
-    fn look_up(&mut self, folder: &Path, choice: ConfigChoice<'_>) -> Lookup<InForce> {
-        let folder = absolute(folder)?;
-        let mut remembered = |path: PathBuf, is_optional: bool| {
-            let load = |path: &PathBuf| match is_optional && path.symlink_metadata().is_err() {
-                true => Ok(None),
-                false => load(path).map(Arc::new).map(Some),
-            };
-            self.files.entry(path).or_insert_with_key(load).clone()
-        };
-        let file = match choice {
-            ConfigChoice::Named(path) => remembered(absolute(path)?, false)?,
-            ConfigChoice::Nearest => folder
-                .ancestors()
-                .find_map(|above| remembered(above.join(CONFIG_NAME), true).transpose())
-                .transpose()?,
-        };
-        Ok(file.map(|file| {
-            let below = folder.strip_prefix(&file.folder).ok().map(Path::to_owned);
-            InForce { file, below }
-        }))
-    }
-}
-
-fn load(path: &Path) -> Result<ConfigFile, FileError> {
-    let here = std::env::current_dir().unwrap_or_default();
-    let short = path.strip_prefix(here).unwrap_or(path);
-    let text = read_text(short)?;
-    let config = Config::parse(&text).map_err(|mistake| {
+fn load(path: &Path) -> Result<Config> {
+    let text = read_text(path)?;
+    Config::parse(&text).map_err(|mistake| {
         let before = &text[..text.floor_char_boundary(mistake.place.start)];
         let line = before.matches('\n').count() + 1;
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        let place = format!("{}:{line}:{column}", name_of(short));
-        FileError::new("use", Path::new(&place), format!("{}; {}", mistake.message, mistake.help))
-    })?;
-    Ok(ConfigFile { folder: path.parent().unwrap_or(path).to_owned(), config })
+        let message = format!("{}; {}", mistake.message, mistake.help);
+        Error::InvalidConfig { path: path.into(), line, column, message }
+    })
 }
 
-/// Links are not followed: a linked folder belongs to the project that links to it.
-fn absolute(path: &Path) -> Result<PathBuf, FileError> {
-    let whole = std::path::absolute(Path::new(".").join(path));
-    let mut plain = PathBuf::new();
-    for component in whole.map_err(|error| FileError::io("find", path, &error))?.components() {
-        match component {
-            Component::ParentDir => drop(plain.pop()),
-            other => plain.push(other),
+/// Options that take precedence over every configuration file.
+#[derive(Default)]
+pub struct Overrides {
+    pub format: Option<&'static Format>,
+    /// The JSON pointer of the list of messages.
+    pub messages_at: Option<String>,
+    /// If not empty, only these rules run, and those that report unreadable content.
+    pub select: Vec<&'static Rule>,
+    pub ignore: Vec<&'static Rule>,
+    pub allow_pending: bool,
+    pub custom_schema: Option<Arc<Validator>>,
+    /// Added to the privacy deny list.
+    pub deny: Vec<Entry>,
+    /// Added to the privacy allow list.
+    pub allow: Vec<Entry>,
+}
+
+impl Overrides {
+    fn apply(&self, mut settings: Settings) -> Settings {
+        let Settings { read, rules, privacy, .. } = &mut settings;
+        (read.format, read.messages_at) = (self.format, self.messages_at.clone());
+        privacy.deny.extend(self.deny.iter().cloned());
+        privacy.allow.extend(self.allow.iter().cloned());
+        rules.custom_schema.clone_from(&self.custom_schema);
+        rules.allow_pending |= self.allow_pending;
+        for &rule in RULES.iter().filter(|_| !self.select.is_empty()) {
+            let is_selected = self.select.iter().any(|selected| selected.name == rule.name);
+            let reports_damage = matches!(rule.check, Check::Reading(kind) if kind.loses_content());
+            if is_selected && rule.level_in(rules).is_none() {
+                rules.levels.insert(rule.name, Some(rule.level));
+            } else if !is_selected && !reports_damage {
+                rules.levels.insert(rule.name, None);
+            }
         }
+        rules.levels.extend(self.ignore.iter().map(|rule| (rule.name, None)));
+        settings
     }
-    Ok(plain)
 }

@@ -1,11 +1,12 @@
 //! Serves a site from memory to this machine alone, and tells its pages when to reload.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::io::{self, Cursor};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use foldhash::quality::FixedState;
 use percent_encoding::percent_decode_str;
 use tiny_http::{Header, Method, Request, Response, Server};
 
@@ -35,17 +36,14 @@ type Reply = Response<Cursor<Vec<u8>>>;
 impl Preview {
     /// Takes what a build gave: `None` keeps the last good site. Says whether any of it is news.
     pub fn update(&self, files: Option<Files>, report: &str) -> bool {
-        let before = self.state().clone();
-        let mut now =
-            State { report: report.to_owned(), failed: files.is_none(), ..before.clone() };
-        if let Some(files) = files {
-            let mut hasher = DefaultHasher::new();
-            files.hash(&mut hasher);
-            (now.files, now.build) = (files.into(), format!("{:x}", hasher.finish()));
+        let build = files.as_ref().map(|files| FixedState::default().hash_one(files));
+        let mut state = self.state();
+        let before = state.status();
+        (state.report, state.failed) = (report.to_owned(), files.is_none());
+        if let Some((files, build)) = files.zip(build) {
+            (state.files, state.build) = (files.into(), format!("{build:x}"));
         }
-        let is_news = now.status() != before.status();
-        *self.state() = now;
-        is_news
+        state.status() != before
     }
 
     /// Answers from other threads until the program ends. Port 0 is any free one.

@@ -134,12 +134,7 @@ fn a_link_loop_and_a_pipe_in_a_folder_are_passed_over_aloud() {
     let folder = Folder::with(array(&run_of(&["a"])));
     symlink(".", folder.path("again")).unwrap();
     assert!(Command::new("mkfifo").arg(folder.path("pipe.jsonl")).status().unwrap().success());
-    folder
-        .run("check")
-        .exits(0)
-        .says("passed over again")
-        .says("passed over pipe.jsonl")
-        .says("1 file");
+    folder.run("check").exits(0).says("skipped again").says("skipped pipe.jsonl").says("1 file");
     symlink("knot.json", folder.path("knot.json")).unwrap();
     folder.run("check").exits(2).says("cannot read knot.json").says("Checked 1 file");
 }

@@ -27,3 +27,4 @@ mod reading;
 mod redact;
 mod validate;
 mod views;
+mod walk;

@@ -1,13 +1,13 @@
 //! `turnlint build`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::cli::course::{Opened, findings_text};
-use crate::cli::input::ReadArgs;
-use crate::cli::theme::ThemeArgs;
+use crate::cli::args::{ReadArgs, ThemeArgs};
+use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
-use crate::course::{Course, site};
-use crate::project::{self, name_of};
+use crate::course::site;
+use crate::project::course::CourseLoader;
+use crate::project::files::name_of;
 use crate::render::{Flavor, Target};
 use crate::text::{count, printable};
 
@@ -62,23 +62,21 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         console.warn("--flavor has no effect without --to markdown");
     }
     let theme = args.theme.load()?;
-    let opened = Opened::at(&args.folder, &args.read)?;
-    let (course, others) = opened.whole(console)?;
-    let report = opened.report(&course);
-    console.print_styled(&findings_text(&report))?;
+    let project = args.read.project(console);
+    let loaded = CourseLoader::open(&project, &args.folder)?.load_all()?;
+    let (course, report) = (&loaded.course, loaded.report());
+    console.print_styled(&course_findings(&report))?;
     if report.counts().fail(args.strict) {
-        console.remark("nothing was written");
+        console.note("nothing was written");
         return Ok(Status::ErrorsFound);
     }
-    let progress = console.progress(course.pages.len());
-    let files = site::build(&course, &theme, target, &|| progress.advance())?;
-    drop(progress);
-    protect_sources(&opened, &course, &args.output, &files)?;
-    let published = project::publish(&args.output, &files, args.force)?;
+    let files = site::build(course, &theme, target, &project.progress(course.pages.len()))?;
+    let published = loaded.publish(&args.output, &files, args.force)?;
 
-    for path in others.iter().filter(|path| !is_boilerplate(path) && !files.contains_key(*path)) {
-        let name = name_of(&opened.folder.shown(path));
-        console.remark(format!("{name} has no front matter, so it is no lesson"));
+    let others = loaded.other_markdown.iter();
+    for path in others.filter(|path| !is_boilerplate(path) && !files.contains_key(*path)) {
+        let name = loaded.folder.name_of(path);
+        console.note(format!("{name} has no front matter, so it is no lesson"));
     }
     for path in &published.spared {
         console.warn(format!("{} is no longer built, but was edited, so it stays", name_of(path)));
@@ -102,25 +100,4 @@ fn is_boilerplate(path: &str) -> bool {
     ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING", "SUMMARY"]
         .iter()
         .any(|n| name.starts_with(n))
-}
-
-/// The site may lie within the course or around it, but not on any of its files.
-fn protect_sources(
-    opened: &Opened,
-    course: &Course,
-    output: &Path,
-    files: &site::Files,
-) -> Result<(), Failure> {
-    let pages = course.pages.iter().map(|page| &page.lesson.path);
-    let sources = pages.chain(course.recordings.keys()).chain(course.attachments.keys());
-    match opened.folder.endangered(sources, output, files.keys()) {
-        Some(source) => Err(format!(
-            "cannot build into {}: the site would lie on {}, which is one of its sources; \
-             give -o a folder of its own",
-            name_of(output),
-            name_of(&source)
-        )
-        .into()),
-        None => Ok(()),
-    }
 }

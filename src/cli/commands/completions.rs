@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use crate::cli::{Cli, Console, Failure, Status};
-use crate::project::{name_of, write_atomically};
+use crate::project::files::{name_of, write_atomically};
 use crate::text::count;
 
 const EXAMPLES: &str = "\
@@ -47,6 +47,6 @@ pub fn write_man_pages(args: &ManArgs, console: &Console) -> Result<Status, Fail
         page.render(&mut text)?;
         write_atomically(&args.folder.join(page.get_filename()), &text)?;
     }
-    console.remark(format!("wrote {} in {}", count(commands.len(), "page"), name_of(&args.folder)));
+    console.note(format!("wrote {} in {}", count(commands.len(), "page"), name_of(&args.folder)));
     Ok(Status::Done)
 }

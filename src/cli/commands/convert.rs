@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::redact::secrets_warning;
-use crate::cli::input::{RecordingArgs, format_parser, spare};
+use crate::cli::args::{RecordingArgs, format_parser};
 use crate::cli::{Console, Failure, Status};
 use crate::formats::{Conversion, Format};
+use crate::project::Warning;
+use crate::project::files::refuse_overwrite;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,22 +43,22 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let loaded = args.recording.load()?;
-    let recording = &loaded.recording;
-    let conversations = recording.conversations(loaded.chosen).iter().collect();
+    let input = args.recording.open(console)?;
+    let recording = &input.recording;
+    let conversations = recording.conversations(input.conversation).iter().collect();
     let asked = Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
     let converted = recording
         .convert(&asked)
-        .map_err(|cause| format!("cannot convert {}: {cause}", loaded.name))?;
+        .map_err(|cause| format!("cannot convert {}: {cause}", input.name))?;
     let losses = recording.describe(&converted);
-    let is_partial = loaded.report_unreadable(console);
+    let is_partial = input.damage().iter().map(|error| console.error(error)).count() > 0;
     let output = args.output.as_deref();
     if is_partial || !losses.is_empty() || args.request.or(args.recording.conversation).is_some() {
-        spare(&args.recording.path, output)?;
+        refuse_overwrite(&args.recording.path, output)?;
     }
     console.output(output, &converted.text)?;
     losses.iter().for_each(|loss| console.warn(loss));
-    secrets_warning(&loaded.name, recording).inspect(|it| console.warn(it));
+    Warning::of_secrets(&input.name, recording).inspect(|it| console.warn(it));
     let is_lossy = args.strict && !losses.is_empty();
-    Ok(if is_partial || is_lossy { Status::ErrorsFound } else { Status::Done })
+    Ok(Status::of(is_partial || is_lossy))
 }

@@ -1,18 +1,15 @@
 //! `turnlint mdbook`.
 
 use std::io::{self, Read};
-use std::path::Component;
 
 use foldhash::HashMap;
 
-use crate::cli::course::{Opened, findings_text};
-use crate::cli::input::ReadArgs;
-use crate::cli::theme::ThemeArgs;
+use crate::cli::args::{ReadArgs, ThemeArgs};
+use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
-use crate::course::lesson::Lesson;
+use crate::course::paths;
 use crate::course::site::mdbook::{self, Book};
-use crate::course::{Course, paths};
-use crate::project::name_of;
+use crate::project::course::load_book;
 
 const SETUP: &str = "\
 Add this to book.toml:
@@ -43,26 +40,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     let mut book = read_book()?;
     let (theme, html) = (args.theme.load()?, book.is_for_html());
-    let source = book.source_folder();
-    let is_inside =
-        source.components().all(|c| matches!(c, Component::Normal(_) | Component::CurDir));
-    let (root, source) = match is_inside {
-        true => (book.root().to_owned(), paths::join("", &name_of(source)).unwrap_or_default()),
-        false => (book.root().join(source), String::new()),
-    };
-    let opened = Opened::at(&root, &args.read)?;
-
-    let mut lessons = Vec::new();
-    book.each_chapter(&mut |path, text| {
-        let lesson = Lesson::read(&paths::within(&source, path), text.as_bytes());
-        // Front matter with other keys is for some other preprocessor.
-        let is_ours = lesson.uses_recordings() || lesson.body_start > 0 && lesson.faults.is_empty();
-        lessons.extend(is_ours.then_some(lesson));
-    });
-    let course =
-        opened.with_settings(|settings| Course::load(lessons, &opened.folder, settings, &|| ()))?;
-    let report = opened.report(&course);
-    console.tell_styled(&findings_text(&report));
+    let (loaded, source) = load_book(&args.read.project(console), &mut book)?;
+    let (course, report) = (&loaded.course, loaded.report());
+    console.to_stderr().print_styled(&course_findings(&report))?;
     if report.counts().fail(false) {
         return Ok(Status::ErrorsFound);
     }
@@ -73,7 +53,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
 
     let mut chapters = HashMap::default();
     for page in &course.pages {
-        chapters.insert(&page.lesson.path, mdbook::chapter(page, &course, &theme, html)?);
+        chapters.insert(&page.lesson.path, mdbook::chapter(page, course, &theme, html)?);
     }
     book.each_chapter(&mut |path, text| {
         if let Some(chapter) = chapters.get(&paths::within(&source, path)) {

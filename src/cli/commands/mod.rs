@@ -12,4 +12,5 @@ pub mod render;
 pub mod schema;
 pub mod serve;
 pub mod show;
+pub mod templates;
 pub mod validate;

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::input::{Loaded, ReadArgs};
+use crate::cli::args::ReadArgs;
+use crate::cli::console::write_all;
 use crate::cli::{Console, Failure, Status};
 use crate::input::json::Str;
 use crate::input::{Compression, Encoding};
-use crate::lint::Cache;
-use crate::privacy::{Entry, Kind};
-use crate::project::{self, STANDARD_INPUT, Stamp};
-use crate::recording::{EditError, Recording};
+use crate::privacy::Entry;
+use crate::project::Input;
+use crate::project::files::{self, STANDARD_INPUT, Stamp};
+use crate::recording::EditError;
 use crate::text::{count, list};
 
 const EXAMPLES: &str = "\
@@ -48,12 +49,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         return Err("standard input cannot be redacted in place; leave out --in-place".into());
     }
     let output = args.output.as_deref();
-    let in_place = args.in_place || output.is_some_and(|o| project::is_same_file(o, &args.path));
+    let in_place = args.in_place || output.is_some_and(|o| files::is_same_file(o, &args.path));
     let stamp = Stamp::of(&args.path);
-    let mut settings = args.read.settings(&args.path)?;
-    settings.privacy.deny.extend(args.deny.iter().chain(&args.deny_pattern).cloned());
-    settings.privacy.allow.extend(args.allow.iter().cloned());
-    let Loaded { name, recording, .. } = &Loaded::open(&args.path, settings, None)?;
+    let mut project = args.read.project(console);
+    project.overrides.deny = [&args.deny[..], &args.deny_pattern].concat();
+    project.overrides.allow.clone_from(&args.allow);
+    let Input { name, recording, .. } = &project.open(&args.path, None)?;
     let document = &recording.document;
     let refused = |cause: EditError| format!("cannot redact {name}: {cause}");
     let is_lossy = !document.is_lossless();
@@ -65,19 +66,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let source = &copy.source;
     if !in_place && output.is_none() && source.encoding == Encoding::Utf8 {
         // Resent messages are held once, and are not put together in memory to be printed.
-        console.print_pieces(source.pieces(source.whole()))?;
+        write_all(std::io::stdout().lock(), source.pieces(source.whole()))?;
     } else if !in_place {
         console.output(output, copy.to_bytes(output.and_then(compression_of))?)?;
     } else if redacted.recording.is_some() {
-        project::rewrite(&args.path, &copy.to_bytes(source.compression)?, &stamp)?;
+        files::rewrite(&args.path, &copy.to_bytes(source.compression)?, &stamp)?;
     }
-    console.remark(summary(name, &redacted.counts));
+    console.note(summary(name, &redacted.counts));
     if is_lossy {
         console.error(format!("the copy lacks what could not be unpacked or decoded in {name}"));
     } else if !document.damage.is_empty() {
         console.warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
     }
-    Ok(if is_lossy { Status::ErrorsFound } else { Status::Done })
+    Ok(Status::of(is_lossy))
 }
 
 fn compression_of(path: &Path) -> Option<Compression> {
@@ -95,13 +96,4 @@ fn summary(name: &str, done: &[(Str, usize)]) -> String {
     let kinds =
         done.iter().map(|(reason, places)| format!("{reason} ({})", count(*places, "place")));
     format!("redacted in {name}: {}", list(kinds, "and"))
-}
-
-/// For commands that copy a recording's text as it is.
-pub fn secrets_warning(name: &str, recording: &Recording) -> Option<String> {
-    let secrets = recording.scan().distinct(Kind::Secret).count();
-    (secrets > 0).then(|| {
-        let secrets = count(secrets, "secret");
-        format!("{name} holds {secrets}, left unmasked; run `turnlint redact` before you share it")
-    })
 }

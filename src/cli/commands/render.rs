@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::input::{Loaded, RecordingArgs, spare};
-use crate::cli::lessons::{self, is_lesson_name};
-use crate::cli::theme::ThemeArgs;
-use crate::cli::viewing::Steps;
+use crate::cli::args::{RecordingArgs, ThemeArgs};
+use crate::cli::report::course_findings;
+use crate::cli::viewing::{Steps, warn_of_flaws};
 use crate::cli::{Console, Failure, Status};
 use crate::course::site;
+use crate::lint::report::{Detail, Report};
+use crate::project::Input;
+use crate::project::course::load_single_lesson;
+use crate::project::files::{has_markdown_name, refuse_overwrite};
 use crate::recording::Analysis;
 use crate::render::trace::{self, Literals};
 use crate::render::{Flavor, Options, Target, Theme};
@@ -92,28 +95,28 @@ impl Args {
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let (target, output) = (args.target(), args.output.as_deref());
-    spare(&args.recording.path, output)?;
+    refuse_overwrite(&args.recording.path, output)?;
     args.warn_of_idle_options(target, console);
     let theme = args.theme.load()?;
-    if is_lesson_name(&args.recording.path) {
+    if has_markdown_name(&args.recording.path) {
         return lesson(args, &theme, console);
     }
-    let loaded = args.recording.load()?;
-    let steps = loaded.steps(args.steps.as_ref())?;
+    let input = args.recording.open(console)?;
+    let steps = input.steps(args.steps.as_ref())?;
     let text = match target {
         Some(target) => {
-            let recording = loaded.view();
+            let recording = input.view();
             let (title, steps) = (args.title.as_deref(), steps.as_deref());
             let options = Options { title, steps, fragment: args.fragment };
             theme.document(&recording, target, options)?
         }
         None => {
             let arguments = args.arguments.unwrap_or_default();
-            traces(&loaded, trace::Options { arguments, steps: steps.as_deref() })
+            traces(&input, trace::Options { arguments, steps: steps.as_deref() })
         }
     };
     console.output(output, text)?;
-    loaded.report(false, console);
+    input.warn_of_flaws(false, console);
     Ok(Status::Done)
 }
 
@@ -121,25 +124,36 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
     if args.steps.is_some() || args.recording.conversation.is_some() {
         return Err("a lesson picks its own steps and conversation, in its blocks".into());
     }
-    let Some(course) =
-        lessons::lone(&args.recording.path, args.output.as_deref(), &args.recording.read, console)?
-    else {
+    let loaded = load_single_lesson(&args.recording.read.project(console), &args.recording.path)?;
+    let (course, output) = (&loaded.course, args.output.as_deref());
+    for source in loaded.sources() {
+        refuse_overwrite(&loaded.folder.user_path(source), output)?;
+    }
+    let files = loaded.page_reports(Detail::text(false)).collect();
+    let report = Report { files, skipped: Vec::new() };
+    console.to_stderr().print_styled(&course_findings(&report))?;
+    // The page marks the flaws of its recordings, so those do not stop it from being written.
+    for (path, shown) in &course.recordings {
+        let masks_secret = shown.recording.masks_secret(None);
+        warn_of_flaws(&loaded.folder.name_of(path), masks_secret, &shown.disallowed(), console);
+    }
+    if report.counts().fail(false) {
         return Ok(Status::ErrorsFound);
-    };
+    }
     let (page, title) = (&course.pages[0], args.title.as_deref());
     let options = Options { title, steps: None, fragment: args.fragment };
     let text = match args.target() {
-        Some(target) => site::lone_page(page, &course, theme, target, options)?,
-        None => (page.trace(&course, args.arguments.unwrap_or_default()))
+        Some(target) => site::lone_page(page, course, theme, target, options)?,
+        None => (page.trace(course, args.arguments.unwrap_or_default()))
             .ok_or("this lesson shows no recording, so it has no trace")?,
     };
-    console.output(args.output.as_deref(), text)?;
+    console.output(output, text)?;
     Ok(Status::Done)
 }
 
 /// Each conversation's listing.
-fn traces(loaded: &Loaded, options: trace::Options<'_>) -> String {
-    let all = &loaded.analyses();
+fn traces(input: &Input, options: trace::Options<'_>) -> String {
+    let all = &input.analyses();
     let shown = if options.steps.is_some() { &all[..1] } else { all };
     let listing = |analysis: &&Analysis| {
         let listing = trace::listing(analysis, options);

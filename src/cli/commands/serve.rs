@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use crate::cli::course::{Opened, findings_text};
-use crate::cli::input::ReadArgs;
-use crate::cli::theme::ThemeArgs;
+use crate::cli::args::{ReadArgs, ThemeArgs};
+use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
 use crate::course::site;
-use crate::project::{FileError, Watch};
+use crate::project::cannot;
+use crate::project::course::CourseLoader;
+use crate::project::files::Watch;
 use crate::render::Target;
 use crate::server::Preview;
 use crate::text::count;
@@ -46,14 +47,14 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let watched = [Some(&args.folder), args.theme.css.as_ref(), args.theme.templates.as_ref()];
     let watch = Watch::new(watched.into_iter().flatten().map(PathBuf::as_path));
     let first = args.build(console)?;
-    let watch = watch.map_err(|cause| FileError::new("watch", &args.folder, cause))?;
+    let watch = watch.map_err(cannot("watch", &args.folder))?;
     let preview = Preview::default();
     show(first, &preview, console)?;
     let address = args.listen(&preview)?;
     console.print(format!("Serving at http://{address}/ (Ctrl+C stops it)\n"))?;
     while watch.wait() {
-        let build = args.build(console).unwrap_or_else(|Failure(cause)| Build {
-            findings: format!("error: {}\n", crate::text::printable_lines(&cause)),
+        let build = args.build(console).unwrap_or_else(|cause| Build {
+            findings: format!("error: {}\n", crate::text::printable_lines(&cause.to_string())),
             ..Build::default()
         });
         show(build, &preview, console)?;
@@ -77,24 +78,19 @@ fn show(build: Build, preview: &Preview, console: &Console) -> Result<(), Failur
 impl Args {
     fn build(&self, console: &Console) -> Result<Build, Failure> {
         let theme = self.theme.load()?;
-        self.read.configs.forget();
-        let opened = Opened::at(&self.folder, &self.read)?;
-        let (course, _) = opened.whole(console)?;
-        let report = opened.report(&course);
-        let site = || site::build(&course, &theme, Target::Html, &|| ());
+        // A new project reads the configuration again, as it may have been edited.
+        let loaded = CourseLoader::open(&self.read.project(console), &self.folder)?.load_all()?;
+        let (course, report) = (&loaded.course, loaded.report());
+        let site = || site::build(course, &theme, Target::Html, &|| ());
         let files = (!report.counts().fail(false)).then(site).transpose()?;
-        Ok(Build { files, lessons: course.lessons().count(), findings: findings_text(&report) })
+        Ok(Build { files, lessons: course.lessons().count(), findings: course_findings(&report) })
     }
 
     fn listen(&self, preview: &Preview) -> Result<SocketAddr, Failure> {
-        let port = match self.port {
-            Some(port) => port,
-            None => match USUAL_PORTS.into_iter().find_map(|port| preview.listen(port).ok()) {
-                Some(address) => return Ok(address),
-                None => 0,
-            },
-        };
-        preview.listen(port).map_err(|error| {
+        let on_usual_port = || USUAL_PORTS.into_iter().find_map(|port| preview.listen(port).ok());
+        let address = self.port.is_none().then(on_usual_port).flatten();
+        let port = self.port.unwrap_or(0);
+        address.map_or_else(|| preview.listen(port), Ok).map_err(|error| {
             let cause = match error.kind() {
                 ErrorKind::AddrInUse => "it is in use".to_owned(),
                 other => other.to_string(),

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::cli::input::{Loaded, RecordingArgs, spare};
+use crate::cli::args::RecordingArgs;
 use crate::cli::viewing::Steps;
 use crate::cli::{Console, Failure, Status};
+use crate::project::Input;
+use crate::project::files::refuse_overwrite;
 use crate::render::view::Exchange;
 use crate::render::{summary, terminal};
 
@@ -68,47 +70,48 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         return Err("--requests and --steps are for --format text; leave one out".into());
     }
     let output = args.output.as_deref();
-    spare(&args.recording.path, output)?;
-    let loaded = args.recording.load()?;
-    let analyses = loaded.analyses();
+    refuse_overwrite(&args.recording.path, output)?;
+    let input = args.recording.open(console)?;
+    let analyses = input.analyses();
     let has_requests = analyses.iter().any(|it| !it.conversation.requests.is_empty());
     if (args.requests || args.request.is_some()) && !has_requests {
-        let name = &loaded.name;
+        let name = &input.name;
         return Err(format!("{name} records messages, and no requests; try --all").into());
     }
     let requests = &analyses[0].conversation.requests;
     let find = |number| {
         let index = requests.iter().position(|request| request.number == number);
-        index.ok_or_else(|| loaded.lacks("request", number, requests.len()))
+        index.ok_or_else(|| input.lacks("request", number, requests.len()))
     };
     let request = args.request.map(find).transpose()?;
     let mut masked = false;
     match (args.format, request) {
-        (Format::Text, _) => console.output_styled(output, &text(args, &loaded, request)?)?,
+        (Format::Text, _) => console.output_styled(output, &text(args, &input, request)?)?,
         (Format::Json, Some(index)) => {
-            let exchange = summary::exchange(&loaded.recording, &requests[index]);
+            let exchange = summary::exchange(&input.recording, &requests[index]);
             masked = exchange.changed;
             console.output(output, summary::pretty(&exchange))?;
         }
         (Format::Json, None) => {
-            console.output(output, summary::steps_and_tasks(&loaded.recording, loaded.chosen))?;
+            console
+                .output(output, summary::steps_and_tasks(&input.recording, input.conversation))?;
         }
     }
-    loaded.report(masked, console);
+    input.warn_of_flaws(masked, console);
     Ok(Status::Done)
 }
 
 /// `request` is an index.
-fn text(args: &Args, loaded: &Loaded, request: Option<usize>) -> Result<String, Failure> {
-    let mut recording = loaded.view();
-    if let Some(steps) = loaded.steps(args.steps.as_ref())? {
+fn text(args: &Args, input: &Input, request: Option<usize>) -> Result<String, Failure> {
+    let mut recording = input.view();
+    if let Some(steps) = input.steps(args.steps.as_ref())? {
         recording.conversations = vec![recording.conversations[0].excerpt(&steps)];
     }
     let options = terminal::Options { width: args.width(), all: args.all || args.steps.is_some() };
     let shown = request.and_then(|index| recording.conversations[0].requests().nth(index));
     Ok(match request.zip(shown) {
         Some((index, shown)) => {
-            let conversation = &loaded.analyses()[0].conversation;
+            let conversation = &input.analyses()[0].conversation;
             let exchange = Exchange::new(conversation, &conversation.requests[index]);
             terminal::exchange(shown, &exchange, options)
         }

@@ -1,13 +1,12 @@
 //! `turnlint validate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::cli::survey::SurveyArgs;
+use crate::cli::report::ReportArgs;
 use crate::cli::{Console, Failure, Status};
-use crate::formats::schema::validator::Validator;
 use crate::lint::RULES;
-use crate::project::{self, name_of};
+use crate::project::files::{Search, read_schema};
 
 const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard-json"];
 
@@ -24,29 +23,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     #[command(flatten)]
-    survey: SurveyArgs,
+    report: ReportArgs,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let schema = args.schema.as_deref().map(compile).transpose()?.map(Arc::new);
-    let survey = args.survey.run(console, |found| {
-        let mut settings = args.survey.read.settings(&found.path)?;
-        let others = RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name));
-        settings.rules.levels.extend(others.map(|rule| (rule.name, None)));
-        settings.rules.custom_schema.clone_from(&schema);
-        args.survey.examine(found, &settings)
-    });
-    args.survey.finish(&survey, "Validated", console)
-}
-
-fn compile(path: &Path) -> Result<Validator, Failure> {
-    let name = name_of(path);
-    let schema = serde_json::from_str(&project::read_text(path)?)
-        .map_err(|error| format!("the schema {name} is not JSON: {error}"))?;
-    Ok(Validator::compile(&schema).map_err(|error| {
-        format!(
-            "the schema {name} cannot be used: {error}; it must be valid and self-contained, \
-             with no look-around in its patterns"
-        )
-    })?)
+    let mut project = args.report.read.project(console);
+    let overrides = &mut project.overrides;
+    overrides.custom_schema = args.schema.as_deref().map(read_schema).transpose()?.map(Arc::new);
+    overrides.ignore.extend(RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name)));
+    args.report.run(&project, Search::Recordings, None, console)
 }

@@ -159,7 +159,7 @@ fn it_never_writes_over_its_sources() {
 fn it_says_why_it_cannot_start() {
     let folder = course();
     folder.run("build gone -o site").exits(2).says("no such file or folder");
-    folder.run("build c/run.jsonl -o site").exits(2).says("name the course's folder");
+    folder.run("build c/run.jsonl -o site").exits(2).says("is a file; name a folder");
     folder.run("build c -o site").exits(2).says("turnlint init c");
     folder.write("c/a.md", titled("A", "")).write("file", "");
     folder.run("build c -o file").exits(2).says("name a folder");

@@ -48,7 +48,7 @@ impl Watch {
 }
 
 fn matters(event: &Event, watched: &[PathBuf]) -> bool {
-    let is_shown = |rest: &Path| !rest.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_shown = |rest: &Path| !rest.iter().any(super::is_hidden);
     let is_source =
         |path: &PathBuf| watched.iter().any(|root| path.strip_prefix(root).is_ok_and(is_shown));
     let is_read = matches!(event.kind, EventKind::Access(_));

@@ -1,19 +1,20 @@
 //! Writes a file whole or not at all.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::FileError;
+use super::{name_of, or_current};
+use crate::project::{Cause, Error, Result, cannot};
 
 /// An old file keeps its permissions, a link keeps leading to it, and a failure leaves it as it was.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    replace(path, bytes, None).map_err(|error| FileError::io("write", path, &error))
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, None).map_err(cannot("write", path))
 }
 
 /// `false` if something is at `path` already, which is left alone.
-pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool, FileError> {
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let is_free = path.symlink_metadata().is_err();
     is_free.then(|| write_atomically(path, bytes)).transpose()?;
     Ok(is_free)
@@ -31,26 +32,21 @@ impl Stamp {
 }
 
 /// Writes over a file that was read, unless it has changed since `stamp` was taken before that.
-pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<(), FileError> {
+pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<()> {
     if !path.is_file() {
-        return Err(FileError::new(
-            "rewrite",
-            path,
-            "it is no longer there, or is not a plain file",
-        ));
+        return Err(Cause::NotAFile.prevents("rewrite", path));
     }
-    replace(path, bytes, Some(stamp)).map_err(|error| FileError::io("rewrite", path, &error))
+    replace(path, bytes, Some(stamp)).map_err(cannot("rewrite", path))
 }
 
-fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        return OpenOptions::new().write(true).open(path)?.write_all(bytes);
+        return Ok(OpenOptions::new().write(true).open(path)?.write_all(bytes)?);
     }
     let target = behind_links(path)?;
-    let folder = target.parent().filter(|parent| !parent.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
+    let folder = or_current(target.parent().unwrap_or(Path::new("")));
     if old.is_none() {
         fs::create_dir_all(folder)?;
     }
@@ -69,25 +65,29 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> io::Result<()> {
         temporary.as_file().sync_data()?;
     }
     if stamp.is_some_and(|stamp| *stamp != Stamp::of(path)) {
-        return Err(io::Error::other(
-            "it changed after it was read, and is left as it is; try again when nothing writes to it",
-        ));
+        return Err(Cause::Changed);
     }
-    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+    temporary.persist(target).map(drop).map_err(|failure| failure.error.into())
 }
 
-fn behind_links(path: &Path) -> io::Result<PathBuf> {
+fn behind_links(path: &Path) -> Result<PathBuf, Cause> {
     const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
         let Ok(next) = fs::read_link(&path) else { return Ok(path) };
         path = path.parent().unwrap_or(Path::new("")).join(next);
     }
-    Err(io::Error::other("its links go round in a loop; mend or remove them"))
+    Err(Cause::LinkLoop)
 }
 
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Fails if writing to `output` would replace `input`.
+pub fn refuse_overwrite(input: &Path, output: Option<&Path>) -> Result<()> {
+    let is_same = output.is_some_and(|output| is_same_file(output, input));
+    if is_same { Err(Error::OverwritesInput(name_of(input))) } else { Ok(()) }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Reads a large file of one conversation a line in parts: on every core, and never all at once.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -27,31 +28,26 @@ pub fn read_in_parts<T: Send>(
         let made = make(Recording::from_window(window, settings.clone())?, true);
         return Ok(vec![Part { made, lines_before: 0, conversations_before: 0 }]);
     };
-    let stopped = AtomicBool::new(false);
+    let failed = AtomicBool::new(false);
     let next = || {
-        let part =
-            window.take_lines(PART).transpose().filter(|_| !stopped.load(Ordering::Relaxed))?;
-        stopped.fetch_or(part.is_err(), Ordering::Relaxed);
-        Some(part)
+        let part = window.take_lines(PART).transpose()?;
+        (!failed.fetch_or(part.is_err(), Ordering::Relaxed)).then_some(part)
     };
-    let work = |part: Result<Window<'_>, ReadError>| {
-        let recording = Recording::from_window(part?, settings.clone())?;
-        let source = &recording.document.source;
-        let lines = source.positions(&[source.len()])[0].line - 1;
-        let conversations = recording.transcript.conversations.len();
-        Ok((lines, conversations, make(recording, false)))
+    let read = |(index, part): (usize, Result<Window<'_>, ReadError>)| {
+        let part = part.and_then(|part| Recording::from_window(part, settings.clone()));
+        failed.fetch_or(part.is_err(), Ordering::Relaxed);
+        let summarise = |part: Recording| {
+            let source = &part.document.source;
+            let lines = source.positions(&[source.len()])[0].line - 1;
+            (lines, part.transcript.conversations.len(), make(part, false))
+        };
+        (index, part.map(summarise))
     };
-    let work = |(index, part)| {
-        let outcome: Result<_, ReadError> = work(part);
-        stopped.fetch_or(outcome.is_err(), Ordering::Relaxed);
-        (index, outcome)
-    };
-    let mut outcomes: Vec<_> =
-        std::iter::from_fn(next).enumerate().par_bridge().map(work).collect();
-    outcomes.sort_unstable_by_key(|(index, _)| *index);
+    let outcomes: BTreeMap<_, _> =
+        std::iter::from_fn(next).enumerate().par_bridge().map(read).collect();
     let (mut lines_before, mut conversations_before) = (0, 0);
     let mut parts = Vec::new();
-    for (_, outcome) in outcomes {
+    for outcome in outcomes.into_values() {
         let (lines, conversations, made) =
             outcome.map_err(|error| error.after_lines(lines_before))?;
         parts.push(Part { made, lines_before, conversations_before });

@@ -1,0 +1,93 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::console::{Console, start_progress_bar};
+use crate::formats::{FORMATS, Format};
+use crate::project::{ConfigChoice, Input, Project, Result, templates};
+use crate::render::Theme;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadArgs {
+    /// Read as this format, whatever the content looks like
+    #[arg(long, value_name = "FORMAT", value_parser = format_parser(|_| true))]
+    from: Option<&'static Format>,
+    /// The JSON pointer of the list of messages, such as /history
+    #[arg(long, value_name = "POINTER", value_parser = pointer)]
+    messages: Option<String>,
+    /// Use this configuration, and not the turnlint.toml nearest to each input
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no configuration file
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl ReadArgs {
+    pub fn project(&self, console: &Console) -> Project {
+        let mut project = Project::default();
+        project.config = match &self.config {
+            Some(file) => ConfigChoice::File(file.clone()),
+            None if self.no_config => ConfigChoice::None,
+            None => ConfigChoice::Nearest,
+        };
+        project.overrides.format = self.from;
+        project.overrides.messages_at.clone_from(&self.messages);
+        project.progress_bar = (!console.quiet).then_some(start_progress_bar);
+        project
+    }
+}
+
+/// Accepts the names of the formats that `wanted` picks.
+pub fn format_parser(
+    wanted: fn(&Format) -> bool,
+) -> impl TypedValueParser<Value = &'static Format> {
+    let names = FORMATS.iter().filter(|format| wanted(format)).map(|format| format.name);
+    PossibleValuesParser::new(names).try_map(|name| Format::named(&name).ok_or("no such format"))
+}
+
+fn pointer(text: &str) -> Result<String, String> {
+    match text.is_empty() || text.starts_with('/') {
+        true => Ok(text.into()),
+        false => Err(format!("a JSON pointer starts with a slash: /{text}")),
+    }
+}
+
+/// For commands that work on one recording.
+#[derive(clap::Args)]
+pub struct RecordingArgs {
+    /// The recording, or - for standard input
+    #[arg(value_name = "FILE")]
+    pub path: PathBuf,
+    /// Take only this conversation of a file that holds several, counting from 1
+    #[arg(long, value_name = "N", help_heading = "Reading")]
+    pub conversation: Option<usize>,
+    #[command(flatten)]
+    pub read: ReadArgs,
+}
+
+impl RecordingArgs {
+    pub fn open(&self, console: &Console) -> Result<Input> {
+        self.read.project(console).open(&self.path, self.conversation)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Look")]
+pub struct ThemeArgs {
+    /// Add this style sheet after the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub css: Option<PathBuf>,
+    /// Use the templates in this folder in place of the built-in ones of the same names
+    #[arg(long, value_name = "DIR")]
+    pub templates: Option<PathBuf>,
+}
+
+impl ThemeArgs {
+    pub fn load(&self) -> Result<Theme> {
+        templates::load_theme(self.css.as_deref(), self.templates.as_deref())
+    }
+}

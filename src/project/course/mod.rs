@@ -1,0 +1,161 @@
+//! Loads a course from its folder, starts a new one, and writes its site.
+
+mod folder;
+pub mod init;
+mod publish;
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::path::{Component, Path};
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+pub use self::folder::{CourseFolder, config_folder};
+pub use self::publish::MANIFEST;
+use super::files::{Search, Walk, name_of};
+use super::{Cause, Error, Project, Result, cannot};
+use crate::course::lesson::Lesson;
+use crate::course::site::mdbook::Book;
+use crate::course::{Course, Folder, paths};
+use crate::lint::report::{Detail, FileReport, Report};
+
+pub struct CourseLoader<'a> {
+    project: &'a Project,
+    folder: CourseFolder,
+    /// The title in `turnlint.toml`.
+    pub title: Option<String>,
+}
+
+/// A checked course, and the folder that it was read from.
+pub struct LoadedCourse {
+    pub course: Course,
+    pub folder: CourseFolder,
+    /// The Markdown files that are not pages, by their paths in the course.
+    pub other_markdown: Vec<String>,
+}
+
+impl<'a> CourseLoader<'a> {
+    pub fn open(project: &'a Project, folder: &Path) -> Result<Self> {
+        super::start_threads(0);
+        let title = project.settings(&folder.join(paths::INDEX))?.course_title;
+        Ok(Self { project, folder: CourseFolder::open(folder)?, title })
+    }
+
+    /// Loads and checks every page in the folder.
+    pub fn load_all(self) -> Result<LoadedCourse> {
+        let mut files = Walk::list(self.folder.root(), Search::Lessons)?;
+        files.retain(|path| !self.project.excludes(&self.folder.user_path(path)));
+        let all: Vec<_> = files.par_iter().map(|path| self.read(path)).collect();
+        let all = all.into_iter().collect::<Result<Vec<_>>>()?;
+        let (pages, others): (Vec<_>, Vec<_>) = all.into_iter().partition(Lesson::is_page);
+        if pages.iter().all(Lesson::is_index) {
+            return Err(Error::NoLessons(name_of(self.folder.root())));
+        }
+        let policy = self.project.settings(&self.folder.user_path(paths::INDEX))?.privacy;
+        let own_title = self.title.as_deref().unwrap_or_default();
+        if let Some(hit) = crate::privacy::scan(own_title, &policy).first() {
+            return Err(Error::PrivateTitle(hit.reason.to_string()));
+        }
+        let index = pages.iter().find(|page| page.is_index() && !page.path.contains('/'));
+        let title = (self.title.clone())
+            .or_else(|| index?.title.clone())
+            .unwrap_or_else(|| folder::default_title(self.folder.root()));
+        let mut loaded = self.load(pages)?;
+        loaded.course.title = title;
+        loaded.other_markdown = others.into_iter().map(|other| other.path).collect();
+        Ok(loaded)
+    }
+
+    /// Checks `pages` with their recordings and links.
+    pub fn load(self, pages: Vec<Lesson>) -> Result<LoadedCourse> {
+        self.load_pages(pages, true)
+    }
+
+    fn load_pages(self, pages: Vec<Lesson>, follow_links: bool) -> Result<LoadedCourse> {
+        let Self { project, folder, .. } = self;
+        // The course layer cannot fail, so an invalid configuration is reported once it is done.
+        let config_error = OnceLock::new();
+        let settings = |path: &str| {
+            let settings = project.settings(&folder.user_path(path));
+            settings.map_err(|error| drop(config_error.set(error))).unwrap_or_default()
+        };
+        let recordings: BTreeSet<_> = pages.iter().flat_map(Lesson::recordings).collect();
+        let mut course =
+            Course::load(pages, &folder, &settings, &project.progress(recordings.len()));
+        if follow_links {
+            course.follow_links(&folder, &settings);
+        }
+        let loaded = LoadedCourse { course, folder, other_markdown: Vec::new() };
+        config_error.into_inner().map_or(Ok(loaded), Err)
+    }
+
+    /// Reads a lesson by the path that the user gave.
+    pub fn read_file(&self, file: &Path) -> Result<Lesson> {
+        let missing = || Cause::Io(ErrorKind::NotFound.into()).prevents("read", file);
+        self.read(&self.folder.course_path(file).ok_or_else(missing)?)
+    }
+
+    /// Reads a lesson by its path in the course.
+    fn read(&self, path: &str) -> Result<Lesson> {
+        let bytes = self.folder.read(path).map_err(cannot("read", &self.folder.user_path(path)))?;
+        Ok(Lesson::read(path, &bytes))
+    }
+}
+
+/// Loads one lesson as a course of one page. The course folder is that of the nearest
+/// `turnlint.toml`, or else the lesson's own.
+pub fn load_single_lesson(project: &Project, file: &Path) -> Result<LoadedCourse> {
+    let folder = file.parent().unwrap_or(Path::new(""));
+    let loader = CourseLoader::open(project, config_folder(folder).as_deref().unwrap_or(folder))?;
+    let lesson = loader.read_file(file)?;
+    loader.load(vec![lesson])
+}
+
+/// Loads the chapters of an mdBook that are lessons, and leaves their links to mdBook.
+/// Also returns the path of the chapters' folder within the course.
+pub fn load_book(project: &Project, book: &mut Book) -> Result<(LoadedCourse, String)> {
+    let source = book.source_folder();
+    let is_inside =
+        source.components().all(|c| matches!(c, Component::Normal(_) | Component::CurDir));
+    let (root, source) = match is_inside {
+        true => (book.root().to_owned(), paths::join("", &name_of(source)).unwrap_or_default()),
+        false => (book.root().join(source), String::new()),
+    };
+    let mut lessons = Vec::new();
+    book.each_chapter(&mut |path, text| {
+        let lesson = Lesson::read(&paths::within(&source, path), text.as_bytes());
+        // Front matter with other keys is for some other preprocessor.
+        let is_ours = lesson.uses_recordings() || lesson.body_start > 0 && lesson.faults.is_empty();
+        lessons.extend(is_ours.then_some(lesson));
+    });
+    Ok((CourseLoader::open(project, &root)?.load_pages(lessons, false)?, source))
+}
+
+impl LoadedCourse {
+    /// The findings in each page.
+    pub fn page_reports(&self, detail: Detail) -> impl Iterator<Item = FileReport> {
+        self.course.pages.iter().map(move |page| {
+            let mut findings = page.findings.clone();
+            findings.sort_by_key(|finding| finding.span);
+            let report =
+                page.source.report(&self.folder.name_of(&page.lesson.path), &findings, detail);
+            FileReport { format: Some("lesson"), ..report }
+        })
+    }
+
+    /// The findings in the pages, and those in the recordings that are not allowed.
+    pub fn report(&self) -> Report {
+        let detail = Detail::text(false);
+        let recordings = self.course.recordings.iter().map(|(path, shown)| {
+            shown.recording.report(&self.folder.name_of(path), &shown.with_advice(), detail)
+        });
+        Report { files: self.page_reports(detail).chain(recordings).collect(), skipped: Vec::new() }
+    }
+
+    /// The paths in the course of its pages, recordings and attachments.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        let pages = self.course.pages.iter().map(|page| &page.lesson.path);
+        pages.chain(self.course.recordings.keys()).chain(self.course.attachments.keys())
+    }
+}

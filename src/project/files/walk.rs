@@ -1,0 +1,210 @@
+//! Searches folders. Every command uses this walker, so all of them see the same files.
+//!
+//! Of git's ignore files only `.gitignore` counts, so that a laptop and CI read the same files.
+
+use std::ffi::OsString;
+use std::fs::{self, FileType};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+use ignore::gitignore::Gitignore;
+
+use super::{STANDARD_INPUT, has_markdown_name, is_hidden, name_of, real_path, with_slashes};
+use crate::project::config::CONFIG_NAME;
+use crate::project::course::MANIFEST;
+use crate::project::{Cause, Error, Result, Warning, cannot};
+
+/// Folders of other people's files. Other hidden folders are searched, as agents keep logs there.
+const NEVER_SEARCHED: [&str; 5] = [".git", ".hg", ".jj", ".venv", "node_modules"];
+/// A folder that has one of these is the root of a repository.
+const REPOSITORY_MARKERS: [&str; 2] = [".git", ".jj"];
+
+/// What to look for in a folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    Recordings,
+    RecordingsAndLessons,
+    Lessons,
+    /// Every file that can be part of a course. It serves suggestions, so errors are ignored.
+    CourseFiles,
+    /// The only search that disregards `.gitignore`.
+    Templates,
+}
+
+impl Search {
+    /// `in_course` is false for what a course never includes: see [`Scope::in_course`].
+    fn wants(self, path: &Path, in_course: bool) -> bool {
+        let is_lesson = || in_course && has_markdown_name(path);
+        match self {
+            Self::Recordings => has_transcript_name(path),
+            Self::RecordingsAndLessons => has_transcript_name(path) || is_lesson(),
+            Self::Lessons => is_lesson(),
+            Self::CourseFiles => in_course,
+            Self::Templates => {
+                let extension = path.extension().and_then(|extension| extension.to_str());
+                matches!(extension, Some("html" | "md" | "css" | "js"))
+                    && !path.ends_with("README.md")
+            }
+        }
+    }
+}
+
+fn has_transcript_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let plain = [".gz", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    [".json", ".jsonl", ".ndjson", ".txt"].iter().any(|end| plain.ends_with(end))
+}
+
+pub struct Found {
+    pub path: PathBuf,
+    /// True if it was passed explicitly, and so is always read; false if found in a folder.
+    pub explicit: bool,
+}
+
+#[derive(Default)]
+pub struct Walk {
+    pub files: Vec<Found>,
+    /// Folders that could not be searched, and broken links to wanted files.
+    pub errors: Vec<Error>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Walk {
+    /// Searches the folders among `paths`, and takes the other paths as they are. The files are
+    /// sorted by name, without duplicates.
+    pub fn of(paths: &[PathBuf], search: Search) -> Self {
+        let mut walk = Self::default();
+        for path in paths {
+            if path != STANDARD_INPUT && path.is_dir() {
+                walk.visit(path, Scope::above(path), search);
+            } else {
+                walk.files.push(Found { path: path.clone(), explicit: true });
+            }
+        }
+        walk.files.sort_by_cached_key(|found| (name_of(&found.path), !found.explicit));
+        let is_name = |component: &Component<'_>| *component != Component::CurDir;
+        walk.files.dedup_by(|a, b| {
+            a.path.components().filter(is_name).eq(b.path.components().filter(is_name))
+        });
+        walk
+    }
+
+    /// The files in `folder`, as paths relative to it, or the first error.
+    pub fn list(folder: &Path, search: Search) -> Result<Vec<String>> {
+        let mut walk = Self::default();
+        walk.visit(folder, Scope::above(folder), search);
+        let paths = walk.files.iter().filter_map(|found| found.path.strip_prefix(folder).ok());
+        let error = walk.errors.into_iter().next().filter(|_| search != Search::CourseFiles);
+        error.map_or(Ok(paths.map(with_slashes).collect()), Err)
+    }
+
+    fn visit(&mut self, folder: &Path, mut scope: Scope, search: Search) {
+        let entries = match entries(folder) {
+            Ok(entries) => entries,
+            Err(error) => return self.errors.push(cannot("search", folder)(error)),
+        };
+        scope.enter(|wanted| entries.iter().any(|(name, _)| name == wanted));
+        for (name, own_type) in &entries {
+            let (path, is_link) = (folder.join(name), own_type.is_symlink());
+            // `None` for a broken link.
+            let file_type = if is_link {
+                path.metadata().ok().map(|it| it.file_type())
+            } else {
+                Some(*own_type)
+            };
+            let is_folder = file_type.is_some_and(|it| it.is_dir());
+            let in_course = scope.in_course && !is_hidden(name) && !(is_folder && is_link);
+            let is_wanted = if is_folder {
+                (in_course || !matches!(search, Search::Lessons | Search::CourseFiles))
+                    && !NEVER_SEARCHED.iter().any(|never| name == never)
+            } else {
+                search.wants(&path, in_course)
+            };
+            if !is_wanted || search != Search::Templates && scope.ignores(name, is_folder) {
+                continue;
+            }
+            match file_type {
+                None => self.errors.push(Cause::BrokenLink.prevents("read", &path)),
+                Some(it) if it.is_file() => self.files.push(Found { path, explicit: false }),
+                Some(_) if !is_folder => self.warnings.push(Warning::SpecialFile(name_of(&path))),
+                Some(_) => match scope.child(name, is_link) {
+                    Some(child) => self.visit(&path, Scope { in_course, ..child }, search),
+                    None => self.warnings.push(Warning::LinkLoop(name_of(&path))),
+                },
+            }
+        }
+    }
+}
+
+/// A folder's entries, sorted by name.
+fn entries(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let entries =
+        fs::read_dir(folder)?.map(|it| it.and_then(|it| Ok((it.file_name(), it.file_type()?))));
+    let mut entries = entries.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    Ok(entries)
+}
+
+/// What applies to the entries of one folder.
+#[derive(Clone)]
+struct Scope {
+    /// The folder's absolute path, which `.gitignore` patterns are matched against.
+    absolute: PathBuf,
+    /// The real path of each folder from the searched one down to this one, to detect loops.
+    trail: Vec<PathBuf>,
+    /// Outermost first.
+    gitignores: Vec<Rc<Gitignore>>,
+    in_repository: bool,
+    /// False inside a hidden folder, a linked folder or a built site. No lesson is taken from those.
+    in_course: bool,
+}
+
+impl Scope {
+    /// The scope in which a search of `folder` starts. Inside a repository, it has the `.gitignore`
+    /// files from the repository's root down; outside one, it has none.
+    fn above(folder: &Path) -> Self {
+        let absolute = real_path(folder);
+        let is_root = |it: &Path| REPOSITORY_MARKERS.iter().any(|name| it.join(name).exists());
+        let depth = absolute.ancestors().position(is_root);
+        let parents = absolute.ancestors().skip(1).take(depth.unwrap_or(0));
+        let mut gitignores: Vec<_> = parents.map(gitignore_in).collect();
+        gitignores.reverse();
+        let trail = vec![absolute.clone()];
+        Self { absolute, trail, gitignores, in_repository: depth.is_some(), in_course: true }
+    }
+
+    /// Takes account of the folder's own files. `has` says whether it has one of that name.
+    fn enter(&mut self, has: impl Fn(&str) -> bool) {
+        let is_root = REPOSITORY_MARKERS.into_iter().any(&has);
+        // A nested repository or project gives the same files as when it is searched directly.
+        if is_root || !self.in_repository && has(CONFIG_NAME) {
+            self.gitignores.clear();
+        }
+        self.gitignores.extend(has(".gitignore").then(|| gitignore_in(&self.absolute)));
+        self.in_repository |= is_root;
+        self.in_course &= self.trail.len() == 1 || !has(MANIFEST);
+    }
+
+    /// The scope of a subfolder, or `None` if that folder is already being searched.
+    fn child(&self, name: &OsString, is_link: bool) -> Option<Self> {
+        let path = self.trail.last()?.join(name);
+        let real = if is_link { real_path(&path) } else { path };
+        let mut child = (!self.trail.contains(&real)).then(|| self.clone())?;
+        child.absolute.push(name);
+        child.trail.push(real);
+        Some(child)
+    }
+
+    /// True if the innermost `.gitignore` that mentions the entry ignores it.
+    fn ignores(&self, name: &OsString, is_folder: bool) -> bool {
+        let files = self.gitignores.iter().rev();
+        let mut matches = files.map(|file| file.matched(self.absolute.join(name), is_folder));
+        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+    }
+}
+
+/// As in git, a missing file is empty and an invalid pattern matches nothing.
+fn gitignore_in(folder: &Path) -> Rc<Gitignore> {
+    Rc::new(Gitignore::new(folder.join(".gitignore")).0)
+}

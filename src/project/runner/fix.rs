@@ -1,0 +1,59 @@
+//! Fixes a file, and either writes it back or makes a diff.
+
+use std::path::Path;
+
+use super::Checked;
+use crate::lint::fix::{Safety, diff};
+use crate::lint::report::Detail;
+use crate::project::files::{STANDARD_INPUT, Stamp, name_of, rewrite};
+use crate::project::{Result, Warning, cannot};
+use crate::recording::{Fixed, Recording};
+
+#[derive(Clone, Copy)]
+pub struct FixMode {
+    pub safety: Safety,
+    /// Makes a diff and leaves the file unchanged.
+    pub diff: bool,
+}
+
+/// What fixing did to one file.
+#[derive(Default)]
+pub struct FileFix {
+    pub name: String,
+    /// The number of findings removed.
+    pub count: usize,
+    /// The diff, or the fixed text of standard input.
+    pub output: Vec<u8>,
+    pub warning: Option<Warning>,
+}
+
+impl FixMode {
+    /// Fixes the recording that was read from `path`, and reports the findings still in the file.
+    pub(super) fn apply(
+        self,
+        path: &Path,
+        stamp: &Stamp,
+        mut recording: Recording,
+        detail: Detail,
+    ) -> Result<Checked> {
+        let mut fix = FileFix { name: name_of(path), ..FileFix::default() };
+        match recording.fix(self.safety) {
+            Ok(Some(fixed)) if self.diff => {
+                fix.count = fixed.count;
+                fix.output = diff(&fix.name, recording.context(), fixed.recording.context()).into();
+            }
+            Ok(Some(Fixed { recording: fixed, count })) => (recording, fix.count) = (fixed, count),
+            Ok(None) => {}
+            Err(cause) => fix.warning = Some(Warning::NotFixed(fix.name.clone(), cause)),
+        }
+        let (document, is_piped) = (&recording.document, path == STANDARD_INPUT);
+        if !self.diff && (fix.count > 0 || is_piped) {
+            fix.warning = fix.warning.or(Warning::of_secrets(&fix.name, &recording));
+            let compression = document.source.compression.filter(|_| !is_piped);
+            let bytes = document.to_bytes(compression).map_err(cannot("rewrite", path))?;
+            if is_piped { fix.output = bytes } else { rewrite(path, &bytes, stamp)? }
+        }
+        let report = recording.report(&fix.name, recording.findings(), detail);
+        Ok(Checked::Reported(report, Some(fix.into())))
+    }
+}
