@@ -18,7 +18,7 @@ pub struct ReadArgs {
     /// The JSON pointer of the list of messages, such as /history
     #[arg(long, value_name = "POINTER", value_parser = pointer)]
     messages: Option<String>,
-    /// Use this configuration, and not the turnlint.toml nearest to each input
+    /// Use this configuration instead of the turnlint.toml nearest to each input
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Use no configuration file
@@ -41,7 +41,7 @@ impl ReadArgs {
     }
 }
 
-/// Accepts the names of the formats that `wanted` picks.
+/// Parses the name of a format for which `wanted` is true.
 pub fn format_parser(
     wanted: fn(&Format) -> bool,
 ) -> impl TypedValueParser<Value = &'static Format> {
@@ -62,7 +62,7 @@ pub struct RecordingArgs {
     /// The recording, or - for standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
-    /// Take only this conversation of a file that holds several, counting from 1
+    /// Use only this conversation of the file, counting from 1
     #[arg(long, value_name = "N", help_heading = "Reading")]
     pub conversation: Option<usize>,
     #[command(flatten)]
@@ -76,12 +76,12 @@ impl RecordingArgs {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Look")]
+#[command(next_help_heading = "Appearance")]
 pub struct ThemeArgs {
     /// Add this style sheet after the built-in one
     #[arg(long, value_name = "FILE")]
     pub css: Option<PathBuf>,
-    /// Use the templates in this folder in place of the built-in ones of the same names
+    /// Replace built-in templates with the files of the same names in this folder
     #[arg(long, value_name = "DIR")]
     pub templates: Option<PathBuf>,
 }

@@ -15,7 +15,7 @@ use crate::project::{Cause, Tick};
 #[derive(Clone, Copy)]
 pub struct Console {
     pub quiet: bool,
-    /// Standard output is taken, so results go to standard error.
+    /// True if results go to standard error, because standard output has other content.
     uses_stderr: bool,
 }
 
@@ -30,7 +30,7 @@ impl Console {
         Self { quiet, uses_stderr: false }
     }
 
-    /// For a report, when a diff or a file has standard output.
+    /// A console that prints to standard error, for when standard output holds a diff or a file.
     pub fn to_stderr(self) -> Self {
         Self { uses_stderr: true, ..self }
     }
@@ -43,11 +43,11 @@ impl Console {
         }
     }
 
-    /// Text with styles of ours, which are stripped where colour is not wanted.
+    /// Prints text with terminal styles, which are stripped if colour is off.
     pub fn print_styled(&self, text: &str) -> Result<(), Failure> {
         match anstream::AutoStream::choice(&io::stdout()) {
             _ if self.uses_stderr => write_all(anstream::stderr().lock(), [text.as_bytes()]),
-            // Stripped first, as stripping while writing makes a system call of every piece.
+            // Stripping while writing would cost a system call for every styled piece.
             anstream::ColorChoice::Never => {
                 self.print(anstream::adapter::strip_str(text).to_string())
             }
@@ -55,7 +55,7 @@ impl Console {
         }
     }
 
-    /// A command's result: to the file of `-o`, or else to standard output.
+    /// Writes a command's result to the file given with `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
         match path.filter(|&path| path != STANDARD_INPUT) {
             Some(path) => Ok(write_atomically(path, bytes.as_ref())?),
@@ -63,7 +63,7 @@ impl Console {
         }
     }
 
-    /// As [`Self::output`], for text with styles of ours. A file gets none.
+    /// Like [`Self::output`], for text with terminal styles. They are stripped for a file.
     pub fn output_styled(&self, path: Option<&Path>, text: &str) -> Result<(), Failure> {
         match path {
             Some(_) => self.output(path, anstream::adapter::strip_str(text).to_string()),
@@ -72,22 +72,22 @@ impl Console {
     }
 
     pub fn error(&self, message: impl Display) {
-        say("error", AnsiColor::Red, message);
+        print_message("error", AnsiColor::Red, message);
     }
 
     pub fn warn(&self, message: impl Display) {
-        say("warning", AnsiColor::Yellow, message);
+        print_message("warning", AnsiColor::Yellow, message);
     }
 
-    /// Something that `--quiet` does without.
+    /// Prints a note, unless `--quiet` is given.
     pub fn note(&self, message: impl Display) {
         if !self.quiet {
-            say("note", AnsiColor::Cyan, message);
+            print_message("note", AnsiColor::Cyan, message);
         }
     }
 }
 
-/// The bar appears only on a terminal, and only once the job proves slow. Dropping it clears it.
+/// Starts a progress bar, which appears only on a terminal, after a delay. Dropping it clears it.
 pub fn start_progress_bar(length: usize) -> Tick {
     const DELAY: std::time::Duration = std::time::Duration::from_millis(400);
     if !io::stderr().is_terminal() {
@@ -118,9 +118,9 @@ pub fn write_all<'a>(
     }
 }
 
-fn say(label: &str, colour: AnsiColor, message: impl Display) {
+fn print_message(label: &str, colour: AnsiColor, message: impl Display) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     let message = crate::text::printable_lines(&message.to_string());
-    // With standard error closed there is nobody left to tell.
+    // A failure to write to standard error cannot be reported anywhere.
     let _ = writeln!(anstream::stderr().lock(), "{style}{label}{style:#}: {message}");
 }

@@ -34,10 +34,10 @@ struct Cli {
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     color: ColorChoice,
-    /// Print only findings, output and errors: no summary, progress or remark
+    /// Print only findings, output and errors: no summary, progress or notes
     #[arg(short, long, global = true)]
     quiet: bool,
-    /// Work on at most this many files at once [default: one a core]
+    /// Work on at most this many files at once [default: one per core]
     #[arg(short, long, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
@@ -59,7 +59,7 @@ enum Command {
     Templates(templates::Args),
     Completions(completions::Args),
     Man(completions::ManArgs),
-    /// Print the licences of the syntax definitions that are built in
+    /// Print the licences of the built-in syntax definitions
     Licenses,
 }
 

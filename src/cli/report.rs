@@ -27,11 +27,11 @@ pub struct ReportArgs {
     /// Write the report to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Treat files that are named as if found in a folder, as a hook should: pass over those that
-    /// are excluded or are no transcripts
+    /// Skip excluded files and files that are not transcripts, even if passed explicitly; use this
+    /// in hooks
     #[arg(long)]
     force_exclude: bool,
-    /// Leave out what is found in a file's other conversations, counting from 1
+    /// Omit the findings in each file's other conversations, counting from 1
     #[arg(long, value_name = "N", help_heading = "Reading")]
     conversation: Option<usize>,
     #[command(flatten)]
@@ -86,7 +86,7 @@ impl ReportArgs {
         Ok(if errors.is_empty() { status } else { Status::NotDone })
     }
 
-    /// `verb` starts the summary line.
+    /// Prints the report in the chosen format. `verb` starts the summary line.
     fn print(&self, report: &Report, verb: &str, console: Console) -> Result<(), Failure> {
         let output = self.output.as_deref();
         report.files.iter().try_for_each(|file| refuse_overwrite(Path::new(&file.path), output))?;

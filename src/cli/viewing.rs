@@ -1,4 +1,4 @@
-//! What `render` and `show` share: reading a recording to look at it, and `--steps`.
+//! What `render` and `show` share: `--steps`, and the warnings about a viewed recording.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +10,7 @@ use crate::render::view;
 use crate::text::count;
 
 impl Input {
-    /// The conversations that were asked for. Step and request numbers refer to the first.
+    /// The selected conversations. Step and request numbers refer to the first.
     pub fn analyses(&self) -> Vec<&Analysis> {
         self.recording.analyses(self.conversation).collect()
     }
@@ -19,15 +19,15 @@ impl Input {
         view::Recording::new(&self.recording, self.conversation)
     }
 
-    /// The numbers that `--steps` stands for, sorted.
+    /// The sorted step numbers that `--steps` selects. Fails if one does not exist.
     pub fn steps(&self, wanted: Option<&Steps>) -> Result<Option<Vec<usize>>, Failure> {
         let Some(Steps(ranges)) = wanted else { return Ok(None) };
-        let held = self.analyses()[0].run.steps.len();
-        let named = ranges.iter().flat_map(|range| [*range.start(), *range.end()]);
-        if let Some(number) = named.filter(|&n| n != usize::MAX).find(|&n| n > held) {
-            return Err(self.lacks("step", number, held));
+        let total = self.analyses()[0].run.steps.len();
+        let bounds = ranges.iter().flat_map(|range| [*range.start(), *range.end()]);
+        if let Some(number) = bounds.filter(|&n| n != usize::MAX).find(|&n| n > total) {
+            return Err(self.out_of_range("step", number, total));
         }
-        Ok(Some((1..=held).filter(|n| ranges.iter().any(|range| range.contains(n))).collect()))
+        Ok(Some((1..=total).filter(|n| ranges.iter().any(|range| range.contains(n))).collect()))
     }
 
     /// See [`warn_of_flaws`]. `masked_more` says that text outside the conversations was masked.
@@ -36,12 +36,13 @@ impl Input {
         warn_of_flaws(&self.name, masks_secret, self.recording.findings(), console);
     }
 
-    pub fn lacks(&self, noun: &str, number: usize, held: usize) -> Failure {
-        let (name, held) = (&self.name, count(held, noun));
+    /// The error for a step or request `number` that does not exist, out of `total`.
+    pub fn out_of_range(&self, noun: &str, number: usize, total: usize) -> Failure {
+        let (name, total) = (&self.name, count(total, noun));
         Failure::from(match self.recording.conversations(self.conversation).len() {
-            1 => format!("there is no {noun} {number}: {name} has {held}"),
+            1 => format!("there is no {noun} {number}: {name} has {total}"),
             _ => format!(
-                "there is no {noun} {number}: the first conversation of {name} has {held}; \
+                "there is no {noun} {number}: the first conversation of {name} has {total}; \
                  choose another with --conversation"
             ),
         })
@@ -77,6 +78,6 @@ impl std::str::FromStr for Steps {
             Some((first, last)) => Some(number(first)?..=number(last)?).filter(|r| !r.is_empty()),
         };
         let ranges: Option<Vec<_>> = text.split(',').map(|text| range(text.trim())).collect();
-        ranges.map(Self).ok_or("write numbers from 1 and rising ranges, as in 3-7 or 1,4,9-")
+        ranges.map(Self).ok_or("use numbers from 1 and ascending ranges, as in 3-7 or 1,4,9-")
     }
 }

@@ -1,4 +1,4 @@
-//! Reads lessons and what they refer to, and checks it all. Each recording is read once.
+//! Checks lessons against the recordings and files that they refer to. Each recording is read once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ pub struct Course {
     pub recordings: BTreeMap<String, Shown>,
     /// The other files that pages link to.
     pub attachments: BTreeMap<String, Vec<u8>>,
-    /// The place in `pages` of each folder's `index.md`.
+    /// The position in `pages` of each folder's `index.md`.
     indexes: HashMap<String, usize>,
 }
 
@@ -36,10 +36,10 @@ pub struct Page {
     /// The lesson's text with its settings, for scanning and for reports.
     pub source: Recording,
     pub findings: Vec<Finding>,
-    /// One for each block without a fault, or for the recording of a lesson with no block.
+    /// One for each valid block, or for the recording of a lesson with no block.
     pub excerpts: Vec<Excerpt>,
     pub gist: Option<Gist>,
-    /// By the URL that the author wrote.
+    /// What each link leads to, by the URL that the author wrote.
     pub targets: HashMap<String, Target>,
 }
 
@@ -69,7 +69,7 @@ impl Course {
         allow::apply(&lessons, &mut recordings);
         let check = |lesson| Page::checked(lesson, &recordings, &unavailable, folder, settings);
         let mut pages: Vec<Page> = lessons.into_par_iter().map(check).collect();
-        report_clashes(&mut pages);
+        report_collisions(&mut pages);
         let indexes = pages.iter().enumerate().filter(|(_, page)| page.lesson.is_index());
         let indexes =
             indexes.map(|(at, page)| (paths::folder(&page.lesson.path).into(), at)).collect();
@@ -77,7 +77,7 @@ impl Course {
         Self { title, pages, recordings, attachments: BTreeMap::new(), indexes }
     }
 
-    /// Checks the pages' links, and takes in the files that they lead to.
+    /// Checks the pages' links, and reads the linked files into `attachments`.
     pub fn follow_links(&mut self, folder: &dyn Folder, settings: SettingsFor<'_>) {
         let (followed, attachments) = targets::follow(self, folder, settings);
         self.attachments = attachments;
@@ -120,7 +120,7 @@ impl Page {
         if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
             lesson = private::crossed_out(&lesson, &private);
         }
-        let lack = |name: &Placed<Str>| {
+        let check_recording = |name: &Placed<Str>| {
             let explain =
                 |cause: &Unavailable| cause.finding(name.span, &lesson.path, &name.value, folder);
             let Some(path) = paths::join(&lesson.path, &name.value) else {
@@ -133,7 +133,7 @@ impl Page {
             let unread = Finding::new(name.span, message, "see the findings in that file");
             (!recording.recording.transcript.is_understood()).then_some(unread)
         };
-        faults.extend(lesson.recording_names().filter_map(lack));
+        faults.extend(lesson.recording_names().filter_map(check_recording));
         faults.extend(allow::faults(&lesson));
         let mut comparison = excerpts::compare(&lesson, recordings);
         comparison.mismatches.extend(allow::unused(&lesson, recordings));
@@ -144,13 +144,13 @@ impl Page {
         for hit in private.into_iter().filter(|hit| !hit.continues) {
             let span = Span::new(hit.range.start as u64, hit.range.end as u64);
             let message = format!("this lesson would publish private text: {}", hit.reason);
-            let help = "take it out; if it is meant to be public, list it under `[privacy] allow`";
+            let help = "remove it; if it is meant to be public, list it under `[privacy] allow`";
             page.report(hit.rule, [Finding::new(span, message, help)]);
         }
         page
     }
 
-    /// Adds findings under a rule, if that is on.
+    /// Adds findings under `rule`, if it is enabled.
     fn report(&mut self, rule: &str, findings: impl IntoIterator<Item = Finding>) {
         let settings = &self.source.settings.rules;
         if let Some(rule) = Rule::named(rule).ok().filter(|rule| rule.level_in(settings).is_some())
@@ -160,8 +160,9 @@ impl Page {
     }
 }
 
-/// `a.md`, `a.markdown` and, on some systems, `A.md` would all be one page.
-fn report_clashes(pages: &mut [Page]) {
+/// Reports lessons that would be built to the same file, such as `a.md` and `a.markdown`, or `A.md`
+/// on a file system that ignores letter case.
+fn report_collisions(pages: &mut [Page]) {
     let mut seen = HashMap::default();
     for page in pages {
         let path = &page.lesson.path;

@@ -8,7 +8,7 @@ pub const INDEX: &str = "index.md";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-/// Empty for a file at the top.
+/// The folder part of `path`; empty for a file at the top of the course.
 pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
@@ -34,7 +34,7 @@ pub fn is_markdown(path: &str) -> bool {
     matches!(extension(path).as_str(), "md" | "markdown")
 }
 
-/// Where `relative` leads from the file `from`. `None` if that is outside the course.
+/// Resolves `relative` against the file `from`. `None` if the result is outside the course.
 pub fn join(from: &str, relative: &str) -> Option<String> {
     if relative.starts_with(['/', '\\']) || matches!(relative.get(1..3), Some(":/" | ":\\")) {
         return None;
@@ -50,7 +50,7 @@ pub fn join(from: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// The way from the file `from` to the file `to`.
+/// The relative path from the file `from` to the file `to`.
 pub fn relative(from: &str, to: &str) -> String {
     let here: Vec<&str> = folder(from).split('/').filter(|part| !part.is_empty()).collect();
     let there: Vec<&str> = to.split('/').collect();
@@ -58,12 +58,12 @@ pub fn relative(from: &str, to: &str) -> String {
     "../".repeat(here.len() - shared) + &there[shared..].join("/")
 }
 
-/// The same as a URL, which needs no further escaping in HTML or Markdown.
+/// [`relative`] as a URL, which needs no further escaping in HTML or Markdown.
 pub fn href(from: &str, to: &str) -> String {
     utf8_percent_encode(&relative(from, to), ESCAPED).to_string()
 }
 
-/// `2-edit.md` before `10-lost.md`, and each folder's files together.
+/// Orders numbers by value (`2-edit.md` before `10-lost.md`), and keeps a folder's files together.
 pub fn natural_order(a: &str, b: &str) -> Ordering {
     let (a, b) = (with_extension(a, ""), with_extension(b, ""));
     let mut parts = a.trim_end_matches('.').split('/').zip(b.trim_end_matches('.').split('/'));
@@ -72,7 +72,7 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
 }
 
 fn compare_names(a: &str, b: &str) -> Ordering {
-    // `natord` reads a leading zero as a fraction's, which would put `010` before `02`.
+    // `natord` treats a number with a leading zero as a fraction, and would put `010` before `02`.
     let (short_a, short_b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
     let is_zero = |name: &str, short: &str| name != short && !short.starts_with(char::is_numeric);
     (is_zero(b, short_b).cmp(&is_zero(a, short_a)))
@@ -80,7 +80,7 @@ fn compare_names(a: &str, b: &str) -> Ordering {
         .then_with(|| a.cmp(b))
 }
 
-/// "Reading a run" for `02-reading-a-run`.
+/// Makes a title from a file name: "Reading a run" from `02-reading-a-run`.
 pub fn title_from(name: &str) -> String {
     let after_number = name.trim_start_matches(|c: char| c.is_ascii_digit());
     let words = after_number.strip_prefix(['-', '_', '.', ' ']).unwrap_or(name);

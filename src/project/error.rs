@@ -81,12 +81,12 @@ pub enum Cause {
     #[error("its links form a loop; fix or remove them")]
     LinkLoop,
     #[error(
-        "it changed after it was read, and is left as it is; try again when nothing writes to it"
+        "it changed after it was read, and was not overwritten; try again when nothing writes to it"
     )]
     Changed,
     #[error("a file that no build wrote is there; move it, or replace it with --force")]
     NotBuiltByUs,
-    #[error("a link, folder or file of that name is in the site's way; move it")]
+    #[error("a link, folder or file of that name conflicts with the site; move it")]
     Obstructed,
     #[error("the site would overlap {0}, one of its sources; give -o a folder of its own")]
     OverlapsSource(String),
@@ -104,7 +104,7 @@ pub enum Warning {
     #[error("{0} holds {secrets}, left unmasked; run `turnlint redact` before you share it",
         secrets = count(*.1, "secret"))]
     UnmaskedSecrets(String, usize),
-    #[error("{0} holds private text; `turnlint redact` it before you build")]
+    #[error("{0} holds private text; run `turnlint redact` on it before you build")]
     PrivateRecording(String),
     #[error("the draft allows {}; keep that only if it is what you teach",
         list(.0.iter().map(|rule| quote(rule)), "and"))]

@@ -130,7 +130,7 @@ fn a_closed_pipe_is_quiet_and_keeps_the_verdict() {
 }
 
 #[test]
-fn a_link_loop_and_a_pipe_in_a_folder_are_passed_over_aloud() {
+fn a_link_loop_and_a_pipe_in_a_folder_are_skipped_with_a_warning() {
     let folder = Folder::with(array(&run_of(&["a"])));
     symlink(".", folder.path("again")).unwrap();
     assert!(Command::new("mkfifo").arg(folder.path("pipe.jsonl")).status().unwrap().success());

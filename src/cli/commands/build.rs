@@ -16,7 +16,7 @@ Examples:
   turnlint build course -o site
   turnlint build course -o website/docs --to markdown --flavor mdx";
 
-/// Check a folder of lessons and make a web site of it
+/// Check a folder of lessons and build a web site from it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -29,13 +29,13 @@ pub struct Args {
     /// What to write
     #[arg(long, value_name = "KIND", default_value = "html")]
     to: Kind,
-    /// What will read the Markdown [default: gfm]
+    /// The Markdown flavour to write [default: gfm]
     #[arg(long, value_name = "FLAVOR")]
     flavor: Option<Flavor>,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
-    /// Replace files that are in the way and that no build wrote
+    /// Overwrite conflicting files that no build wrote
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -76,10 +76,13 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let others = loaded.other_markdown.iter();
     for path in others.filter(|path| !is_boilerplate(path) && !files.contains_key(*path)) {
         let name = loaded.folder.name_of(path);
-        console.note(format!("{name} has no front matter, so it is no lesson"));
+        console.note(format!("{name} has no front matter, so it is not a lesson"));
     }
-    for path in &published.spared {
-        console.warn(format!("{} is no longer built, but was edited, so it stays", name_of(path)));
+    for path in &published.kept {
+        console.warn(format!(
+            "{} is no longer built, but is kept because it was edited",
+            name_of(path)
+        ));
     }
     if !console.quiet {
         let index =
@@ -95,6 +98,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     Ok(Status::Done)
 }
 
+/// True for a README or similar file, which nobody expects to be a lesson.
 fn is_boilerplate(path: &str) -> bool {
     let name = crate::course::paths::name(path).to_ascii_uppercase();
     ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING", "SUMMARY"]

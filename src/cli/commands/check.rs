@@ -18,24 +18,24 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Run only these rules, and those that say that a file could not be read
+    /// Run only these rules, and those that report an unreadable file
     #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = Rule::named)]
     select: Vec<&'static Rule>,
     /// Do not run these rules
     #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = Rule::named)]
     ignore: Vec<&'static Rule>,
-    /// Let the last calls go without results, as in fine-tuning data or a live log
+    /// Allow the last calls to have no results, as in fine-tuning data or a live log
     #[arg(long)]
     allow_pending: bool,
     #[command(flatten)]
     report: ReportArgs,
-    /// Make the changes that keep the meaning, then report what is left
+    /// Apply the fixes that keep the meaning, then report the remaining findings
     #[arg(long, conflicts_with = "conversation", help_heading = "Fixing")]
     fix: bool,
-    /// Print the changes as a diff and write nothing; the report goes to standard error
+    /// Print the fixes as a diff and write nothing; the report goes to standard error
     #[arg(long, conflicts_with = "conversation", help_heading = "Fixing")]
     diff: bool,
-    /// Also make those that alter the record: move a result, or stand in for one
+    /// Also apply fixes that alter the record: move a result, or add a placeholder for one
     #[arg(long, help_heading = "Fixing")]
     unsafe_fixes: bool,
 }

@@ -20,7 +20,7 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-/// Write the man pages, one a command
+/// Write the man pages, one per command
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  turnlint man ~/.local/share/man/man1")]
 pub struct ManArgs {

@@ -14,7 +14,7 @@ Examples:
   turnlint convert run.jsonl --to chat --request 8
   turnlint convert run.json --to course --meta agent=demo --meta recorded_on=2026-03-02";
 
-/// Write a recording in another format, and list what that cannot carry
+/// Write a recording in another format, and list what is lost
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub struct Args {
     /// Write only what this request of a course recording sent
     #[arg(long, value_name = "N")]
     request: Option<usize>,
-    /// Set a field of the header that is written; may be repeated
+    /// Set a field of the output's header; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     meta: Vec<(String, String)>,
     /// Exit 1 if anything is lost or changed
@@ -46,9 +46,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let input = args.recording.open(console)?;
     let recording = &input.recording;
     let conversations = recording.conversations(input.conversation).iter().collect();
-    let asked = Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
+    let conversion =
+        Conversion { to: args.to, conversations, request: args.request, meta: &args.meta };
     let converted = recording
-        .convert(&asked)
+        .convert(&conversion)
         .map_err(|cause| format!("cannot convert {}: {cause}", input.name))?;
     let losses = recording.describe(&converted);
     let is_partial = input.damage().iter().map(|error| console.error(error)).count() > 0;

@@ -3,14 +3,14 @@
 use crate::cli::{Console, Failure, Status};
 use crate::lint::{Rule, manual};
 
-/// Say what a rule flags, why, and how to mend it; with no rule, list them all
+/// Explain what a rule flags, why, and how to fix it; with no rule, list them all
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  turnlint explain\n  turnlint explain dangling-call")]
 pub struct Args {
-    /// A rule's name, as findings give it
+    /// A rule's name, as shown in findings
     #[arg(value_parser = Rule::named)]
     rule: Option<&'static Rule>,
-    /// Print Markdown; with no rule, the whole manual of rules
+    /// Print Markdown; with no rule, the whole rule reference
     #[arg(long)]
     markdown: bool,
 }

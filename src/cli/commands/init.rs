@@ -45,7 +45,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
 pub fn write_if_absent(path: &Path, bytes: &[u8], console: &Console) -> Result<bool, Failure> {
     let is_written = write_new(path, bytes)?;
     if !is_written {
-        console.note(format!("{} is there already, and stays as it is", name_of(path)));
+        console.note(format!("{} already exists, and is left unchanged", name_of(path)));
     }
     Ok(is_written)
 }

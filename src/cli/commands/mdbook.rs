@@ -21,7 +21,7 @@ Add this to book.toml:
 #[command(after_help = SETUP)]
 pub struct Args {
     #[command(subcommand)]
-    question: Option<Question>,
+    query: Option<Query>,
     #[command(flatten)]
     theme: ThemeArgs,
     #[command(flatten)]
@@ -29,13 +29,13 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Question {
+enum Query {
     /// mdBook asks this first. Every renderer is supported: all but `html` get Markdown
     Supports { renderer: String },
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    if args.question.is_some() {
+    if args.query.is_some() {
         return Ok(Status::Done);
     }
     let mut book = read_book()?;

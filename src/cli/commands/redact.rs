@@ -28,7 +28,7 @@ pub struct Args {
     /// Write to this file; a name that ends in .gz or .zst is compressed
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write over the recording
+    /// Overwrite the recording
     #[arg(long, conflicts_with = "output")]
     in_place: bool,
     /// Also replace this text, such as a name; may be repeated
@@ -65,7 +65,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let copy = &redacted.recording.as_ref().unwrap_or(recording).document;
     let source = &copy.source;
     if !in_place && output.is_none() && source.encoding == Encoding::Utf8 {
-        // Resent messages are held once, and are not put together in memory to be printed.
+        // Printed in pieces, so that resent messages, which are stored once, are not copied.
         write_all(std::io::stdout().lock(), source.pieces(source.whole()))?;
     } else if !in_place {
         console.output(output, copy.to_bytes(output.and_then(compression_of))?)?;

@@ -21,7 +21,7 @@ Examples:
   turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
   turnlint render run.jsonl --to trace --arguments python";
 
-/// Make a page of a recording or a lesson: HTML, Markdown or a plain listing
+/// Render a recording or a lesson as HTML, Markdown or a plain listing
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -37,10 +37,10 @@ pub struct Args {
     /// The page's title [default: the start of the task]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Write a piece to put in a page of your own, with styles that touch nothing else
+    /// Write a fragment to embed in your own page, with styles that affect nothing else
     #[arg(long)]
     fragment: bool,
-    /// What will read the Markdown [default: mdx for -o FILE.mdx, else gfm]
+    /// The Markdown flavour to write [default: mdx for -o FILE.mdx, else gfm]
     #[arg(long, value_name = "FLAVOR")]
     flavor: Option<Flavor>,
     /// How a trace writes arguments [default: json]
@@ -64,7 +64,7 @@ enum Kind {
 }
 
 impl Args {
-    /// `None` for a trace.
+    /// The kind of page to write; `None` for a trace.
     fn target(&self) -> Option<Target> {
         let extension = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
         let (implied, flavor) = match extension.to_ascii_lowercase().to_str() {
@@ -80,14 +80,14 @@ impl Args {
         }
     }
 
-    fn warn_of_idle_options(&self, target: Option<Target>, console: &Console) {
+    fn warn_of_unused_options(&self, target: Option<Target>, console: &Console) {
         let is_markdown = matches!(target, Some(Target::Markdown(_)));
-        let idle = [
+        let unused = [
             (self.flavor.is_some() && !is_markdown, "--flavor", "markdown"),
             (self.arguments.is_some() && target.is_some(), "--arguments", "trace"),
             (self.theme.css.is_some() && target != Some(Target::Html), "--css", "html"),
         ];
-        for (_, option, kind) in idle.into_iter().filter(|(is_idle, ..)| *is_idle) {
+        for (_, option, kind) in unused.into_iter().filter(|(is_unused, ..)| *is_unused) {
             console.warn(format!("{option} has no effect without --to {kind}"));
         }
     }
@@ -96,7 +96,7 @@ impl Args {
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let (target, output) = (args.target(), args.output.as_deref());
     refuse_overwrite(&args.recording.path, output)?;
-    args.warn_of_idle_options(target, console);
+    args.warn_of_unused_options(target, console);
     let theme = args.theme.load()?;
     if has_markdown_name(&args.recording.path) {
         return lesson(args, &theme, console);
@@ -151,7 +151,7 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
     Ok(Status::Done)
 }
 
-/// Each conversation's listing.
+/// The trace of each selected conversation, or only of the first if steps are selected.
 fn traces(input: &Input, options: trace::Options<'_>) -> String {
     let all = &input.analyses();
     let shown = if options.steps.is_some() { &all[..1] } else { all };

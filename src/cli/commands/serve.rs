@@ -15,8 +15,8 @@ use crate::render::Target;
 use crate::server::Preview;
 use crate::text::count;
 
-/// Tried in turn when no port is asked for.
-const USUAL_PORTS: std::ops::Range<u16> = 4000..4020;
+/// The ports that are tried in order if `--port` is not given.
+const DEFAULT_PORTS: std::ops::Range<u16> = 4000..4020;
 
 /// Preview a course on this machine; pages reload when you save
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub struct Args {
 
 #[derive(Default)]
 struct Build {
-    /// `None` if it failed.
+    /// `None` if the build failed.
     files: Option<site::Files>,
     lessons: usize,
     findings: String,
@@ -62,7 +62,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     Ok(Status::Done)
 }
 
-/// Prints only news, so that a log kept in the course's folder sets off no endless rebuilding.
+/// Updates the preview, and prints the result if it differs from the last one. Printing every time
+/// would rebuild forever when the output is logged to a file in the course's folder.
 fn show(build: Build, preview: &Preview, console: &Console) -> Result<(), Failure> {
     let outcome = match build.files {
         _ if console.quiet => String::new(),
@@ -87,8 +88,9 @@ impl Args {
     }
 
     fn listen(&self, preview: &Preview) -> Result<SocketAddr, Failure> {
-        let on_usual_port = || USUAL_PORTS.into_iter().find_map(|port| preview.listen(port).ok());
-        let address = self.port.is_none().then(on_usual_port).flatten();
+        let on_default_port =
+            || DEFAULT_PORTS.into_iter().find_map(|port| preview.listen(port).ok());
+        let address = self.port.is_none().then(on_default_port).flatten();
         let port = self.port.unwrap_or(0);
         address.map_or_else(|| preview.listen(port), Ok).map_err(|error| {
             let cause = match error.kind() {

@@ -17,8 +17,8 @@ Examples:
   turnlint show run.jsonl --request 8
   turnlint show run.jsonl --format json";
 
-const WIDEST: usize = 120;
-const WIDTH_OF_A_PIPE: usize = 100;
+const MAX_WIDTH: usize = 120;
+const PIPE_WIDTH: usize = 100;
 
 /// Read a recording in the terminal
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
     /// Show what each request added, rewrote or dropped
     #[arg(long, conflicts_with = "request")]
     requests: bool,
-    /// Show all that this request sent and got back
+    /// Show this request and its reply in full
     #[arg(long, value_name = "N")]
     request: Option<usize>,
     /// `json` lists the steps and verdicts; with --request, it gives that request and its response
@@ -60,8 +60,8 @@ impl Args {
         let from_environment = || std::env::var("COLUMNS").ok()?.parse::<u16>().ok();
         let of_terminal = || terminal_size::terminal_size_of(std::io::stdout());
         let chosen = self.width.or_else(from_environment).map(usize::from);
-        let fitted = || of_terminal().map(|(width, _)| usize::from(width.0).min(WIDEST));
-        chosen.or_else(fitted).unwrap_or(WIDTH_OF_A_PIPE)
+        let fitted = || of_terminal().map(|(width, _)| usize::from(width.0).min(MAX_WIDTH));
+        chosen.or_else(fitted).unwrap_or(PIPE_WIDTH)
     }
 }
 
@@ -76,12 +76,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let has_requests = analyses.iter().any(|it| !it.conversation.requests.is_empty());
     if (args.requests || args.request.is_some()) && !has_requests {
         let name = &input.name;
-        return Err(format!("{name} records messages, and no requests; try --all").into());
+        return Err(format!("{name} records only messages, not requests; try --all").into());
     }
     let requests = &analyses[0].conversation.requests;
     let find = |number| {
         let index = requests.iter().position(|request| request.number == number);
-        index.ok_or_else(|| input.lacks("request", number, requests.len()))
+        index.ok_or_else(|| input.out_of_range("request", number, requests.len()))
     };
     let request = args.request.map(find).transpose()?;
     let mut masked = false;
@@ -101,7 +101,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     Ok(Status::Done)
 }
 
-/// `request` is an index.
+/// Renders the text view. `request` is an index into the first conversation's requests.
 fn text(args: &Args, input: &Input, request: Option<usize>) -> Result<String, Failure> {
     let mut recording = input.view();
     if let Some(steps) = input.steps(args.steps.as_ref())? {

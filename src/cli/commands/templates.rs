@@ -14,7 +14,7 @@ use crate::text::count;
     after_help = "Example:\n  turnlint templates look && turnlint build course --templates look"
 )]
 pub struct Args {
-    /// Where to write them; a file that is there already is left alone
+    /// Where to write them; existing files are kept
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }

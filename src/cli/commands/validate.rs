@@ -13,13 +13,13 @@ const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard
 const EXAMPLES: &str = "\
 Examples:
   turnlint validate recordings
-  turnlint validate run.jsonl --schema house.schema.json";
+  turnlint validate run.jsonl --schema custom.schema.json";
 
-/// Check only that recordings are JSON and fit their schema
+/// Check only that recordings are JSON and match their schema
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A JSON Schema of your own, which each top-level value must fit too
+    /// An additional JSON Schema that each top-level value must match
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
     #[command(flatten)]

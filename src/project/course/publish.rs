@@ -1,7 +1,7 @@
 //! Writes a built site into a folder that may hold other people's files too.
 //!
-//! Everything is written aside first and then renamed into place, so a failure leaves the old
-//! site as it was, and a kill leaves no file half written. A list says which files are ours.
+//! Files are written to a staging folder and then renamed into place, so a failure leaves the old
+//! site intact, and a killed build leaves no partial file. A manifest lists what was written.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -15,7 +15,7 @@ use crate::course::site::Files;
 use crate::project::files::{is_same_file, real_path, with_slashes};
 use crate::project::{Cause, Result, cannot};
 
-/// A JSON object: the path of each file that a build wrote, and its SHA-256.
+/// The manifest's file name. It maps the path of each file that a build wrote to its SHA-256.
 pub const MANIFEST: &str = ".turnlint-site";
 const STAGING: &str = ".turnlint-staging";
 
@@ -26,7 +26,7 @@ pub struct Published {
     pub written: usize,
     pub removed: usize,
     /// Files of an earlier build that are no longer part of the site, but that someone has edited.
-    pub spared: Vec<PathBuf>,
+    pub kept: Vec<PathBuf>,
 }
 
 impl LoadedCourse {
@@ -52,15 +52,15 @@ impl LoadedCourse {
     }
 }
 
-/// Makes `out` hold `files`. Those that are there already keep their times.
+/// Writes `files` to `out`, and removes stale ones. Unchanged files keep their modification times.
 fn write_site(out: &Path, files: &Files, force: bool) -> Result<Published> {
     let is_new = !out.exists();
     if out.is_file() {
         return Err(Cause::Io(ErrorKind::NotADirectory.into()).prevents("write", out));
     }
     fs::create_dir_all(out).map_err(cannot("write", out))?;
-    // Two builds take turns, where the system can lock a folder.
-    let _turn = fs::File::open(out).and_then(|folder| folder.lock().map(|()| folder));
+    // Makes concurrent builds wait for each other, on systems that can lock a folder.
+    let _lock = fs::File::open(out).and_then(|folder| folder.lock().map(|()| folder));
     // A build that was killed leaves its staging folder behind.
     let _ = fs::remove_dir_all(out.join(STAGING));
     let result = replace(out, files, force);
@@ -75,7 +75,7 @@ fn replace(out: &Path, files: &Files, force: bool) -> Result<Published> {
     let new: Manifest = files.iter().map(|(path, bytes)| (path.clone(), hash(bytes))).collect();
     let mut changed = Vec::new();
     for (path, bytes) in files {
-        let target = reachable(out, path)?;
+        let target = target_path(out, path)?;
         match fs::read(&target) {
             Ok(present) if present == *bytes => continue,
             _ if target.exists() && !force && !old.contains_key(path) => {
@@ -89,7 +89,7 @@ fn replace(out: &Path, files: &Files, force: bool) -> Result<Published> {
         return Ok(published);
     }
 
-    // Until the stale files are gone the list holds them too, for the build after a kill.
+    // The manifest keeps the stale files until they are removed, in case this build is killed.
     let both: Manifest = old.clone().into_iter().chain(new.clone()).collect();
     let (interim, last) = (manifest_bytes(&both), manifest_bytes(&new));
     changed.insert(0, (out.join(MANIFEST), &interim));
@@ -104,13 +104,13 @@ fn replace(out: &Path, files: &Files, force: bool) -> Result<Published> {
     };
     (0..changed.len() - 1).try_for_each(move_into_place)?;
     for (path, digest) in old.iter().filter(|(path, _)| is_stale(out, path, &new)) {
-        let Ok(file) = reachable(out, path) else { continue };
+        let Ok(file) = target_path(out, path) else { continue };
         let Ok(present) = fs::read(&file) else { continue };
         if hash(&present) == *digest {
             remove_with_empty_folders(out, &file)?;
             published.removed += 1;
         } else {
-            published.spared.push(file);
+            published.kept.push(file);
         }
     }
     move_into_place(changed.len() - 1)?;
@@ -148,8 +148,8 @@ fn remove_with_empty_folders(out: &Path, file: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The place of `path` in `out`, unless the way there is through a link or ends in a folder.
-fn reachable(out: &Path, path: &str) -> Result<PathBuf> {
+/// Joins `path` to `out`. Fails if that passes through a link or a file, or ends in a folder.
+fn target_path(out: &Path, path: &str) -> Result<PathBuf> {
     let target = out.join(path);
     for place in target.ancestors().take_while(|place| *place != out) {
         let fits =
@@ -161,7 +161,7 @@ fn reachable(out: &Path, path: &str) -> Result<PathBuf> {
     Ok(target)
 }
 
-/// A damaged list claims nothing, and no entry may lead out of the folder.
+/// Reads the manifest. An invalid one counts as empty, and entries outside `out` are dropped.
 fn read_manifest(out: &Path) -> Manifest {
     let bytes = fs::read(out.join(MANIFEST)).unwrap_or_default();
     let mut manifest: Manifest = serde_json::from_slice(&bytes).unwrap_or_default();

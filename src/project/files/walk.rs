@@ -156,7 +156,7 @@ struct Scope {
     /// Outermost first.
     gitignores: Vec<Rc<Gitignore>>,
     in_repository: bool,
-    /// False inside a hidden folder, a linked folder or a built site. No lesson is taken from those.
+    /// False inside a hidden folder, a linked folder or a built site, which hold no lessons.
     in_course: bool,
 }
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-/// An editor's save is several events, which count as one once it is quiet for this long.
-const QUIET: Duration = Duration::from_millis(60);
-/// A file that is written to all the time must not hold up the preview.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// Events less than this far apart count as one change, because one save causes several.
+const DEBOUNCE: Duration = Duration::from_millis(60);
+/// The longest wait for events to stop, so that a constantly written file cannot block the preview.
+const MAX_DELAY: Duration = Duration::from_secs(1);
 
 pub struct Watch {
     _watcher: RecommendedWatcher,
@@ -17,13 +17,13 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Watches these files, and all but the hidden files in these folders.
+    /// Watches files and folders. Hidden files inside the folders are ignored.
     pub fn new<'a>(paths: impl IntoIterator<Item = &'a Path>) -> notify::Result<Self> {
         let paths = paths.into_iter().map(Path::canonicalize).collect::<Result<Vec<_>, _>>()?;
         let (sender, changes) = channel();
         let watched = paths.clone();
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            if event.is_ok_and(|event| matters(&event, &watched)) {
+            if event.is_ok_and(|event| is_relevant(&event, &watched)) {
                 let _ = sender.send(());
             }
         })?;
@@ -38,19 +38,19 @@ impl Watch {
         Ok(Self { _watcher: watcher, changes })
     }
 
-    /// Blocks until something has changed. `false` if watching has ended.
+    /// Blocks until something has changed. Returns false if watching has ended.
     pub fn wait(&self) -> bool {
         let has_changed = self.changes.recv().is_ok();
         let start = Instant::now();
-        while self.changes.recv_timeout(QUIET).is_ok() && start.elapsed() < PATIENCE {}
+        while self.changes.recv_timeout(DEBOUNCE).is_ok() && start.elapsed() < MAX_DELAY {}
         has_changed
     }
 }
 
-fn matters(event: &Event, watched: &[PathBuf]) -> bool {
-    let is_shown = |rest: &Path| !rest.iter().any(super::is_hidden);
+fn is_relevant(event: &Event, watched: &[PathBuf]) -> bool {
+    let is_visible = |rest: &Path| !rest.iter().any(super::is_hidden);
     let is_source =
-        |path: &PathBuf| watched.iter().any(|root| path.strip_prefix(root).is_ok_and(is_shown));
+        |path: &PathBuf| watched.iter().any(|root| path.strip_prefix(root).is_ok_and(is_visible));
     let is_read = matches!(event.kind, EventKind::Access(_));
     event.need_rescan() || !is_read && event.paths.iter().any(is_source)
 }

@@ -1,4 +1,4 @@
-//! Writes a file whole or not at all.
+//! Writes files atomically.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -8,19 +8,20 @@ use std::time::SystemTime;
 use super::{name_of, or_current};
 use crate::project::{Cause, Error, Result, cannot};
 
-/// An old file keeps its permissions, a link keeps leading to it, and a failure leaves it as it was.
+/// Writes a file completely or not at all. An existing file keeps its permissions, and a link is
+/// followed, not replaced.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, None).map_err(cannot("write", path))
 }
 
-/// `false` if something is at `path` already, which is left alone.
+/// Writes a file unless something exists at `path`. Returns true if it was written.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
     let is_free = path.symlink_metadata().is_err();
     is_free.then(|| write_atomically(path, bytes)).transpose()?;
     Ok(is_free)
 }
 
-/// What a file was like at some moment.
+/// A file's size and modification time, for detecting that it has changed.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Stamp(Option<(u64, Option<SystemTime>)>);
 
@@ -31,7 +32,7 @@ impl Stamp {
     }
 }
 
-/// Writes over a file that was read, unless it has changed since `stamp` was taken before that.
+/// Overwrites a file, unless it has changed since `stamp`. Take the stamp before reading the file.
 pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<()> {
     if !path.is_file() {
         return Err(Cause::NotAFile.prevents("rewrite", path));
@@ -45,14 +46,14 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
         return Ok(OpenOptions::new().write(true).open(path)?.write_all(bytes)?);
     }
-    let target = behind_links(path)?;
+    let target = follow_links(path)?;
     let folder = or_current(target.parent().unwrap_or(Path::new("")));
     if old.is_none() {
         fs::create_dir_all(folder)?;
     }
     let mut builder = tempfile::Builder::new();
     builder.prefix(".turnlint-").suffix(".tmp");
-    // A new file gets the usual mode, less the umask; an old one's is set below.
+    // A new file gets the usual mode, minus the umask; an existing file's is set below.
     #[cfg(unix)]
     if old.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
@@ -61,7 +62,7 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions())?;
-        // The old content must not go before the new is on the disk.
+        // The new content must reach the disk before it replaces the old.
         temporary.as_file().sync_data()?;
     }
     if stamp.is_some_and(|stamp| *stamp != Stamp::of(path)) {
@@ -70,10 +71,11 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
     temporary.persist(target).map(drop).map_err(|failure| failure.error.into())
 }
 
-fn behind_links(path: &Path) -> Result<PathBuf, Cause> {
-    const MOST_LINKS: usize = 40;
+/// Follows links to the file that they lead to, which need not exist.
+fn follow_links(path: &Path) -> Result<PathBuf, Cause> {
+    const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(next) = fs::read_link(&path) else { return Ok(path) };
         path = path.parent().unwrap_or(Path::new("")).join(next);
     }

@@ -1,4 +1,4 @@
-//! Reads a large file of one conversation a line in parts: on every core, and never all at once.
+//! Reads a large file with one conversation per line in parts, in parallel and in bounded memory.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -12,11 +12,11 @@ use crate::input::{ReadError, Window};
 use crate::lint::report::Part;
 use crate::recording::Recording;
 
-/// Fixed, so that a report does not depend on the machine.
+/// The size of a part. It is fixed, so that a report does not depend on the machine.
 const PART: usize = 1 << 20;
 
-/// Hands `make` each part as a recording of its own, and says whether that is the whole file, as
-/// it is for all but such files.
+/// Calls `make` with each part as a separate recording. Any other kind of file is a single part,
+/// for which `make`'s second argument is true.
 pub fn read_in_parts<T: Send>(
     reader: impl Read + Send,
     size: Option<u64>,
@@ -57,7 +57,8 @@ pub fn read_in_parts<T: Send>(
     Ok(parts)
 }
 
-/// `None` unless the file is large and its first lines are each a whole conversation.
+/// The settings for reading each part. `None` unless the file is large and each of its first lines
+/// is a whole conversation.
 fn settings_for_parts(
     window: &mut Window<'_>,
     settings: &Settings,

@@ -19,7 +19,7 @@ fn no_file_is_overwritten() {
     let folder = Folder::new();
     folder.write("index.md", "Mine.").write("recordings/fix-fare.jsonl", printing("mine"));
     let before = files(&folder, "");
-    folder.run("init").exits(0).says("index.md is there already");
+    folder.run("init").exits(0).says("index.md already exists");
     let after = files(&folder, "");
     assert!(before.iter().all(|(path, bytes)| after[path] == *bytes));
     folder.run("build -o site").exits(0);

@@ -59,7 +59,7 @@ fn an_excerpt_links_to_nothing_that_it_leaves_out() {
     assert_eq!(ids(&page), ["request-3", "step-3", "request-4", "step-4"]);
     assert_holds(&page, &["<title>Second-try", "2 of 4 steps", "Round the total."]);
     recording().run("render input.json --steps 2-9").exits(2).says("no step 9: input.json has 4");
-    recording().run("render input.json --steps 3-2").exits(2).says("rising ranges");
+    recording().run("render input.json --steps 3-2").exits(2).says("ascending ranges");
 }
 
 #[test]

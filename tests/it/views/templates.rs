@@ -15,7 +15,7 @@ fn the_defaults_written_out_give_the_same_page() {
         .write("look/html/step.html", "mine")
         .run("templates look")
         .exits(0)
-        .says("stays as it is");
+        .says("is left unchanged");
     assert_eq!(folder.read("look/html/step.html"), "mine");
 }
 

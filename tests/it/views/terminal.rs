@@ -26,7 +26,7 @@ fn one_request_in_full() {
     Folder::with(array(&run_of(&["a"])))
         .run("show input.json --requests")
         .exits(2)
-        .says("no requests");
+        .says("not requests");
 }
 
 #[test]
