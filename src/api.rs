@@ -1,4 +1,4 @@
-//! The public surface. It hands out only types of its own, so that everything behind it can change.
+//! The public library. It returns only stable types, so that the layers below can change freely.
 
 use std::fmt;
 use std::io::Read;
@@ -35,16 +35,18 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub help: String,
-    /// From 1.
+    /// The line on which it starts, from 1.
     pub line: u64,
-    /// From 1, in characters.
+    /// The column, from 1, in characters.
     pub column: u64,
-    /// The JSON pointer within the top-level value that holds the place, if one does.
+    /// Its JSON pointer within the top-level value that contains it, if one does.
     pub pointer: Option<String>,
     /// The conversation of the file that it is in, from 1.
     pub conversation: Option<usize>,
     /// The id of the call that it is about.
     pub call_id: Option<String>,
+    /// Present if [`Recording::fix`] has a fix for it, with the safety that this needs.
+    pub fix: Option<Safety>,
 }
 
 /// A recording in another format.
@@ -53,7 +55,7 @@ pub struct Finding {
 pub struct Converted {
     /// The whole file. Private text is copied as it is.
     pub text: String,
-    /// All that was lost or changed, a line a kind.
+    /// A line for each kind of thing that was lost or changed.
     pub losses: Vec<String>,
 }
 
@@ -92,7 +94,7 @@ pub enum View {
 pub struct Error(String);
 
 impl Options {
-    /// Takes the text of a `turnlint.toml`. What it says about paths does not apply.
+    /// Parses the text of a `turnlint.toml`. Its `exclude` and `overrides` do not apply.
     ///
     /// ```
     /// use turnlint::{Options, Recording};
@@ -104,8 +106,7 @@ impl Options {
     /// # Ok::<(), turnlint::Error>(())
     /// ```
     pub fn from_toml(text: &str) -> Result<Self, Error> {
-        let config = Config::parse(text)
-            .map_err(|mistake| Error::new(format!("{}; {}", mistake.message, mistake.help)))?;
+        let config = Config::parse(text).map_err(Error::new)?;
         Ok(Self { settings: config.settings(None) })
     }
 }
@@ -135,7 +136,8 @@ impl Recording {
     pub fn lint(&self) -> Vec<Finding> {
         let report = self.0.report("", self.0.findings(), Detail::DATA);
         let public = |found: report::Located| Finding {
-            rule: found.rule,
+            rule: found.rule.name(),
+            fix: found.fix,
             level: found.level,
             message: found.message.to_string(),
             help: found.help.to_string(),
@@ -241,7 +243,7 @@ impl Recording {
     /// Fails if a copy of the file would lack some of it.
     fn lossless(&self) -> Result<&recording::Recording, Error> {
         let is_lossless = self.understood()?.document.is_lossless();
-        let cause = "part of it cannot be unpacked or decoded; copy or compress the file again";
+        let cause = "part of it cannot be decompressed or decoded; copy or compress the file again";
         is_lossless.then_some(&self.0).ok_or_else(|| Error::new(cause))
     }
 
@@ -250,9 +252,9 @@ impl Recording {
             return Ok(&self.0);
         }
         let cause = self.lint().into_iter().find(|finding| finding.level == Level::Error);
-        let told =
+        let describe =
             |cause: Finding| format!("line {}: {}; {}", cause.line, cause.message, cause.help);
-        Err(Error(cause.map_or_else(|| "it has no messages".into(), told)))
+        Err(Error(cause.map_or_else(|| "it has no messages".into(), describe)))
     }
 }
 

@@ -25,7 +25,7 @@ pub fn error(place: Range<usize>, message: &str, help: &str) -> ConfigError {
 }
 
 /// Reports a key that is none of `known`, in the table called `table`.
-pub fn unknown_key(place: Range<usize>, table: &str, key: &str, known: &[&str]) -> ConfigError {
+fn unknown_key(place: Range<usize>, table: &str, key: &str, known: &[&str]) -> ConfigError {
     let (noun, help) = match table {
         "rules" => ("rule", "`turnlint explain` lists the rules".into()),
         _ => ("key", format!("use {}", list(known.iter().map(|key| quote(key)), "or"))),

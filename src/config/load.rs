@@ -12,10 +12,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::Settings;
-use super::error::{ConfigError, error, explain, unknown_key};
+use super::error::{ConfigError, error, explain};
 use super::file::{EntryTable, File, MAX_NESTING, Privacy, PrivacyEntry, RuleLevel, Rules};
 use super::schema::SIZE_PATTERN;
-use crate::lint::{Level, RULES};
+use crate::lint::{Level, RuleId};
 use crate::privacy::Entry;
 use crate::text::quote;
 
@@ -32,7 +32,7 @@ pub struct Config {
 /// The settings that can differ from path to path.
 #[derive(Clone, Debug)]
 struct Layer {
-    levels: Vec<(&'static str, Option<Level>)>,
+    levels: Vec<(RuleId, Option<Level>)>,
     allow_pending: Option<bool>,
     allow: Vec<Entry>,
     deny: Vec<Entry>,
@@ -127,12 +127,9 @@ fn find_empty_text(value: &Spanned<DeValue<'_>>) -> Option<Range<usize>> {
 }
 
 /// Looks up a rule by name, and converts its level; "off" is `None`.
-fn rule_level(
-    (name, level): (Spanned<String>, RuleLevel),
-) -> Result<(&'static str, Option<Level>)> {
-    let known: Vec<_> = RULES.iter().map(|rule| rule.name).collect();
-    let rule = known.iter().find(|rule| *rule == name.get_ref());
-    let rule = rule.ok_or_else(|| unknown_key(name.span(), "rules", name.get_ref(), &known))?;
+fn rule_level((name, level): (Spanned<String>, RuleLevel)) -> Result<(RuleId, Option<Level>)> {
+    let rule = name.get_ref().parse::<RuleId>();
+    let rule = rule.map_err(|cause| error(name.span(), &cause.message(), &cause.help()))?;
     let level = match level {
         RuleLevel::Off => None,
         RuleLevel::Note => Some(Level::Note),

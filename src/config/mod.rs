@@ -6,6 +6,7 @@ mod load;
 mod schema;
 mod settings;
 
+pub use error::ConfigError;
 pub use load::Config;
 pub use schema::schema;
 pub use settings::Settings;

@@ -6,7 +6,7 @@ use schemars::{Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::file::{File, RuleLevel};
-use crate::lint::RULES;
+use crate::lint::RuleId;
 
 /// Matches a size that is written as text.
 pub const SIZE_PATTERN: &str = r"^[0-9]+\s*(B|kB|KB|MB|GB|KiB|MiB|GiB)$";
@@ -39,7 +39,8 @@ fn adjust(schema: &mut Schema) {
 pub fn rules_schema(generator: &mut SchemaGenerator) -> Schema {
     let level = generator.subschema_for::<RuleLevel>();
     let entry = |about| json!({"description": about, "$ref": level.get("$ref")});
-    let rules: Map<_, _> = RULES.iter().map(|it| (it.name.into(), entry(it.docs.what))).collect();
+    let rules: Map<_, _> =
+        RuleId::ALL.iter().map(|id| (id.name().into(), entry(id.rule().docs.what))).collect();
     let table = json!({"type": "object", "properties": rules, "additionalProperties": false});
     // One shared definition serves the top level and the overrides.
     generator.definitions_mut().insert("Rules".into(), table);

@@ -15,7 +15,7 @@ use super::shown::Shown;
 use super::{Folder, Unavailable, paths};
 use crate::config::Settings;
 use crate::input::json::{Span, Str};
-use crate::lint::{Finding, Level, Rule};
+use crate::lint::{Finding, Level, RuleId};
 use crate::recording::Recording;
 use crate::text::quote;
 
@@ -115,8 +115,7 @@ impl Page {
         let mut faults = std::mem::take(&mut lesson.faults);
         let private = private::find(&lesson, &source);
         // A secret that does not stop the build must still not be published.
-        let stops_build = Rule::named("secret")
-            .is_ok_and(|r| r.level_in(&source.settings.rules) == Some(Level::Error));
+        let stops_build = RuleId::Secret.level_in(&source.settings.rules) == Some(Level::Error);
         if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
             lesson = private::crossed_out(&lesson, &private);
         }
@@ -139,22 +138,21 @@ impl Page {
         comparison.mismatches.extend(allow::unused(&lesson, recordings));
         let (excerpts, gist) = (comparison.excerpts, comparison.gist);
         let mut page = Self { lesson, source, excerpts, gist, ..Self::default() };
-        page.report("lesson", faults.into_iter().chain(comparison.faults));
-        page.report("expectation", comparison.mismatches);
+        page.report(RuleId::Lesson, faults.into_iter().chain(comparison.faults));
+        page.report(RuleId::Expectation, comparison.mismatches);
         for hit in private.into_iter().filter(|hit| !hit.continues) {
             let span = Span::new(hit.range.start as u64, hit.range.end as u64);
             let message = format!("this lesson would publish private text: {}", hit.reason);
             let help = "remove it; if it is meant to be public, list it under `[privacy] allow`";
-            page.report(hit.rule, [Finding::new(span, message, help)]);
+            page.report(RuleId::reporting(hit.kind), [Finding::new(span, message, help)]);
         }
         page
     }
 
     /// Adds findings under `rule`, if it is enabled.
-    fn report(&mut self, rule: &str, findings: impl IntoIterator<Item = Finding>) {
+    fn report(&mut self, rule: RuleId, findings: impl IntoIterator<Item = Finding>) {
         let settings = &self.source.settings.rules;
-        if let Some(rule) = Rule::named(rule).ok().filter(|rule| rule.level_in(settings).is_some())
-        {
+        if rule.level_in(settings).is_some() {
             rule.run(settings, &mut self.findings, |all| all.extend(findings));
         }
     }
@@ -170,7 +168,7 @@ fn report_collisions(pages: &mut [Page]) {
             seen.insert(paths::with_extension(path, "").to_lowercase(), path.clone())
         {
             let message = format!("this lesson's page would replace that of {}", quote(&other));
-            page.report("lesson", [Finding::new(Span::default(), message, "rename one")]);
+            page.report(RuleId::Lesson, [Finding::new(Span::default(), message, "rename one")]);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::lint::Finding;
+use crate::lint::{Finding, RuleId};
 use crate::recording::Recording;
 use crate::render::view;
 
@@ -11,7 +11,7 @@ pub struct Shown {
     pub recording: Recording,
     /// For each rule that a lesson could allow: the first lesson that shows this recording and
     /// does not allow the rule, or `None` if they all do.
-    pub objector: BTreeMap<&'static str, Option<String>>,
+    pub objector: BTreeMap<RuleId, Option<String>>,
     view: OnceLock<view::Recording>,
 }
 
@@ -21,14 +21,14 @@ impl Shown {
     }
 
     /// The rules that every lesson showing this recording allows.
-    pub fn allowed_rules(&self) -> impl Iterator<Item = &'static str> {
+    pub fn allowed_rules(&self) -> impl Iterator<Item = RuleId> {
         self.objector.iter().filter(|(_, lesson)| lesson.is_none()).map(|(rule, _)| *rule)
     }
 
     /// The findings that are not allowed. Nothing is allowed in a file that was not understood.
     pub fn disallowed(&self) -> Vec<Finding> {
         let is_understood = self.recording.transcript.is_understood();
-        let is_allowed = |rule| is_understood && self.objector.get(rule) == Some(&None);
+        let is_allowed = |rule| is_understood && self.objector.get(&rule) == Some(&None);
         self.recording.findings().iter().filter(|it| !is_allowed(it.rule)).cloned().collect()
     }
 
@@ -37,6 +37,7 @@ impl Shown {
         let mut findings = self.disallowed();
         for Finding { rule, help, .. } in &mut findings {
             if let Some(Some(lesson)) = self.objector.get(rule) {
+                let rule = rule.name();
                 *help += &format!("\nto show this on purpose, put `allow: [{rule}]` in {lesson}");
             }
         }

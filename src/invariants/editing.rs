@@ -1,8 +1,8 @@
 //! Fixes and redaction settle, and never make a readable file unreadable.
 
 use super::reading::read;
+use crate::lint::Category;
 use crate::lint::fix::Safety;
-use crate::privacy;
 use crate::recording::{EditError, Recording};
 
 fn is_whole(recording: &Recording) -> bool {
@@ -22,9 +22,9 @@ pub fn fixes(bytes: &[u8]) {
 pub fn redaction(bytes: &[u8]) {
     let Some(recording) = read(bytes, false) else { return };
     let redacted = recording.redact();
-    assert!(!matches!(redacted, Err(EditError::Unsettled)));
+    assert!(!matches!(redacted, Err(EditError::Endless)));
     if let Some(copy) = redacted.ok().and_then(|redacted| redacted.recording) {
         assert!(is_whole(&copy) || !is_whole(&recording));
-        assert!(copy.findings().iter().all(|finding| !privacy::RULES.contains(&finding.rule)));
+        assert!(copy.findings().iter().all(|finding| finding.rule.category() != Category::Privacy));
     }
 }

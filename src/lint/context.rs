@@ -1,13 +1,16 @@
-//! What rules are given. Work that several of them need is done here, once.
+//! The context passed to rules, which computes once what several of them need.
 
 use std::cell::OnceCell;
 
-use super::RuleSettings;
+use super::fix::{self, Fix};
+use super::{Finding, RuleSettings};
 use crate::analysis::{Run, Vocabulary};
 use crate::input::Document;
 use crate::input::json::{Node, Span};
 use crate::model::pairing::{Pair, Pairing, Placed, pair};
-use crate::model::{Call, Conversation, Lateness, Request, Role, ToolResult, Toolset, Transcript};
+use crate::model::{
+    Call, Conversation, Lateness, ProblemKind, Request, Role, ToolResult, Toolset, Transcript,
+};
 use crate::privacy::Scan;
 use crate::text::quote;
 
@@ -19,6 +22,13 @@ pub struct FileContext<'a> {
     pub settings: &'a RuleSettings,
     pub vocabulary: &'a Vocabulary,
     pub cache: &'a dyn Cache,
+}
+
+impl<'a> FileContext<'a> {
+    /// A finding for each of the reader's problems of this kind.
+    pub fn problems(self, kind: ProblemKind) -> impl Iterator<Item = Finding> + use<'a> {
+        self.transcript.problems.iter().filter(move |it| it.kind == kind).map(Finding::from)
+    }
 }
 
 /// The costly results that the engine computes on first use and keeps.
@@ -35,7 +45,7 @@ pub struct Context<'a> {
     arguments: OnceCell<Vec<Option<Node>>>,
 }
 
-/// A list of messages, paired: the timeline, or what one request sent.
+/// The paired calls and results of the timeline, or of what one request sent.
 pub struct Scope<'a> {
     pub file: FileContext<'a>,
     pub conversation: &'a Conversation,
@@ -50,7 +60,7 @@ impl<'a> Context<'a> {
         Self { file, conversation, timeline, arguments: OnceCell::new() }
     }
 
-    /// The requests that may pair otherwise than the timeline does.
+    /// The requests whose calls and results may pair differently than in the timeline.
     pub(super) fn rearranged_requests(&self) -> impl Iterator<Item = Scope<'a>> + use<'a> {
         let Self { file, conversation, .. } = *self;
         let ids = move |id| conversation[id].calls().map(|call| &call.id);
@@ -81,8 +91,8 @@ impl<'a> Context<'a> {
             .zip(self.arguments.get_or_init(parse).iter().map(Option::as_ref))
     }
 
-    /// The tools that were on offer when the call was made.
-    pub fn offered_to(&self, call: Placed<'a, Call>) -> &'a Toolset {
+    /// The tools that were available when the call was made.
+    pub fn tools_for(&self, call: Placed<'a, Call>) -> &'a Toolset {
         let requests = &self.conversation.requests;
         let index = requests.partition_point(|request| request.span.end <= call.item.span.start);
         let answered = requests.get(index).filter(|request| request.reply.contains(&call.message));
@@ -91,6 +101,11 @@ impl<'a> Context<'a> {
 }
 
 impl Scope<'_> {
+    /// Returns `fix` if it can edit the results of this pair's batch.
+    pub fn fix_for(&self, pair: &Pair<'_>, fix: Fix) -> Option<Fix> {
+        fix::can_edit(self, pair).then_some(fix)
+    }
+
     pub fn call_span(&self, call: Placed<'_, Call>) -> Span {
         self.place(call, call.item.span)
     }
@@ -99,7 +114,7 @@ impl Scope<'_> {
         self.place(result, result.item.span)
     }
 
-    /// In a request, the place is that request's copy.
+    /// Maps `span` to this request's copy of the message. In the timeline it is unchanged.
     fn place<T>(&self, placed: Placed<'_, T>, span: Span) -> Span {
         let copy = self.request.and_then(|request| request.sent.items().get(placed.position));
         let Some(copy) = copy.map(Node::in_place) else { return span };
@@ -107,12 +122,12 @@ impl Scope<'_> {
         copy.at(&pointer).unwrap_or(&copy).span
     }
 
-    /// " in request 4", or nothing for the timeline.
-    pub fn whereabouts(&self) -> String {
+    /// The end of a message: " in request 4", or nothing for the timeline.
+    pub fn in_request(&self) -> String {
         self.request.map(|request| format!(" in request {}", request.number)).unwrap_or_default()
     }
 
-    /// Whether an unreadable stretch lies where this pair's result should be.
+    /// True if a damaged span lies where this pair's result should be.
     pub fn result_may_be_lost(&self, pair: &Pair<'_>) -> bool {
         let Conversation { gaps, timeline, pairing, .. } = self.conversation;
         let after = gaps.partition_point(|gap| gap.end < pair.call.item.span.end);
@@ -124,14 +139,14 @@ impl Scope<'_> {
                 .any(|message| message.role == Role::Assistant)
     }
 
-    /// Whether an unreadable stretch lies where this result's call could be.
+    /// True if a damaged span lies where this result's call could be.
     pub fn call_may_be_lost(&self, result: Placed<'_, ToolResult>) -> bool {
         let first = self.conversation.gaps.first();
         self.request.is_none() && first.is_some_and(|gap| gap.start < result.item.span.start)
     }
 }
 
-/// "call `c4` to `search`", as far as the recording says.
+/// Describes a call as "call `c4` to `search`", leaving out an id or name that it lacks.
 pub fn name_call(call: &Call) -> String {
     let id = call.id.as_deref().map_or("the call".into(), |id| format!("call {}", quote(id)));
     if call.name.is_empty() { id } else { format!("{id} to {}", quote(&call.name)) }

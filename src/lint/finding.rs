@@ -1,12 +1,13 @@
-//! What a rule reports. Rules never print, and never count lines.
+//! What a rule reports. Lines and columns are computed later, and only for what is printed.
 
-use super::Level;
+use super::fix::Fix;
+use super::{Level, RuleId};
 use crate::input::json::{Span, Str};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// Set by the linter, as is `level`.
-    pub rule: &'static str,
+    /// Set by [`RuleId::run`], as is `level`.
+    pub rule: RuleId,
     pub level: Level,
     pub span: Span,
     pub message: String,
@@ -16,12 +17,14 @@ pub struct Finding {
     pub call_id: Option<Str>,
     /// Other places that explain this one, each with a label.
     pub related: Vec<(Span, String)>,
+    /// Present if turnlint can fix it.
+    pub fix: Option<Fix>,
 }
 
 impl Finding {
     pub fn new(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
-            rule: "",
+            rule: RuleId::Syntax,
             level: Level::Error,
             span,
             message: message.into(),
@@ -29,6 +32,7 @@ impl Finding {
             conversation: None,
             call_id: None,
             related: Vec::new(),
+            fix: None,
         }
     }
 
@@ -41,7 +45,11 @@ impl Finding {
         self
     }
 
-    /// For a fault that matters less in this format than the rule's default says.
+    pub fn with_fix(self, fix: impl Into<Option<Fix>>) -> Self {
+        Self { fix: fix.into(), ..self }
+    }
+
+    /// Lowers the level below the rule's default, unless the user has chosen one.
     pub fn at_most(self, level: Level) -> Self {
         Self { level, ..self }
     }

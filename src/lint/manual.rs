@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Docs, RULES, Rule};
+use super::{Docs, Rule, RuleId};
 
 const WIDTH: usize = 80;
 
@@ -15,14 +15,20 @@ and `--ignore`. `turnlint explain RULE` prints a rule's section, and `turnlint e
 writes this page from the rules' source.
 ";
 
-/// docs/rules.md.
+fn rules() -> impl Iterator<Item = &'static Rule> {
+    RuleId::ALL.iter().map(|id| id.rule())
+}
+
+/// The text of docs/rules.md.
 pub fn page() -> String {
-    let mut page = format!("{INTRODUCTION}\n| Rule | Level | Flags |\n|---|---|---|\n");
-    for rule in RULES {
+    let mut page =
+        format!("{INTRODUCTION}\n| Rule | Category | Level | Flags |\n|---|---|---|---|\n");
+    for id in RuleId::ALL {
+        let (rule, category) = (id.rule(), id.category().name());
         let (name, what) = (rule.name, rule.docs.what.replace('|', "\\|"));
-        let _ = writeln!(page, "| [`{name}`](#{name}) | {} | {what} |", level(rule));
+        let _ = writeln!(page, "| [`{name}`](#{name}) | {category} | {} | {what} |", level(rule));
     }
-    RULES.iter().fold(page, |page, rule| page + "\n" + &section(rule))
+    rules().fold(page, |page, rule| page + "\n" + &section(rule))
 }
 
 pub fn section(rule: &Rule) -> String {
@@ -39,20 +45,20 @@ pub fn section(rule: &Rule) -> String {
     )
 }
 
-/// A line or two for each rule.
+/// Lists every rule with its level and summary.
 pub fn list() -> String {
-    let width = RULES.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-    let entry = |rule: &&Rule| {
+    let width = rules().map(|rule| rule.name.len()).max().unwrap_or(0);
+    let entry = |rule: &Rule| {
         let level = if rule.on_by_default { rule.level.name() } else { "off" };
         let label = format!("{:width$}  {level:7}  ", rule.name);
         let margin = " ".repeat(label.len());
         let options = wrapping(WIDTH + 20).initial_indent(&label).subsequent_indent(&margin);
         textwrap::fill(rule.docs.what, options) + "\n"
     };
-    RULES.iter().map(entry).collect()
+    rules().map(entry).collect()
 }
 
-/// With bold headings; the printer strips that if need be.
+/// A rule's documentation for a terminal, with bold headings.
 pub fn text(rule: &Rule) -> String {
     let Docs { what, why, bad, good, fix } = rule.docs;
     let prose = |text| textwrap::indent(&textwrap::fill(text, wrapping(WIDTH - 2)), "  ");
@@ -69,7 +75,7 @@ pub fn text(rule: &Rule) -> String {
     parts.iter().fold(title, |all, (name, body)| format!("{all}\n{bold}{name}{bold:#}\n{body}\n"))
 }
 
-/// Flags and rule names stay whole.
+/// Wraps only at spaces, so that flags and rule names are not split at hyphens.
 fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
     textwrap::Options::new(width)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
@@ -90,13 +96,13 @@ mod tests {
     #[test]
     fn each_bad_example_breaks_its_rule_and_each_good_one_none() {
         let mut settings = Settings::default();
-        settings.rules.levels.extend(RULES.iter().map(|rule| (rule.name, Some(rule.level))));
+        settings.rules.levels.extend(RuleId::ALL.iter().map(|&id| (id, Some(id.rule().level))));
         let broken = |example: &str| -> Vec<_> {
             let recording = Recording::read(example.as_bytes(), None, settings.clone()).unwrap();
-            recording.findings().iter().map(|finding| finding.rule).collect()
+            recording.findings().iter().map(|finding| finding.rule.name()).collect()
         };
         // Lessons need a folder, and their own tests build the examples of their rules.
-        for rule in RULES.iter().filter(|rule| !matches!(rule.check, Check::Lesson)) {
+        for rule in rules().filter(|rule| !matches!(rule.check, Check::Lesson)) {
             assert_eq!(broken(rule.docs.bad), [rule.name], "the bad example");
             assert_eq!(broken(rule.docs.good), [""; 0], "the good example of {}", rule.name);
         }

@@ -15,24 +15,18 @@ pub use self::context::{Cache, Context, FileContext, Scope};
 pub use self::finding::Finding;
 pub use self::level::Level;
 pub use self::rule::{Check, Docs, Rule, RuleSettings};
-pub use self::rules::RULES;
-use crate::model::{Conversation, Problem, ProblemKind, Transcript};
+pub use self::rules::{Category, RuleId};
+use crate::model::{Conversation, Problem, Transcript};
 
-/// What the rules that are turned on find in `file`, in order of position.
+/// Runs the enabled rules on `file`. The findings are in order of position.
 pub fn lint(file: FileContext<'_>) -> Vec<Finding> {
     let FileContext { transcript, settings, .. } = file;
-    let is_on = |rule: &&Rule| rule.level_in(settings).is_some();
-    let rules: Vec<&Rule> = RULES.iter().copied().filter(is_on).collect();
+    let rules: Vec<_> =
+        RuleId::ALL.iter().copied().filter(|id| id.level_in(settings).is_some()).collect();
     let mut findings = Vec::new();
     for &rule in &rules {
-        rule.run(settings, &mut findings, |found| match rule.check {
-            Check::Reading(kind) => {
-                let problems = transcript.problems.iter();
-                found.extend(problems.filter(|problem| problem.kind == kind).map(Finding::from));
-                if kind == ProblemKind::Schema {
-                    check_custom_schema(file, found);
-                }
-            }
+        rule.run(settings, &mut findings, |found| match rule.rule().check {
+            Check::Reading(kind) => found.extend(file.problems(kind)),
             Check::File(check) => check(&file, found),
             _ => {}
         });
@@ -45,9 +39,9 @@ pub fn lint(file: FileContext<'_>) -> Vec<Finding> {
             .for_each(|found| found.conversation = Some(conversation.number));
     }
     if !transcript.is_understood() {
-        insist_on_cause(transcript, &mut findings);
+        report_cause(transcript, &mut findings);
     }
-    findings.sort_by_key(|finding| (finding.span.start, finding.rule));
+    findings.sort_by_key(|finding| (finding.span.start, finding.rule.name()));
     place_in_conversations(&transcript.conversations, &mut findings);
     findings
 }
@@ -55,58 +49,44 @@ pub fn lint(file: FileContext<'_>) -> Vec<Finding> {
 fn lint_conversation(
     file: FileContext<'_>,
     conversation: &Conversation,
-    rules: &[&'static Rule],
+    rules: &[RuleId],
     findings: &mut Vec<Finding>,
 ) {
     let (first, settings) = (findings.len(), file.settings);
     let context = Context::new(file, conversation);
     for rule in rules {
-        rule.run(settings, findings, |found| match rule.check {
+        rule.run(settings, findings, |found| match rule.rule().check {
             Check::Conversation(check) => check(&context, found),
             Check::Pairing(check) => check(&context.timeline, found),
             _ => {}
         });
     }
-    // A request must hold together too, and one fault shows in every request after it.
-    let fault = |finding: &Finding| (finding.rule, finding.call_id.clone());
-    let mut reported: HashSet<_> = findings[first..].iter().map(fault).collect();
+    // Each request must pair up too. A mistake is resent by later requests, so report it once.
+    let key = |finding: &Finding| (finding.rule, finding.call_id.clone());
+    let mut reported: HashSet<_> = findings[first..].iter().map(key).collect();
     for scope in context.rearranged_requests() {
-        let mut in_request = Vec::new();
+        let mut of_request = Vec::new();
         for rule in rules {
-            if let Check::Pairing(check) = rule.check {
-                rule.run(settings, &mut in_request, |found| check(&scope, found));
+            if let Check::Pairing(check) = rule.rule().check {
+                rule.run(settings, &mut of_request, |found| check(&scope, found));
             }
         }
-        findings.extend(in_request.into_iter().filter(|finding| reported.insert(fault(finding))));
+        findings.extend(of_request.into_iter().filter(|finding| reported.insert(key(finding))));
     }
 }
 
-/// Applies the user's own schema to each top-level value, and adds what `findings` lacks.
-fn check_custom_schema(file: FileContext<'_>, findings: &mut Vec<Finding>) {
-    let Some(schema) = &file.settings.custom_schema else { return };
-    let mut reported: HashSet<_> =
-        findings.iter().map(|finding| (finding.span.start, finding.message.clone())).collect();
-    for value in &file.document.values {
-        for violation in schema.violations(value, "this value") {
-            if reported.insert((value.origin_of(violation.span), violation.message.clone())) {
-                findings.push(Finding::new(violation.span, violation.message, violation.help));
-            }
-        }
+/// Reports why a file was not understood, even if that rule is off, so that the file cannot pass.
+fn report_cause(transcript: &Transcript, findings: &mut Vec<Finding>) {
+    let Some(problem) = transcript.problems.iter().find(|it| it.loses_content()) else { return };
+    let reports =
+        |id: &&RuleId| matches!(id.rule().check, Check::Reading(it) if it == problem.kind);
+    if let Some(&rule) = RuleId::ALL.iter().find(reports) {
+        findings.retain(|finding| finding.rule != rule || finding.span != problem.span);
+        findings.push(Finding { rule, ..problem.into() });
     }
 }
 
-/// No choice of rules lets a file pass that was not understood.
-fn insist_on_cause(transcript: &Transcript, findings: &mut Vec<Finding>) {
-    for problem in transcript.problems.iter().filter(|problem| problem.loses_content()) {
-        let reports = |rule: &&&Rule| matches!(rule.check, Check::Reading(k) if k == problem.kind);
-        if let Some(rule) = RULES.iter().find(reports) {
-            findings.retain(|finding| finding.rule != rule.name || finding.span != problem.span);
-            return findings.push(Finding { rule: rule.name, ..problem.into() });
-        }
-    }
-}
-
-/// Gives findings about the file's text the conversation that they stand in.
+/// Sets the conversation of each finding that has none, from its position in the file.
 fn place_in_conversations<'a>(conversations: &'a [Conversation], findings: &mut [Finding]) {
     if findings.iter().all(|finding| finding.conversation.is_some()) {
         return;

@@ -22,9 +22,6 @@ pub use mask::{Masked, Masker, marker};
 pub use policy::{Entry, Policy};
 pub use scan::{Match, Scan, with_resent_copies};
 
-/// The rules whose findings block publishing a recording. A lesson cannot allow them.
-pub const RULES: [&str; 4] = ["secret", "email", "home-path", "http-headers"];
-
 /// The kind of a detected text, most severe first. Where matches overlap, the earlier kind wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -39,16 +36,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn rule(self) -> &'static str {
-        match self {
-            Self::Secret | Self::Denied => "secret",
-            Self::Email => "email",
-            Self::HomePath => "home-path",
-            Self::HiddenText => "hidden-text",
-            Self::Marker => "undeclared-redaction",
-        }
-    }
-
     /// True if text of this kind must be masked in all output.
     pub fn is_masked(self) -> bool {
         self <= Self::Denied
@@ -61,7 +48,6 @@ impl Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hit {
-    pub rule: &'static str,
     pub kind: Kind,
     /// The byte range in the scanned text. It never splits an escape or includes a double quote, so
     /// replacing it keeps any JSON in that text valid, however deeply nested.
@@ -112,7 +98,6 @@ fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     for found in detect::without_overlaps(matches) {
         for (index, piece) in between_quotes(decoded.text(), found.range.clone()).enumerate() {
             hits.push(Hit {
-                rule: found.kind.rule(),
                 kind: found.kind,
                 reason: found.reason.clone(),
                 text: found.whole.clone().unwrap_or_else(|| decoded.text()[piece.clone()].into()),

@@ -10,7 +10,7 @@ use super::{Error, Project, Result};
 use crate::config::{Config, Settings};
 use crate::formats::Format;
 use crate::formats::schema::validator::Validator;
-use crate::lint::{Check, RULES, Rule};
+use crate::lint::{Check, RuleId};
 use crate::privacy::Entry;
 
 pub const CONFIG_NAME: &str = "turnlint.toml";
@@ -83,12 +83,11 @@ impl Project {
 
 fn load(path: &Path) -> Result<Config> {
     let text = read_text(path)?;
-    Config::parse(&text).map_err(|mistake| {
-        let before = &text[..text.floor_char_boundary(mistake.place.start)];
+    Config::parse(&text).map_err(|cause| {
+        let before = &text[..text.floor_char_boundary(cause.place.start)];
         let line = before.matches('\n').count() + 1;
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        let message = format!("{}; {}", mistake.message, mistake.help);
-        Error::InvalidConfig { path: path.into(), line, column, message }
+        Error::InvalidConfig { path: path.into(), line, column, cause }
     })
 }
 
@@ -99,8 +98,8 @@ pub struct Overrides {
     /// The JSON pointer of the list of messages.
     pub messages_at: Option<String>,
     /// If not empty, only these rules run, and those that report unreadable content.
-    pub select: Vec<&'static Rule>,
-    pub ignore: Vec<&'static Rule>,
+    pub select: Vec<RuleId>,
+    pub ignore: Vec<RuleId>,
     pub allow_pending: bool,
     pub custom_schema: Option<Arc<Validator>>,
     /// Added to the privacy deny list.
@@ -117,16 +116,17 @@ impl Overrides {
         privacy.allow.extend(self.allow.iter().cloned());
         rules.custom_schema.clone_from(&self.custom_schema);
         rules.allow_pending |= self.allow_pending;
-        for &rule in RULES.iter().filter(|_| !self.select.is_empty()) {
-            let is_selected = self.select.iter().any(|selected| selected.name == rule.name);
-            let reports_damage = matches!(rule.check, Check::Reading(kind) if kind.loses_content());
+        for &rule in RuleId::ALL.iter().filter(|_| !self.select.is_empty()) {
+            let is_selected = self.select.contains(&rule);
+            let reports_damage =
+                matches!(rule.rule().check, Check::Reading(kind) if kind.loses_content());
             if is_selected && rule.level_in(rules).is_none() {
-                rules.levels.insert(rule.name, Some(rule.level));
+                rules.levels.insert(rule, Some(rule.rule().level));
             } else if !is_selected && !reports_damage {
-                rules.levels.insert(rule.name, None);
+                rules.levels.insert(rule, None);
             }
         }
-        rules.levels.extend(self.ignore.iter().map(|rule| (rule.name, None)));
+        rules.levels.extend(self.ignore.iter().map(|&rule| (rule, None)));
         settings
     }
 }

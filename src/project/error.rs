@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::name_of;
+use crate::config::ConfigError;
 use crate::course::Unavailable;
 use crate::input::{Position, ReadError};
 use crate::recording::EditError;
@@ -17,8 +18,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("cannot {action} {}: {cause}", name_of(.path))]
     File { action: &'static str, path: PathBuf, cause: Cause },
-    #[error("cannot use {}:{line}:{column}: {message}", name_of(.path))]
-    InvalidConfig { path: PathBuf, line: usize, column: usize, message: String },
+    #[error("cannot use {}:{line}:{column}: {cause}", name_of(.path))]
+    InvalidConfig { path: PathBuf, line: usize, column: usize, cause: ConfigError },
     /// A configuration file's error, which every file that it applies to shares.
     #[error(transparent)]
     Shared(#[from] Arc<Error>),

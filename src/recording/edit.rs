@@ -8,8 +8,8 @@ use super::Recording;
 use crate::input::edit::{Edit, apply};
 use crate::input::json::Str;
 use crate::input::{Encoding, ReadError};
-use crate::lint::fix::{LAYOUT, ORDER, PASSES, Pass, Safety};
-use crate::lint::{Cache, Finding, Level};
+use crate::lint::fix::Safety;
+use crate::lint::{Cache, Finding, Level, RuleId};
 use crate::privacy::Scan;
 use crate::privacy::redact::redactions;
 
@@ -18,7 +18,7 @@ use crate::privacy::redact::redactions;
 pub enum EditError {
     Lossy,
     Structure,
-    Unsettled,
+    Endless,
     Unreadable(ReadError),
 }
 
@@ -26,14 +26,14 @@ impl fmt::Display for EditError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Lossy => {
-                "part of it cannot be unpacked or decoded, and writing over it would lose that; \
+                "part of it cannot be decompressed or decoded, and writing over it would lose that; \
                  work on a copy"
             }
             Self::Structure => {
                 "an entry of the deny list matches the format's own keys or words; make it narrower"
             }
-            Self::Unsettled => {
-                "each replacement brings another match to light; make the deny list narrower"
+            Self::Endless => {
+                "each replacement causes another match; make the deny list narrower"
             }
             Self::Unreadable(error) => return write!(out, "after the change, {error}"),
         })
@@ -61,8 +61,8 @@ impl Recording {
         let (mut fixed, mut count) = (None, 0);
         for _ in 0..ROUNDS {
             let count_before = count;
-            for pass in PASSES.iter().filter(|pass| pass.safety <= safety) {
-                if let Some(next) = fixed.as_ref().unwrap_or(self).apply(pass)? {
+            for &rule in RuleId::ALL {
+                if let Some(next) = fixed.as_ref().unwrap_or(self).apply(rule, safety)? {
                     (fixed, count) = (Some(next.recording), count + next.count);
                 }
             }
@@ -73,24 +73,25 @@ impl Recording {
         Ok(fixed.map(|recording| Fixed { recording, count }))
     }
 
-    /// Applies one fix. `None` unless that removes some of its findings and causes no others.
-    fn apply(&self, pass: &Pass) -> Result<Option<Fixed>, EditError> {
+    /// Fixes one rule's findings. `None` unless that removes some of them and causes no others.
+    fn apply(&self, rule: RuleId, safety: Safety) -> Result<Option<Fixed>, EditError> {
         let (source, before) = (&self.document.source, self.findings());
-        if number_of(pass.rule, before) == 0 {
-            return Ok(None);
-        }
+        let is_fixable =
+            |it: &&Finding| it.rule == rule && it.fix.is_some_and(|it| it.safety <= safety);
+        let fixable: Vec<_> = before.iter().filter(is_fixable).collect();
+        let Some(fix) = fixable.first().and_then(|finding| finding.fix) else { return Ok(None) };
         let text = source.bytes(source.whole());
-        let edits = pass.edits(self.context(), &text, before);
+        let edits = fix.edits(self.context(), &text, fixable);
         if edits.is_empty() {
             return Ok(None);
         }
         if !self.document.is_lossless() {
             return Err(EditError::Lossy);
         }
-        let encoding = if pass.rule == LAYOUT { Encoding::Utf8 } else { source.encoding };
+        let encoding = if fix.makes_utf8 { Encoding::Utf8 } else { source.encoding };
         let recording = self.edited(&text, edits, encoding)?;
         let after = recording.findings();
-        let count = number_of(pass.rule, before).saturating_sub(number_of(pass.rule, after));
+        let count = number_of(rule, before).saturating_sub(number_of(rule, after));
         let is_better = count > 0
             && recording.transcript.problems.len() <= self.transcript.problems.len()
             && !adds_findings(before, after);
@@ -122,7 +123,7 @@ impl Recording {
             }
             redacted.recording = Some(next);
         }
-        Err(EditError::Unsettled)
+        Err(EditError::Endless)
     }
 
     /// Reads what this file would be after `edits` to its `text`, saved in `encoding`.
@@ -146,14 +147,16 @@ impl Recording {
     }
 }
 
-fn number_of(rule: &str, findings: &[Finding]) -> usize {
+fn number_of(rule: RuleId, findings: &[Finding]) -> usize {
     findings.iter().filter(|finding| finding.rule == rule).count()
 }
 
-/// True if some rule has more warnings or errors than before. Order is fixed last, and may.
+/// True if some rule has more warnings or errors than before. The order of results is ignored: a
+/// later fix sorts them.
 fn adds_findings(before: &[Finding], after: &[Finding]) -> bool {
-    let serious =
-        after.iter().filter(|finding| finding.level > Level::Note && finding.rule != ORDER);
+    let serious = after
+        .iter()
+        .filter(|finding| finding.level > Level::Note && finding.rule != RuleId::OutOfOrderResult);
     let rules: HashSet<_> = serious.map(|finding| finding.rule).collect();
     rules.into_iter().any(|rule| number_of(rule, after) > number_of(rule, before))
 }

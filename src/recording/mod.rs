@@ -15,7 +15,7 @@ use crate::config::Settings;
 use crate::formats::{self, Conversion, Converted};
 use crate::input::{Document, ReadError, Window};
 use crate::lint::report::{self, Detail, FileReport};
-use crate::lint::{self, Cache, FileContext, Finding};
+use crate::lint::{self, Cache, FileContext, Finding, RuleId};
 use crate::model::{self, Header, Transcript};
 use crate::privacy::{Masked, Masker, Scan};
 
@@ -80,6 +80,15 @@ impl Recording {
     /// What the enabled rules find, in order of position. The messages are not yet masked.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| lint::lint(self.context()))
+    }
+
+    /// Turns off `rules`, and drops what they have already found.
+    pub fn disable(&mut self, rules: &[RuleId]) {
+        self.settings.rules.levels.extend(rules.iter().map(|&rule| (rule, None)));
+        self.findings
+            .get_mut()
+            .into_iter()
+            .for_each(|all| all.retain(|it| !rules.contains(&it.rule)));
     }
 
     /// Locates and masks `findings`, which are in order of position.

@@ -104,6 +104,7 @@ fn flagged_by_a_rule() {
         text += &fixture.transcript_of("render", "--to trace");
         let diff =
             fixture.scratch.run(&format!("check {} --diff --unsafe-fixes", fixture.name)).out;
+        assert_eq!(found[0]["fix"].is_string(), !diff.is_empty(), "{path:?} and its fix");
         if !diff.is_empty() {
             text += &format!("The fix:\n{diff}");
             fixture.scratch.run(&format!("check {} --fix --unsafe-fixes", fixture.name));

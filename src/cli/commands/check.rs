@@ -2,7 +2,7 @@
 
 use crate::cli::report::ReportArgs;
 use crate::cli::{Console, Failure, Status};
-use crate::lint::Rule;
+use crate::lint::RuleId;
 use crate::lint::fix::Safety;
 use crate::project::files::Search;
 use crate::project::runner::FixMode;
@@ -19,11 +19,11 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Run only these rules, and those that report an unreadable file
-    #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = Rule::named)]
-    select: Vec<&'static Rule>,
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
+    select: Vec<RuleId>,
     /// Do not run these rules
-    #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = Rule::named)]
-    ignore: Vec<&'static Rule>,
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
+    ignore: Vec<RuleId>,
     /// Allow the last calls to have no results, as in fine-tuning data or a live log
     #[arg(long)]
     allow_pending: bool,

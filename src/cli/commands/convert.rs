@@ -24,7 +24,7 @@ pub struct Args {
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write only what this request of a course recording sent
+    /// Write only what this request of a course recording or a log sent
     #[arg(long, value_name = "N")]
     request: Option<usize>,
     /// Set a field of the output's header; may be repeated

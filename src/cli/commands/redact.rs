@@ -74,7 +74,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     console.note(summary(name, &redacted.counts));
     if is_lossy {
-        console.error(format!("the copy lacks what could not be unpacked or decoded in {name}"));
+        console
+            .error(format!("the copy lacks what could not be decompressed or decoded in {name}"));
     } else if !document.damage.is_empty() {
         console.warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
     }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::cli::report::ReportArgs;
 use crate::cli::{Console, Failure, Status};
-use crate::lint::RULES;
+use crate::lint::RuleId;
 use crate::project::files::{Search, read_schema};
 
-const RULES_RUN: [&str; 4] = ["syntax", "unknown-format", "schema", "nonstandard-json"];
+const RULES_RUN: [RuleId; 4] =
+    [RuleId::Syntax, RuleId::UnknownFormat, RuleId::Schema, RuleId::NonstandardJson];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,6 +31,6 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let mut project = args.report.read.project(console);
     let overrides = &mut project.overrides;
     overrides.custom_schema = args.schema.as_deref().map(read_schema).transpose()?.map(Arc::new);
-    overrides.ignore.extend(RULES.iter().filter(|rule| !RULES_RUN.contains(&rule.name)));
+    overrides.ignore.extend(RuleId::ALL.iter().filter(|rule| !RULES_RUN.contains(rule)));
     args.report.run(&project, Search::Recordings, None, console)
 }

@@ -11,7 +11,8 @@ use crate::text::{is_unsafe_to_print, printable};
 
 const CONTEXT: usize = 3;
 
-/// `patch -p0` takes it, if the file is plain UTF-8 and nothing had to be masked or escaped.
+/// Diffs two versions of a file. `patch -p0` accepts the result if the file is plain UTF-8 and
+/// nothing had to be masked or escaped.
 pub fn diff(path: &str, before: FileContext<'_>, after: FileContext<'_>) -> String {
     let path = printable(path);
     let mut out = String::new();
@@ -58,7 +59,7 @@ fn push_hunk(out: &mut String, hunk: &[DiffOp], old: &[&str], new: &[&str]) {
 fn push_line(out: &mut String, sign: char, line: &str) {
     let content = line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line);
     out.push(sign);
-    // A CI runner obeys `::` after any white space, such as the sign of a context line.
+    // A CI runner treats `::` as a command after any whitespace, such as a context line's prefix.
     if content.trim_start().starts_with("::") {
         out.push('\\');
     }

@@ -1,18 +1,18 @@
-//! Finds a value, and the list that holds it, from its place in the file.
+//! Finds a value, and the list that holds it, by its span.
 
 use crate::input::json::{Node, Span};
 
 /// An item of a list, or a top-level record.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct Item<'a> {
     pub siblings: &'a [Node],
     pub index: usize,
-    /// The entry that holds the list. `None` for a record.
+    /// The item that holds the list. `None` for a record.
     pub owner: Option<Span>,
 }
 
-impl<'a> Entry<'a> {
-    /// The entry whose bytes are exactly `span`. Nothing inside a resent message is found.
+impl<'a> Item<'a> {
+    /// Finds the item at exactly `span`. It does not look inside repeats.
     pub fn at(records: &'a [Node], span: Span) -> Option<Self> {
         let (mut siblings, mut owner) = (records, None);
         loop {

@@ -1,4 +1,4 @@
-//! The lists of messages as the file stores them: each request's, or else the timeline.
+//! The lists of messages as the file stores them: one per request, or else the timeline.
 
 use foldhash::HashSet;
 
@@ -12,12 +12,12 @@ pub struct List<'a> {
     /// A request's own copy of each message.
     sent: Option<&'a [Node]>,
     pairs: Vec<Pair<'a>>,
-    /// Ids that two open calls or two results have, so that only their order pairs them.
+    /// Ids shared by two open calls or by two results, which therefore pair only by order.
     shared_ids: HashSet<&'a Option<Str>>,
 }
 
 impl<'a> List<'a> {
-    /// None if part of the conversation is unreadable, since a result may lie there.
+    /// The conversation's lists. There are none if part of it is damaged, since a result may be there.
     pub fn all(conversation: &'a Conversation) -> impl Iterator<Item = Self> {
         let resends = conversation.requests.iter().any(|request| request.sent.is_array());
         let requests = conversation
@@ -38,8 +38,8 @@ impl<'a> List<'a> {
             })
     }
 
-    /// The calls of each message, with their results. Only batches whose results are tied to their
-    /// calls by ids of their own: others would pair differently if they moved.
+    /// The calls of each message, with their results. A batch is skipped unless unique ids tie its
+    /// results to its calls, since it would pair differently after a move.
     pub fn batches(&self) -> impl Iterator<Item = &[Pair<'a>]> {
         let is_tied = |pair: &Pair<'_>| {
             let id = &pair.call.item.id;
@@ -55,7 +55,7 @@ impl<'a> List<'a> {
         self.sent.map_or(&self.conversation[self.messages[position]].raw, |sent| &sent[position])
     }
 
-    /// Where this list has the result: a whole message, or a part of one.
+    /// The span of this list's copy of a result, which is a message or a part of one.
     pub fn place(&self, result: Placed<'_, ToolResult>) -> Option<Span> {
         let copy = self.message(result.position).span;
         if result.item.span == self.conversation[result.message].span() {

@@ -1,4 +1,4 @@
-//! The edits that fix findings. Each fix is a pass that edits all its places at once.
+//! The edits that fix findings. Each fix computes the edits for all its findings at once.
 
 mod diff;
 pub mod items;
@@ -10,16 +10,19 @@ mod spelling;
 use foldhash::HashSet;
 
 pub use self::diff::diff;
-use super::{FileContext, Finding};
+use self::items::Item;
+use super::{FileContext, Finding, Scope};
 use crate::formats::Format;
 use crate::formats::repair::Repair;
 use crate::input::Document;
 use crate::input::edit::Edit;
 use crate::input::json::Span;
+use crate::model::pairing::{IdUse, Pair};
 use crate::model::{Conversation, Transcript};
 
 /// How much a fix may change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Safety {
     /// Keeps the meaning.
@@ -28,36 +31,36 @@ pub enum Safety {
     Unsafe,
 }
 
-pub struct Pass {
-    pub rule: &'static str,
+/// How to remove a finding. Its edits are computed only when they are wanted.
+#[derive(Clone, Copy, Debug)]
+pub struct Fix {
     pub safety: Safety,
-    edits: fn(&Draft<'_>) -> Vec<Edit>,
+    /// The result is saved as plain UTF-8, and not in the file's own encoding.
+    pub makes_utf8: bool,
+    edits: fn(&FixInput<'_>) -> Vec<Edit>,
 }
 
-pub const LAYOUT: &str = "layout";
-pub const ORDER: &str = "out-of-order-result";
+pub const ONE_RECORD_PER_LINE: Fix =
+    Fix { makes_utf8: true, ..Fix::new(Safety::Safe, spelling::one_record_per_line) };
+pub const ONE_DIALECT: Fix = Fix::new(Safety::Safe, spelling::one_dialect);
+pub const ADD_PLACEHOLDERS: Fix = Fix::new(Safety::Unsafe, results::placeholders);
+pub const MOVE_EARLY: Fix =
+    Fix::new(Safety::Unsafe, |input| results::moves(input, |pair| pair.result_came_first()));
+pub const MOVE_LATE: Fix =
+    Fix::new(Safety::Unsafe, |input| results::moves(input, |pair| pair.interrupted_by.is_some()));
+pub const SORT_RESULTS: Fix = Fix::new(Safety::Safe, order::edits);
 
-/// Ordering comes last, since the passes before it add results at the end of their batch.
-pub const PASSES: [Pass; 6] = [
-    Pass { rule: LAYOUT, safety: Safety::Safe, edits: spelling::one_record_a_line },
-    Pass { rule: "mixed-dialect", safety: Safety::Safe, edits: spelling::one_dialect },
-    Pass { rule: "result-before-call", safety: Safety::Unsafe, edits: results::early },
-    Pass { rule: "late-result", safety: Safety::Unsafe, edits: results::late },
-    Pass { rule: "dangling-call", safety: Safety::Unsafe, edits: results::stand_ins },
-    Pass { rule: ORDER, safety: Safety::Safe, edits: order::edits },
-];
-
-/// What a pass works from.
-struct Draft<'a> {
+/// What a fix computes its edits from.
+struct FixInput<'a> {
     document: &'a Document,
     transcript: &'a Transcript,
     repair: Option<Repair>,
     text: &'a [u8],
-    /// Those of the pass's rule.
+    /// The findings to fix.
     findings: Vec<&'a Finding>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> FixInput<'a> {
     fn bytes(&self, span: Span) -> &'a [u8] {
         &self.text[span.start as usize..span.end as usize]
     }
@@ -69,12 +72,32 @@ impl<'a> Draft<'a> {
     }
 }
 
-impl Pass {
-    /// The edits for those of `findings` that are this pass's. `text` is the whole file.
-    pub fn edits(&self, file: FileContext<'_>, text: &[u8], findings: &[Finding]) -> Vec<Edit> {
-        let FileContext { document, transcript, .. } = file;
-        let findings = findings.iter().filter(|finding| finding.rule == self.rule).collect();
-        let repair = Format::of(transcript).and_then(|format| format.repair);
-        (self.edits)(&Draft { document, transcript, repair, text, findings })
+impl Fix {
+    const fn new(safety: Safety, edits: fn(&FixInput<'_>) -> Vec<Edit>) -> Self {
+        Self { safety, makes_utf8: false, edits }
     }
+
+    /// The edits for `findings`, which all have this fix. `text` is the whole file.
+    pub fn edits(self, file: FileContext<'_>, text: &[u8], findings: Vec<&Finding>) -> Vec<Edit> {
+        let FileContext { document, transcript, .. } = file;
+        let repair = Format::of(transcript).and_then(|format| format.repair);
+        (self.edits)(&FixInput { document, transcript, repair, text, findings })
+    }
+}
+
+/// True if the results of a pair's batch can be moved or added to.
+pub fn can_edit(scope: &Scope<'_>, pair: &Pair<'_>) -> bool {
+    let Scope { file, conversation, .. } = scope;
+    let (call, message) = (pair.call.item, pair.call.message);
+    // Where requests resend messages, only their copies are edited, and none has the last reply.
+    let is_listed = match conversation.requests.last() {
+        Some(last) => !last.reply.contains(&message) && last.stored == 0,
+        None => Item::at(&file.document.values, conversation[message].span()).is_some(),
+    };
+    is_listed
+        && conversation.gaps.is_empty()
+        && Format::of(file.transcript).is_some_and(|format| format.repair.is_some())
+        && call.id.is_some()
+        && !matches!(pair.same_id, Some((_, IdUse::Open)))
+        && pair.result.is_none_or(|result| result.item.call_id == call.id)
 }

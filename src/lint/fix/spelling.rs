@@ -1,31 +1,27 @@
-//! The fixes that change how a file is written, and no value in it.
+//! The fixes that change a file's formatting or key spelling, but not its content.
 
-use super::Draft;
+use super::FixInput;
 use crate::formats;
 use crate::input::edit::Edit;
 use crate::input::edit::style::line_break;
 use crate::input::json::{Node, write};
 
-/// Nothing for a damaged file, in which it is not known where the records are.
-pub fn one_record_a_line(draft: &Draft<'_>) -> Vec<Edit> {
-    let Some(text) = str::from_utf8(draft.text).ok().filter(|_| draft.document.damage.is_empty())
-    else {
-        return Vec::new();
-    };
-    let line_end = line_break(draft.text).filter(|&found| found != "\r").unwrap_or("\n");
+pub fn one_record_per_line(input: &FixInput<'_>) -> Vec<Edit> {
+    let Ok(text) = str::from_utf8(input.text) else { return Vec::new() };
+    let line_end = line_break(input.text).filter(|&found| found != "\r").unwrap_or("\n");
     let unwrapped = |value| match Node::is_array(value) {
         true => Node::items(value),
         false => std::slice::from_ref(value),
     };
     let mut lines = String::with_capacity(text.len());
-    for record in draft.document.values.iter().flat_map(unwrapped) {
+    for record in input.document.values.iter().flat_map(unwrapped) {
         lines += &write::on_one_line(&text[record.span.start as usize..record.span.end as usize]);
         lines += line_end;
     }
-    vec![Edit::replace(draft.document.source.whole(), lines)]
+    vec![Edit::replace(input.document.source.whole(), lines)]
 }
 
-pub fn one_dialect(draft: &Draft<'_>) -> Vec<Edit> {
-    let keys = formats::respellings(draft.transcript).into_iter();
+pub fn one_dialect(input: &FixInput<'_>) -> Vec<Edit> {
+    let keys = formats::respellings(input.transcript).into_iter();
     keys.map(|(span, key)| Edit::replace(span, write::quoted(key))).collect()
 }

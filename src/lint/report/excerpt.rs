@@ -1,4 +1,4 @@
-//! A few short lines around a place, safe to print whatever the file holds.
+//! Extracts a few short lines around a span, masked and safe to print.
 
 use std::ops::Range;
 
@@ -6,15 +6,15 @@ use crate::input::json::Span;
 use crate::privacy::MaskedSource;
 use crate::text::is_unsafe_to_print;
 
-/// How many bytes on each side of the place can come into an excerpt.
+/// The most bytes on each side of the span that an excerpt can include.
 const REACH: u64 = 16 << 10;
 const CHARACTERS_BEFORE: usize = 32;
-const CHARACTERS_A_LINE: usize = 96;
+const CHARACTERS_PER_LINE: usize = 96;
 const LINES: usize = 4;
 
 #[derive(Debug)]
 pub struct Excerpt {
-    /// Starts on the line of the place.
+    /// The excerpt's lines, from the one on which the span starts.
     pub text: String,
     pub marked: Range<usize>,
 }
@@ -34,7 +34,7 @@ impl Excerpt {
 fn cut(text: &str, marked: Range<usize>) -> Excerpt {
     let line_start = text[..marked.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
     let mut lead = text[line_start..marked.start].char_indices().rev();
-    let fits = text[line_start..].chars().take(CHARACTERS_A_LINE).any(|c| c == '\n' || c == '\r');
+    let fits = text[line_start..].chars().take(CHARACTERS_PER_LINE).any(|c| c == '\n' || c == '\r');
     let skipped = lead.nth(CHARACTERS_BEFORE).filter(|_| !fits).map_or(0, |(index, _)| index);
     let mut shown = String::from(if skipped > 0 { "…" } else { "" });
     let (mut start, mut end) = (None, None);
@@ -55,12 +55,12 @@ fn cut(text: &str, marked: Range<usize>) -> Excerpt {
                 shown.push('\n');
                 (lines, width) = (lines + 1, 0);
             }
-            _ if width > CHARACTERS_A_LINE => {
-                shown.extend((width == CHARACTERS_A_LINE + 1).then_some('…'))
+            _ if width > CHARACTERS_PER_LINE => {
+                shown.extend((width == CHARACTERS_PER_LINE + 1).then_some('…'))
             }
             '\t' => shown.push('\t'),
             _ if is_unsafe_to_print(character) => shown.extend(character.escape_default()),
-            // CI runners obey `##[` anywhere in a line.
+            // CI runners treat `##[` as a command anywhere in a line.
             '[' if shown.ends_with("##") => shown.push_str(" ["),
             _ => shown.push(character),
         }

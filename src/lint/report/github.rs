@@ -4,7 +4,7 @@ use super::{Located, Report};
 use crate::lint::Level;
 use crate::text::printable;
 
-/// One line a finding.
+/// Writes one line per finding.
 pub fn report(report: &Report) -> String {
     let files = report.files.iter();
     files.flat_map(|file| file.findings.iter().map(|found| command(&file.path, found))).collect()
@@ -23,13 +23,13 @@ fn command(path: &str, finding: &Located) -> String {
         false => format!("endLine={}", end.line),
     };
     let file = escaped(path).replace(':', "%3A").replace(',', "%2C");
-    let (line, rule, message) = (start.line, finding.rule, escaped(&finding.message));
+    let (line, rule, message) = (start.line, finding.rule.name(), escaped(&finding.message));
     let help = if finding.help.is_empty() { "" } else { "%0Ahelp: " };
     let help = help.to_owned() + &escaped(&finding.help);
     format!("::{name} file={file},line={line},{extent},title={rule}::{message}{help}\n")
 }
 
-/// A line break is shown as `\n`, since the runner prints what `%0A` decodes to in its log.
+/// Escapes a command's data. A line break becomes `\n`, since `%0A` would start a line in the log.
 fn escaped(text: &str) -> String {
     printable(text).replace('%', "%25")
 }

@@ -1,9 +1,10 @@
-//! The report for programs. These shapes are a public promise: keys may be added, never changed.
+//! The JSON report. It is a stable interface: keys may be added, never changed.
 
 use serde::Serialize;
 
 use super::{Counts, FileReport, Located, Place, Report};
 use crate::lint::Level;
+use crate::lint::fix::Safety;
 use crate::privacy::Masked;
 use crate::text::inert_json;
 
@@ -35,6 +36,7 @@ struct Finding<'a> {
     conversation: Option<usize>,
     call_id: Option<&'a Masked>,
     related: Vec<Related<'a>>,
+    fix: Option<Safety>,
 }
 
 #[derive(Serialize)]
@@ -83,7 +85,8 @@ fn file(file: &FileReport) -> File<'_> {
 fn finding(finding: &Located) -> Finding<'_> {
     let related = finding.related.iter().map(|(at, message)| Related { message, place: place(at) });
     Finding {
-        rule: finding.rule,
+        rule: finding.rule.name(),
+        fix: finding.fix,
         level: finding.level,
         message: &finding.message,
         help: &finding.help,

@@ -11,25 +11,29 @@ use crate::privacy::MaskedSource;
 #[derive(Clone, Copy, Debug)]
 pub struct Detail {
     pub lowest: Level,
-    /// When there are more findings than this, the gravest are kept.
+    /// When there are more findings than this, the most severe are kept.
     pub most: usize,
     /// How many of them get excerpts.
     pub excerpts: usize,
 }
 
 impl Detail {
-    /// For programs: every finding.
+    /// Every finding, without excerpts, as for JSON.
     pub const DATA: Self = Self { lowest: Level::Note, most: usize::MAX, excerpts: 0 };
 
-    /// For people. `verbose` adds the notes.
+    /// The detail of the text report. `verbose` adds the notes.
     pub fn text(verbose: bool) -> Self {
         const MOST: usize = 50;
         let lowest = if verbose { Level::Note } else { Level::Warning };
         Self { lowest, most: MOST, excerpts: MOST }
     }
 
-    /// Cuts a flood short, and keeps the order of what is left.
-    pub(super) fn keep_gravest<T>(self, findings: &mut Vec<T>, level: impl Fn(&T) -> Level) {
+    /// Keeps only the `most` most severe findings, in their original order.
+    pub(super) fn truncate_by_severity<T>(
+        self,
+        findings: &mut Vec<T>,
+        level: impl Fn(&T) -> Level,
+    ) {
         if findings.len() > self.most {
             let mut numbered: Vec<_> = findings.drain(..).enumerate().collect();
             numbered.sort_by_key(|(_, finding)| Reverse(level(finding)));
@@ -40,7 +44,7 @@ impl Detail {
     }
 }
 
-/// `findings` are in order of position.
+/// Builds the report of one file. `findings` are in order of position.
 pub fn locate(
     path: &str,
     file: FileContext<'_>,
@@ -50,7 +54,7 @@ pub fn locate(
     let FileContext { document, transcript, cache, .. } = file;
     let masker = || &cache.scan().masker;
     let mut shown: Vec<&Finding> = findings.iter().filter(|f| f.level >= detail.lowest).collect();
-    detail.keep_gravest(&mut shown, |finding| finding.level);
+    detail.truncate_by_severity(&mut shown, |finding| finding.level);
     let spans =
         shown.iter().flat_map(|f| [f.span].into_iter().chain(f.related.iter().map(|r| r.0)));
     let offsets: Vec<u64> = spans.flat_map(|span| [span.start, span.end]).collect();
@@ -70,6 +74,7 @@ pub fn locate(
     };
     let located = |(index, finding): (usize, &Finding)| Located {
         rule: finding.rule,
+        fix: finding.fix.map(|fix| fix.safety),
         level: finding.level,
         message: masker().message(&finding.message),
         help: masker().message(&finding.help),

@@ -6,10 +6,10 @@ use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
 use super::{Counts, Detail, FileReport, Located, locate};
-use crate::lint::{FileContext, Finding};
-use crate::{formats, privacy};
+use crate::formats;
+use crate::lint::{Category, FileContext, Finding, RuleId};
 
-/// What was made of a part, and what stands before that part in the file.
+/// The result for one part of a file, with the number of lines and conversations before it.
 pub struct Part<T> {
     pub made: T,
     pub lines_before: u64,
@@ -25,12 +25,12 @@ impl<T> Part<Option<T>> {
 
 pub struct PartReport {
     report: FileReport,
-    /// For each of the report's findings: what it is about, if it counts once in a whole file.
+    /// For each finding that is reported once per file, a hash of its rule and text.
     subjects: Vec<Option<u64>>,
 }
 
 impl PartReport {
-    /// `is_whole`: the part is all of the file.
+    /// Reports on one part. `is_whole` says that it is the whole file.
     pub fn new(
         path: &str,
         file: FileContext<'_>,
@@ -42,14 +42,15 @@ impl PartReport {
             return Self { report: locate(path, file, findings, detail), subjects: Vec::new() };
         }
         let subject = |finding: &Finding| {
-            let is_once = privacy::RULES.contains(&finding.rule) || finding.rule == "mixed-dialect";
+            let is_once = finding.rule.category() == Category::Privacy
+                || finding.rule == RuleId::MixedDialect;
             is_once.then(|| {
                 FixedState::default()
                     .hash_one((finding.rule, file.document.source.bytes(finding.span)))
             })
         };
         let shown = findings.iter().filter(|finding| finding.level >= detail.lowest);
-        // Which findings are shown is known only once repeats in other parts are taken out.
+        // Keep all findings for now: the list is truncated after repeats across parts are removed.
         let report = locate(path, file, findings, Detail { most: usize::MAX, ..detail });
         Self { report, subjects: shown.map(subject).collect() }
     }
@@ -72,7 +73,7 @@ pub fn merge(parts: Vec<Part<PartReport>>, detail: Detail) -> FileReport {
             }
         }
     }
-    detail.keep_gravest(&mut whole.findings, |finding| finding.level);
+    detail.truncate_by_severity(&mut whole.findings, |finding| finding.level);
     whole
 }
 

@@ -13,7 +13,8 @@ use serde::Serialize;
 pub use self::excerpt::Excerpt;
 pub use self::locate::{Detail, locate};
 pub use self::merge::{Part, PartReport, merge};
-use super::Level;
+use super::fix::Safety;
+use super::{Level, RuleId};
 use crate::input::Position;
 use crate::privacy::Masked;
 
@@ -31,16 +32,16 @@ pub struct FileReport {
     pub format: Option<&'static str>,
     /// Present only in a report that shows notes.
     pub messages_at: Option<Masked>,
-    /// By position; only those that the [`Detail`] asked for.
+    /// The findings that the [`Detail`] asked for, in order of position.
     pub findings: Vec<Located>,
-    /// Of all findings.
+    /// Counts all findings, including those left out of `findings`.
     pub counts: Counts,
 }
 
-/// A finding, with no secret in it and no need of its document.
+/// A finding that is masked and located, and so no longer needs its document.
 #[derive(Debug)]
 pub struct Located {
-    pub rule: &'static str,
+    pub rule: RuleId,
     pub level: Level,
     pub message: Masked,
     pub help: Masked,
@@ -48,14 +49,15 @@ pub struct Located {
     pub conversation: Option<usize>,
     pub call_id: Option<Masked>,
     pub related: Vec<(Place, Masked)>,
+    pub fix: Option<Safety>,
 }
 
 #[derive(Debug)]
 pub struct Place {
     pub start: Position,
-    /// Just past the last character.
+    /// The position just past the last character.
     pub end: Position,
-    /// From the top-level value that holds the place; `None` outside any.
+    /// The JSON pointer within the top-level value that contains it; `None` outside any.
     pub pointer: Option<Masked>,
     pub excerpt: Option<Excerpt>,
 }
@@ -96,7 +98,7 @@ impl Counts {
         }
     }
 
-    /// `strict`: warnings fail a run too.
+    /// True if these counts fail a run. With `strict`, warnings do too.
     pub fn fail(self, strict: bool) -> bool {
         self.errors > 0 || strict && self.warnings > 0
     }

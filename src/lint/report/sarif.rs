@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Located, Place, Report};
-use crate::lint::{RULES, Rule, manual};
+use crate::lint::{RuleId, manual};
 use crate::text::inert_json;
 
 const RESERVED: &AsciiSet =
@@ -22,7 +22,7 @@ pub fn report(report: &Report) -> String {
             "tool": {"driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": RULES.iter().copied().map(rule).collect::<Value>(),
+                "rules": RuleId::ALL.iter().copied().map(rule).collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
@@ -31,14 +31,15 @@ pub fn report(report: &Report) -> String {
     inert_json(format!("{log:#}")) + "\n"
 }
 
-fn rule(rule: &Rule) -> Value {
-    let docs = &rule.docs;
+fn rule(id: RuleId) -> Value {
+    let (rule, docs) = (id.rule(), &id.rule().docs);
     json!({
         "id": rule.name,
         "shortDescription": {"text": docs.what},
         "fullDescription": {"text": docs.why},
         "help": {"text": docs.fix, "markdown": manual::section(rule)},
         "defaultConfiguration": {"enabled": rule.on_by_default, "level": rule.level},
+        "properties": {"tags": [id.category().name()]},
     })
 }
 
@@ -54,8 +55,8 @@ fn result(uri: &str, finding: &Located) -> Value {
         location
     });
     json!({
-        "ruleId": finding.rule,
-        "ruleIndex": RULES.iter().position(|rule| rule.name == finding.rule).map_or(-1, |at| at as i64),
+        "ruleId": finding.rule.name(),
+        "ruleIndex": finding.rule as usize,
         "level": finding.level,
         "message": message(&text),
         "locations": [location(uri, &finding.place)],
@@ -63,7 +64,7 @@ fn result(uri: &str, finding: &Located) -> Value {
     })
 }
 
-/// `[text](target)` in a message is a link, and a recording must not make one.
+/// Makes a SARIF message, breaking up `[text](target)` so that recorded text cannot become a link.
 fn message(text: &str) -> Value {
     json!({"text": text.replace("](", "] (")})
 }
@@ -82,7 +83,7 @@ fn location(uri: &str, Place { start, end, pointer, .. }: &Place) -> Value {
     location
 }
 
-/// `path` has `/` for its separators.
+/// Turns a path with `/` separators into a URI.
 fn uri(path: &str) -> String {
     let encoded = |path| utf8_percent_encode(path, RESERVED);
     match path.as_bytes() {

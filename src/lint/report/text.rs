@@ -1,4 +1,4 @@
-//! The report for people, in the manner of rustc. It is styled; the printer strips that if need be.
+//! The text report, in the style of rustc. It has terminal styles, which the console can strip.
 
 use annotate_snippets::{AnnotationKind, Element, Group, Origin, Padding, Renderer, Snippet};
 use anstream::adapter::strip_str;
@@ -9,7 +9,7 @@ use crate::text::{count, list, printable, printable_lines};
 
 /// One file's findings, each followed by an empty line.
 pub fn findings(file: &FileReport, detail: Detail) -> String {
-    // Excerpts are cut already, and the renderer would cut them again by a width of its own.
+    // Excerpts are already truncated, so stop the renderer from truncating them again.
     let renderer = Renderer::styled().term_width(usize::from(u16::MAX));
     let path = printable(&file.path);
     let mut out = String::new();
@@ -28,7 +28,7 @@ pub fn findings(file: &FileReport, detail: Detail) -> String {
     out
 }
 
-/// What `-v` says about how each file was read.
+/// The lines that `-v` adds, on how each file was read.
 pub fn reading(report: &Report) -> String {
     let read = report.files.iter().filter_map(|file| {
         let at = file.messages_at.as_deref().map(|at| format!(", messages at {}", printable(at)));
@@ -44,7 +44,7 @@ pub fn reading(report: &Report) -> String {
     read.chain(skipped).collect()
 }
 
-/// The last line. `done` is "Checked" or the like.
+/// The summary line. `done` is its first word, such as "Checked".
 pub fn summary(report: &Report, done: &str, detail: Detail) -> String {
     let Counts { errors, warnings, notes } = report.counts();
     let found = [(errors, "error"), (warnings, "warning"), (notes, "note")];
@@ -61,8 +61,8 @@ pub fn summary(report: &Report, done: &str, detail: Detail) -> String {
     format!("{line}: {}{hint}.\n", list(found, "and"))
 }
 
-/// The renderer leads to further places with `:::`, also above an excerpt that has no path of its
-/// own. CI runners read a line that starts so, and editors follow only arrows.
+/// Replaces the renderer's `:::` before a related location with `-->`, or drops it if it has no
+/// path. CI runners treat `::` as a command, and editors link only the arrow.
 fn with_arrow(line: &str) -> Option<String> {
     match strip_str(line).to_string().trim() {
         ":::" => None,
@@ -86,7 +86,10 @@ fn group<'a>(path: &'a str, finding: &'a Located) -> Group<'a> {
         elements
             .push(annotate_snippets::Level::HELP.message(printable_lines(&finding.help)).into());
     }
-    level.primary_title(printable_lines(&finding.message)).id(finding.rule).elements(elements)
+    level
+        .primary_title(printable_lines(&finding.message))
+        .id(finding.rule.name())
+        .elements(elements)
 }
 
 fn shown_place<'a>(

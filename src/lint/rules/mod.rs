@@ -1,4 +1,5 @@
-//! One file a rule: its check, its messages and its page in the manual.
+//! The rules, in a folder for each category. One file holds a rule's check, its messages and its
+//! documentation.
 
 mod lessons;
 mod pairing;
@@ -9,56 +10,96 @@ mod requests;
 mod tools;
 mod verdict;
 
-use self::lessons::{expectation, lesson};
-use self::pairing::{
-    dangling_call, duplicate_call_id, duplicate_result, late_result, missing_call_id,
-    orphan_result, out_of_order_result, result_before_call, reused_call_id, tool_name_mismatch,
-};
-use self::privacy::{email, home_path, http_headers, secret};
-use self::publishing::{hidden_text, placeholder_metadata, undeclared_redaction};
-use self::reading::{
-    course_reader, layout, mixed_dialect, nonstandard_json, schema, syntax, unknown_format,
-    unknown_record,
-};
-use self::requests::{history_rewritten, reply_changed, sequence};
-use self::tools::{arguments_schema, invalid_arguments, unknown_tool};
-use self::verdict::unsupported_claim;
 use super::Rule;
 
-/// In the order of the manual.
-pub static RULES: &[&Rule] = &[
-    &syntax::RULE,
-    &unknown_format::RULE,
-    &unknown_record::RULE,
-    &schema::RULE,
-    &nonstandard_json::RULE,
-    &layout::RULE,
-    &course_reader::RULE,
-    &mixed_dialect::RULE,
-    &dangling_call::RULE,
-    &orphan_result::RULE,
-    &result_before_call::RULE,
-    &late_result::RULE,
-    &out_of_order_result::RULE,
-    &duplicate_result::RULE,
-    &duplicate_call_id::RULE,
-    &reused_call_id::RULE,
-    &missing_call_id::RULE,
-    &tool_name_mismatch::RULE,
-    &unknown_tool::RULE,
-    &invalid_arguments::RULE,
-    &arguments_schema::RULE,
-    &sequence::RULE,
-    &reply_changed::RULE,
-    &history_rewritten::RULE,
-    &unsupported_claim::RULE,
-    &secret::RULE,
-    &email::RULE,
-    &home_path::RULE,
-    &http_headers::RULE,
-    &placeholder_metadata::RULE,
-    &undeclared_redaction::RULE,
-    &hidden_text::RULE,
-    &lesson::RULE,
-    &expectation::RULE,
-];
+macro_rules! rules {
+    ($($category:ident in $folder:ident { $($id:ident in $file:ident,)+ })+) => {
+        /// Identifies a rule. The order is that of the manual, and that in which fixes are applied.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum RuleId {
+            $($($id,)+)+
+        }
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Category {
+            $($category,)+
+        }
+
+        impl RuleId {
+            pub const ALL: &[Self] = &[$($(Self::$id,)+)+];
+
+            pub fn rule(self) -> &'static Rule {
+                match self {
+                    $($(Self::$id => &$folder::$file::RULE,)+)+
+                }
+            }
+
+            pub fn category(self) -> Category {
+                match self {
+                    $($(Self::$id)|+ => Category::$category,)+
+                }
+            }
+        }
+
+        impl Category {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$category => stringify!($folder),)+
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    Reading in reading {
+        Syntax in syntax,
+        UnknownFormat in unknown_format,
+        UnknownRecord in unknown_record,
+        Schema in schema,
+        NonstandardJson in nonstandard_json,
+        Layout in layout,
+        CourseReader in course_reader,
+        MixedDialect in mixed_dialect,
+    }
+    Pairing in pairing {
+        DanglingCall in dangling_call,
+        OrphanResult in orphan_result,
+        ResultBeforeCall in result_before_call,
+        LateResult in late_result,
+        OutOfOrderResult in out_of_order_result,
+        DuplicateResult in duplicate_result,
+        DuplicateCallId in duplicate_call_id,
+        ReusedCallId in reused_call_id,
+        MissingCallId in missing_call_id,
+        ToolNameMismatch in tool_name_mismatch,
+    }
+    Tools in tools {
+        UnknownTool in unknown_tool,
+        InvalidArguments in invalid_arguments,
+        ArgumentsSchema in arguments_schema,
+    }
+    Requests in requests {
+        Sequence in sequence,
+        ReplyChanged in reply_changed,
+        HistoryRewritten in history_rewritten,
+    }
+    Verdict in verdict {
+        UnsupportedClaim in unsupported_claim,
+    }
+    Privacy in privacy {
+        Secret in secret,
+        Email in email,
+        HomePath in home_path,
+        HttpHeaders in http_headers,
+    }
+    Publishing in publishing {
+        PlaceholderMetadata in placeholder_metadata,
+        UndeclaredRedaction in undeclared_redaction,
+        HiddenText in hidden_text,
+    }
+    Lessons in lessons {
+        Lesson in lesson,
+        Expectation in expectation,
+    }
+}

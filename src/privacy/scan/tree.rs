@@ -37,8 +37,8 @@ impl<'a> Place<'a> {
             self.open_key = Some(true);
             let (kind, reason) = (Kind::Secret, Str::new_static(private_key::REASON));
             let text = text[range.clone()].into();
-            let (rule, evidence) = (kind.rule(), Evidence::Context);
-            return vec![Hit { rule, kind, range, reason, text, continues, evidence }];
+            let evidence = Evidence::Context;
+            return vec![Hit { kind, range, reason, text, continues, evidence }];
         }
         if private_key::ends_with_opening(text) {
             self.open_key = Some(false);

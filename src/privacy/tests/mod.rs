@@ -43,7 +43,10 @@ fn key_lines() -> Vec<String> {
 }
 
 fn hits_with(text: &str, policy: &Policy) -> Vec<(&'static str, String)> {
-    scan(text, policy).into_iter().map(|hit| (hit.rule, text[hit.range].to_owned())).collect()
+    scan(text, policy)
+        .into_iter()
+        .map(|hit| (crate::lint::RuleId::reporting(hit.kind).name(), text[hit.range].to_owned()))
+        .collect()
 }
 
 /// Asserts that `private` is the only hit when it replaces the `§` in `place`.

@@ -6,8 +6,7 @@ use std::path::Path;
 use super::folder::{CourseFolder, config_folder, default_title};
 use crate::course::{lesson, paths};
 use crate::input::json;
-use crate::lint::Level;
-use crate::privacy;
+use crate::lint::{Category, Level};
 use crate::project::config::CONFIG_NAME;
 use crate::project::files::{name_of, read_bytes, real_path};
 use crate::project::{Error, Project, Result, Warning, cannot};
@@ -47,9 +46,12 @@ pub fn draft(project: &Project, folder: &Path, file: &Path) -> Result<Plan> {
         return Err(Error::NoConversation(name));
     };
     let flaws = recording.findings().iter().filter(|finding| finding.level > Level::Note);
-    let rules: BTreeSet<_> = flaws.map(|finding| finding.rule).collect();
-    let (private, flaws): (Vec<_>, Vec<_>) =
-        rules.into_iter().partition(|rule| privacy::RULES.contains(rule));
+    let names = |private: bool| {
+        let of_kind =
+            flaws.clone().filter(|it| (it.rule.category() == Category::Privacy) == private);
+        Vec::from_iter(of_kind.map(|finding| finding.rule.name()).collect::<BTreeSet<_>>())
+    };
+    let (private, flaws) = (names(true), names(false));
 
     let mut plan = Plan::default();
     // A draft in a part of an existing course joins that course.

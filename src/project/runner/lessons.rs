@@ -11,7 +11,7 @@ use crate::course::{Shown, paths};
 use crate::project::Result;
 use crate::project::config::CONFIG_NAME;
 use crate::project::course::{CourseLoader, LoadedCourse, config_folder};
-use crate::project::files::{Found, Stamp, has_markdown_name, name_of, read_recording, real_path};
+use crate::project::files::{Found, Stamp, has_markdown_name, name_of, real_path};
 
 impl Runner<'_> {
     /// Checks each course, and removes its recordings and all Markdown from `files`.
@@ -93,13 +93,9 @@ impl Runner<'_> {
         let Some(mode) = self.fix.filter(|_| !findings.is_empty()) else {
             return self.report(&name_of(path), &shown.recording, findings);
         };
-        let allowed: Vec<_> = shown.allowed_rules().map(|rule| (rule, None)).collect();
+        let allowed: Vec<_> = shown.allowed_rules().collect();
         let mut recording = shown.recording;
-        recording.settings.rules.levels.extend(allowed);
-        // Fixes act on the cached findings, so those must not include an allowed one.
-        if recording.findings().len() > findings.len() {
-            recording = read_recording(path, recording.settings)?;
-        }
+        recording.disable(&allowed);
         mode.apply(path, stamp, recording, self.detail)
     }
 }

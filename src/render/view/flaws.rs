@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::input::json::Span;
-use crate::lint::{Finding, Level};
+use crate::lint::{Finding, Level, RuleId};
 use crate::recording::Recording;
 use crate::text::ansi::plain;
 use crate::text::count;
@@ -33,11 +33,11 @@ impl Flaws {
         };
         let flaw = |finding: &Finding| Flaw {
             level: finding.level,
-            rule: Some(finding.rule),
+            rule: Some(finding.rule.name()),
             // These rules' messages quote private text that the page may not otherwise show.
             message: match finding.rule {
-                "email" => "it holds an email address".into(),
-                "home-path" => "it holds a home folder that names a person".into(),
+                RuleId::Email => "it holds an email address".into(),
+                RuleId::HomePath => "it holds a home folder that names a person".into(),
                 _ => plain(&recording.masker().message(&finding.message)).replace('\n', " "),
             },
         };

@@ -6,21 +6,15 @@ use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::fields::Placed;
 use crate::course::shown::Shown;
 use crate::input::json::Str;
-use crate::lint::{Check, Finding, Level, RULES, Rule};
-use crate::privacy;
+use crate::lint::{Category, Finding, Level, RuleId};
 use crate::text::quote;
 
 /// Looks up a rule named in `allow`. Fails with a message and help if it is unknown or not allowed.
-fn rule(name: &str) -> Result<&'static Rule, (String, String)> {
-    let rule = Rule::named(name).map_err(|text| match text.rsplit_once("; ") {
-        Some((message, help)) => (message.to_owned(), help.to_owned()),
-        None => (text, String::new()),
-    })?;
-    let help = match rule.check {
-        Check::Lesson => "`allow` is for findings in a recording; fix the lesson instead",
-        _ if privacy::RULES.contains(&rule.name) => {
-            "private text is never published; remove it with `turnlint redact`"
-        }
+fn rule(name: &str) -> Result<RuleId, (String, String)> {
+    let rule = name.parse::<RuleId>().map_err(|error| (error.message(), error.help()))?;
+    let help = match rule.category() {
+        Category::Lessons => "`allow` is for findings in a recording; fix the lesson instead",
+        Category::Privacy => "private text is never published; remove it with `turnlint redact`",
         _ => return Ok(rule),
     };
     Err((format!("{} cannot be allowed", quote(name)), help.to_owned()))
@@ -35,17 +29,17 @@ pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
 /// Records which rules are allowed in each recording. Every lesson that shows the recording must
 /// allow a rule, because a flaw that one lesson explains would still confuse readers of another.
 pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
-    let mut users: BTreeMap<String, Vec<(&str, BTreeSet<&'static str>)>> = BTreeMap::new();
+    let mut users: BTreeMap<String, Vec<(&str, BTreeSet<RuleId>)>> = BTreeMap::new();
     for lesson in lessons {
         let rules = lesson.allow.iter().filter_map(|name| rule(&name.value).ok());
-        let allowed: BTreeSet<_> = rules.map(|rule| rule.name).collect();
+        let allowed: BTreeSet<_> = rules.collect();
         for path in lesson.recordings() {
             users.entry(path).or_default().push((&lesson.path, allowed.clone()));
         }
     }
     for (path, shown) in recordings {
-        let objector = |rule| users[path].iter().find(|(_, allowed)| !allowed.contains(rule));
-        let rules = RULES.iter().filter(|each| rule(each.name).is_ok()).map(|rule| rule.name);
+        let objector = |rule| users[path].iter().find(|(_, allowed)| !allowed.contains(&rule));
+        let rules = RuleId::ALL.iter().copied().filter(|id| rule(id.name()).is_ok());
         shown.objector =
             rules.map(|rule| (rule, objector(rule).map(|user| user.0.into()))).collect();
     }
@@ -61,10 +55,11 @@ pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Find
             shown.iter().all(|one| rule.level_in(&one.recording.settings.rules).is_some())
         })?;
         let mut findings = shown.iter().flat_map(|shown| shown.recording.findings());
-        let message = format!("`{}` is allowed, but the recording has no such finding", rule.name);
+        let message =
+            format!("`{}` is allowed, but the recording has no such finding", rule.name());
         let help = "remove it from `allow`, and reread the prose about it";
         let finding = Finding::new(name.span, message, help).at_most(Level::Warning);
-        findings.all(|finding| finding.rule != rule.name).then_some(finding)
+        findings.all(|finding| finding.rule != rule).then_some(finding)
     };
     lesson.allow.iter().filter_map(stale).collect()
 }

@@ -11,7 +11,7 @@ use crate::course::lesson::parse::decode::decode;
 use crate::course::lesson::parse::links::{self, Destination, Link};
 use crate::course::load::{Course, Page, SettingsFor};
 use crate::course::{Folder, Unavailable, paths};
-use crate::lint::{Finding, Level};
+use crate::lint::{Finding, Level, RuleId};
 use crate::privacy;
 use crate::text::quote;
 
@@ -33,7 +33,7 @@ enum Resolved {
     OtherPage(Box<Lesson>),
     File {
         bytes: Vec<u8>,
-        private: Vec<(&'static str, String)>,
+        private: Vec<(RuleId, String)>,
     },
     Recording,
     Hidden,
@@ -43,8 +43,8 @@ enum Resolved {
 #[derive(Default)]
 pub struct CheckedLinks {
     pub targets: HashMap<String, Target>,
-    /// The findings, each with the name of its rule.
-    pub findings: Vec<(&'static str, Finding)>,
+    /// The findings, each with its rule.
+    pub findings: Vec<(RuleId, Finding)>,
 }
 
 /// Checks every page's links. Returns the result per page, and the bytes of each linked file.
@@ -123,16 +123,16 @@ impl Resolver<'_> {
     }
 
     /// Returns the rule and a description of the first private text per rule. Skips binary files.
-    fn private_text(&self, path: &str, bytes: &[u8]) -> Vec<(&'static str, String)> {
+    fn private_text(&self, path: &str, bytes: &[u8]) -> Vec<(RuleId, String)> {
         let (text, first_bad_byte) = decode(bytes);
         let policy = (self.settings)(path).privacy;
         let is_binary = first_bad_byte.is_some() && bytes.contains(&0);
         let mut hits = if is_binary { Vec::new() } else { privacy::scan(&text, &policy) };
-        hits.sort_by_key(|hit| hit.rule);
-        hits.dedup_by_key(|hit| hit.rule);
+        hits.sort_by_key(|hit| RuleId::reporting(hit.kind));
+        hits.dedup_by_key(|hit| RuleId::reporting(hit.kind));
         let describe = |hit: privacy::Hit| {
             let line = 1 + bytecount::count(&text.as_bytes()[..hit.range.start], b'\n');
-            (hit.rule, format!("{} on line {line}", hit.reason))
+            (RuleId::reporting(hit.kind), format!("{} on line {line}", hit.reason))
         };
         hits.into_iter().map(describe).collect()
     }
@@ -157,12 +157,12 @@ impl CheckedLinks {
             {
                 let message = format!("{name} will not be shown: pages load no external images");
                 let finding = Finding::new(link.span, message, "copy the image into the course");
-                return self.findings.push(("lesson", finding.at_most(Level::Warning)));
+                return self.findings.push((RuleId::Lesson, finding.at_most(Level::Warning)));
             }
             Destination::External => return,
             Destination::Outside => {
                 let finding = Unavailable::Outside.finding(link.span, "", &link.url, folder);
-                return self.findings.push(("lesson", finding));
+                return self.findings.push((RuleId::Lesson, finding));
             }
             Destination::Local { path, anchor } => (path, anchor),
         };
@@ -173,25 +173,25 @@ impl CheckedLinks {
                 for (rule, what) in private {
                     let message =
                         format!("{name} would be published, but contains private text: {what}");
-                    report(rule, message, "remove it from that file, or remove this link");
+                    report(*rule, message, "remove it from that file, or remove this link");
                 }
                 self.targets.insert(link.url.clone(), Target::File(path));
                 return;
             }
             Resolved::Recording => {
                 let message = format!("{name} is a recording, and recordings are not published");
-                return report("lesson", message, "show it with a `turnlint` block");
+                return report(RuleId::Lesson, message, "show it with a `turnlint` block");
             }
             Resolved::Hidden => {
                 let message =
                     format!("{name} is a hidden file, and hidden files are not published");
                 let help = "move it so that no part of its path starts with a dot";
-                return report("lesson", message, help);
+                return report(RuleId::Lesson, message, help);
             }
             Resolved::Unavailable(cause) => {
                 let written = paths::relative(&lesson.path, &path);
                 let finding = cause.finding(link.span, &lesson.path, &written, folder);
-                return self.findings.push(("lesson", finding));
+                return self.findings.push((RuleId::Lesson, finding));
             }
         };
         if let Some(anchor) = anchor
@@ -199,7 +199,7 @@ impl CheckedLinks {
         {
             let message =
                 format!("{} has no anchor {}", quote(&page.path), quote(&format!("#{anchor}")));
-            report("lesson", message, &help);
+            report(RuleId::Lesson, message, &help);
         }
         self.targets.insert(link.url.clone(), Target::Page(page.path.clone()));
     }

@@ -1,7 +1,7 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::lint::context::name_call;
-use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::lint::{Check, Docs, Finding, Level, Rule, Scope, fix};
 use crate::model::Role;
 
 pub static RULE: Rule = Rule {
@@ -24,7 +24,7 @@ pub static RULE: Rule = Rule {
  {"role": "tool", "tool_call_id": "c1", "content": "a.txt"},
  {"role": "assistant", "content": "There is one file."}]"#,
         fix: "Restore the result or record the run again. `turnlint check --fix --unsafe-fixes` \
-            adds a stand-in that says that no result was recorded.",
+            adds a placeholder that says that no result was recorded.",
     },
 };
 
@@ -32,7 +32,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
     let conversation = scope.conversation;
     let is_turn = |&id| matches!(conversation[id].role, Role::User | Role::Assistant);
     let last_turn = conversation.timeline.iter().rposition(is_turn);
-    // A call that the agent took out of a reply is that change's finding.
+    // A call that the agent removed from a reply is reported by `reply-changed`.
     let requests = if scope.request.is_none() { &conversation.requests[..] } else { &[] };
     let changes = requests.iter().filter_map(|request| request.changes.reply_changed);
     let sent_back: HashMap<_, HashSet<_>> = changes
@@ -54,7 +54,13 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
             (_, true) => "add the result; if the run is meant to end here, use --allow-pending",
             _ => "add the result, or remove the call",
         };
-        let message = format!("{} never gets a result{}", name_call(call), scope.whereabouts());
-        findings.push(Finding::new(scope.call_span(pair.call), message, help).about_call(&call.id));
+        let message = format!("{} never gets a result{}", name_call(call), scope.in_request());
+        // If only a request lacks the result, one was recorded, and a placeholder would be untrue.
+        let fix = scope.fix_for(pair, fix::ADD_PLACEHOLDERS).filter(|_| scope.request.is_none());
+        findings.push(
+            Finding::new(scope.call_span(pair.call), message, help)
+                .about_call(&call.id)
+                .with_fix(fix),
+        );
     }
 }

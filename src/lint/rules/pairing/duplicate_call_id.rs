@@ -32,7 +32,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         let (Some((earlier, IdUse::Open)), Some(id)) = (pair.same_id, &pair.call.item.id) else {
             continue;
         };
-        let message = format!("two open calls have the id {}{}", quote(id), scope.whereabouts());
+        let message = format!("two open calls have the id {}{}", quote(id), scope.in_request());
         let help = "give each call its own id, and its result the same";
         findings.push(
             Finding::new(scope.call_span(pair.call), message, help)

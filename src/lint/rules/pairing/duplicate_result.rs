@@ -33,7 +33,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
             continue;
         }
         let call = name_call(pair.call.item);
-        let message = format!("{call} gets a second result{}", scope.whereabouts());
+        let message = format!("{call} gets a second result{}", scope.in_request());
         findings.push(
             Finding::new(scope.result_span(stray.result), message, "remove one, or correct its id")
                 .about_call(&pair.call.item.id)

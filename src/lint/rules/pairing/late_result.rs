@@ -1,5 +1,5 @@
 use crate::lint::context::name_call;
-use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::lint::{Check, Docs, Finding, Level, Rule, Scope, fix};
 use crate::model::Lateness;
 
 pub static RULE: Rule = Rule {
@@ -36,12 +36,13 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         let (call, role) = (name_call(pair.call.item), turn.role.name());
         let message = format!(
             "the result of {call} comes after the {role}'s next turn{}",
-            scope.whereabouts()
+            scope.in_request()
         );
         findings.push(
             Finding::new(scope.result_span(result), message, "move the result up to its call")
                 .at_most(level)
                 .about_call(&pair.call.item.id)
+                .with_fix(scope.fix_for(pair, fix::MOVE_LATE))
                 .related(scope.call_span(pair.call), "the call")
                 .related(turn.span(), "the turn between them"),
         );

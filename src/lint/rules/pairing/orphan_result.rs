@@ -35,7 +35,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
             Some(_) => "when history is shortened, drop a call and its result together",
             None => "restore the call, correct the id, or remove the result",
         };
-        let message = format!("{result} answers no call{}", scope.whereabouts());
+        let message = format!("{result} answers no call{}", scope.in_request());
         findings.push(Finding::new(scope.result_span(stray.result), message, help).about_call(id));
     }
 }

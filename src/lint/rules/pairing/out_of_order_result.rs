@@ -1,5 +1,5 @@
 use crate::lint::context::name_call;
-use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::lint::{Check, Docs, Finding, Level, Rule, Scope, fix};
 use crate::model::pairing::Pair;
 
 pub static RULE: Rule = Rule {
@@ -48,12 +48,13 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
             "{} is answered ahead of {}{}",
             name_call(jumper.call.item),
             name_call(due.call.item),
-            scope.whereabouts()
+            scope.in_request()
         );
         let help = "put the results in the order of their calls; `turnlint check --fix` does";
         findings.push(
             Finding::new(scope.result_span(result), message, help)
                 .about_call(&jumper.call.item.id)
+                .with_fix(scope.fix_for(jumper, fix::SORT_RESULTS))
                 .related(scope.call_span(jumper.call), "the call that it answers")
                 .related(scope.result_span(due_result), "the result that should come first"),
         );

@@ -1,5 +1,5 @@
 use crate::lint::context::name_call;
-use crate::lint::{Check, Docs, Finding, Level, Rule, Scope};
+use crate::lint::{Check, Docs, Finding, Level, Rule, Scope, fix};
 
 pub static RULE: Rule = Rule {
     name: "result-before-call",
@@ -24,10 +24,11 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
     for pair in scope.pairing.pairs.iter().filter(|pair| pair.result_came_first()) {
         let Some(result) = pair.result else { continue };
         let call = name_call(pair.call.item);
-        let message = format!("the result of {call} comes before the call{}", scope.whereabouts());
+        let message = format!("the result of {call} comes before the call{}", scope.in_request());
         findings.push(
             Finding::new(scope.result_span(result), message, "move the result after its call")
                 .about_call(&pair.call.item.id)
+                .with_fix(scope.fix_for(pair, fix::MOVE_EARLY))
                 .related(scope.call_span(pair.call), "the call"),
         );
     }

@@ -1,11 +1,15 @@
-use crate::lint::{Check, Docs, Level, Rule};
+use crate::lint::{Check, Docs, Level, Rule, fix};
 use crate::model::ProblemKind;
 
 pub static RULE: Rule = Rule {
     name: "layout",
     level: Level::Note,
     on_by_default: true,
-    check: Check::Reading(ProblemKind::Layout),
+    check: Check::File(|file, findings| {
+        // In a damaged file, it is not known where the records end.
+        let fix = file.document.damage.is_empty().then_some(fix::ONE_RECORD_PER_LINE);
+        findings.extend(file.problems(ProblemKind::Layout).map(|it| it.with_fix(fix)));
+    }),
     docs: Docs {
         what: "A course recording that is not one record a line, in plain UTF-8.",
         why: "turnlint reads any layout, but readers that go line by line refuse the file.",

@@ -1,11 +1,15 @@
-use crate::lint::{Check, Docs, Level, Rule};
+use crate::lint::{Check, Docs, Level, Rule, fix};
 use crate::model::ProblemKind;
 
 pub static RULE: Rule = Rule {
     name: "mixed-dialect",
     level: Level::Warning,
     on_by_default: true,
-    check: Check::Reading(ProblemKind::MixedDialect),
+    check: Check::File(|file, findings| {
+        findings.extend(
+            file.problems(ProblemKind::MixedDialect).map(|it| it.with_fix(fix::ONE_DIALECT)),
+        );
+    }),
     docs: Docs {
         what: "snake_case and camelCase keys in one transcript.",
         why: "turnlint understands both. A reader of one dialect takes the other's keys for \

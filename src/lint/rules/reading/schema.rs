@@ -1,11 +1,13 @@
-use crate::lint::{Check, Docs, Level, Rule};
+use foldhash::HashSet;
+
+use crate::lint::{Check, Docs, FileContext, Finding, Level, Rule};
 use crate::model::ProblemKind;
 
 pub static RULE: Rule = Rule {
     name: "schema",
     level: Level::Error,
     on_by_default: true,
-    check: Check::Reading(ProblemKind::Schema),
+    check: Check::File(check),
     docs: Docs {
         what: "A value that the format's JSON Schema does not allow.",
         why: "Other tools will refuse the file, or silently skip part of it. The message is still \
@@ -16,3 +18,17 @@ pub static RULE: Rule = Rule {
             editor too.",
     },
 };
+
+fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
+    findings.extend(file.problems(ProblemKind::Schema));
+    let Some(schema) = &file.settings.custom_schema else { return };
+    let mut reported: HashSet<_> =
+        findings.iter().map(|it| (it.span.start, it.message.clone())).collect();
+    for value in &file.document.values {
+        for violation in schema.violations(value, "this value") {
+            if reported.insert((value.origin_of(violation.span), violation.message.clone())) {
+                findings.push(Finding::new(violation.span, violation.message, violation.help));
+            }
+        }
+    }
+}

@@ -1,4 +1,4 @@
-use super::lookup::Offered;
+use super::lookup::ToolLookup;
 use crate::lint::context::name_call;
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::text::count;
@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
   {"role": "user", "content": "List the files."},
   {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{\"path\": \".\"}"}}]},
   {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]}"#,
-        fix: "Record the definition that was really offered. If the model erred, keep the call: it \
+        fix: "Record the definition that was really lookup. If the model erred, keep the call: it \
             is what happened.",
     },
 };
@@ -32,12 +32,12 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     if context.conversation.tools.is_empty() {
         return;
     }
-    let mut offered = Offered::default();
+    let mut lookup = ToolLookup::default();
     for (placed, arguments) in context.calls() {
         let call = placed.item;
-        let tool = offered.find(context.offered_to(placed), &call.name);
+        let tool = lookup.find(context.tools_for(placed), &call.name);
         let (Some(tool), Some(arguments)) = (tool, arguments) else { continue };
-        let Some(validator) = offered.validator(tool) else { continue };
+        let Some(validator) = lookup.validator(tool) else { continue };
         let violations = validator.violations(arguments, "the object");
         let [first, others @ ..] = &violations[..] else { continue };
         let mut message =

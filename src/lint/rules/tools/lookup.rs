@@ -1,4 +1,4 @@
-//! Looks tools up by name, and compiles their schemas once a run and not once a file.
+//! Looks tools up by name, and compiles their schemas once for all files.
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -11,15 +11,15 @@ use crate::model::{Tool, Toolset};
 type Compiled = Option<Arc<Validator>>;
 
 #[derive(Default)]
-pub struct Offered<'a> {
-    /// The toolset that `by_name` is of. It seldom changes from one call to the next.
+pub struct ToolLookup<'a> {
+    /// The toolset that `by_name` indexes. It seldom changes from one call to the next.
     indexed: Option<&'a Toolset>,
     by_name: HashMap<&'a str, &'a Tool>,
-    /// By where the schema stands.
+    /// By the offset of the schema.
     validators: HashMap<u64, Compiled>,
 }
 
-impl<'a> Offered<'a> {
+impl<'a> ToolLookup<'a> {
     pub fn find(&mut self, tools: &'a Toolset, name: &str) -> Option<&'a Tool> {
         if !self.indexed.replace(tools).is_some_and(|indexed| Arc::ptr_eq(indexed, tools)) {
             self.by_name = tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
@@ -27,7 +27,7 @@ impl<'a> Offered<'a> {
         self.by_name.get(name).copied()
     }
 
-    /// `None` if the tool declares no schema, or one that cannot be compiled.
+    /// The validator of a tool's arguments. `None` if it has no schema, or an invalid one.
     pub fn validator(&mut self, tool: &Tool) -> Compiled {
         let schema = tool.parameters.as_ref()?;
         self.validators.entry(schema.span.start).or_insert_with(|| compiled(schema)).clone()

@@ -1,4 +1,4 @@
-use super::lookup::Offered;
+use super::lookup::ToolLookup;
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::text::{nearest, quote};
 
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
   {"role": "user", "content": "List the files."},
   {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
   {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]}"#,
-        fix: "Record the tools that were really offered. If the model's mistake is the lesson, \
+        fix: "Record the tools that were really lookup. If the model's mistake is the lesson, \
             allow the rule in that lesson.",
     },
 };
@@ -35,11 +35,11 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     if conversation.tools.is_empty() || tools_may_be_lost {
         return;
     }
-    let mut offered = Offered::default();
+    let mut lookup = ToolLookup::default();
     for placed in context.timeline.pairing.pairs.iter().map(|pair| pair.call) {
-        let (call, tools) = (placed.item, context.offered_to(placed));
+        let (call, tools) = (placed.item, context.tools_for(placed));
         let is_exempt = tools.is_empty() || call.name.is_empty() || call.built_in;
-        if is_exempt || offered.find(tools, &call.name).is_some() {
+        if is_exempt || lookup.find(tools, &call.name).is_some() {
             continue;
         }
         let help = match nearest(&call.name, tools.iter().take(COMPARED).map(|t| t.name.as_str())) {
