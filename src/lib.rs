@@ -20,28 +20,46 @@
 //! # Ok::<(), turnlint::Error>(())
 //! ```
 //!
-//! The library opens no file and prints nothing.
+//! [`Recording::conversations`] gives steps and verdicts, and [`Recording::fix`] and
+//! [`Recording::redact`] give an edited copy. The library opens no file and prints nothing.
+//!
+//! # Features
+//!
+//! With `default-features = false`, all of the above works with no C code, threads, argument parser
+//! or server.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `highlight` | Syntax highlighting in HTML pages. It compiles a C library |
+//! | `cli` (default) | The `turnlint` command, and `highlight` |
 
 #![warn(missing_docs)]
+// Some items of the core are used only by the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod api;
+#[cfg(feature = "cli")]
 mod cli;
 mod config;
+#[cfg(feature = "cli")]
 mod course;
 mod formats;
 mod input;
 mod lint;
 mod model;
 mod privacy;
+#[cfg(feature = "cli")]
 mod project;
 mod recording;
 mod render;
+#[cfg(feature = "cli")]
 mod server;
 mod text;
 
 pub use analysis::{Claim, Ending, Outcome, Tests};
 pub use api::{Converted, Error, Finding, Fixed, Options, Recording, Redacted, View};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use lint::Level;
@@ -50,5 +68,5 @@ pub use recording::{Conversation, Step, Task};
 
 #[cfg(fuzzing)]
 pub mod invariants;
-#[cfg(all(test, not(fuzzing)))]
+#[cfg(all(test, feature = "cli", not(fuzzing)))]
 mod invariants;

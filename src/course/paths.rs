@@ -72,12 +72,8 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
 }
 
 fn compare_names(a: &str, b: &str) -> Ordering {
-    // `natord` treats a number with a leading zero as a fraction, and would put `010` before `02`.
-    let (short_a, short_b) = (a.trim_start_matches('0'), b.trim_start_matches('0'));
-    let is_zero = |name: &str, short: &str| name != short && !short.starts_with(char::is_numeric);
-    (is_zero(b, short_b).cmp(&is_zero(a, short_a)))
-        .then_with(|| natord::compare_ignore_case(short_a, short_b))
-        .then_with(|| a.cmp(b))
+    let fold = |name: &str| name.to_lowercase().replace(char::is_whitespace, "");
+    alphanumeric_sort::compare_str(fold(a), fold(b)).then_with(|| a.cmp(b))
 }
 
 /// Makes a title from a file name: "Reading a run" from `02-reading-a-run`.

@@ -4,6 +4,7 @@ mod context;
 mod finding;
 pub mod fix;
 mod level;
+#[cfg(feature = "cli")]
 pub mod manual;
 pub mod report;
 mod rule;

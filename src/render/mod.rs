@@ -4,11 +4,13 @@ pub mod html;
 pub mod markdown;
 mod prose;
 pub mod summary;
+#[cfg(feature = "cli")]
 pub mod terminal;
 mod theme;
 pub mod trace;
 pub mod view;
 
+#[cfg(feature = "cli")]
 pub use html::highlight::grammar_licences;
 pub use html::page::Page;
 pub use markdown::Flavor;

@@ -5,7 +5,9 @@ pub mod github;
 pub mod json;
 mod locate;
 mod merge;
+#[cfg(feature = "cli")]
 pub mod sarif;
+#[cfg(feature = "cli")]
 pub mod text;
 
 use serde::Serialize;

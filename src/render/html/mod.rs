@@ -1,5 +1,6 @@
 //! Renders text, code and prose as HTML.
 
+#[cfg(feature = "highlight")]
 pub mod highlight;
 pub mod page;
 
@@ -33,7 +34,10 @@ pub(super) fn lines(
     colours: &[Colour],
     first_line: Option<usize>,
 ) -> Vec<String> {
+    #[cfg(feature = "highlight")]
     let highlighted = language.map(|language| highlight::colours(text, language));
+    #[cfg(not(feature = "highlight"))]
+    let highlighted = language.map(|_| Vec::new());
     let mut colours = highlighted.as_deref().unwrap_or(colours).iter().peekable();
     let mut at = 0;
     let markup = |(index, line): (usize, &str)| {

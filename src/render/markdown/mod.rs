@@ -5,7 +5,8 @@ mod writer;
 pub(super) use writer::prose;
 
 /// The Markdown dialect to write, which depends on the program that will read it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Flavor {
     /// GitHub and most other readers
     #[default]

@@ -14,7 +14,8 @@ const ARGUMENT_CHARACTERS: usize = 60;
 const REASON_CHARACTERS: usize = 120;
 
 /// How a step's arguments are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Literals {
     /// `{"path": "cart.py", "force": true}`
     #[default]
