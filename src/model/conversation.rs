@@ -61,6 +61,11 @@ impl Conversation {
         }
     }
 
+    /// Adds a remark for views to show.
+    pub fn remark(&mut self, text: impl Into<String>) {
+        self.remarks.push(text.into());
+    }
+
     /// True if an unreadable range touches `span`.
     pub fn has_gap_in(&self, span: Span) -> bool {
         let next = self.gaps.get(self.gaps.partition_point(|gap| gap.end < span.start));
@@ -179,6 +184,13 @@ pub struct Tool {
     pub parameters: Option<Node>,
     pub kind: ToolKind,
     pub raw: Node,
+}
+
+impl Tool {
+    /// True if two lists hold the same definitions in the same order.
+    pub fn are_same(a: &[Self], b: &[Self]) -> bool {
+        a.iter().map(|tool| &tool.raw).eq(b.iter().map(|tool| &tool.raw))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

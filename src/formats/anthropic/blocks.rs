@@ -1,6 +1,5 @@
 //! Reads one message and its blocks, as far as they go.
 
-use crate::formats::read::error_markers;
 use crate::formats::read::fields::{self, loose, text, text_for};
 use crate::input::json::Node;
 use crate::model::{Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
@@ -43,7 +42,7 @@ pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
         Some(block) if block.is_object() => std::slice::from_ref(block),
         Some(list) if list.is_array() => list.items(),
         text => {
-            fields::read_content(text, &mut message.parts, read_part);
+            message.parts.extend(fields::read_content(text, read_part));
             &[]
         }
     };
@@ -81,14 +80,13 @@ fn read_call(block: &Node, kind: &str) -> Call {
 fn read_result(block: &Node) -> ToolResult {
     let given = block.get("content");
     let failure = given.filter(|given| given.str("type").is_some_and(|k| k.ends_with("_error")));
-    let mut content = Vec::new();
-    match failure.and_then(|error| error.get_any(&["error_message", "error_code"])) {
-        Some(cause) => content.push(fields::any_text(cause)),
+    let content = match failure.and_then(|error| error.get_any(&["error_message", "error_code"])) {
+        Some(cause) => vec![fields::any_text(cause)],
         None if given.is_some_and(|given| given.str("type") == Some("web_fetch_result")) => {
-            content.extend(given.and_then(|page| page.get("content")).map(read_part));
+            given.and_then(|page| page.get("content")).map(read_part).into_iter().collect()
         }
-        None => fields::read_content(given, &mut content, read_part),
-    }
+        None => fields::read_content(given, read_part).collect(),
+    };
     let is_error = block.get("is_error").and_then(Node::as_bool) == Some(true);
     let flag = match block.str("status") {
         Some("running") => Some(Flag::Running),
@@ -96,14 +94,7 @@ fn read_result(block: &Node) -> ToolResult {
             (is_error || failure.is_some() || status == Some("failed")).then_some(Flag::Failed)
         }
     };
-    let call_id = block.get("tool_use_id").and_then(fields::id);
-    error_markers::read(ToolResult {
-        call_id,
-        content,
-        flag,
-        span: block.span,
-        ..ToolResult::default()
-    })
+    fields::result(block, block.get("tool_use_id"), content, flag)
 }
 
 pub(super) fn read_part(block: &Node) -> Part {

@@ -8,8 +8,9 @@ pub(super) use blocks::{read_message, result_ids};
 
 use super::detect::Confidence;
 use super::detect::lists::{List, Shape};
-use super::repair::{Insertion, Repair, strings};
+use super::repair::{Insertion, Repair};
 use super::schema::{Definition, Schema};
+use super::write::json::strings;
 use super::write::settings::Names;
 use super::{Format, Input, Layout};
 use crate::input::json::Node;

@@ -5,8 +5,8 @@ use super::{MESSAGE, SHAPE, TOOL};
 use crate::formats::Input;
 use crate::formats::detect::lists::List;
 use crate::formats::read::log::Logged;
-use crate::formats::read::turns;
 use crate::formats::read::wrapper::{self, Request};
+use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
 use crate::model::{Conversation, Message, Problem, Role, Tool, ToolKind, Transcript};
 
@@ -90,13 +90,7 @@ fn join_batches(messages: Vec<Message>) -> Vec<Message> {
 }
 
 fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
-    let parameters = raw.get("input_schema").cloned();
-    let is_own = matches!(raw.str("type"), None | Some("custom")) || parameters.is_some();
-    tools.push(Tool {
-        name: raw.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
-        description: raw.string("description"),
-        parameters,
-        kind: if is_own { ToolKind::Function } else { ToolKind::BuiltIn },
-        raw: raw.clone(),
-    });
+    let tool = fields::tool(raw, raw, &["input_schema"]);
+    let is_own = matches!(raw.str("type"), None | Some("custom")) || tool.parameters.is_some();
+    tools.push(Tool { kind: if is_own { ToolKind::Function } else { ToolKind::BuiltIn }, ..tool });
 }

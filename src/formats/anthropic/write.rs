@@ -2,6 +2,7 @@
 
 use super::SETTINGS;
 use crate::formats::read::error_markers;
+use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, IMAGE_TYPES, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::formats::write::{settings, tools};
@@ -21,10 +22,8 @@ const DEFAULT_MAX_TOKENS: u64 = 4096;
 const RETIRED: [&str; 2] = ["temperature", "top_p"];
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
-    job.drop_recording_details(losses);
-    job.drop_other_meta(&["model", "max_tokens"], losses);
-    let requests = job.conversations.iter().map(|conversation| request(job, conversation, losses));
-    Ok(Job::lay_out(&requests.collect::<Result<Vec<_>, _>>()?))
+    let write = |conversation: &_, losses: &mut _| request(job, conversation, losses);
+    job.write_each(&["model", "max_tokens"], losses, write)
 }
 
 fn request(
@@ -37,32 +36,26 @@ fn request(
         settings::drop(&retired, losses);
     }
     let recorded = settings.extract_if(.., |setting| setting.key == "max_tokens").next();
-    let max_tokens = match job.meta("max_tokens") {
-        Some(text) => Some(Node::from(
-            text.parse::<u64>().map_err(|_| ConvertError::InvalidMaxTokens(text.into()))?,
-        )),
-        None => recorded.map(|setting| setting.value),
-    };
-    let model = job.model(conversation).unwrap_or_else(|| {
-        losses.add_named(Loss::UnknownMeta, "model");
-        "unknown".into()
-    });
-    let max_tokens = max_tokens.unwrap_or_else(|| {
+    let parse =
+        |text: &str| text.parse::<u64>().or(Err(ConvertError::InvalidMaxTokens(text.into())));
+    let given = job.meta("max_tokens").map(parse).transpose()?.map(Node::from);
+    let model = job.model(conversation).unwrap_or_else(|| losses.unknown_meta("model"));
+    let max_tokens = given.or(recorded.map(|setting| setting.value)).unwrap_or_else(|| {
         losses.add_named(Loss::DefaultMaxTokens, &DEFAULT_MAX_TOKENS.to_string());
         DEFAULT_MAX_TOKENS.into()
     });
-    let mut members = vec![Member::new("model", model), Member::new("max_tokens", max_tokens)];
     let (system, messages) = messages(conversation, losses);
     if messages.is_empty() {
         return Err(ConvertError::Lacks("message but instructions", "anthropic"));
     }
-    members.extend((!system.is_empty()).then(|| Member::new("system", content(system))));
-    members.push(Member::new("messages", Node::array(messages)));
     let tools = tools::tools(conversation, false, losses);
-    if !tools.is_empty() {
-        members
-            .push(Member::new("tools", Node::array(tools.iter().map(|each| tool(each, losses)))));
-    }
+    let members = json::present([
+        ("model", Some(model.into())),
+        ("max_tokens", Some(max_tokens)),
+        ("system", (!system.is_empty()).then(|| content(system))),
+        ("messages", Some(Node::array(messages))),
+        ("tools", json::nonempty_array(tools.iter().map(|each| tool(each, losses)))),
+    ]);
     Job::drop_extras(conversation, losses);
     Ok(Node::from_members(members.into_iter().chain(settings)))
 }
@@ -83,9 +76,7 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
         if !results.is_empty() {
             messages.push(turn("user", std::mem::take(&mut results)));
         }
-        if message.role == Role::Developer {
-            losses.add(Loss::DeveloperAsSystem);
-        }
+        losses.add_if(message.role == Role::Developer, Loss::DeveloperAsSystem);
         match (blocks(message, ids, losses), &message.role) {
             (blocks, _) if blocks.is_empty() => losses.add(Loss::EmptyMessage),
             (blocks, role) if !role.gives_instructions() => {
@@ -133,33 +124,23 @@ fn thinking(sealed: &Node) -> Option<Node> {
 fn result(answer: &Answer<'_>, losses: &mut Losses) -> Node {
     let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
     let blocks = parts.iter().filter_map(|part| block(part, true, losses)).collect();
-    let mut members = vec![
-        Member::new("type", "tool_result"),
-        Member::new("tool_use_id", answer.id.clone()),
-        Member::new("content", content(blocks)),
-    ];
-    members.extend(answer.result.flag.map(|_| Member::new("is_error", true)));
-    Node::from_members(members)
+    json::object([
+        ("type", Some("tool_result".into())),
+        ("tool_use_id", Some(answer.id.clone().into())),
+        ("content", Some(content(blocks))),
+        ("is_error", answer.result.flag.map(|_| true.into())),
+    ])
 }
 
 /// The API refuses a text block that is blank.
 fn block(part: &Part, takes_media: bool, losses: &mut Losses) -> Option<Node> {
-    let block = match part {
-        Part::Text(text) if text.text.is_empty() => return None,
-        Part::Text(text) if text.text.trim().is_empty() => {
-            losses.add(Loss::BlankText);
-            return None;
-        }
-        Part::Text(text) | Part::Refusal(text) => {
-            Some(Node::object([("type", "text".into()), ("text", text.text.clone().into())]))
-        }
-        Part::Media(media) if takes_media => attachment(media),
-        _ => None,
-    };
-    if block.is_none() {
-        media::drop(part, losses);
+    if let Part::Text(text) = part
+        && text.text.trim().is_empty()
+    {
+        losses.add_if(!text.text.is_empty(), Loss::BlankText);
+        return None;
     }
-    block
+    json::write_part(part, "text", losses, |media, _| attachment(media).filter(|_| takes_media))
 }
 
 fn attachment(media: &Media) -> Option<Node> {
@@ -170,10 +151,7 @@ fn attachment(media: &Media) -> Option<Node> {
     };
     let source = match media::place(media) {
         Place::Embedded { media_type, base64 } if media_types.contains(&media_type) => {
-            Node::object(
-                [("type", "base64"), ("media_type", media_type), ("data", base64)]
-                    .map(|(k, v)| (k, v.into())),
-            )
+            strings(&[("type", "base64"), ("media_type", media_type), ("data", base64)])
         }
         Place::Web => Node::object([("type", "url".into()), ("url", media.source.clone().into())]),
         _ => return None,

@@ -3,8 +3,9 @@
 mod read;
 mod write;
 
-use super::repair::{Insertion, Repair, strings};
+use super::repair::{Insertion, Repair};
 use super::schema::{Definition, Schema};
+use super::write::json::strings;
 use super::{Format, Layout};
 use crate::input::json::Node;
 

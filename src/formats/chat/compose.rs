@@ -3,6 +3,7 @@
 use super::write::Target;
 use crate::formats::Losses;
 use crate::formats::read::error_markers;
+use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry};
 use crate::input::json::{Member, Node, Str, write};
@@ -69,14 +70,14 @@ fn call(call: &Call, id: &Str, to: Target, losses: &mut Losses) -> Node {
 
 /// Chat's results hold only text, and no tool's name.
 fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
-    let dialect = to.dialect();
-    let id = Member::new(dialect.call_id_key(), answer.id.clone());
-    let mut members = vec![Member::new("role", "tool"), id];
-    let name = answer.call.map(|call| &call.name).filter(|_| to == Target::Camel);
-    members.extend(name.map(|name| Member::new(dialect.tool_name_key(), name.clone())));
+    let name = answer.call.map(|call| call.name.clone()).filter(|_| to == Target::Camel);
     let parts = error_markers::written(answer.result, None, losses);
-    members.push(Member::new("content", content(&parts, to == Target::Camel, to, losses)));
-    Node::from_members(members)
+    json::object([
+        ("role", Some("tool".into())),
+        (to.dialect().call_id_key(), Some(answer.id.clone().into())),
+        (to.dialect().tool_name_key(), name.map(Node::from)),
+        ("content", Some(content(&parts, to == Target::Camel, to, losses))),
+    ])
 }
 
 /// Text alone is one string for camelCase readers, which expect no list.
@@ -86,22 +87,9 @@ fn content<'a>(
     to: Target,
     losses: &mut Losses,
 ) -> Node {
-    let mut written = Vec::new();
-    for part in parts {
-        let node = match part {
-            Part::Text(text) | Part::Refusal(text) => Some(typed("text", text.text.clone().into())),
-            Part::Media(media) if takes_media => attachment(media, losses),
-            _ => None,
-        };
-        match node {
-            Some(node) => written.push(node),
-            None => media::drop(part, losses),
-        }
-    }
-    match written.iter().map(|part| part.str("text")).collect::<Option<Vec<_>>>() {
-        Some(texts) if texts.len() < 2 || to == Target::Camel => texts.join("\n").into(),
-        _ => Node::array(written),
-    }
+    json::content(parts, "text", to == Target::Camel, losses, |media, losses| {
+        takes_media.then(|| attachment(media, losses))?
+    })
 }
 
 fn typed(kind: &str, value: Node) -> Node {
@@ -120,7 +108,7 @@ fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
                 "audio/mp3" | "audio/mpeg" => "mp3",
                 _ => return None,
             };
-            typed("input_audio", Node::object([("data", base64.into()), ("format", format.into())]))
+            typed("input_audio", strings(&[("data", base64), ("format", format)]))
         }
         (MediaKind::File, Place::Embedded { .. }) => {
             let name = media::file_name(media, losses);

@@ -34,12 +34,8 @@ impl<'a> Fields<'a> {
         match key {
             "role" => self.role = Some(value),
             "content" => self.content = Some(value),
-            "tool_calls" | "toolCalls" => {
-                let calls =
-                    if value.is_object() { std::slice::from_ref(value) } else { value.items() };
-                if !value.is_object() && !value.is_array() {
-                    return false;
-                }
+            "tool_calls" | "toolCalls" if value.is_object() || value.is_array() => {
+                let calls = fields::one_or_many(value);
                 let junk = calls.iter().enumerate().filter(|(_, call)| !call.is_object());
                 let named =
                     |(n, call): (_, &Node)| Member::new(format!("{key}[{n}]"), call.clone());
@@ -95,7 +91,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         (Role::Tool, _) => parts.push(Part::Result(read_result(node, role_name, &mut fields))),
         (_, "reasoning") => parts.extend(fields.content.and_then(Text::of).map(Part::Reasoning)),
         (_, "activity") => parts.extend(fields.content.cloned().map(Part::Opaque)),
-        _ => fields::read_content(fields.content, &mut parts, read_part),
+        _ => parts.extend(fields::read_content(fields.content, read_part)),
     }
     parts.extend(fields.refusal.map(Part::Refusal));
     let first_call = fields.calls.first().copied().or(fields.legacy_call);
@@ -120,11 +116,8 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
 
 /// What stands in the place of a message's calls, or of one of them, and is none.
 pub(super) fn unreadable_calls(message: &Node) -> impl Iterator<Item = Span> {
-    let calls = match message.get_any(&["tool_calls", "toolCalls", "function_call"]) {
-        Some(list) if list.is_array() => list.items(),
-        Some(other) => std::slice::from_ref(other),
-        None => &[],
-    };
+    let calls = message.get_any(&["tool_calls", "toolCalls", "function_call"]);
+    let calls = calls.map_or(&[][..], fields::one_or_many);
     calls.iter().filter(|call| !call.is_object()).map(|call| call.span)
 }
 
@@ -167,8 +160,6 @@ fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
 
 /// The format has no failure flag, so producers add their own.
 fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResult {
-    let mut content = Vec::new();
-    fields::read_content(found.content, &mut content, read_part);
     let mut take = |keys: &[&str], wanted: fn(&Node) -> bool| {
         let has = |key: &&str| found.extras.iter().position(|m| m.key == *key && wanted(&m.value));
         keys.iter().find_map(has).map(|index| found.extras.remove(index).value)
@@ -181,7 +172,7 @@ fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResu
         call_id: found.call_id.and_then(fields::id).filter(|id| id != "null"),
         anonymous: role_name == "function",
         tool_name: name.as_ref().and_then(Text::of),
-        content,
+        content: fields::read_content(found.content, read_part).collect(),
         flag: (error.is_some() || flagged.is_some()).then_some(Flag::Failed),
         span: node.span,
     };

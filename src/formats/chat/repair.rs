@@ -1,6 +1,7 @@
 //! How fixes add a result in either dialect.
 
-use crate::formats::repair::{Insertion, NewResult, Repair, strings};
+use crate::formats::repair::{Insertion, NewResult, Repair};
+use crate::formats::write::json::strings;
 use crate::input::json::Node;
 
 pub const REPAIR: Repair = Repair {

@@ -1,7 +1,8 @@
 //! What a request and its response hold beside messages.
 
+use crate::formats::read::fields;
 use crate::input::json::Node;
-use crate::model::{Tool, ToolKind, Usage};
+use crate::model::{Tool, Usage};
 
 /// The keys of a request that tell the model how to answer.
 pub(super) const SETTINGS: &[&str] = &[
@@ -29,17 +30,7 @@ pub(super) const SETTINGS: &[&str] = &[
 /// A tool that is built into the provider goes by its type.
 pub fn read_tool(raw: &Node) -> Tool {
     let body = raw.get_any(&["function", "custom"]).unwrap_or(raw);
-    Tool {
-        name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
-        description: body.string("description"),
-        parameters: body.get_any(&["parameters", "inputSchema", "input_schema"]).cloned(),
-        kind: match raw.str("type") {
-            Some("custom") => ToolKind::FreeText,
-            None | Some("function") => ToolKind::Function,
-            Some(_) => ToolKind::BuiltIn,
-        },
-        raw: raw.clone(),
-    }
+    fields::tool(raw, body, &["parameters", "inputSchema", "input_schema"])
 }
 
 /// The first choice of a response, and its message.

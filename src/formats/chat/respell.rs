@@ -33,21 +33,18 @@ pub(super) fn conversation<'a>(
     if !conversation.messages().all(fits) {
         return None;
     }
+    let has_requests = job.conversations.iter().any(|each| !each.requests.is_empty());
     let respelled = conversation.messages().filter_map(|message| {
         if message.role == Role::System && !message.raw.is_object() {
             return compose::message(&Entry::Said(message, Vec::new()), to, losses);
         }
         let has_own_time = message.raw.get_any(&["timestamp", "createdAt", "created_at"]).is_some();
         let time = message.time.clone().filter(|_| !has_own_time);
-        let details = Message {
-            time,
-            usage: message.usage,
-            model: message.model.clone(),
-            ..Message::default()
-        };
+        let (usage, model) = (message.usage, message.model.clone());
+        let details = Message { time, usage, model, ..Message::default() };
         to.rules().drop_details(&details, conversation, losses);
         // A reply comes from a response, whose nulls a request does not allow.
-        let respelled = respell(&message.raw, own, to.dialect(), job.has_requests);
+        let respelled = respell(&message.raw, own, to.dialect(), has_requests);
         Some((message, if adapts { with_calls_for_api(respelled, losses) } else { respelled }))
     });
     Some(respelled.collect())

@@ -3,9 +3,9 @@
 
 use super::Dialect;
 use super::parts::read_part;
-use crate::formats::read::{error_markers, fields, turns};
+use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
-use crate::model::{Call, Flag, Message, Part, Text, ToolResult};
+use crate::model::{Call, Flag, Message, Part, ToolResult};
 
 const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdAt"];
 
@@ -47,7 +47,7 @@ pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
         let mut read = Reading::default();
         apart.by_ref().for_each(|each| read.invocation(each, None));
         if parts.is_empty() {
-            fields::read_content(node.get("content"), &mut read.parts, read_part);
+            read.parts.extend(fields::read_content(node.get("content"), read_part));
         }
         turn.iter().for_each(|part| read.part(part));
         if !read.parts.is_empty() {
@@ -117,14 +117,10 @@ impl<'a> Reading<'a> {
             value => value.map(fields::any_text).into_iter().collect(),
         };
         self.places.push(node);
-        self.parts.push(Part::Result(error_markers::read(ToolResult {
-            call_id: node.get_any(&["toolCallId", "id"]).and_then(fields::id),
-            tool_name: node.get("toolName").and_then(Text::of),
-            content,
-            flag: flag.or(own_flag).or(is_error.then_some(Flag::Failed)),
-            span: node.span,
-            ..ToolResult::default()
-        })));
+        let flag = flag.or(own_flag).or(is_error.then_some(Flag::Failed));
+        let result = fields::result(node, node.get_any(&["toolCallId", "id"]), content, flag);
+        let tool_name = fields::text(node, "toolName");
+        self.parts.push(Part::Result(ToolResult { tool_name, ..result }));
     }
 }
 

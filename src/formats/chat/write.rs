@@ -2,7 +2,7 @@
 
 use super::{Dialect, SETTINGS, compose, respell};
 use crate::formats::write::plan::{self, Rules};
-use crate::formats::write::{settings, tools};
+use crate::formats::write::{json, settings, tools};
 use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node};
 use crate::model::{Conversation, Loss, Message, Tool, ToolKind};
@@ -27,36 +27,26 @@ impl Target {
 }
 
 pub(super) fn chat(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
-    job.drop_recording_details(losses);
-    job.drop_other_meta(&["model"], losses);
-    let request = |conversation: &&Conversation| {
-        let mut members = Vec::new();
-        members.extend(job.model(conversation).map(|model| Member::new("model", model)));
-        members.push(Member::new("messages", list(job, conversation, Target::Chat, losses)));
-        let tools = write_tools(conversation, Target::Chat, losses);
-        members.extend(tools.map(|tools| Member::new("tools", tools)));
+    job.write_each(&["model"], losses, |conversation, losses| {
+        let mut members = json::present([
+            ("model", job.model(conversation).map(Node::from)),
+            ("messages", Some(list(job, conversation, Target::Chat, losses))),
+            ("tools", write_tools(conversation, Target::Chat, losses)),
+        ]);
         members.extend(settings::renamed(job, conversation, &SETTINGS, losses));
         Job::drop_extras(conversation, losses);
-        Node::from_members(members)
-    };
-    Ok(Job::lay_out(&job.conversations.iter().map(request).collect::<Vec<_>>()))
+        Ok(Node::from_members(members))
+    })
 }
 
 pub(super) fn camel(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
-    job.drop_recording_details(losses);
-    job.drop_other_meta(&[], losses);
-    let bare = |conversation: &&Conversation| {
-        if !conversation.tools.is_empty() {
-            losses.add(Loss::Tools);
-        }
-        if job.model(conversation).is_some() {
-            losses.add(Loss::Model);
-        }
+    job.write_each(&[], losses, |conversation, losses| {
+        losses.add_if(!conversation.tools.is_empty(), Loss::Tools);
+        losses.add_if(job.model(conversation).is_some(), Loss::Model);
         conversation.settings.iter().for_each(|setting| settings::drop(setting, losses));
         Job::drop_extras(conversation, losses);
-        list(job, conversation, Target::Camel, losses)
-    };
-    Ok(Job::lay_out(&job.conversations.iter().map(bare).collect::<Vec<_>>()))
+        Ok(list(job, conversation, Target::Camel, losses))
+    })
 }
 
 fn list(job: &Job<'_>, conversation: &Conversation, to: Target, losses: &mut Losses) -> Node {
@@ -86,14 +76,13 @@ pub fn write_tools(conversation: &Conversation, to: Target, losses: &mut Losses)
             Some(_) => tool.raw.clone(),
             None => tool.raw.with("type", "function".into()),
         });
-        return (!conversation.tools.is_empty()).then(|| Node::array(tools));
+        return json::nonempty_array(tools);
     }
     let tools = tools::tools(conversation, to == Target::Chat, losses);
-    let written = tools.iter().map(|tool| {
+    json::nonempty_array(tools.iter().map(|tool| {
         let mut body = tools::described(tool, losses);
         body.extend(tool.parameters.clone().map(|schema| Member::new("parameters", schema)));
         let kind = if tool.kind == ToolKind::FreeText { "custom" } else { "function" };
         Node::object([("type", kind.into()), (kind, Node::from_members(body))])
-    });
-    (!tools.is_empty()).then(|| Node::array(written))
+    }))
 }

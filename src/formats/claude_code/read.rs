@@ -81,9 +81,7 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
     }
     if live.other_branches > 0 {
         let branches = count(live.other_branches, "rewound path");
-        conversation
-            .remarks
-            .push(format!("This is the live branch. The log also holds {branches}."));
+        conversation.remark(format!("This is the live branch. The log also holds {branches}."));
         conversation.omit(Loss::RewoundBranches);
     }
     conversation
@@ -126,15 +124,12 @@ fn link_subagents(threads: &[Thread<'_>], conversations: &mut [Conversation]) {
             Owner::Session | Owner::Unnamed => alike,
         };
         if conversation.started_by.is_none() {
-            conversation
-                .remarks
-                .push("A subagent's conversation; no call in this file started it.".into());
+            conversation.remark("A subagent's conversation; no call in this file started it.");
         }
     }
     if let Some(session) = conversations.first_mut().filter(|_| !by_agent.is_empty()) {
         let subagents = count(by_agent.len(), "subagent");
         session
-            .remarks
-            .push(format!("Not shown: the work of {subagents}, which is logged in other files."));
+            .remark(format!("Not shown: the work of {subagents}, which is logged in other files."));
     }
 }

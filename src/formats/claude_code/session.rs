@@ -121,11 +121,8 @@ impl<'a> Session<'a> {
             let inside =
                 if message.role == Role::Assistant { message.results().count() } else { 0 };
             let raw = (inside > 0).then(|| message.raw.clone());
-            turns::split_results(
-                message,
-                &raw.iter().cycle().take(inside).collect::<Vec<_>>(),
-                &mut messages,
-            );
+            let places: Vec<_> = raw.iter().cycle().take(inside).collect();
+            turns::split_results(message, &places, &mut messages);
         }
         messages
     }

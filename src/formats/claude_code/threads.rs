@@ -32,6 +32,7 @@ pub(super) enum Owner<'a> {
     Unnamed,
 }
 
+#[derive(Default)]
 pub(super) struct Threads<'a> {
     /// The session's own is the first.
     pub all: Vec<Thread<'a>>,
@@ -44,13 +45,7 @@ pub(super) struct Threads<'a> {
 
 impl<'a> Threads<'a> {
     pub fn new() -> Self {
-        let owners = [(Owner::Session, 0)].into_iter().collect();
-        Self {
-            all: vec![Thread::default()],
-            places: HashMap::default(),
-            stand_ins: HashMap::default(),
-            owners,
-        }
+        Self { all: vec![Thread::default()], ..Self::default() }
     }
 
     pub fn add(&mut self, record: &'a Node) {

@@ -188,11 +188,11 @@ impl Rollout {
         conversation.omit(Loss::RolloutEvents);
         if self.rewound > 0 {
             let turns = count(self.rewound, "turn");
-            conversation.remarks.push(format!("Not shown: {turns} that the user rolled back."));
+            conversation.remark(format!("Not shown: {turns} that the user rolled back."));
             conversation.omit(Loss::RolledBackTurns);
         }
         if self.is_subagent {
-            conversation.remarks.push("This is the rollout of a subagent.".into());
+            conversation.remark("This is the rollout of a subagent.");
         }
         conversation
     }

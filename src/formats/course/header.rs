@@ -2,7 +2,7 @@
 
 use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str, write};
-use crate::model::{Conversation, Header, Loss, Provenance, Redactions, Role, Text};
+use crate::model::{Conversation, Header, Provenance, Redactions, Role, Text};
 use crate::text::nearest;
 
 pub(super) fn read(raw: &Node) -> Header {
@@ -71,13 +71,9 @@ pub(super) fn make(
     if header.get("recorded_on").is_none() {
         return Err(ConvertError::NoDate);
     }
-    let fill = |member: &Member| {
-        if !member.value.is_null() {
-            return member.clone();
-        }
-        let key = &member.key;
-        losses.add_named(Loss::UnknownMeta, key);
-        Member::new(key.clone(), "unknown")
+    let fill = |member: &Member| match member.value.is_null() {
+        true => Member::new(member.key.clone(), losses.unknown_meta(&member.key)),
+        false => member.clone(),
     };
     let header = Node::from_members(header.members().iter().map(fill));
     if !super::write::real_requests(conversation).is_empty() {

@@ -3,9 +3,9 @@
 
 use super::header;
 use crate::formats::chat::{self, Target, write_messages, write_tools};
-use crate::formats::write::{as_sent, settings};
+use crate::formats::write::{as_sent, json, settings};
 use crate::formats::{ConvertError, Job, Losses};
-use crate::input::json::{Member, Node, write};
+use crate::input::json::{Node, write};
 use crate::model::{Conversation, Loss, Message, Request, Role};
 use crate::text::count;
 
@@ -82,12 +82,11 @@ impl Writer<'_> {
         let Self { job, out, seq } = self;
         let pool = &conversation.pool;
         let replies = pool[request.map_or(0, |it| pool.len() - it.reply.len())..].as_ptr_range();
-        let model = conversation.model.clone().map(|model| Member::new("model", model));
         let tools = write_tools(conversation, Target::Course, losses);
-        let tools = tools.map(|tools| Member::new("tools", tools));
+        let model = conversation.model.clone().map(Node::from);
         let settings = settings::renamed(job, conversation, &chat::SETTINGS, losses);
         let mut rest = String::new();
-        for member in model.iter().chain(&tools).chain(&settings) {
+        for member in json::present([("model", model), ("tools", tools)]).iter().chain(&settings) {
             rest += &format!(",{}:{}", write::quoted(&member.key), write::compact(&member.value));
         }
         // The history is written once and copied, as every request repeats it.
@@ -121,18 +120,14 @@ fn response(message: &Message, written: &Node, request: Option<&Request>) -> Nod
         ("message", written.clone()),
         ("finish_reason", reason.into()),
     ]);
-    let mut members = Vec::new();
-    members.extend(message.model.clone().map(|model| Member::new("model", model)));
-    members.push(Member::new("choices", Node::array([choice])));
-    if let Some(usage) = message.usage {
-        let cached = usage.cached.map(|cached| Node::object([("cached_tokens", cached.into())]));
-        let counts = [
+    let usage = message.usage.map(|usage| {
+        let cached = usage.cached.map(Node::from);
+        json::object([
             ("prompt_tokens", usage.input.map(Node::from)),
             ("completion_tokens", usage.output.map(Node::from)),
-            ("prompt_tokens_details", cached),
-        ];
-        let recorded = counts.into_iter().filter_map(|(key, count)| Some((key, count?)));
-        members.push(Member::new("usage", Node::object(recorded)));
-    }
-    Node::from_members(members)
+            ("prompt_tokens_details", json::nonempty_object([("cached_tokens", cached)])),
+        ])
+    });
+    let model = message.model.clone().map(Node::from);
+    json::object([("model", model), ("choices", Some(Node::array([choice]))), ("usage", usage)])
 }

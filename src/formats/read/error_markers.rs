@@ -26,10 +26,8 @@ pub fn written(result: &ToolResult, native: Option<Flag>, losses: &mut Losses) -
     let Some((flag, mark)) = MARKS.into_iter().find(|(flag, _)| Some(*flag) == needed) else {
         return content;
     };
-    losses.add_named(
-        if flag == Flag::Denied { Loss::DeniedMarker } else { Loss::FailedMarker },
-        mark,
-    );
+    let loss = if flag == Flag::Denied { Loss::DeniedMarker } else { Loss::FailedMarker };
+    losses.add_named(loss, mark);
     match content.first_mut() {
         Some(Part::Text(first)) => first.text = format!("{mark} {}", first.text).into(),
         _ => content.insert(0, Part::Text(Text { text: mark.into(), span: result.span })),

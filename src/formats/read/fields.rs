@@ -1,7 +1,10 @@
 //! Reads the kinds of values that every format has, under whatever keys.
 
+use super::error_markers;
 use crate::input::json::{Member, Node, Str, Value, write};
-use crate::model::{Arguments, Call, Media, MediaKind, Message, Part, Role, Text};
+use crate::model::{
+    Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, Tool, ToolKind, ToolResult,
+};
 
 /// An id that is a number breaks the schema, and still pairs.
 pub fn id(node: &Node) -> Option<Str> {
@@ -26,12 +29,12 @@ pub fn any_text(node: &Node) -> Part {
 }
 
 /// Content that is a string or a list of parts. Anything else is its JSON.
-pub fn read_content(content: Option<&Node>, parts: &mut Vec<Part>, read_part: fn(&Node) -> Part) {
-    match content {
-        Some(list) if list.is_array() => parts.extend(list.items().iter().map(read_part)),
-        Some(value) if value.as_str() != Some("") => parts.push(any_text(value)),
-        _ => {}
-    }
+pub fn read_content(
+    content: Option<&Node>,
+    read_part: fn(&Node) -> Part,
+) -> impl Iterator<Item = Part> {
+    let text = content.filter(|value| !value.is_array() && value.as_str() != Some(""));
+    content.map_or(&[][..], Node::items).iter().map(read_part).chain(text.map(any_text))
 }
 
 /// `known` is what the part was recognised as. A bare string in place of a part is text.
@@ -61,6 +64,37 @@ pub fn call(node: &Node, id: Option<&Node>, name: Option<&Node>, given: Option<&
         arguments_span: given.unwrap_or(node).span,
         ..Call::default()
     }
+}
+
+/// Builds the result that `node` holds. An error marker at the start of its text overrides `flag`.
+pub fn result(
+    node: &Node,
+    id: Option<&Node>,
+    content: Vec<Part>,
+    flag: Option<Flag>,
+) -> ToolResult {
+    let (call_id, span) = (id.and_then(self::id), node.span);
+    error_markers::read(ToolResult { call_id, content, flag, span, ..ToolResult::default() })
+}
+
+/// Reads a tool definition whose fields are in `body`. A built-in tool is named after its type.
+pub fn tool(raw: &Node, body: &Node, schema_keys: &[&str]) -> Tool {
+    Tool {
+        name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
+        description: body.string("description"),
+        parameters: body.get_any(schema_keys).cloned(),
+        kind: match raw.str("type") {
+            None | Some("function") => ToolKind::Function,
+            Some("custom") => ToolKind::FreeText,
+            Some(_) => ToolKind::BuiltIn,
+        },
+        raw: raw.clone(),
+    }
+}
+
+/// The items of an array, or any other value as the only item.
+pub fn one_or_many(node: &Node) -> &[Node] {
+    if node.is_array() { node.items() } else { std::slice::from_ref(node) }
 }
 
 pub fn with_free_text(call: Call) -> Call {

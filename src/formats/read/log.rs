@@ -85,16 +85,13 @@ impl Row<'_, '_> {
         let field = |keys: &'static [&str]| list.neighbours().filter_map(|node| node.get_any(keys));
         let sent = conversation.pool[..reply_at].iter().map(Message::span);
         let span = sent.reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)));
+        let raw_request = logged.request.or(list.wrappers.last().copied());
         let request = Request {
             sent: Node { span: span.unwrap_or(list.span), ..Node::default() },
             time: field(&["timestamp", "time", "created", "created_at"]).find_map(fields::time),
             status: field(&["status_code", "statusCode", "status"]).find_map(Node::as_u64),
             finish_reason: logged.finish_reason,
-            raw_request: logged
-                .request
-                .or(list.wrappers.last().copied())
-                .cloned()
-                .unwrap_or_default(),
+            raw_request: raw_request.cloned().unwrap_or_default(),
             raw_response: response.cloned().unwrap_or_default(),
             ..Request::default()
         };

@@ -122,15 +122,14 @@ impl Request {
             }
         }
         if let Some(value) = instructions {
-            let mut parts = Vec::new();
-            fields::read_content(Some(value), &mut parts, self.read_part);
+            let parts = fields::read_content(Some(value), self.read_part).collect();
             let message = fields::message(value, Role::System, parts);
             if !message.parts.is_empty() && !messages.is_empty() {
                 messages.insert(0, message);
             }
         }
-        let Conversation { model, settings, extras, .. } = around;
-        Conversation { model, settings, extras, tools: tools.into(), ..conversation_of(messages) }
+        let Conversation { pool, timeline, .. } = conversation_of(messages);
+        Conversation { pool, timeline, tools: tools.into(), ..around }
     }
 
     /// Tools may also be a table by name, which is no slip.

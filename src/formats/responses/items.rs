@@ -4,7 +4,7 @@ use super::hosted;
 use super::read::read_tool;
 use crate::formats::read::fields::{self, loose, media, text};
 use crate::formats::read::tally::Tally;
-use crate::formats::read::{error_markers, turns};
+use crate::formats::read::turns;
 use crate::input::json::Node;
 use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, Text, Tool, ToolResult};
 
@@ -85,28 +85,23 @@ impl Items {
                 item.list("tools").iter().for_each(|tool| read_tool(tool, &mut self.found_tools));
                 fields::message(item, Role::Tool, vec![Part::Result(read_result(item, kind))])
             }
-            _ => match call_of(kind) {
-                Some(tool) => fields::message(
-                    item,
-                    Role::Assistant,
-                    vec![Part::Call(read_call(item, kind, tool))],
-                ),
-                None if hosted::is_known(kind) => return Some(hosted::read(item, kind)),
-                None => {
+            _ if hosted::is_known(kind) => return Some(hosted::read(item, kind)),
+            _ => {
+                let Some(tool) = call_of(kind) else {
                     unknown.add(kind, item.span);
                     let parts = vec![Part::Opaque(item.clone())];
                     return Some(fields::message(item, Role::Other(kind.into()), parts));
-                }
-            },
+                };
+                fields::message(
+                    item,
+                    Role::Assistant,
+                    vec![Part::Call(read_call(item, kind, tool))],
+                )
+            }
         };
         message.extras.extend(fields::extras(item, KEYS));
-        let parts = item.list("content").iter();
-        message.extras.extend(
-            parts
-                .flat_map(|part| part.member("annotations"))
-                .filter(|m| !m.value.items().is_empty())
-                .cloned(),
-        );
+        let annotations = item.list("content").iter().flat_map(|part| part.member("annotations"));
+        message.extras.extend(annotations.filter(|m| !m.value.items().is_empty()).cloned());
         Some(message)
     }
 
@@ -194,31 +189,21 @@ fn read_result(item: &Node, kind: &str) -> ToolResult {
     let failed = item.str("status") == Some("failed")
         || item.at("/output/success").and_then(Node::as_bool) == Some(false)
         || item.list("output").iter().any(timed_out);
-    error_markers::read(ToolResult {
-        call_id: call_id(item, kind).and_then(fields::id),
-        anonymous: is_anonymous(item, kind),
-        tool_name: None,
-        content,
-        flag: failed.then_some(Flag::Failed),
-        span: item.span,
-    })
+    let result = fields::result(item, call_id(item, kind), content, failed.then_some(Flag::Failed));
+    ToolResult { anonymous: is_anonymous(item, kind), ..result }
 }
 
 pub fn read_content(content: Option<&Node>) -> Vec<Part> {
-    let mut parts = Vec::new();
-    fields::read_content(content.filter(|content| !content.is_null()), &mut parts, read_part);
-    parts
+    fields::read_content(content.filter(|content| !content.is_null()), read_part).collect()
 }
 
 pub(super) fn read_part(part: &Node) -> Part {
     let source = |keys: &[&str]| part.get_any(keys).and_then(Node::as_string).cloned();
     let known = match part.str("type").unwrap_or_default() {
         "refusal" => text(part, "refusal").map(Part::Refusal),
-        "input_image" | "computer_screenshot" => media(
-            part,
-            MediaKind::Image,
-            Some(source(&["image_url", "file_id"]).unwrap_or_default()),
-        ),
+        "input_image" | "computer_screenshot" => {
+            media(part, MediaKind::Image, source(&["image_url", "file_id"]).or(Some("".into())))
+        }
         "input_file" => {
             media(part, MediaKind::File, source(&["file_data", "file_url", "file_id", "filename"]))
         }

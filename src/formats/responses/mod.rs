@@ -11,8 +11,9 @@ pub(super) use read::read_usage;
 use super::detect::Confidence;
 use super::detect::lists::{List, Shape};
 use super::read::fields;
-use super::repair::{Insertion, Repair, strings};
+use super::repair::{Insertion, Repair};
 use super::schema::{Definition, Schema};
+use super::write::json::strings;
 use super::write::settings::Names;
 use super::{Format, Input, Layout};
 use crate::input::json::Node;
@@ -28,15 +29,12 @@ pub(super) static FORMAT: Format = Format {
     settings: Some(&SETTINGS),
     repair: Some(Repair {
         result: |new| {
-            let kind = new
-                .call
-                .str("type")
-                .filter(|it| ["function_call", "custom_tool_call"].contains(it))?;
-            Some(strings(&[
-                ("type", &format!("{kind}_output")),
-                ("call_id", new.id),
-                ("output", new.text),
-            ]))
+            let kind = match new.call.str("type")? {
+                "function_call" => "function_call_output",
+                "custom_tool_call" => "custom_tool_call_output",
+                _ => return None,
+            };
+            Some(strings(&[("type", kind), ("call_id", new.id), ("output", new.text)]))
         },
         place: |items, last, results| {
             let id_of =

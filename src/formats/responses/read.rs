@@ -9,7 +9,7 @@ use crate::formats::read::log::Logged;
 use crate::formats::read::tally::Tally;
 use crate::formats::read::wrapper::{self, Request};
 use crate::input::json::{Node, Span};
-use crate::model::{Conversation, Lateness, Problem, Role, Tool, ToolKind, Transcript, Usage};
+use crate::model::{Conversation, Lateness, Problem, Role, Tool, Transcript, Usage};
 
 static REQUEST: Request = Request {
     model: "model",
@@ -122,12 +122,9 @@ impl<'a> Exchange<'a> {
         let read: Vec<Span> = places.chain(told.flatten()).map(|node| node.span).collect();
         let is_apart = |node: &&Node| !list.wrappers.iter().any(|own| std::ptr::eq(*own, *node));
         let holders = || {
-            let wrappers = list.wrappers.iter().rev().copied();
-            self.request
-                .filter(is_apart)
-                .into_iter()
-                .chain(wrappers)
-                .chain(self.response.filter(is_apart))
+            let (request, response) =
+                (self.request.filter(is_apart), self.response.filter(is_apart));
+            request.into_iter().chain(list.wrappers.iter().rev().copied()).chain(response)
         };
         let mut conversation = REQUEST.read(items.messages, holders(), &read, problems);
         if !conversation.tools.is_empty() && !items.found_tools.is_empty() {
@@ -142,9 +139,7 @@ impl<'a> Exchange<'a> {
         let follows = id_in("conversation").or_else(|| id_in("previous_response_id"));
         conversation.pairing.continues = items.refers_back || follows.is_some();
         if conversation.pairing.continues {
-            conversation
-                .remarks
-                .push("This continues a conversation that the provider stores.".into());
+            conversation.remark("This continues a conversation that the provider stores.");
         }
         let of_response = |pointer| self.response?.at(pointer)?.as_string().cloned();
         let logged = Logged {
@@ -163,18 +158,7 @@ pub(super) fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
     if !raw.list("tools").is_empty() {
         return raw.list("tools").iter().for_each(|inner| read_tool(inner, tools));
     }
-    let body = raw.get("function").unwrap_or(raw);
-    tools.push(Tool {
-        name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
-        description: body.string("description"),
-        parameters: body.get("parameters").cloned(),
-        kind: match raw.str("type") {
-            None | Some("function") => ToolKind::Function,
-            Some("custom") => ToolKind::FreeText,
-            Some(_) => ToolKind::BuiltIn,
-        },
-        raw: raw.clone(),
-    });
+    tools.push(fields::tool(raw, raw.get("function").unwrap_or(raw), &["parameters"]));
 }
 
 pub fn read_usage(usage: &Node) -> Option<Usage> {

@@ -2,6 +2,7 @@
 
 use super::SETTINGS;
 use crate::formats::read::error_markers;
+use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::formats::write::{settings, tools};
@@ -14,10 +15,9 @@ use crate::model::{
 const RULES: Rules = Rules { id_length: 64, ..Rules::LAX };
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
-    job.drop_recording_details(losses);
-    job.drop_other_meta(&["model"], losses);
-    let requests = job.conversations.iter().map(|conversation| request(job, conversation, losses));
-    Ok(Job::lay_out(&requests.collect::<Vec<_>>()))
+    job.write_each(&["model"], losses, |conversation, losses| {
+        Ok(request(job, conversation, losses))
+    })
 }
 
 fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> Node {
@@ -28,14 +28,12 @@ fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> N
             Entry::Result(answer) => items.push(output(&answer, losses)),
         }
     }
-    let mut members = Vec::new();
-    members.extend(job.model(conversation).map(|model| Member::new("model", model)));
-    members.push(Member::new("input", Node::array(items)));
     let tools = tools::tools(conversation, true, losses);
-    if !tools.is_empty() {
-        members
-            .push(Member::new("tools", Node::array(tools.iter().map(|each| tool(each, losses)))));
-    }
+    let mut members = json::present([
+        ("model", job.model(conversation).map(Node::from)),
+        ("input", Some(Node::array(items))),
+        ("tools", json::nonempty_array(tools.iter().map(|each| tool(each, losses)))),
+    ]);
     members.extend(settings::renamed(job, conversation, &SETTINGS, losses));
     Job::drop_extras(conversation, losses);
     Node::from_members(members)
@@ -57,17 +55,11 @@ fn said(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Lo
         let parts = run.iter().filter(|part| carried == 0 || !matches!(part, Part::Reasoning(_)));
         let content = content(parts, &message.role, losses);
         if content.as_str() != Some("") {
-            let role = message.role.name().into();
-            items.push(Node::object([
-                ("type", "message".into()),
-                ("role", role),
-                ("content", content),
-            ]));
+            let item = strings(&[("type", "message"), ("role", message.role.name())]);
+            items.push(item.with("content", content));
         }
     }
-    if items.len() == first {
-        losses.add(Loss::EmptyMessage);
-    }
+    losses.add_if(items.len() == first, Loss::EmptyMessage);
 }
 
 fn reasoning(sealed: &Node) -> Option<Node> {
@@ -83,19 +75,16 @@ fn takes_free_text(call: &Call) -> bool {
 }
 
 fn call(call: &Call, id: Str, losses: &mut Losses) -> Node {
-    if call.built_in {
-        losses.add(Loss::BuiltInCall);
-    }
-    let (kind, key) = if takes_free_text(call) {
-        ("custom_tool_call", "input")
-    } else {
-        ("function_call", "arguments")
+    losses.add_if(call.built_in, Loss::BuiltInCall);
+    let (kind, key) = match takes_free_text(call) {
+        true => ("custom_tool_call", "input"),
+        false => ("function_call", "arguments"),
     };
-    Node::object([
-        ("type", kind.into()),
-        ("call_id", id.into()),
-        ("name", call.name.clone().into()),
-        (key, call.arguments.text().as_ref().into()),
+    strings(&[
+        ("type", kind),
+        ("call_id", &id),
+        ("name", &call.name),
+        (key, &call.arguments.text()),
     ])
 }
 
@@ -109,44 +98,24 @@ fn output(answer: &Answer<'_>, losses: &mut Losses) -> Node {
 
 /// A reply with a list of parts needs the id that the API gave it, so its text is one string.
 fn content<'a>(parts: impl Iterator<Item = &'a Part>, role: &Role, losses: &mut Losses) -> Node {
-    let mut written = Vec::new();
-    for part in parts {
-        let node = match part {
-            Part::Text(text) | Part::Refusal(text) => Some(Node::object([
-                ("type", "input_text".into()),
-                ("text", text.text.clone().into()),
-            ])),
-            Part::Media(media) if matches!(role, Role::User | Role::Tool) => {
-                attachment(media, losses)
-            }
-            _ => None,
-        };
-        match node {
-            Some(node) => written.push(node),
-            None => media::drop(part, losses),
-        }
-    }
-    match written.iter().map(|part| part.str("text")).collect::<Option<Vec<_>>>() {
-        Some(texts) if texts.len() < 2 || *role == Role::Assistant => texts.join("\n").into(),
-        _ => Node::array(written),
-    }
+    json::content(parts, "input_text", *role == Role::Assistant, losses, |media, losses| {
+        matches!(role, Role::User | Role::Tool).then(|| attachment(media, losses))?
+    })
 }
 
 fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
     let source = media.source.as_str();
-    let name;
-    let members = match (media.kind, media::place(media)) {
+    Some(match (media.kind, media::place(media)) {
         (_, Place::Local) | (MediaKind::Audio, _) => return None,
         (MediaKind::Image, _) => {
-            vec![("type", "input_image"), ("image_url", source), ("detail", "auto")]
+            strings(&[("type", "input_image"), ("image_url", source), ("detail", "auto")])
         }
-        (MediaKind::File, Place::Web) => vec![("type", "input_file"), ("file_url", source)],
+        (MediaKind::File, Place::Web) => strings(&[("type", "input_file"), ("file_url", source)]),
         (MediaKind::File, Place::Embedded { .. }) => {
-            name = media::file_name(media, losses);
-            vec![("type", "input_file"), ("filename", &name), ("file_data", source)]
+            let name = media::file_name(media, losses);
+            strings(&[("type", "input_file"), ("filename", &name), ("file_data", source)])
         }
-    };
-    Some(Node::object(members.into_iter().map(|(key, value)| (key, value.into()))))
+    })
 }
 
 /// This API holds a call to its schema unless it is told not to; the others only when told to.

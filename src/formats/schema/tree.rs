@@ -29,6 +29,7 @@ fn to_number(digits: &str) -> serde_json::Number {
     digits.parse().ok().or_else(clamped).unwrap_or_else(|| 0.into())
 }
 
+#[derive(Debug)]
 pub struct Tree;
 
 impl json::Json for Tree {

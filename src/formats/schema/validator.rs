@@ -7,6 +7,7 @@ use super::violation::{self, Violation};
 use crate::input::json::Node;
 
 /// A compiled JSON Schema. It opens no file and no address, and its patterns run in linear time.
+#[derive(Debug)]
 pub struct Validator(jsonschema::Validator<Tree>);
 
 impl Validator {
@@ -23,11 +24,5 @@ impl Validator {
             return Vec::new();
         }
         violation::describe(self.0.iter_errors(node), &node.in_place(), subject)
-    }
-}
-
-impl std::fmt::Debug for Validator {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Validator")
     }
 }

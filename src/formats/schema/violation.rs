@@ -117,6 +117,10 @@ fn wrong_value(error: &ValidationError<'_>, node: &Node, name: &str) -> (String,
         let wanted = format!("{bound} {}", count(limit as usize, noun));
         (format!("{name} must have {wanted}, and has {size}"), format!("give it {wanted}"))
     };
+    let other = |what: &str| {
+        let rule = quote(error.schema_path().as_str());
+        (format!("{name} {what}"), format!("compare it with the schema at {rule}"))
+    };
     let characters = || node.as_str().map_or(0, |text| text.chars().count());
     match error.kind() {
         Kind::Type { kind } => wrong_type(kind, node, name),
@@ -149,18 +153,11 @@ fn wrong_value(error: &ValidationError<'_>, node: &Node, name: &str) -> (String,
         Kind::FalseSchema | Kind::Not { .. } => {
             (format!("{name} is not allowed here"), "remove it".into())
         }
-        kind => (
-            match kind {
-                Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
-                    format!("{name} has none of the forms that are allowed here")
-                }
-                Kind::OneOfMultipleValid { .. } => {
-                    format!("{name} fits several forms, where only one is allowed")
-                }
-                _ => format!("{name} breaks the schema's {} rule", quote(kind.keyword())),
-            },
-            format!("compare it with the schema at {}", quote(error.schema_path().as_str())),
-        ),
+        Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
+            other("has none of the forms that are allowed here")
+        }
+        Kind::OneOfMultipleValid { .. } => other("fits several forms, where only one is allowed"),
+        kind => other(&format!("breaks the schema's {} rule", quote(kind.keyword()))),
     }
 }
 

@@ -16,6 +16,18 @@ impl Losses {
         self.add_named(loss, "");
     }
 
+    pub fn add_if(&mut self, is_lost: bool, loss: Loss) {
+        if is_lost {
+            self.add(loss);
+        }
+    }
+
+    /// Records that a required field has no value, and returns the placeholder to write.
+    pub fn unknown_meta(&mut self, key: &str) -> Str {
+        self.add_named(Loss::UnknownMeta, key);
+        "unknown".into()
+    }
+
     /// Counts a loss whose [template](Loss::template) takes a name.
     pub fn add_named(&mut self, loss: Loss, name: &str) {
         *self.count_of((loss, name.into())) += 1;

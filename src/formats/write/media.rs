@@ -60,14 +60,11 @@ pub fn drop_options(part: &Part, losses: &mut Losses) {
 /// Lists a part that the target cannot hold where it stands.
 pub fn drop(part: &Part, losses: &mut Losses) {
     match part {
-        Part::Media(media) => losses.add_named(
-            Loss::Media,
-            match media.kind {
-                MediaKind::Image => "an image",
-                MediaKind::Audio => "audio",
-                MediaKind::File => "a file",
-            },
-        ),
+        Part::Media(Media { kind: MediaKind::Image, .. }) => {
+            losses.add_named(Loss::Media, "an image")
+        }
+        Part::Media(Media { kind: MediaKind::Audio, .. }) => losses.add_named(Loss::Media, "audio"),
+        Part::Media(_) => losses.add_named(Loss::Media, "a file"),
         Part::Reasoning(_) => losses.add(Loss::Reasoning),
         _ => losses.add(Loss::UnknownPart),
     }

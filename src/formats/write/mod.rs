@@ -2,6 +2,7 @@
 
 mod error;
 pub mod ids;
+pub mod json;
 pub mod losses;
 pub mod media;
 pub mod plan;
@@ -16,7 +17,7 @@ use foldhash::HashSet;
 
 use crate::input::json::{Node, Oddity, OddityKind, Span, Str, write};
 use crate::input::{Document, Source};
-use crate::model::{Conversation, Header, Loss, MessageId, Request, Transcript};
+use crate::model::{Conversation, Header, Loss, MessageId, Request, Tool, Transcript};
 
 /// What the user asks for.
 pub struct Conversion<'a> {
@@ -42,7 +43,7 @@ pub(super) struct Job<'a> {
     pub meta: &'a [(String, String)],
     /// No wrapper holds the messages.
     pub is_bare: bool,
-    pub has_requests: bool,
+
     /// The keys that are in the other dialect, in file order.
     renames: Vec<(Span, &'static str)>,
 }
@@ -58,42 +59,25 @@ pub fn convert(
     // A format of many records copies them in its writer, which can apply `--meta`.
     let writer_copies = stays && matches!(from.layout, Layout::Records);
     let write = asked.to.write.ok_or(ConvertError::ReadOnly(asked.to.name))?;
-    let sent = match asked.request {
-        Some(number) => asked.conversations.iter().map(|each| sent_by(each, number)).collect(),
-        None => Ok(Vec::new()),
-    }?;
-    let conversations =
-        if asked.request.is_some() { sent.iter().collect() } else { asked.conversations.clone() };
+    let sent = |number| asked.conversations.iter().map(|each| sent_by(each, number)).collect();
+    let sent: Option<Vec<_>> = asked.request.map(sent).transpose()?;
+    let conversations = sent.as_ref().map_or(asked.conversations.clone(), |it| it.iter().collect());
     // One request is asked for by itself, so the header is no loss.
     let header = transcript.header.as_ref().filter(|_| asked.request.is_none() || stays);
     let renames = chat::respellings(transcript);
     let is_bare = transcript.messages_at.is_none();
-    let has_requests = conversations.iter().any(|each| !each.requests.is_empty());
-    let job = Job {
-        has_requests,
-        from,
-        source,
-        header,
-        conversations,
-        meta: asked.meta,
-        is_bare,
-        renames,
-    };
+    let job = Job { from, source, header, conversations, meta: asked.meta, is_bare, renames };
+    let is_all = asked.conversations.len() == transcript.conversations.len();
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
     let is_copy = stays && is_whole && asked.request.is_none();
     let text = if is_copy && !writer_copies {
-        if !asked.meta.is_empty() {
-            losses.add(Loss::CopiedMeta);
-        }
-        match asked.conversations.len() == transcript.conversations.len() {
-            true => job.copy(&values.iter().map(|value| value.span).collect::<Vec<_>>()),
-            false => {
-                job.copy(&asked.conversations.iter().flat_map(|c| c.spans()).collect::<Vec<_>>())
-            }
-        }
+        losses.add_if(!asked.meta.is_empty(), Loss::CopiedMeta);
+        job.copy(&match is_all {
+            true => values.iter().map(|value| value.span).collect::<Vec<_>>(),
+            false => asked.conversations.iter().flat_map(|each| each.spans()).collect(),
+        })
     } else {
-        let is_all = asked.conversations.len() == transcript.conversations.len();
         let is_written = |oddity: &&Oddity| {
             !writer_copies
                 && (is_all || asked.conversations.iter().any(|it| it.span.contains(oddity.span)))
@@ -116,13 +100,11 @@ pub fn convert(
 
 /// One request as a conversation of its own.
 fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, ConvertError> {
-    let (requests, total) = (&conversation.requests, conversation.requests.len());
-    let missing = if total == 0 {
-        ConvertError::NoRequests
-    } else {
-        ConvertError::NoSuchRequest { number, total }
-    };
-    let request = requests.get(number.wrapping_sub(1)).ok_or(missing)?;
+    let request = conversation.requests.get(number.wrapping_sub(1));
+    let request = request.ok_or(match conversation.requests.len() {
+        0 => ConvertError::NoRequests,
+        total => ConvertError::NoSuchRequest { number, total },
+    })?;
     let mut sent = as_sent(conversation, request, &request.messages);
     for (message, raw) in sent.pool.iter_mut().zip(request.sent.items()) {
         message.raw = raw.clone();
@@ -188,34 +170,34 @@ impl Job<'_> {
         self.meta("model").map(Str::from).or_else(|| conversation.model.clone()).or_else(of_reply)
     }
 
-    /// For targets that hold one request, or its messages alone.
-    pub fn drop_recording_details(&self, losses: &mut Losses) {
-        if self.header.is_some() {
-            losses.add(Loss::Header);
-        }
+    /// Writes each conversation as one value, for targets that hold a request or a bare message
+    /// list. Records a loss for what they cannot hold, and for `--meta` keys not in `meta_keys`.
+    pub fn write_each(
+        &self,
+        meta_keys: &[&str],
+        losses: &mut Losses,
+        write: impl Fn(&Conversation, &mut Losses) -> Result<Node, ConvertError>,
+    ) -> Result<String, ConvertError> {
+        losses.add_if(self.header.is_some(), Loss::Header);
         for conversation in &self.conversations {
             Self::drop_requests(conversation, losses);
-            if conversation.started_by.is_some() {
-                losses.add(Loss::Subagent);
-            }
+            losses.add_if(conversation.started_by.is_some(), Loss::Subagent);
         }
+        self.drop_other_meta(meta_keys, losses);
+        let values = self.conversations.iter().map(|conversation| write(conversation, losses));
+        Ok(Self::lay_out(&values.collect::<Result<Vec<_>, _>>()?))
     }
 
     /// For targets that hold messages, and nothing of the requests that sent them.
     pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
-        if conversation.requests.len() > 1 {
-            losses.add(Loss::RequestBounds);
-        }
+        losses.add_if(conversation.requests.len() > 1, Loss::RequestBounds);
         for pair in conversation.requests.windows(2) {
             Self::drop_switches(&pair[0], &pair[1], losses);
         }
         for changes in conversation.requests.iter().map(|request| &request.changes) {
-            if changes.rewritten.len() + changes.dropped.len() + changes.moved.len() > 0 {
-                losses.add(Loss::RequestChanges);
-            }
-            if changes.reply_changed.is_some() {
-                losses.add(Loss::ChangedReply);
-            }
+            let changed = changes.rewritten.len() + changes.dropped.len() + changes.moved.len();
+            losses.add_if(changed > 0, Loss::RequestChanges);
+            losses.add_if(changes.reply_changed.is_some(), Loss::ChangedReply);
         }
     }
 
@@ -225,14 +207,11 @@ impl Job<'_> {
             return;
         }
         let settings = |request: &Request| Node::from_members(request.settings.iter().cloned());
-        let switches = [
-            (before.model != after.model, "model"),
-            (!before.tools.iter().map(|t| &t.raw).eq(after.tools.iter().map(|t| &t.raw)), "tools"),
-            (settings(before) != settings(after), "settings"),
-        ];
-        for (_, what) in switches.into_iter().filter(|(differs, _)| *differs) {
-            losses.add_named(Loss::RequestSwitch, what);
-        }
+        let mut compare =
+            |differs: bool, what| differs.then(|| losses.add_named(Loss::RequestSwitch, what));
+        compare(before.model != after.model, "model");
+        compare(!Tool::are_same(&before.tools, &after.tools), "tools");
+        compare(settings(before) != settings(after), "settings");
     }
 
     /// What the source holds around its messages, and no target has a place for.

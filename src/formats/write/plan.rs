@@ -44,13 +44,11 @@ impl Rules {
         losses: &mut Losses,
     ) {
         let is_other_model = conversation.model.is_some() && message.model != conversation.model;
-        let details = [
-            (message.usage.is_some() && !self.has_usage, Loss::Usage),
-            (message.model.is_some() && is_other_model && !self.has_usage, Loss::ReplyModel),
-            (message.time.is_some() && !self.has_notes, Loss::MessageTime),
-            (message.injected && !self.has_notes, Loss::InjectedMark),
-        ];
-        details.into_iter().filter(|(is_lost, _)| *is_lost).for_each(|(_, what)| losses.add(what));
+        let has_other_model = message.model.is_some() && is_other_model;
+        losses.add_if(message.usage.is_some() && !self.has_usage, Loss::Usage);
+        losses.add_if(has_other_model && !self.has_usage, Loss::ReplyModel);
+        losses.add_if(message.time.is_some() && !self.has_notes, Loss::MessageTime);
+        losses.add_if(message.injected && !self.has_notes, Loss::InjectedMark);
     }
 }
 
@@ -84,12 +82,11 @@ pub fn prepare<'a>(
     for (position, message) in conversation.messages().enumerate() {
         let ids = call_ids.by_ref().take(message.calls().count()).collect();
         match &message.role {
-            Role::Other(name) if name.trim().is_empty() => {
-                losses.add(Loss::NoRole);
-                continue;
-            }
             Role::Other(name) => {
-                losses.add_named(Loss::Event, name);
+                match name.trim() {
+                    "" => losses.add(Loss::NoRole),
+                    _ => losses.add_named(Loss::Event, name),
+                }
                 continue;
             }
             Role::Tool if message.results().any(|result| result.flag == Some(Flag::Running)) => {
@@ -123,10 +120,8 @@ fn answers<'a>(
     let mut placed = Vec::new();
     let mut add = |place, message, result: &'a ToolResult, id, call| {
         if result.flag != Some(Flag::Running) {
-            placed.push((
-                place,
-                Entry::Result(Answer { message: &conversation[message], result, id, call }),
-            ));
+            let message = &conversation[message];
+            placed.push((place, Entry::Result(Answer { message, result, id, call })));
         }
     };
     let mut previous = (usize::MAX, 0);

@@ -36,8 +36,3 @@ impl Insertion<'_> {
         Self::After(message.span, vec![new])
     }
 }
-
-/// An object whose values are all strings.
-pub fn strings(fields: &[(&str, &str)]) -> Node {
-    Node::object(fields.iter().map(|&(key, value)| (key, Node::from(value))))
-}

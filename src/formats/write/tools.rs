@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::json::strings;
 use super::plan::FREE_TEXT_KEY;
 use crate::formats::Losses;
 use crate::input::json::{Member, Node};
@@ -26,14 +27,9 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
             ToolKind::BuiltIn => losses.add_named(Loss::BuiltInTool, &tool.name),
             ToolKind::FreeText if !free_text => {
                 losses.add(Loss::FreeTextAsFunction);
-                let text =
-                    Node::object([(FREE_TEXT_KEY, Node::object([("type", "string".into())]))]);
-                let schema = Node::object([("type", "object".into()), ("properties", text)]);
-                tools.push(Tool {
-                    kind: ToolKind::Function,
-                    parameters: Some(schema),
-                    ..tool.clone()
-                });
+                let text = Node::object([(FREE_TEXT_KEY, strings(&[("type", "string")]))]);
+                let parameters = Some(strings(&[("type", "object")]).with("properties", text));
+                tools.push(Tool { kind: ToolKind::Function, parameters, ..tool.clone() });
             }
             _ => tools.push(tool.clone()),
         }
@@ -52,8 +48,8 @@ fn stand_in(name: &str, losses: &mut Losses) -> Tool {
 /// A tool's name and description, under the keys that all providers use. Lists what else it had,
 /// but for its schema.
 pub fn described(tool: &Tool, losses: &mut Losses) -> Vec<Member> {
-    let inner = tool.raw.members().iter().map(|member| &member.value);
-    let body = inner.into_iter().find(|value| value.str("name") == Some(&tool.name));
+    let mut inner = tool.raw.members().iter().map(|member| &member.value);
+    let body = inner.find(|value| value.str("name") == Some(&tool.name));
     for Member { key, value, .. } in body.unwrap_or(&tool.raw).members() {
         let is_carried = matches!(key.as_str(), "name" | "description" | "type")
             || tool.parameters.as_ref().is_some_and(|schema| schema.span == value.span);

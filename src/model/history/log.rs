@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::classes::call_contents;
 use super::{Class, Classes, History};
 use crate::input::json::{Node, Span, Str};
-use crate::model::{Conversation, Message, Request, Role};
+use crate::model::{Conversation, Message, Request, Role, Tool};
 
 /// One request with its response, read without regard to the others.
 pub struct Exchange {
@@ -176,18 +176,11 @@ impl Log {
 fn merge(history: &mut History, own: Conversation, request: Request) -> usize {
     let conversation = &mut history.conversation;
     let previous = conversation.requests.last().map(|request| &request.tools);
-    let same_tools =
-        previous.filter(|it| it.iter().map(|it| &it.raw).eq(own.tools.iter().map(|it| &it.raw)));
-    let tools = same_tools.cloned().unwrap_or(own.tools);
+    let tools = previous.filter(|it| Tool::are_same(it, &own.tools)).cloned().unwrap_or(own.tools);
     own.omitted.into_iter().for_each(|what| conversation.omit(what));
     conversation.extras.extend(own.extras);
     conversation.gaps.extend(own.gaps);
-    history.record(Request {
-        tools,
-        model: own.model,
-        settings: own.settings,
-        span: own.span,
-        ..request
-    });
+    let Conversation { model, settings, span, .. } = own;
+    history.record(Request { tools, model, settings, span, ..request });
     history.conversation.requests.len()
 }

@@ -54,7 +54,7 @@ impl Dropped {
     }
 }
 
-/// The state of comparing one request with the previous one.
+/// The inputs for comparing one request with the previous one.
 struct Comparison<'a> {
     classes: &'a Classes,
     previous: &'a [Slot],
@@ -63,6 +63,11 @@ struct Comparison<'a> {
     /// The old index of each message that moved, by its new index.
     moves: HashMap<usize, usize>,
     moved_away: HashSet<usize>,
+}
+
+/// What comparing a request with the previous one has produced so far.
+#[derive(Default)]
+struct Outcome {
     slots: Vec<Slot>,
     changes: Changes,
     /// How many new messages lie among old ones, as a compaction's summary does.
@@ -83,28 +88,17 @@ impl History {
         let hunks = align::hunks(&old, sent, self.ends_with_reply, classes);
         let moves = align::moves(&old, sent, &hunks, classes);
         let moved_away = moves.values().copied().collect();
-        let (slots, changes, inserted) = Default::default();
-        let mut comparison = Comparison {
-            classes,
-            previous,
-            sent,
-            read,
-            moves,
-            moved_away,
-            slots,
-            changes,
-            inserted,
-        };
-        let mut reached = 0;
+        let comparison = Comparison { classes, previous, sent, read, moves, moved_away };
+        let (mut outcome, mut reached) = (Outcome::default(), 0);
         for hunk in &hunks {
-            comparison.slots.extend(&previous[reached..hunk.old.start]);
+            outcome.slots.extend(&previous[reached..hunk.old.start]);
             reached = hunk.old.end;
-            self.apply(hunk, &mut comparison);
+            self.apply(hunk, &comparison, &mut outcome);
         }
-        self.extend_timeline(&mut comparison);
-        let ids = comparison.slots.iter().map(|slot| slot.id).collect();
-        (self.previous, self.ends_with_reply) = (comparison.slots, false);
-        (ids, comparison.changes)
+        self.extend_timeline(&mut outcome);
+        let ids = outcome.slots.iter().map(|slot| slot.id).collect();
+        (self.previous, self.ends_with_reply) = (outcome.slots, false);
+        (ids, outcome.changes)
     }
 
     /// Adds a message of the last request's reply.
@@ -152,18 +146,9 @@ impl History {
     }
 
     /// Classifies each message of a hunk as moved, restored, rewritten, new or dropped.
-    fn apply(&mut self, hunk: &Hunk, comparison: &mut Comparison<'_>) {
-        let Comparison {
-            classes,
-            previous,
-            sent,
-            read,
-            moves,
-            moved_away,
-            slots,
-            changes,
-            inserted,
-        } = comparison;
+    fn apply(&mut self, hunk: &Hunk, comparison: &Comparison<'_>, outcome: &mut Outcome) {
+        let Comparison { classes, previous, sent, read, moves, moved_away } = comparison;
+        let Outcome { slots, changes, inserted } = outcome;
         let is_last = hunk.old.end == previous.len();
         let old: Vec<usize> = hunk.old.clone().filter(|at| !moved_away.contains(at)).collect();
         let is_old_turn = |at: &usize| self.dropped.turns.contains_key(&sent[*at]);
@@ -260,10 +245,7 @@ impl History {
     /// Adds the new messages to the timeline, with results straight after their calls. A summary
     /// comes before them in its request, and a side request (for a title, say) before them in the
     /// file, but neither happened between the call and the result.
-    fn extend_timeline(
-        &mut self,
-        Comparison { changes, slots, inserted, .. }: &mut Comparison<'_>,
-    ) {
+    fn extend_timeline(&mut self, Outcome { changes, slots, inserted }: &mut Outcome) {
         let new = &mut changes.new;
         let is_result = |id: &&MessageId| self.conversation[**id].role == Role::Tool;
         let results = new[*inserted..].iter().take_while(is_result).count();

@@ -60,17 +60,15 @@ pub fn entries(
 ) -> Vec<Entry> {
     let mut writer = Writer {
         entries: Vec::new(),
+        start: 0,
         steps: steps.into_iter(),
         answered: (run.steps.iter())
             .filter_map(|step| step.result_message.zip(step.result.as_ref().map(|r| r.span)))
             .collect(),
     };
-    let answers: HashMap<MessageId, &str> = run
-        .tasks
-        .iter()
-        .filter_map(|t| t.answer.as_ref())
-        .map(|(s, id)| (*id, s.as_str()))
-        .collect();
+    let answers = run.tasks.iter().filter_map(|task| task.answer.as_ref());
+    let answers: HashMap<MessageId, &str> =
+        answers.map(|(text, id)| (*id, text.as_str())).collect();
     let mut requests = request_positions(conversation).into_iter().zip(requests).peekable();
     let mut tasks = run.tasks.iter().zip(1..).peekable();
     for (position, &id) in conversation.timeline.iter().enumerate() {
@@ -78,10 +76,10 @@ pub fn entries(
         while let Some((_, request)) = requests.next_if(|(before, _)| *before <= position) {
             writer.entries.push(Entry::Request(request));
         }
-        let start = writer.entries.len();
+
         let injected = message.injected || run.injected.binary_search(&id).is_ok();
         writer.message(id, message, injected, answers.get(&id).copied());
-        writer.mark(start, message, flaws);
+        writer.mark(message, flaws);
         while let Some((_, request)) =
             requests.next_if(|(before, request)| *before == position + 1 && !request.replied)
         {
@@ -118,6 +116,8 @@ fn request_positions(conversation: &Conversation) -> Vec<usize> {
 
 struct Writer {
     entries: Vec<Entry>,
+    /// The index of the current message's first entry.
+    start: usize,
     steps: std::vec::IntoIter<Step>,
     /// The results that their steps show.
     answered: HashSet<(MessageId, Span)>,
@@ -131,7 +131,7 @@ impl Writer {
         injected: bool,
         answer: Option<&str>,
     ) {
-        let start = self.entries.len();
+        self.start = self.entries.len();
         let last_call = message.parts.iter().rposition(|part| matches!(part, Part::Call(_)));
         let answer_is_all = answer.is_some_and(|answer| answer == message.text());
         let mut joins_group = false;
@@ -141,14 +141,14 @@ impl Writer {
                 Part::Call(_) => self.step(joins_group),
                 Part::Result(result) if self.answered.contains(&(id, result.span)) => {}
                 Part::Result(result) => self.stray(result),
-                Part::Reasoning(text) => self.say(start, Voice::Reasoning, "Reasoning", &text.text),
+                Part::Reasoning(text) => self.say(Voice::Reasoning, "Reasoning", &text.text),
                 Part::Text(_) | Part::Refusal(_) if in_answer => {}
                 Part::Text(text) if message.role == Role::User && !injected => {
-                    self.prompt(start, part, &text.text);
+                    self.prompt(part, &text.text);
                 }
                 Part::Text(text) | Part::Refusal(text) => {
                     let (voice, label) = speaker(message, injected);
-                    self.say(start, voice, &label, &text.text);
+                    self.say(voice, &label, &text.text);
                 }
                 Part::Media(_) | Part::Opaque(_) => {
                     let (voice, label) = speaker(message, injected);
@@ -156,13 +156,13 @@ impl Writer {
                         Part::Opaque(node) => Some(opaque_preview(node)),
                         _ => None,
                     };
-                    self.add(start, voice, &label, preview, block::attachment(part));
+                    self.add(voice, &label, preview, block::attachment(part));
                 }
             }
             joins_group = matches!(part, Part::Call(_));
         }
         if let Some(answer) = answer {
-            self.say(start, Voice::Answer, "Answer", answer);
+            self.say(Voice::Answer, "Answer", answer);
         }
     }
 
@@ -186,16 +186,16 @@ impl Writer {
     }
 
     /// Parts a person's words from what the agent put around them.
-    fn prompt(&mut self, start: usize, part: &Part, text: &str) {
+    fn prompt(&mut self, part: &Part, text: &str) {
         let typed =
             prompt_text(&model::Message { parts: vec![part.clone()], ..Default::default() });
         let (before, after) = text.split_once(&typed).unwrap_or_default();
-        self.say(start, Voice::Agent, ADDED, before);
-        self.say(start, Voice::User, "Task", &typed);
-        self.say(start, Voice::Agent, ADDED, after);
+        self.say(Voice::Agent, ADDED, before);
+        self.say(Voice::User, "Task", &typed);
+        self.say(Voice::Agent, ADDED, after);
     }
 
-    fn say(&mut self, start: usize, voice: Voice, label: &str, text: &str) {
+    fn say(&mut self, voice: Voice, label: &str, text: &str) {
         let is_tagged = voice == Voice::Agent && text.trim_start().starts_with('<');
         let folded = match voice {
             Voice::Instructions | Voice::Reasoning => true,
@@ -211,19 +211,12 @@ impl Writer {
             true => block::output(text.trim(), "text"),
             false => block::json_rows(text).unwrap_or_else(|| block::prose(text)),
         };
-        self.add(start, voice, label, preview, blocks);
+        self.add(voice, label, preview, blocks);
     }
 
-    /// Parts of one message in one voice make one entry. The message's entries begin at `start`.
-    fn add(
-        &mut self,
-        start: usize,
-        voice: Voice,
-        label: &str,
-        preview: Option<String>,
-        blocks: Vec<Block>,
-    ) {
-        match self.entries[start..].last_mut() {
+    /// Parts of one message in one voice make one entry.
+    fn add(&mut self, voice: Voice, label: &str, preview: Option<String>, blocks: Vec<Block>) {
+        match self.entries[self.start..].last_mut() {
             _ if blocks.is_empty() => {}
             Some(Entry::Message(last))
                 if last.label == label && last.preview.is_some() == preview.is_some() =>
@@ -239,15 +232,13 @@ impl Writer {
     }
 
     /// Puts a message's remaining flaws on its last entry. With none, its request takes them.
-    fn mark(&mut self, start: usize, message: &model::Message, flaws: &mut Flaws) {
-        let marks = match self.entries[start..].last_mut() {
-            Some(Entry::Message(shown)) => Some(&mut shown.flaws),
-            Some(Entry::Steps { steps }) => steps.first_mut().map(|step| &mut step.flaws),
-            _ => None,
+    fn mark(&mut self, message: &model::Message, flaws: &mut Flaws) {
+        let shown = match self.entries[self.start..].last_mut() {
+            Some(Entry::Message(shown)) => &mut shown.flaws,
+            Some(Entry::Steps { steps }) if !steps.is_empty() => &mut steps[0].flaws,
+            _ => return,
         };
-        if let Some(marks) = marks {
-            marks.extend(flaws.take([message.span()]));
-        }
+        shown.extend(flaws.take([message.span()]));
     }
 }
 

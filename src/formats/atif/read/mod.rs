@@ -20,12 +20,7 @@ const AGENT_KEYS: &[&str] = &["name", "version", "model_name", "tool_definitions
 pub(super) fn read(input: &Input<'_>) -> Transcript {
     let mut reader = Reader { input, transcript: Transcript::default(), is_newer: false };
     for record in input.records {
-        let roots = if record.node.is_array() {
-            record.node.items()
-        } else {
-            std::slice::from_ref(record.node)
-        };
-        for root in roots {
+        for root in fields::one_or_many(record.node) {
             if is_trajectory(root) || root.get("steps").is_some() {
                 reader.transcript.header.get_or_insert_with(|| header(root));
                 reader.trajectory(root, record.whole, None);
@@ -73,29 +68,25 @@ impl Reader<'_, '_> {
             span: root.span,
             ..wrapper::conversation_of(messages)
         };
-        let mut starters: HashMap<&str, Option<Str>> = HashMap::default();
+        let mut starters: HashMap<&str, &Node> = HashMap::default();
         for result in steps.iter().flat_map(results) {
             for reference in result.list("subagent_trajectory_ref") {
                 let name = reference.get_any(&["trajectory_id", "trajectory_path", "session_id"]);
-                starters.extend(
-                    name.and_then(Node::as_str).map(|name| (name, result.string("source_call_id"))),
-                );
+                starters.extend(name.and_then(Node::as_str).map(|name| (name, result)));
             }
         }
-        let subagents: Vec<_> = (root.list("subagent_trajectories").iter())
-            .map(|each| {
-                (each, each.str("trajectory_id").and_then(|id| starters.remove(id)).flatten())
-            })
-            .collect();
+        let mut starter =
+            |it: &Node| starters.remove(it.str("trajectory_id")?)?.string("source_call_id");
+        let subagents: Vec<_> =
+            root.list("subagent_trajectories").iter().map(|it| (it, starter(it))).collect();
         if !starters.is_empty() {
             let subagents = count(starters.len(), "subagent");
             conversation
-                .remarks
-                .push(format!("Not shown: the work of {subagents}, which is in other files."));
+                .remark(format!("Not shown: the work of {subagents}, which is in other files."));
             conversation.omit(Loss::SubagentFiles);
         }
         if let Some(next) = root.str("continued_trajectory_ref") {
-            conversation.remarks.push(format!("The run continues in {}.", quote(next)));
+            conversation.remark(format!("The run continues in {}.", quote(next)));
         }
         self.transcript.conversations.push(conversation);
         for (subagent, starter) in subagents {

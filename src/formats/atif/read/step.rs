@@ -1,10 +1,10 @@
 //! Reads one step: a message, and then one for each of its results.
 
 use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
-use crate::formats::read::{error_markers, fields};
+use crate::formats::read::fields;
 use crate::formats::write::plan::FREE_TEXT_KEY;
 use crate::input::json::Node;
-use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
+use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, Usage};
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
@@ -36,7 +36,7 @@ pub(super) fn read(step: &Node, out: &mut Vec<Message>) {
     };
     let reasoning = fields::text(step, "reasoning_content").filter(|text| !text.text.is_empty());
     let mut parts: Vec<Part> = reasoning.map(Part::Reasoning).into_iter().collect();
-    fields::read_content(step.get("message"), &mut parts, read_part);
+    parts.extend(fields::read_content(step.get("message"), read_part));
     // A terminal's screen shows what all the step's commands did, and so names none of them.
     let is_joint = |result: &Node| {
         result.get("source_call_id").is_none()
@@ -78,18 +78,15 @@ fn read_call(node: &Node) -> Call {
 
 /// A result that names no call is what the agent told the model next.
 fn read_result(node: &Node) -> Option<Message> {
-    let mut content = Vec::new();
-    fields::read_content(node.get("content"), &mut content, read_part);
+    let content: Vec<_> = fields::read_content(node.get("content"), read_part).collect();
     let extras = node.get("extra").into_iter().flat_map(|extra| fields::extras(extra, &[IS_ERROR]));
     let message = match node.get("source_call_id") {
         None if content.is_empty() => return None,
         None => Message { injected: true, ..fields::message(node, Role::User, content) },
         Some(id) => {
             let failed = is_marked(node, IS_ERROR) || is_marked(node, "is_error");
-            let (call_id, flag) = (fields::id(id), failed.then_some(Flag::Failed));
-            let result =
-                ToolResult { call_id, content, flag, span: node.span, ..ToolResult::default() };
-            fields::message(node, Role::Tool, vec![Part::Result(error_markers::read(result))])
+            let result = fields::result(node, Some(id), content, failed.then_some(Flag::Failed));
+            fields::message(node, Role::Tool, vec![Part::Result(result)])
         }
     };
     Some(Message { extras: extras.collect(), ..message })

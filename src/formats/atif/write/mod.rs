@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use self::step::Subagents;
 use super::VERSION;
 use crate::formats::chat::{Target, write_tools};
-use crate::formats::write::settings;
+use crate::formats::write::{json, settings};
 use crate::formats::{ConvertError, Job, Losses};
-use crate::input::json::{Member, Node, Str};
+use crate::input::json::{Node, Str};
 use crate::model::{Conversation, Header, Loss, Text, Usage};
 
 /// A subagent that is further down gets a line of its own, so that readers can parse the file.
@@ -41,9 +41,7 @@ fn family_tree(
             Some((parent, _)) => children[parent].push(index),
             None => roots.push(index),
         }
-        if caller.is_none() && conversation.started_by.is_some() {
-            losses.add(Loss::Subagent);
-        }
+        losses.add_if(caller.is_none() && conversation.started_by.is_some(), Loss::Subagent);
         let depth = caller.map_or(0, |(_, depth)| depth + 1);
         let ids = conversation.messages().flat_map(|m| m.calls()).filter_map(|c| c.id.as_ref());
         callers.extend(ids.map(|id| (id, (index, depth))));
@@ -82,7 +80,7 @@ impl Writer<'_> {
         let note = self.field("note", |header| &header.note).filter(|_| is_root);
         let inner = self.children[index].iter().map(|&child| self.trajectory(child, false, losses));
         let inner = inner.collect::<Result<Vec<_>, _>>()?;
-        let members = [
+        Ok(json::object([
             ("schema_version", Some(VERSION.into())),
             ("session_id", self.job.meta("session_id").map(Node::from)),
             ("trajectory_id", (!is_root).then(|| name(index).into())),
@@ -90,9 +88,8 @@ impl Writer<'_> {
             ("steps", Some(Node::array(steps))),
             ("notes", note.map(Node::from)),
             ("final_metrics", totals(conversation)),
-            ("subagent_trajectories", (!inner.is_empty()).then(|| Node::array(inner))),
-        ];
-        Ok(Node::object(members.into_iter().filter_map(|(key, value)| Some((key, value?)))))
+            ("subagent_trajectories", json::nonempty_array(inner)),
+        ]))
     }
 
     /// From `--meta`, or else from the source's header.
@@ -102,35 +99,25 @@ impl Writer<'_> {
     }
 
     fn agent(&self, conversation: &Conversation, losses: &mut Losses) -> Node {
-        let mut required = |name: &str, key: &str, of| {
-            Member::new(
-                name,
-                self.field(key, of).unwrap_or_else(|| {
-                    losses.add_named(Loss::UnknownMeta, key);
-                    "unknown".into()
-                }),
-            )
-        };
-        let mut members = vec![
-            required("name", "agent", |header| &header.agent),
-            required("version", "agent_version", |header| &header.agent_version),
-        ];
-        members.extend(self.job.model(conversation).map(|model| Member::new("model_name", model)));
-        let tools = write_tools(conversation, Target::Course, losses);
-        members.extend(tools.map(|tools| Member::new("tool_definitions", tools)));
-        Node::from_members(members)
+        let mut required =
+            |key, of| self.field(key, of).unwrap_or_else(|| losses.unknown_meta(key));
+        json::object([
+            ("name", Some(required("agent", |header| &header.agent).into())),
+            ("version", Some(required("agent_version", |header| &header.agent_version).into())),
+            ("model_name", self.job.model(conversation).map(Node::from)),
+            ("tool_definitions", write_tools(conversation, Target::Course, losses)),
+        ])
     }
 }
 
 fn totals(conversation: &Conversation) -> Option<Node> {
-    let total = |key: &'static str, of: fn(Usage) -> Option<u64>| {
+    let total = |of: fn(Usage) -> Option<u64>| {
         let counts = conversation.messages().filter_map(|message| of(message.usage?));
-        Some((key, Node::from(counts.reduce(u64::saturating_add)?)))
+        counts.reduce(u64::saturating_add).map(Node::from)
     };
-    let totals = [
-        total("total_prompt_tokens", |usage| usage.input),
-        total("total_completion_tokens", |usage| usage.output),
-        total("total_cached_tokens", |usage| usage.cached),
-    ];
-    totals.iter().any(Option::is_some).then(|| Node::object(totals.into_iter().flatten()))
+    json::nonempty_object([
+        ("total_prompt_tokens", total(|usage| usage.input)),
+        ("total_completion_tokens", total(|usage| usage.output)),
+        ("total_cached_tokens", total(|usage| usage.cached)),
+    ])
 }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use crate::formats::Losses;
 use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
 use crate::formats::read::error_markers;
+use crate::formats::write::json::{self, nonempty_array, nonempty_object, object, present};
 use crate::formats::write::media::{self, Place};
 use crate::formats::write::plan::{self, Answer, Entry, Rules};
 use crate::input::json::{Member, Node, Str};
@@ -32,10 +33,8 @@ pub(super) fn write_all(
             Entry::Result(answer) => answer,
         };
         if steps.is_empty() {
-            steps.push((
-                vec![Member::new("source", "system"), Member::new("message", "")],
-                Vec::new(),
-            ));
+            let empty = vec![Member::new("source", "system"), Member::new("message", "")];
+            steps.push((empty, Vec::new()));
         }
         let started = answer.call.and_then(|call| subagents.remove(call.id.as_ref()?));
         if let Some((_, results)) = steps.last_mut() {
@@ -46,22 +45,11 @@ pub(super) fn write_all(
         losses.add(Loss::Subagent);
     }
     let finish = |((members, results), number): ((Vec<Member>, Vec<Node>), u64)| {
-        let observation = (!results.is_empty())
-            .then(|| Member::new("observation", Node::object([("results", Node::array(results))])));
-        Node::from_members(
-            [Member::new("step_id", number)].into_iter().chain(members).chain(observation),
-        )
+        let observation = nonempty_object([("results", nonempty_array(results))]);
+        let members = [Member::new("step_id", number)].into_iter().chain(members);
+        Node::from_members(members.chain(present([("observation", observation)])))
     };
     steps.into_iter().zip(1..).map(finish).collect()
-}
-
-fn present<const N: usize>(members: [(&str, Option<Node>); N]) -> Vec<Member> {
-    members.into_iter().filter_map(|(key, value)| Some(Member::new(key, value?))).collect()
-}
-
-/// An object of those members that are present, unless none is.
-fn object<const N: usize>(members: [(&str, Option<Node>); N]) -> Option<Node> {
-    Some(present(members)).filter(|members| !members.is_empty()).map(Node::from_members)
 }
 
 fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
@@ -72,9 +60,7 @@ fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
         Role::User => "user",
         _ => "system",
     };
-    if message.role == Role::Developer {
-        losses.add(Loss::DeveloperAsSystem);
-    }
+    losses.add_if(message.role == Role::Developer, Loss::DeveloperAsSystem);
     let (mut shown, mut reasoning) = (Vec::new(), Vec::new());
     for part in &message.parts {
         match part {
@@ -85,7 +71,7 @@ fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
     }
     let calls: Vec<_> = message.calls().zip(ids).map(|(each, id)| call(each, id, losses)).collect();
     let usage = message.usage.filter(|_| is_agent).unwrap_or_default();
-    let metrics = object([
+    let metrics = nonempty_object([
         ("prompt_tokens", usage.input.map(Node::from)),
         ("completion_tokens", usage.output.map(Node::from)),
         ("cached_tokens", usage.cached.map(Node::from)),
@@ -96,9 +82,9 @@ fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
         ("model_name", message.model.clone().filter(|_| is_agent).map(Node::from)),
         ("message", Some(content(shown, losses))),
         ("reasoning_content", (!reasoning.is_empty()).then(|| reasoning.join("\n\n").into())),
-        ("tool_calls", (!calls.is_empty()).then(|| Node::array(calls))),
+        ("tool_calls", nonempty_array(calls)),
         ("metrics", metrics),
-        ("extra", object([(INJECTED, message.injected.then(|| true.into()))])),
+        ("extra", nonempty_object([(INJECTED, message.injected.then(|| true.into()))])),
     ])
 }
 
@@ -115,56 +101,35 @@ fn timestamp(time: &str, losses: &mut Losses) -> Option<Node> {
 
 fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
     let is_free = matches!(call.arguments, Arguments::Free(_));
-    Node::from_members(present([
+    object([
         ("tool_call_id", Some(id.clone().into())),
         ("function_name", Some(call.name.clone().into())),
         ("arguments", Some(plan::arguments_object(call, losses))),
-        ("extra", object([(FREE_TEXT, is_free.then(|| true.into()))])),
-    ]))
+        ("extra", nonempty_object([(FREE_TEXT, is_free.then(|| true.into()))])),
+    ])
 }
 
 /// A result may name only a call of its own step.
 fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
     let id = || Node::from(answer.id.clone());
-    if answer.call.is_none() {
-        losses.add(Loss::OrphanAsObservation);
-    }
-    if answer.message.time.is_some() {
-        losses.add(Loss::ResultTime);
-    }
+    losses.add_if(answer.call.is_none(), Loss::OrphanAsObservation);
+    losses.add_if(answer.message.time.is_some(), Loss::ResultTime);
     let reference = |id: Str| Node::object([("trajectory_id", id.into())]);
     let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
-    let extra = object([
+    let extra = nonempty_object([
         (IS_ERROR, answer.result.flag.map(|_| true.into())),
         (ORPHAN_OF, answer.call.is_none().then(id)),
     ]);
-    Node::from_members(present([
+    object([
         ("source_call_id", answer.call.map(|_| id())),
         ("content", Some(content(&parts, losses))),
         ("subagent_trajectory_ref", started.map(|ids| Node::array(ids.into_iter().map(reference)))),
         ("extra", extra),
-    ]))
+    ])
 }
 
 fn content<'a>(parts: impl IntoIterator<Item = &'a Part>, losses: &mut Losses) -> Node {
-    let mut written = Vec::new();
-    for part in parts {
-        let node = match part {
-            Part::Text(text) | Part::Refusal(text) => {
-                Some(Node::object([("type", "text".into()), ("text", text.text.clone().into())]))
-            }
-            Part::Media(media) => image(media),
-            _ => None,
-        };
-        match node {
-            Some(node) => written.push(node),
-            None => media::drop(part, losses),
-        }
-    }
-    match written.iter().map(|part| part.str("text")).collect::<Option<Vec<_>>>() {
-        Some(texts) if texts.len() < 2 => texts.concat().into(),
-        _ => Node::array(written),
-    }
+    json::content(parts, "text", false, losses, |media, _| image(media))
 }
 
 /// The format embeds no bytes, and wants the type of an image that it points to.

@@ -45,23 +45,21 @@ pub struct BarPart {
 }
 
 pub fn loads(conversation: &Conversation, catalogue: &[Mention]) -> Vec<Load> {
-    let mut last_tools = None;
-    let mut tool_bytes = 0;
     let mut loads = Vec::new();
-    for request in &conversation.requests {
-        if !last_tools.replace(&request.tools).is_some_and(|t| Arc::ptr_eq(t, &request.tools)) {
-            tool_bytes = request.tools.iter().map(|tool| write::compact(&tool.raw).len()).sum();
-        }
-        let mut load = [0, tool_bytes, 0, 0];
-        for &id in &request.messages {
-            let series = match conversation[id].role {
-                Role::System | Role::Developer => 0,
-                Role::Tool => 3,
-                _ => 2,
-            };
-            load[series] += catalogue[id.0 as usize].bytes;
-        }
-        loads.push(load);
+    for alike in conversation.requests.chunk_by(|a, b| Arc::ptr_eq(&a.tools, &b.tools)) {
+        let tool_bytes = alike[0].tools.iter().map(|tool| write::compact(&tool.raw).len()).sum();
+        loads.extend(alike.iter().map(|request| {
+            let mut load = [0, tool_bytes, 0, 0];
+            for &id in &request.messages {
+                let series = match conversation[id].role {
+                    Role::System | Role::Developer => 0,
+                    Role::Tool => 3,
+                    _ => 2,
+                };
+                load[series] += catalogue[id.0 as usize].bytes;
+            }
+            load
+        }));
     }
     loads
 }

@@ -15,17 +15,20 @@ pub struct Exchange {
 impl Exchange {
     pub fn new(conversation: &Masked<Conversation>, request: &model::Request) -> Self {
         let mut sections = Vec::new();
+        let mut add =
+            |heading: &str, text: &str| sections.push((heading.into(), plain(text).into()));
         let model = request.model.iter().map(|model| format!("model: {model}"));
         let settings =
             request.settings.iter().map(|m| format!("{}: {}", m.key, write::spaced(&m.value)));
-        sections
-            .push(("Settings".to_owned(), model.chain(settings).collect::<Vec<_>>().join("\n")));
-        sections.extend(request.time.iter().map(|time| ("Time".to_owned(), time.to_string())));
+        let settings = model.chain(settings).collect::<Vec<_>>().join("\n");
+        if !settings.is_empty() {
+            add("Settings", &settings);
+        }
+        request.time.iter().for_each(|time| add("Time", time));
         for tool in request.tools.iter() {
             let schema = tool.parameters.as_ref().map(write::spaced);
             let lines = tool.description.as_deref().into_iter().chain(schema.as_deref());
-            sections
-                .push((format!("Tool {}", name(&tool.name)), lines.collect::<Vec<_>>().join("\n")));
+            add(&format!("Tool {}", name(&tool.name)), &lines.collect::<Vec<_>>().join("\n"));
         }
         let changes = &request.changes;
         let rewritten = changes.rewritten.iter().chain(&changes.reply_changed).map(|r| r.after);
@@ -40,17 +43,12 @@ impl Exchange {
             let answers = message.results().filter_map(|result| result.call_id.as_deref());
             let who = [message.role.name()].into_iter().chain(answers).map(name);
             let (who, news) = (who.collect::<Vec<_>>().join(" "), news.get(id).unwrap_or(&""));
-            sections.push((format!("Message {number} · {who}{news}"), content(message)));
+            add(&format!("Message {number} · {who}{news}"), &content(message));
         }
         for &reply in &request.reply {
             let reason = request.finish_reason.as_deref().map(|why| format!(" · {}", name(why)));
-            sections.push((
-                format!("Reply{}", reason.unwrap_or_default()),
-                content(&conversation[reply]),
-            ));
+            add(&format!("Reply{}", reason.unwrap_or_default()), &content(&conversation[reply]));
         }
-        sections.retain(|(heading, text)| heading != "Settings" || !text.is_empty());
-        sections.iter_mut().for_each(|(_, text)| *text = plain(text).into());
         Self { sections }
     }
 }

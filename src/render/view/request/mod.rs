@@ -101,10 +101,9 @@ pub fn catalogue(conversation: &Conversation, run: &Run) -> Vec<Mention> {
             None => Link::words(what),
             Some(&(first, last)) => {
                 let link = Link::to(conversation.number, "step", first);
-                let steps = if first == last {
-                    link.text.clone()
-                } else {
-                    format!("steps {first}–{last}")
+                let steps = match first == last {
+                    true => link.text.clone(),
+                    false => format!("steps {first}–{last}"),
                 };
                 link.saying(format!("{what} {joint} {steps}"))
             }
