@@ -28,7 +28,7 @@ use self::write::repair::Repair;
 use self::write::settings::Names;
 use crate::model::{Problem, Transcript};
 
-/// Of formats that match a file equally well, the first reads it.
+/// Every format. If several match a file equally well, the first reads it.
 pub static FORMATS: &[&Format] = &[
     &course::FORMAT,
     &atif::FORMAT,
@@ -40,7 +40,7 @@ pub static FORMATS: &[&Format] = &[
     &chat::CHAT,
 ];
 
-/// All that is known of a format. Code outside the format's folder asks this, and never its name.
+/// Describes one format. Code outside its folder uses these fields, and never tests its name.
 pub struct Format {
     pub name: &'static str,
     schema: &'static Schema,
@@ -50,20 +50,20 @@ pub struct Format {
     /// Keys and values that identify a file that does not parse.
     signs: &'static [&'static str],
     read: fn(&Input<'_>) -> Transcript,
-    /// Rejects a relative of this format that would be misread as the one that was detected.
+    /// Rejects a variant of this format that would be misread as the detected format.
     refuse: fn(&Input<'_>, Option<&Format>) -> Option<Problem>,
     /// Given a file's first bytes, the key under which its requests resend their messages.
     resent_under: fn(&[u8]) -> Option<&'static str>,
     write: Option<Writer>,
-    /// Its names for the request settings that all providers have.
+    /// The format's keys for the request settings that all providers share.
     settings: Option<&'static Names>,
-    /// `None` for an agent's own log: its records are chained, and the agent may still use it.
+    /// How fixes add results. `None` for an agent's own log, which the agent may still use.
     pub repair: Option<Repair>,
 }
 
 type Writer = fn(&Job<'_>, &mut Losses) -> Result<String, ConvertError>;
 
-/// How a format's conversations lie in a file.
+/// How a format's conversations are laid out in a file.
 #[derive(Clone, Copy)]
 enum Layout {
     /// Each is a list of messages of this shape, under any wrapper.
@@ -75,7 +75,7 @@ enum Layout {
 }
 
 impl Format {
-    /// A format that can only be read, to which a definition adds its other fields.
+    /// Makes a read-only format with defaults, for use with `..Format::new(…)`.
     const fn new(
         name: &'static str,
         schema: &'static Schema,
@@ -110,7 +110,7 @@ impl Format {
         FORMATS.iter().copied().find(|format| format.name == name)
     }
 
-    /// The JSON Schema, as it stands in `schema/`.
+    /// The text of the format's JSON Schema, from `schema/`.
     pub fn schema(&self) -> &'static str {
         self.schema.text
     }

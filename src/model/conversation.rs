@@ -6,33 +6,33 @@ use std::sync::Arc;
 use super::{Loss, Message, Usage};
 use crate::input::json::{Member, Node, Span, Str};
 
-/// A message's place in its conversation's pool.
+/// A message's index in its conversation's pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MessageId(pub u32);
 
 #[derive(Clone, Debug, Default)]
 pub struct Conversation {
-    /// From 1, within its file.
+    /// The conversation's number in its file, from 1.
     pub number: usize,
-    /// Each message once, however many requests resent it, and each rewrite of one.
+    /// Each message once, however many requests resent it, and each rewritten version.
     pub pool: Vec<Message>,
     /// What happened, in order: each message as it was first seen.
     pub timeline: Vec<MessageId>,
     /// Empty where the format records messages and not requests.
     pub requests: Vec<Request>,
-    /// The tools on offer; with requests, every tool that any of them offered.
+    /// The available tools. With requests, every tool that any of them had.
     pub tools: Toolset,
     pub model: Option<Str>,
     /// Request settings such as `temperature`, under the names that they were recorded with.
     pub settings: Vec<Member>,
-    /// What the wrapper holds beside messages, tools and settings.
+    /// The wrapper's fields other than messages, tools and settings.
     pub extras: Vec<Member>,
     pub pairing: PairingRules,
-    /// Unreadable stretches of the file, which may hold this conversation's calls and results.
+    /// Unreadable ranges of the file, which may hold this conversation's calls and results.
     pub gaps: Vec<Span>,
     /// For a subagent's conversation, the id of the call that started it.
     pub started_by: Option<Str>,
-    /// What a reader of any view should know, such as that rewound branches are left out.
+    /// Notes for every view to show, such as that rewound branches are left out.
     pub remarks: Vec<String>,
     /// Kinds of things that the file holds and the model does not, for conversions to list.
     pub omitted: Vec<Loss>,
@@ -41,7 +41,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// Adds a message to the pool alone.
+    /// Adds a message to the pool, but not to the timeline.
     pub fn store(&mut self, message: Message) -> MessageId {
         self.pool.push(message);
         MessageId(self.pool.len() as u32 - 1)
@@ -103,13 +103,13 @@ impl Index<MessageId> for Conversation {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PairingRules {
     pub lateness: Lateness,
-    /// The results of one batch are logged as they finish, so their order means nothing.
+    /// True if a batch's results are logged as they finish, so that their order is not checked.
     pub any_order: bool,
-    /// The conversation continues one that is stored elsewhere, where a result's call may be.
+    /// True if it continues a stored conversation, which may hold the call of a result.
     pub continues: bool,
 }
 
-/// What a turn between a call and its result means.
+/// How a format treats a turn between a call and its result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Lateness {
     /// The format's consumers reject it.
@@ -125,7 +125,7 @@ pub enum Lateness {
 pub struct Request {
     /// From 1, among the requests that could be read.
     pub number: usize,
-    /// The number that the recording gives it, and where.
+    /// The `seq` that the recording gives it, with its span.
     pub sequence: Option<(i64, Span)>,
     /// How many messages of the previous request and its reply the provider puts ahead of
     /// `messages`. It is 0 unless the provider stores the conversation.
@@ -199,6 +199,6 @@ pub enum ToolKind {
     #[default]
     Function,
     FreeText,
-    /// The provider defines it, so no other provider knows it.
+    /// Defined by the provider, and unknown to other providers.
     BuiltIn,
 }

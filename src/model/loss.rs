@@ -8,7 +8,7 @@ macro_rules! losses {
         }
 
         impl Loss {
-            /// The line that reports it, in which `{}` stands for the name of what was affected.
+            /// The line that reports it, with `{}` for the name of what was affected.
             pub fn template(self) -> &'static str {
                 match self {
                     $($(Self::$kind => concat!($action, ": ", $text),)+)+

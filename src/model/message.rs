@@ -7,18 +7,18 @@ use crate::input::json::{self, Member, Node, Span, Str};
 #[derive(Clone, Debug, Default)]
 pub struct Message {
     pub role: Role,
-    /// In the order in which they were said.
+    /// In their recorded order.
     pub parts: Vec<Part>,
-    /// The format marks this message as the agent's own text, not a person's.
+    /// True if the format marks this as text that the agent added, and no person typed.
     pub injected: bool,
     pub model: Option<Str>,
     pub time: Option<Str>,
     pub usage: Option<Usage>,
-    /// Fields that the model has no place for. Writers carry or list them.
+    /// Unknown fields. Writers keep them or list them as losses.
     pub extras: Vec<Member>,
     /// Reasoning as its vendor signed or encrypted it, which no other vendor accepts.
     pub sealed: Vec<Node>,
-    /// The message as it was read, and so its place. The first record, where it takes several.
+    /// The source JSON, which also gives the span. The first record, if there are several.
     pub raw: Node,
 }
 
@@ -31,7 +31,7 @@ pub enum Role {
     Assistant,
     /// Holds results. Where a format puts results in a user message, its reader splits them out.
     Tool,
-    /// No turn of the conversation: a role that is wrong, or one for the application alone.
+    /// Not a turn: an invalid role, or an event that only the application sees.
     Other(Str),
 }
 
@@ -65,7 +65,7 @@ pub enum Part {
     Opaque(Node),
 }
 
-/// Decoded text, with the place of the JSON string that holds it.
+/// Decoded text, with the span of the JSON string that holds it.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
     pub text: Str,
@@ -97,11 +97,11 @@ pub enum MediaKind {
 pub struct Call {
     /// `None` when absent or empty.
     pub id: Option<Str>,
-    /// The format gives this kind of call no id, so none is missing.
+    /// True if the format gives this kind of call no id.
     pub anonymous: bool,
-    /// The provider defines the tool, so it need not be among those on offer.
+    /// True if the provider defines the tool, so that it need not be in the tool list.
     pub built_in: bool,
-    /// Its output is recorded for its whole batch, so it needs no result of its own.
+    /// True if one result covers its whole batch, so that it needs none of its own.
     pub shares_output: bool,
     /// Empty when the recording names no tool, which the schema reports.
     pub name: Str,
@@ -123,7 +123,7 @@ pub enum Arguments {
 }
 
 impl Arguments {
-    /// The arguments as an object, if they are one. No arguments are an empty object.
+    /// Parses the arguments, if they are an object. Absent arguments give an empty object.
     pub fn object(&self) -> Option<Node> {
         match self {
             Self::None => Some(Node::from_members([])),
@@ -148,7 +148,7 @@ impl Arguments {
 pub struct ToolResult {
     /// `None` when absent or empty.
     pub call_id: Option<Str>,
-    /// The format gives this kind of result no id, so none is missing.
+    /// True if the format gives this kind of result no id.
     pub anonymous: bool,
     pub tool_name: Option<Text>,
     /// Text, media and opaque parts. Structured output is its JSON text.
@@ -157,7 +157,7 @@ pub struct ToolResult {
     pub span: Span,
 }
 
-/// What the format itself says about a result, apart from the result's text.
+/// A result's status as the format records it, apart from its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flag {
     Failed,
@@ -168,7 +168,7 @@ pub enum Flag {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
-    /// All that the model read, cached tokens included.
+    /// All input tokens, including cached ones.
     pub input: Option<u64>,
     pub cached: Option<u64>,
     pub output: Option<u64>,
@@ -185,7 +185,7 @@ impl Message {
         self.raw.span
     }
 
-    /// What was said: text and refusal parts, joined by line breaks.
+    /// The text and refusal parts, joined by line breaks.
     pub fn text(&self) -> Cow<'_, str> {
         joined_text(&self.parts)
     }

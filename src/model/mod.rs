@@ -1,4 +1,4 @@
-//! The one shape that every reader yields. Nothing here knows a format's key names.
+//! The model that every reader produces. Nothing here knows a format's key names.
 
 mod conversation;
 pub mod history;
@@ -23,7 +23,7 @@ use crate::input::json::{Node, Span, Str};
 pub struct Transcript {
     /// The format's public name. `None` when the file was not understood.
     pub format: Option<&'static str>,
-    /// The file was recognised as a transcript of a kind that cannot be read.
+    /// True if the file is a transcript of a kind that cannot be read.
     pub is_refused: bool,
     pub header: Option<Header>,
     pub conversations: Vec<Conversation>,
@@ -40,7 +40,7 @@ impl Transcript {
     }
 }
 
-/// What a recording says about itself.
+/// A recording's metadata.
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub provenance: Option<Provenance>,
@@ -58,7 +58,7 @@ pub struct Header {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provenance {
-    /// Written to show something; no product ran.
+    /// Written as an example; no agent ran.
     MadeSample,
     TeacherRecording,
 }
@@ -66,6 +66,6 @@ pub enum Provenance {
 #[derive(Clone, Debug, Default)]
 pub struct Redactions {
     pub reasons: Vec<Str>,
-    /// The list itself.
+    /// The span of the list.
     pub span: Span,
 }

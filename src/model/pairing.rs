@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::{Call, Conversation, Flag, MessageId, Part, Role, ToolResult};
 
-/// A call or a result, and where it stands.
+/// A call or a result, with its position.
 #[derive(Debug)]
 pub struct Placed<'a, T> {
     pub item: &'a T,
     pub message: MessageId,
     /// The message's index in the list that was paired.
     pub position: usize,
-    /// Counts calls and results alike, so it also orders the parts of one message.
+    /// A running count of calls and results, which also orders the parts of one message.
     pub order: usize,
 }
 
@@ -48,11 +48,11 @@ pub enum IdUse {
     Answered,
 }
 
-/// A result that is no pair's.
+/// A result that belongs to no pair.
 #[derive(Debug)]
 pub struct Stray<'a> {
     pub result: Placed<'a, ToolResult>,
-    /// The answered pair whose id it has. `None` makes it an orphan.
+    /// The answered pair that has the same id. `None` for an orphan.
     pub repeats: Option<usize>,
 }
 
@@ -126,7 +126,8 @@ impl<'a> Matcher<'a> {
         self.pairing.pairs[index].result = Some(result);
     }
 
-    /// Ids have had their say. What is left pairs with a later call of its id, or by position.
+    /// Pairs the results that no open call matched by id: with a later call of that id, or by
+    /// position.
     fn finish(mut self) -> Pairing<'a> {
         let pairs = &mut self.pairing.pairs;
         let mut by_position = Vec::new();

@@ -1,4 +1,4 @@
-//! Something that a reader met and read past.
+//! A problem that a reader found and recovered from.
 
 use crate::input::json::Span;
 
@@ -38,7 +38,7 @@ impl Problem {
         Self { kind, span, message: message.into(), help: help.into() }
     }
 
-    /// Whether some of the file could not be read.
+    /// True if some of the file could not be read.
     pub fn loses_content(&self) -> bool {
         self.kind.loses_content()
     }

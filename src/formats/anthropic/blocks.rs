@@ -1,4 +1,4 @@
-//! Reads one message and its blocks, as far as they go.
+//! Reads one message and its content blocks, even if they break the schema.
 
 use crate::formats::read::fields::{self, loose, text, text_for};
 use crate::input::json::Node;
@@ -12,7 +12,8 @@ const BLOCK_KEYS: &[&str] = &[
     "tool_use_id", "content", "is_error", "status",
 ];
 
-/// Also `server_tool_use` and the like, which the provider runs.
+/// True for `tool_use`, and for the blocks of tools that the provider runs, such as
+/// `server_tool_use`.
 pub(super) fn is_call(kind: &str) -> bool {
     kind.ends_with("tool_use")
 }
@@ -27,7 +28,7 @@ pub fn result_ids(message: &Node) -> impl Iterator<Item = &str> {
     results.map(|block| block.str("tool_use_id").unwrap_or_default())
 }
 
-/// The message with its results still in it, and the blocks that they were read from.
+/// Reads a message, results included. Also returns the block that each result was read from.
 pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
     let role = loose(node, "role").and_then(Node::as_str).unwrap_or_default();
     let mut message = Message {
@@ -123,7 +124,8 @@ fn read_source(block: &Node, kind: MediaKind) -> Option<Part> {
     fields::media(block, kind, address)
 }
 
-/// `input_tokens` leaves out what was read from the cache or written to it.
+/// Reads token usage. Anthropic's `input_tokens` excludes cache reads and writes, so they are
+/// added.
 fn read_usage(usage: &Node) -> Option<Usage> {
     let count = |key| usage.get(key).and_then(Node::as_u64);
     let cached = count("cache_read_input_tokens");

@@ -42,7 +42,7 @@ static SETTINGS: Names = Names {
     parallel_calls: &[],
 };
 
-/// Its messages have a role and content, so chat's shape finds them.
+/// Counts tool blocks only. The messages have a role and content, so chat's shape finds the list.
 static SHAPE: Shape = Shape {
     name: "anthropic",
     is_entry: |_| false,
@@ -58,7 +58,7 @@ fn detect(input: &Input<'_>) -> Option<Confidence> {
     lists.match_shape(&SHAPE, || lists.found.iter().any(shows_signs))
 }
 
-/// For a conversation without calls, which other formats may fit as well.
+/// True if a conversation without calls has keys or blocks that only this format has.
 fn shows_signs(list: &List<'_>) -> bool {
     let is_own_block = |block: &Node| match block.str("type") {
         Some("thinking") => block.str("thinking").is_some(),

@@ -68,7 +68,8 @@ fn read_list<'a>(list: &List<'a>, problems: &mut Vec<Problem>) -> (Conversation,
     (conversation, Logged { response, finish_reason, ..Logged::default() })
 }
 
-/// Assistant messages in a row are one turn, so the results after them come in time for all.
+/// Merges consecutive assistant messages into one turn, as the API does, so that the results after
+/// them are not late.
 fn join_batches(messages: Vec<Message>) -> Vec<Message> {
     let mut joined: Vec<Message> = Vec::with_capacity(messages.len());
     let mut first_call = None;

@@ -1,4 +1,4 @@
-//! Writes a request: instructions apart, and the results of a batch in one user message.
+//! Writes a request, with instructions in `system` and a batch's results in one user message.
 
 use super::SETTINGS;
 use crate::formats::read::error_markers;
@@ -18,7 +18,7 @@ const RULES: Rules = Rules {
 
 const DEFAULT_MAX_TOKENS: u64 = 4096;
 
-/// Old requests have these, and the API's request types no longer do.
+/// Settings that old requests have and the API's request types no longer accept.
 const RETIRED: [&str; 2] = ["temperature", "top_p"];
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
@@ -60,7 +60,7 @@ fn request(
     Ok(Node::from_members(members.into_iter().chain(settings)))
 }
 
-/// The blocks of the instructions that come first, and the messages.
+/// Returns the blocks for `system`, taken from the leading instructions, and the other messages.
 fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec<Node>) {
     let (mut system, mut messages, mut results) = (Vec::new(), Vec::new(), Vec::new());
     let turn =
@@ -90,7 +90,7 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
     (system, messages)
 }
 
-/// The API takes reasoning back only as it signed it, and ahead of all else.
+/// Writes a message's blocks. The API accepts reasoning only if it is signed and comes first.
 fn blocks(message: &Message, ids: Vec<Str>, losses: &mut Losses) -> Vec<Node> {
     let mut blocks: Vec<Node> = message.sealed.iter().filter_map(thinking).collect();
     plan::drop_sealed(message.sealed.len() - blocks.len(), losses);
@@ -132,7 +132,7 @@ fn result(answer: &Answer<'_>, losses: &mut Losses) -> Node {
     ])
 }
 
-/// The API refuses a text block that is blank.
+/// Writes one part as a block. Blank text is dropped, because the API rejects it.
 fn block(part: &Part, takes_media: bool, losses: &mut Losses) -> Option<Node> {
     if let Part::Text(text) = part
         && text.text.trim().is_empty()

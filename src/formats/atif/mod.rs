@@ -35,7 +35,7 @@ pub(super) static FORMAT: Format = Format {
 /// The newest version that the schema describes, and the one that is written.
 const VERSION: &str = "ATIF-v1.8";
 
-/// Keys in an `extra` for what the format has no field for. The first is Harbor's own.
+/// Keys in `extra` for data that the format has no field for. Harbor defines the first.
 const IS_ERROR: &str = "tool_result_is_error";
 const INJECTED: &str = "injected";
 const ORPHAN_OF: &str = "unmatched_call_id";

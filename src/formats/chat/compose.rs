@@ -9,7 +9,7 @@ use crate::formats::write::plan::{self, Answer, Entry};
 use crate::input::json::{Member, Node, Str, write};
 use crate::model::{Arguments, Call, Loss, Media, MediaKind, Message, Part, Role};
 
-/// `None` for a reply of which nothing is left.
+/// Writes one message. `None` for a reply with no parts that the target can hold.
 pub(super) fn message<'a>(
     entry: &Entry<'a>,
     to: Target,
@@ -68,7 +68,7 @@ fn call(call: &Call, id: &Str, to: Target, losses: &mut Losses) -> Node {
     Node::object([("id", id.clone().into()), ("type", kind.into()), (kind, body)])
 }
 
-/// Chat's results hold only text, and no tool's name.
+/// Writes a result. In chat it holds only text, and has no tool name.
 fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
     let name = answer.call.map(|call| call.name.clone()).filter(|_| to == Target::Camel);
     let parts = error_markers::written(answer.result, None, losses);
@@ -80,7 +80,7 @@ fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
     ])
 }
 
-/// Text alone is one string for camelCase readers, which expect no list.
+/// Writes content. Text-only content is one string in camelCase, whose readers expect no list.
 fn content<'a>(
     parts: impl IntoIterator<Item = &'a Part>,
     takes_media: bool,

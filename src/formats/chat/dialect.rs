@@ -13,8 +13,8 @@ pub enum Dialect {
 /// Each key in snake_case and in camelCase.
 const KEYS: [[&str; 2]; 2] = [["tool_calls", "toolCalls"], ["tool_call_id", "toolCallId"]];
 
-/// The key for a result's tool, and where the other dialect's key for it goes if it is there too,
-/// so that respelling twice gives back what was there.
+/// The key for a result's tool name, and the key that the other dialect's name is moved to if both
+/// are present. This makes a round trip lossless.
 const RESULT_KEYS: [[&str; 2]; 2] = [["name", "toolName"], ["tool_name", "name"]];
 
 impl Dialect {
@@ -43,12 +43,12 @@ impl Dialect {
         [Self::Snake, Self::Camel].into_iter().find(spells).filter(|_| !member.value.is_null())
     }
 
-    /// `None` for a message that is the same in both.
+    /// Detects a message's dialect. `None` if it is spelled the same in both.
     pub fn of(message: &Node) -> Option<Self> {
         message.members().iter().find_map(Self::of_member)
     }
 
-    /// The dialect of most messages; of the first, between equals.
+    /// The dialect of most messages. The first message breaks a tie.
     pub fn of_most<'a>(messages: impl Iterator<Item = &'a Node>) -> Option<Self> {
         let mut dialects = messages.filter_map(Self::of);
         let first = dialects.next()?;
@@ -56,8 +56,8 @@ impl Dialect {
         Some(if lead >= -1 { first } else { first.other() })
     }
 
-    /// The keys of `message` that this dialect spells otherwise, each with its spelling. A key
-    /// whose new name is taken stays, so that nothing is overwritten.
+    /// Lists the keys of `message` to rename for this dialect, with their new names. A key whose
+    /// new name is taken is skipped, so that nothing is overwritten.
     pub fn respellings(self, message: &Node, from: Self) -> Vec<(&Member, &'static str)> {
         let is_result = message.str("role") == Some("tool") && from != self;
         let keys = KEYS.iter().chain(RESULT_KEYS.iter().filter(|_| is_result));
@@ -72,7 +72,7 @@ impl Dialect {
     }
 }
 
-/// One problem for all of `messages`, at the first key that is not in `dialect`.
+/// Reports the first key in `messages` that is not in `dialect`.
 pub fn mixed_dialects<'a>(
     mut messages: impl Iterator<Item = &'a Node>,
     dialect: Dialect,

@@ -1,4 +1,4 @@
-//! Reads one message of either dialect, as far as it goes.
+//! Reads one message of either dialect, even if it breaks the schema.
 
 use super::parts::read_part;
 use crate::formats::read::{error_markers, fields};
@@ -6,7 +6,7 @@ use crate::input::json::{Member, Node, Span, Str};
 use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, ToolResult};
 use crate::text::quote;
 
-/// Keys that lose part of the conversation when their letter case is wrong.
+/// Keys that must have the right letter case, or part of the conversation is lost.
 const VITAL_KEYS: [&str; 6] =
     ["role", "content", "tool_calls", "toolCalls", "tool_call_id", "toolCallId"];
 
@@ -29,7 +29,7 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// Whether `key` is one that the model has a place for.
+    /// Stores a known field. Returns false for an unknown one.
     fn take(&mut self, key: &str, value: &'a Node) -> bool {
         match key {
             "role" => self.role = Some(value),
@@ -65,7 +65,8 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// `problems` holds what the schema found in `node`, and gains what a schema cannot see.
+/// Reads a message. `problems` holds its schema violations; those a schema cannot express are
+/// added.
 pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
     let mut fields = Fields::default();
     for member in node.members().iter().filter(|member| !member.value.is_null()) {
@@ -114,7 +115,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
     Message { role, parts, time, sealed, extras, raw: node.clone(), ..Message::default() }
 }
 
-/// What stands in the place of a message's calls, or of one of them, and is none.
+/// The spans of values that should be tool calls and are not objects.
 pub(super) fn unreadable_calls(message: &Node) -> impl Iterator<Item = Span> {
     let calls = message.get_any(&["tool_calls", "toolCalls", "function_call"]);
     let calls = calls.map_or(&[][..], fields::one_or_many);
@@ -132,7 +133,7 @@ fn report_wrong_key(member: &Member, subject: &str, key: &str, problems: &mut Ve
     }
 }
 
-/// Where the role is wrong, what the message holds tells whose it is.
+/// Parses a role. An invalid one is inferred from the message's fields.
 fn role_of(name: &str, found: &Fields<'_>) -> Role {
     match fields::role(name) {
         Role::Other(_) if name == "function" || found.call_id.is_some() => Role::Tool,
@@ -148,7 +149,7 @@ fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
     let arguments = body.get_any(&["arguments", "input"]).or_else(|| {
         let is_misnamed = |m: &&Member| MISNAMED_ARGUMENTS.contains(&&*m.key) && !m.value.is_null();
         let member = body.members().iter().find(is_misnamed)?;
-        // A call without its `function` has the schema's finding.
+        // The schema already reports a call without `function`.
         if node.get("function").is_some() {
             report_wrong_key(member, "this call", "arguments", problems);
         }
@@ -158,7 +159,7 @@ fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
     if node.get("custom").is_some() { fields::with_free_text(call) } else { call }
 }
 
-/// The format has no failure flag, so producers add their own.
+/// Reads a result. The format has no failure flag, so this accepts those that producers add.
 fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResult {
     let mut take = |keys: &[&str], wanted: fn(&Node) -> bool| {
         let has = |key: &&str| found.extras.iter().position(|m| m.key == *key && wanted(&m.value));
@@ -181,7 +182,7 @@ fn read_result(node: &Node, role_name: &str, found: &mut Fields<'_>) -> ToolResu
     error_markers::read(result)
 }
 
-/// Routers list a model's reasoning in pieces, often beside the same text in one.
+/// Reads reasoning that a router listed in pieces. It often repeats the message's reasoning text.
 fn reasoning_in(pieces: &Node) -> impl Iterator<Item = Part> {
     let text = |piece: &Node| Text::of(piece.get_any(&["text", "summary", "thinking"])?);
     pieces.items().iter().filter_map(text).map(Part::Reasoning)

@@ -1,4 +1,4 @@
-//! Reads the parts of a message's content: chat's own, and those of its camelCase relatives.
+//! Reads content parts, as chat and the camelCase formats write them.
 
 use crate::formats::read::fields::{self, data_url, media, text};
 use crate::input::json::{Node, Str};
@@ -27,7 +27,7 @@ pub(super) fn read_part(part: &Node) -> Part {
     fields::part_or_opaque(part, known)
 }
 
-/// Mistral's reasoning is a list of text parts.
+/// Reads a reasoning part. In Mistral's, the text is a list of text parts.
 fn reasoning(part: &Node) -> Option<Text> {
     let value = part.get_any(&["text", "thinking", "reasoning", "content"])?;
     Text::of(value).or_else(|| {
@@ -36,7 +36,7 @@ fn reasoning(part: &Node) -> Option<Text> {
     })
 }
 
-/// A part with a media type, and an address or base64 bytes.
+/// Reads a part that has a media type, and a URL or base64 data.
 fn typed_media(part: &Node) -> Option<Part> {
     let holder = part.get("source").unwrap_or(part);
     let media_type =

@@ -1,4 +1,4 @@
-//! Reads lists of messages, with what their wrappers say about them.
+//! Reads lists of messages, and the model, tools and settings in the objects around them.
 
 use super::message::unreadable_calls;
 use super::parts::read_part;
@@ -36,7 +36,7 @@ pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     transcript
 }
 
-/// In a stream of AG-UI events each snapshot replaces the one before. Counts the other events.
+/// Counts the events of an AG-UI stream that are not snapshots. Each snapshot replaces the last.
 fn ag_ui_events(lists: &Lists<'_>) -> Option<Tally> {
     let is_snapshot = |list: &List<'_>| {
         list.wrappers.last().is_some_and(|event| event.str("type") == Some("MESSAGES_SNAPSHOT"))
@@ -51,7 +51,7 @@ fn ag_ui_events(lists: &Lists<'_>) -> Option<Tally> {
     Some(events)
 }
 
-/// A file of responses, with no requests: each is a conversation of one message.
+/// Reads a file of responses without requests. Each is a conversation of one message.
 pub(super) fn lone_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
     let lists = input.lists();
     if !lists.found.is_empty() || lists.others.is_empty() || input.messages_at.is_some() {

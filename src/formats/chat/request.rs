@@ -1,10 +1,10 @@
-//! What a request and its response hold beside messages.
+//! Reads the fields of a request and its response, other than messages.
 
 use crate::formats::read::fields;
 use crate::input::json::Node;
 use crate::model::{Tool, Usage};
 
-/// The keys of a request that tell the model how to answer.
+/// The request keys that are model settings.
 pub(super) const SETTINGS: &[&str] = &[
     "frequency_penalty",
     "logit_bias",
@@ -27,7 +27,7 @@ pub(super) const SETTINGS: &[&str] = &[
     "verbosity",
 ];
 
-/// A tool that is built into the provider goes by its type.
+/// Reads a tool definition. A built-in tool is named after its type.
 pub fn read_tool(raw: &Node) -> Tool {
     let body = raw.get_any(&["function", "custom"]).unwrap_or(raw);
     fields::tool(raw, body, &["parameters", "inputSchema", "input_schema"])

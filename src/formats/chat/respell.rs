@@ -7,7 +7,8 @@ use crate::formats::{Job, Losses, course};
 use crate::input::json::{Member, Node, write};
 use crate::model::{Arguments, Conversation, Loss, Message, Part, Role};
 
-/// `None` where new keys are not enough, and the messages must be composed from the model.
+/// Renames the keys of every message. `None` if renaming is not enough, and the messages must be
+/// composed from the model instead.
 pub(super) fn conversation<'a>(
     job: &Job<'_>,
     conversation: &'a Conversation,
@@ -21,9 +22,9 @@ pub(super) fn conversation<'a>(
         _ => return None,
     };
     let stays = own == to.dialect() && (is_course || to != Target::Course);
-    // A message with its results among its parts was read as several.
+    // A message that has results among its parts was split into several when it was read.
     let is_whole = |message: &Message| is_course || !vercel::is_message(&message.raw);
-    // A bare array must come back from chat as it was, so nothing in it is made to suit the API.
+    // A bare array must survive a round trip through chat, so it is not adapted to the API.
     let adapts =
         own == Dialect::Camel && to != Target::Camel && !(job.is_bare && to == Target::Chat);
     let fits = |message: &Message| match stays {
@@ -50,7 +51,7 @@ pub(super) fn conversation<'a>(
     Some(respelled.collect())
 }
 
-/// Whether a message has the shape that both dialects share.
+/// True if a message has the shape that both dialects share.
 fn is_common(message: &Message, own: Dialect, to: Target) -> bool {
     let raw = &message.raw;
     let is_common_part = |part: &Part| match part {
@@ -68,7 +69,7 @@ fn is_common(message: &Message, own: Dialect, to: Target) -> bool {
     !shape::is_of_relative(raw) && !is_of_mistral && message.parts.iter().all(is_common_part)
 }
 
-/// A result without content, or one of AG-UI whose failure no model would see.
+/// True for a result without content, and for an AG-UI result whose failure is not in its text.
 fn is_unfit_for_api(message: &Message) -> bool {
     let raw = &message.raw;
     message.role == Role::Tool && raw.get("content").is_none()
@@ -105,7 +106,7 @@ fn with_calls_for_api(message: Node, losses: &mut Losses) -> Node {
     message.with(key, Node::array(message.list(key).iter().map(|call| as_chat_takes(call, losses))))
 }
 
-/// Chat completions take a call with its type, and its arguments as a string.
+/// Gives a call the `type` and the string arguments that the chat API requires.
 fn as_chat_takes(call: &Node, losses: &mut Losses) -> Node {
     let Some(function) = call.get("function") else { return call.clone() };
     let mut call = call.clone();

@@ -1,4 +1,4 @@
-//! How a message with a role is told from other values.
+//! Recognises chat messages among other JSON values.
 
 use super::vercel;
 use crate::formats::detect::lists::Shape;
@@ -28,8 +28,7 @@ fn tool_part_count(message: &Node) -> usize {
     (calls + usize::from(is_result || is_legacy_call)).max(vercel::tool_part_count(message))
 }
 
-/// Whether only a relative of the camelCase dialect writes such a message: the Vercel AI SDK,
-/// AG-UI or Mistral's SDK.
+/// True for a message that only the Vercel AI SDK, AG-UI or Mistral's SDK writes.
 pub(super) fn is_of_relative(message: &Node) -> bool {
     let has_camel_key = |part: &Node| part.get_any(&["imageUrl", "mimeType"]).is_some();
     vercel::is_message(message)

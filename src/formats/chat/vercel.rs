@@ -9,7 +9,7 @@ use crate::model::{Call, Flag, Message, Part, ToolResult};
 
 const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdAt"];
 
-/// A message that has a list of calls may repeat them in its `parts`.
+/// A message's `parts`. They are ignored if it also lists its calls, which they may repeat.
 fn parts_of(message: &Node) -> &[Node] {
     let parts = message.list("parts");
     let is_ui =
@@ -64,7 +64,7 @@ pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
 #[derive(Default)]
 struct Reading<'a> {
     parts: Vec<Part>,
-    /// What each result was read from.
+    /// The node that each result was read from.
     places: Vec<&'a Node>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Reading<'a> {
             "tool-call" | "tool_call" => self.parts.push(Part::Call(call(part))),
             "tool-result" | "tool_call_response" => self.result(part, None),
             "tool-error" => self.result(part, Some(Flag::Failed)),
-            // What came of asking shows in the result.
+            // The outcome of an approval is already in the result.
             "tool-approval-request" | "tool-approval-response" => {}
             "tool-invocation" => self.invocation(part.get("toolInvocation").unwrap_or(part), None),
             kind if is_about_tool(part) => self.invocation(part, kind.strip_prefix("tool-")),

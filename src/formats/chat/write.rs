@@ -7,12 +7,12 @@ use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node};
 use crate::model::{Conversation, Loss, Message, Tool, ToolKind};
 
-/// What the messages are for.
+/// The format that messages are written for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
     Chat,
     Camel,
-    /// Chat's dialect without its older and newer kinds of call, as a course recording has it.
+    /// The chat dialect with function calls only, as in a course recording.
     Course,
 }
 
@@ -53,7 +53,7 @@ fn list(job: &Job<'_>, conversation: &Conversation, to: Target, losses: &mut Los
     Node::array(write_messages(job, conversation, to, losses).into_iter().map(|(_, node)| node))
 }
 
-/// Each message that the target can hold, and how it is written there.
+/// Writes each message that the target can hold, and returns it with its JSON.
 pub fn write_messages<'a>(
     job: &Job<'_>,
     conversation: &'a Conversation,
@@ -66,7 +66,7 @@ pub fn write_messages<'a>(
     })
 }
 
-/// `None` if there are none.
+/// Writes the tool definitions. `None` if there are none.
 pub fn write_tools(conversation: &Conversation, to: Target, losses: &mut Losses) -> Option<Node> {
     let is_own = |tool: &Tool| {
         tool.raw.get("function").is_some() || to == Target::Chat && tool.raw.get("custom").is_some()

@@ -1,4 +1,4 @@
-//! A log keeps what the user rewound. Finds the branch that the session ended on.
+//! Finds the branch that a session ended on. The log also keeps the branches that were rewound.
 
 use foldhash::HashSet;
 
@@ -17,8 +17,8 @@ fn answers(record: &Node) -> impl Iterator<Item = &str> {
     record.get("message").into_iter().flat_map(result_ids)
 }
 
-/// The path up from the last turn, and what belongs to it: parallel calls fork the tree too, with
-/// each result under its own call.
+/// Collects the ancestors of the last turn, and their calls and results. Parallel calls also fork
+/// the tree, with each result under its own call, and are not rewinds.
 pub(super) fn live<'a>(lines: &[Line<'a>]) -> Live<'a> {
     let leaf = lines.iter().rposition(|line| is_turn(line.record) && !is_injected(line.record));
     let mut kept = vec![leaf.is_none(); lines.len()];

@@ -1,5 +1,5 @@
-//! Claude Code's session logs, and what it streams with `--output-format stream-json`: a record a
-//! line, of which some hold a message of Anthropic's API, or one block of one.
+//! Claude Code's session logs, and its `--output-format stream-json`. There is one record per line;
+//! some hold an Anthropic message, or one block of it.
 
 mod branches;
 mod read;
@@ -38,7 +38,7 @@ fn is_compaction(record: &Node) -> bool {
     record.str("subtype") == Some("compact_boundary")
 }
 
-/// Claude Code wrote this record's text itself.
+/// True if Claude Code wrote this record's text itself.
 fn is_injected(record: &Node) -> bool {
     ["isMeta", "isCompactSummary", "isSynthetic", "isApiErrorMessage"]
         .iter()

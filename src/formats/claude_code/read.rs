@@ -15,7 +15,7 @@ use crate::input::json::{Node, Span, Str};
 use crate::model::{Conversation, Header, Lateness, Loss, PairingRules, Role, Text, Transcript};
 use crate::text::count;
 
-/// The types, beside the two of turns, that hold no more than a queued prompt or a compaction.
+/// The known record types other than turns. They hold at most a queued prompt or a compaction.
 #[rustfmt::skip]
 const BOOKKEEPING: &[&str] = &[
     "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "attribution-snapshot",
@@ -87,7 +87,7 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
     conversation
 }
 
-/// Those within `span` and the nearest on each side, where a first or a last record may have been.
+/// The gaps within `span`, and the nearest on each side, which may hide a first or last record.
 fn gaps_near(span: Span, gaps: &[Span]) -> Vec<Span> {
     /// Threads overlap, so without a limit each could hold every gap.
     const KEPT: usize = 256;
@@ -97,7 +97,8 @@ fn gaps_near(span: Span, gaps: &[Span]) -> Vec<Span> {
     near.iter().take(KEPT).chain(near.last().filter(|_| near.len() > KEPT)).copied().collect()
 }
 
-/// A result names the subagent that gave it. In old logs, only the prompt ties the two.
+/// Sets each subagent's `started_by`. A result names its subagent; in old logs, prompts are
+/// matched.
 fn link_subagents(threads: &[Thread<'_>], conversations: &mut [Conversation]) {
     let mut by_agent: HashMap<&str, &str> = HashMap::default();
     for record in threads.iter().flat_map(|thread| &thread.lines).map(|line| line.record) {

@@ -12,13 +12,13 @@ use crate::model::{Flag, Message, Part, Role};
 pub(super) struct Session<'a> {
     pub messages: Vec<Message>,
     pub has_commands: bool,
-    /// Where each reply stands, by its id: a reply takes a record for each block.
+    /// The index of each reply, by its id. A reply is logged as one record per block.
     replies: HashMap<&'a str, usize>,
-    /// Where the message of each call stands, by the call's id.
+    /// The index of each call's message, by call id.
     calls: HashMap<Str, usize>,
     /// Calls that have their result.
     answered: HashSet<Str>,
-    /// Where the last compaction stands. What it kept may be logged again after it.
+    /// The index of the last compaction. Messages that it kept may be logged again after it.
     compacted: usize,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Some versions log a reply again as it grows.
+    /// False for a part that was already read: some versions log a reply again as it grows.
     fn is_new(&mut self, part: &Part, place: usize) -> bool {
         const COMPARED: usize = 8;
         let mut earlier =
@@ -95,7 +95,7 @@ impl<'a> Session<'a> {
                 _ => {}
             }
         }
-        // A command that Claude Code answers itself, such as /model, sets the model no task.
+        // A command that Claude Code answers itself, such as /model, does not start a task.
         if let Some(command) = self.messages.last_mut().filter(|last| last.role == Role::User) {
             let output = message.text();
             command.injected |=
@@ -114,7 +114,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// A search that the provider ran has its result in the reply.
+    /// Returns the messages, after splitting provider-run results out of their replies.
     pub fn finish(self) -> Vec<Message> {
         let mut messages = Vec::with_capacity(self.messages.len());
         for message in self.messages {
@@ -134,7 +134,7 @@ fn is_from_program(holder: &Node) -> bool {
         || holder.str("commandMode") == Some("task-notification")
 }
 
-/// What the user typed while the model was at work reaches it as an attachment.
+/// Reads a prompt that was typed while the model was working, which is logged as an attachment.
 fn queued_prompt(record: &Node) -> Option<Message> {
     let queued = record.get("attachment").filter(|a| a.str("type") == Some("queued_command"))?;
     let content = Node::object([("content", queued.get("prompt")?.clone())]);
@@ -144,7 +144,7 @@ fn queued_prompt(record: &Node) -> Option<Message> {
     Some(Message { injected, ..fields::message(queued, Role::User, parts) })
 }
 
-/// "/review 12" or "!ls", for the markup that such a command is logged as.
+/// Turns the markup of a logged command back into what was typed, such as "/review 12" or "!ls".
 fn typed_command(text: &str) -> Option<Str> {
     let element = |tag: &str| {
         let (_, rest) = text.split_once(&format!("<{tag}>"))?;

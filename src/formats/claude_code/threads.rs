@@ -8,8 +8,8 @@ use crate::input::json::Node;
 
 pub(super) struct Line<'a> {
     pub record: &'a Node,
-    /// An earlier line of the thread, so there is no cycle. Where the chain is broken or starts
-    /// anew, the turn before: only a fork that the log shows can leave anything out.
+    /// The index of the parent line. It is always earlier, so there are no cycles. If the chain is
+    /// broken or restarts, it is the previous turn: only an explicit fork drops records.
     pub parent: Option<usize>,
 }
 
@@ -28,17 +28,17 @@ pub(super) enum Owner<'a> {
     /// The subagent that the call with this id started.
     Call(&'a str),
     Agent(&'a str),
-    /// A subagent in an old log, which names none.
+    /// A subagent in an old log, which has no agent ids.
     Unnamed,
 }
 
 #[derive(Default)]
 pub(super) struct Threads<'a> {
-    /// The session's own is the first.
+    /// The main session comes first.
     pub all: Vec<Thread<'a>>,
     /// The thread and the line of each uuid.
     places: HashMap<&'a str, (usize, usize)>,
-    /// For each uuid that is named and missing, the line that takes its place.
+    /// For each missing parent uuid, the line that is used in its place.
     stand_ins: HashMap<&'a str, (usize, usize)>,
     owners: HashMap<Owner<'a>, usize>,
 }
@@ -51,7 +51,7 @@ impl<'a> Threads<'a> {
     pub fn add(&mut self, record: &'a Node) {
         let uuid = record.str("uuid");
         if let Some((number, line)) = uuid.and_then(|uuid| self.places.get_mut(uuid)) {
-            // A copy from after a compaction: what follows it follows the summary.
+            // A record repeated after a compaction: its children continue from the summary.
             let thread = &self.all[*number];
             if thread.last_compaction > Some(*line) {
                 *line = thread.last_turn.unwrap_or(*line);

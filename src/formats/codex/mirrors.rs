@@ -1,5 +1,5 @@
-//! A rollout holds most text twice: in an item for the model, and in an event for the screen.
-//! Finds the events that have no item, and the user items that no person typed.
+//! Finds the events that have no matching item, and the user items that no person typed. A rollout
+//! holds most text twice: in an item for the model, and in an event for the screen.
 
 use std::collections::VecDeque;
 
@@ -8,14 +8,14 @@ use foldhash::{HashMap, HashSet};
 use super::open;
 use crate::input::json::Node;
 
-/// Each set holds the places at which records start.
+/// Sets of records, each identified by its start offset.
 #[derive(Default)]
 pub(super) struct Mirrors {
     pub lone_events: HashSet<u64>,
     pub injected_items: HashSet<u64>,
 }
 
-/// An item, or an event that says something.
+/// An item, or an event that holds a message.
 struct Entry<'a> {
     start: u64,
     is_event: bool,
@@ -46,7 +46,7 @@ impl<'a> Entry<'a> {
         Some(Self { start, is_event, role, texts, has_twin: false })
     }
 
-    /// Codex wraps what it adds in an element, but for a project's instructions.
+    /// True for text that Codex added: an XML element, or a project's instructions.
     fn seems_injected(&self) -> bool {
         let is_added = |text: &&str| {
             text.starts_with('<')
@@ -73,7 +73,7 @@ pub(super) fn find<'a>(records: impl Iterator<Item = &'a Node>) -> Mirrors {
         mirrors.injected_items.extend(is_injected.then_some(entry.start));
         !is_injected && !matches!(entry.role, Some("developer" | "system"))
     });
-    // The copies may differ, as when citations are cut from one. Then they are neighbours.
+    // The copies may differ, as when citations are cut from one. Match those by adjacency.
     for index in 1..entries.len() {
         if let [a, b] = &mut entries[index - 1..=index]
             && a.is_event != b.is_event

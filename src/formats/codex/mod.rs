@@ -1,4 +1,4 @@
-//! Codex CLI rollouts: a record a line, of which some hold an item of the Responses API.
+//! Codex CLI rollouts. There is one record per line; some hold a Responses API item.
 
 mod mirrors;
 mod read;
@@ -23,7 +23,7 @@ fn is_record(node: &Node) -> bool {
         || is_bare_header(node)
 }
 
-/// The oldest rollouts start with this, and have items with no record around them.
+/// True for the header of the oldest rollouts, whose items are not wrapped in records.
 fn is_bare_header(node: &Node) -> bool {
     node.member("instructions").is_some()
         && node.str("id").is_some()
@@ -32,7 +32,7 @@ fn is_bare_header(node: &Node) -> bool {
         && node.members().len() <= 4
 }
 
-/// A record's type and what it holds.
+/// Returns a record's type and payload.
 fn open(record: &Node) -> Option<(&str, &Node)> {
     match record.get("payload") {
         Some(payload) => Some((record.str("type")?, payload)),

@@ -55,15 +55,15 @@ struct Rollout {
     model: Option<Str>,
     /// The tokens of the whole session so far.
     total: Usage,
-    /// Where each typed prompt stands among the messages.
+    /// The message index of each typed prompt.
     prompts: Vec<usize>,
     rewound: usize,
-    /// What events say of calls, by id.
+    /// The result flags that events report, by call id.
     flags: HashMap<Str, Flag>,
 }
 
 impl Rollout {
-    /// Whether it was understood.
+    /// Reads one record. Returns false if its type is unknown.
     fn record(&mut self, record: &Node, kind: &str, payload: &Node) -> bool {
         let message = match kind {
             "response_item" if payload.str("type") == Some("ghost_snapshot") => None,
@@ -93,7 +93,7 @@ impl Rollout {
         if item.str("type") != Some("agent_message") {
             return self.items.read(item, &mut self.unknown);
         }
-        // What another agent wrote to this one, which only the provider can read in full.
+        // A message from another agent. Part of it may be encrypted.
         let mut parts = responses::read_content(item.get("content"));
         parts.retain(|part| !matches!(part, Part::Opaque(_)));
         Some(Message { injected: true, ..fields::message(item, Role::User, parts) })
@@ -110,10 +110,10 @@ impl Rollout {
         self.items.push(message);
     }
 
-    /// For a record that is no message.
+    /// Reads a record that is not a message: session metadata, turn context or an event.
     fn take_note(&mut self, record: &Node, kind: &str, payload: &Node) {
         match (kind, payload.str("type").unwrap_or_default()) {
-            // A fork repeats the record, and the first is its own.
+            // A forked session repeats this record, and the first copy describes the fork.
             ("session_meta", _) if self.header.is_none() => self.start(record, payload),
             ("session_meta", _) => {}
             ("turn_context", _) => self.model = payload.string("model").or(self.model.take()),
@@ -147,7 +147,7 @@ impl Rollout {
         });
     }
 
-    /// Events repeat the running total, so a reply is given what the total grew by.
+    /// Sets the last reply's usage to the increase in the session's running total.
     fn count_tokens(&mut self, event: &Node) {
         let Some(node) = event.at("/info/total_token_usage") else { return };
         let (Some(total), Some(reply)) = (responses::read_usage(node), self.items.last_reply())
@@ -198,7 +198,7 @@ impl Rollout {
     }
 }
 
-/// The message of an event that no item repeats.
+/// Reads the message in an event that has no matching item.
 fn said(event: &Node) -> Option<Message> {
     let text = Text::of(event.get_any(&["message", "text"])?)?;
     let (role, part) = match event.str("type")? {
@@ -211,7 +211,7 @@ fn said(event: &Node) -> Option<Message> {
     Some(fields::message(event, role, std::iter::once(part).chain(images).collect()))
 }
 
-/// What the event at the end of a command, a patch or an MCP call says of it.
+/// Reads the outcome from the event that ends a command, a patch or an MCP call.
 fn flag(event: &Node) -> Option<Flag> {
     let is = |place, wanted| event.at(place).and_then(Node::as_bool) == Some(wanted);
     let failed = event.get("exit_code").and_then(Node::as_i64).is_some_and(|code| code != 0)

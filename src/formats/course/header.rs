@@ -1,4 +1,4 @@
-//! The first record: reading one, and making one.
+//! Reads and writes the header, which is the first record.
 
 use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str, write};
@@ -6,7 +6,7 @@ use crate::model::{Conversation, Header, Provenance, Redactions, Role, Text};
 use crate::text::nearest;
 
 pub(super) fn read(raw: &Node) -> Header {
-    // A null is no more an answer than an empty string, and has a place to report it at.
+    // Treat null as an empty string, so that a finding can point at it.
     let text = |key: &str| {
         let value = &raw.member(key)?.value;
         Some(Text { text: value.as_string().cloned().unwrap_or_default(), span: value.span })
@@ -38,7 +38,7 @@ const FIXED: [&str; 4] = ["kind", "format", "format_version", "wire"];
 const RECONSTRUCTED: &str = "The requests were reconstructed from a list of messages: what each \
                              really sent was not recorded.";
 
-/// A header for a conversation, from what its source says and from `--meta`.
+/// Builds a conversation's header from its source and from `--meta`.
 pub(super) fn make(
     job: &Job<'_>,
     conversation: &Conversation,

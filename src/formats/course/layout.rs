@@ -1,11 +1,11 @@
-//! Whether a recording is what line-based readers need: plain UTF-8, one record a line.
+//! Checks that a recording is what line-based readers need: plain UTF-8, one record per line.
 
 use crate::formats::Input;
 use crate::input::Encoding;
 use crate::input::json::Span;
 use crate::model::{Problem, ProblemKind};
 
-/// The first departure from that.
+/// Returns the first layout problem, if any.
 pub(super) fn check(input: &Input<'_>) -> Option<Problem> {
     let (span, what) = departure(input)?;
     Some(Problem::new(

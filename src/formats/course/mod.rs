@@ -1,4 +1,4 @@
-//! Course recordings: a header, then one exchange a request, each with the whole history.
+//! Course recordings: a header, then one exchange per request, each with the whole history.
 
 mod header;
 mod layout;
@@ -61,7 +61,8 @@ fn is_trajectory(node: &Node) -> bool {
         && node.get("steps").is_some()
 }
 
-/// Read as lists of messages, such records would pass with none of a recording's checks.
+/// Rejects course records inside an array or wrapper. Read as plain lists of messages, they would
+/// skip every check that is specific to this format.
 fn refuse_wrapped(input: &Input<'_>) -> Option<Problem> {
     let mut wrappers = input.lists().found.iter().flat_map(|list| &list.wrappers);
     let record = wrappers.find(|node| is_record(node)).filter(|_| input.messages_at.is_none())?;

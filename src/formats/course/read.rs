@@ -75,7 +75,7 @@ struct Session {
     reported: HashSet<(Class, String)>,
     /// The last request's tools.
     tools: Toolset,
-    /// Each distinct definition, as compact JSON, so that a flawed one is reported once.
+    /// The tool definitions validated so far, as compact JSON, so that each is reported once.
     checked_tools: HashSet<String>,
 }
 

@@ -1,4 +1,4 @@
-//! What the course's own reader and its `--check` refuse, beyond the schema and the layout.
+//! Finds what the course's own reader and its `--check` reject, beyond the schema and layout.
 
 use std::sync::LazyLock;
 
@@ -14,11 +14,11 @@ pub struct Objection {
     pub span: Span,
     pub what: &'static str,
     pub help: &'static str,
-    /// The words that it is about, which tell it from others of its kind.
+    /// The offending text, which distinguishes this objection from others of its kind.
     pub text: Str,
 }
 
-/// The pattern, what it stands for, and the remedy.
+/// Each forbidden pattern, with its description and the remedy.
 const PATTERNS: [(&str, &str, &str); 5] = [
     (r"\bsk-[A-Za-z0-9_-]{8,}|\bAKIA[A-Z0-9]{16}\b", "this as a key-like token", REPLACE),
     (r"(?i)\bbearer\s+[a-z0-9._~+/=-]{8,}", "this as a bearer credential", REPLACE),
@@ -40,7 +40,7 @@ const REPLACE: &str =
 static COMPILED: LazyLock<[Regex; 5]> =
     LazyLock::new(|| PATTERNS.map(|(pattern, ..)| Regex::new(pattern).expect("a tested pattern")));
 
-/// Nothing for a transcript of another format.
+/// Lists what the course's reader would reject. Empty for a transcript of another format.
 pub fn objections(source: &Source, values: &[Node], transcript: &Transcript) -> Vec<Objection> {
     if transcript.format != Some(super::FORMAT.name) {
         return Vec::new();

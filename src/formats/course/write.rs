@@ -42,8 +42,8 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, Conver
     }
 }
 
-/// The requests to write as they were sent. A lone one is the last of a run whose earlier ones
-/// were not logged, so those are reconstructed from its messages.
+/// The requests to write as they were sent. Empty if there is only one: the earlier requests of
+/// that run were not logged, so all are reconstructed from its messages.
 pub(super) fn real_requests(conversation: &Conversation) -> &[Request] {
     if conversation.requests.len() > 1 { &conversation.requests } else { &[] }
 }
@@ -71,8 +71,8 @@ struct Writer<'j> {
 }
 
 impl Writer<'_> {
-    /// Writes an exchange for each assistant message, whose request is all that came before it. With
-    /// `request`, only for those of its reply, which ends the conversation.
+    /// Writes an exchange for each assistant message, with all earlier messages as its request. If
+    /// `request` is given, writes only the exchanges of its reply, which ends the conversation.
     fn exchanges(
         &mut self,
         conversation: &Conversation,

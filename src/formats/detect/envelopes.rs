@@ -7,7 +7,7 @@ use crate::formats::read::tally::Tally;
 use crate::input::json::Node;
 use crate::model::{Loss, Transcript};
 
-/// The messages of all records as one list, if most records hold one.
+/// Unwraps the messages of all records into one list, if most records hold one.
 pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
     let envelopes = records.iter().flat_map(|record| match record.node {
         array if array.is_array() => array.items(),
@@ -33,7 +33,7 @@ pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
     })
 }
 
-/// Accounts for what the log holds beside its messages.
+/// Notes the records and fields that the log has besides its messages.
 pub fn note_rest(events: &[&Node], transcript: &mut Transcript) {
     let mut tally = Tally::default();
     for event in events {

@@ -8,15 +8,15 @@ use crate::formats::read::fields::loose;
 use crate::formats::{FORMATS, Record};
 use crate::input::json::{Node, Span};
 
-/// How a format's messages are told from other values.
+/// Predicates that recognise a format's messages.
 pub struct Shape {
-    /// The format that messages call it by.
+    /// The format's name in findings.
     pub name: &'static str,
-    /// Whether a value could be an entry of the list.
+    /// True if a value could be an item of the list.
     pub is_entry: fn(&Node) -> bool,
-    /// Whether it can be nothing else, even with no call or result.
+    /// True if a value is certainly a message, even without a call or result.
     pub is_message: fn(&Node) -> bool,
-    /// How many calls and results it holds.
+    /// Counts the calls and results in a value.
     pub tool_part_count: fn(&Node) -> usize,
 }
 
@@ -29,11 +29,11 @@ pub static SHAPES: LazyLock<Vec<&Shape>> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct Lists<'a> {
-    /// One a conversation.
+    /// One list per conversation.
     pub found: Vec<List<'a>>,
-    /// Values that stand beside conversations and hold none.
+    /// Values between the conversations that hold no messages.
     pub others: Vec<&'a Node>,
-    /// Where each message has a record around it: the records that hold none.
+    /// If each message is wrapped in its own record: the records without a message.
     pub events: Option<Vec<&'a Node>>,
 }
 
@@ -41,11 +41,11 @@ pub struct List<'a> {
     pub messages: Cow<'a, [Node]>,
     /// The objects around the list, outermost first. The last holds it.
     pub wrappers: Vec<&'a Node>,
-    /// From the record that holds the conversation. Empty for a bare list.
+    /// The list's JSON pointer within its record. Empty for a bare list.
     pub pointer: String,
-    /// That record, or its row of a data set; all of the file where each message is a record.
+    /// The span of that record or data set row, or of the file if each message is a record.
     pub span: Span,
-    /// An array around the list has other items, which are not read.
+    /// True if an array around the list has other items, which are not read.
     pub has_siblings: bool,
 }
 
@@ -71,20 +71,20 @@ pub fn shape_of(message: &Node) -> Option<&'static Shape> {
 }
 
 impl<'a> List<'a> {
-    /// For messages that are spread over the whole file.
+    /// Makes a list of messages that are spread over the whole file.
     pub fn of_file(messages: Vec<Node>) -> Self {
         let (messages, span) = (messages.into(), Span::new(0, u64::MAX));
         Self { messages, wrappers: Vec::new(), pointer: String::new(), span, has_siblings: false }
     }
 
-    /// For a value that holds a conversation, but no list.
+    /// Makes an empty list, for a conversation that is not stored as one.
     pub fn none_in(node: &'a Node) -> Self {
         let (messages, pointer) = (Vec::new().into(), String::new());
         Self { messages, wrappers: vec![node], pointer, span: node.span, has_siblings: false }
     }
 
-    /// The wrappers and their fields, nearest first: where a log keeps the other half of an
-    /// exchange.
+    /// The wrappers and their field values, nearest first. A log keeps the other half of an
+    /// exchange in one of these.
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Node> {
         self.wrappers.iter().rev().flat_map(|&wrapper| {
             std::iter::once(wrapper).chain(wrapper.members().iter().map(|member| &member.value))
@@ -127,10 +127,10 @@ pub fn find<'a>(records: &[Record<'a>], pointer: Option<&str>) -> Lists<'a> {
     lists
 }
 
-/// Where `best` is in one row of an array whose rows mostly have a list in the same place, each
-/// row is a conversation. A row of a record that is not whole may have lost its list.
+/// Adds `best`. If it is in a row of an array, and most rows have a list at the same path, adds
+/// each row as a conversation. In a damaged record, a row may have lost its list.
 fn add_rows<'a>(root: &'a Node, best: List<'a>, is_whole: bool, lists: &mut Lists<'a>) {
-    /// Every row reads what stands around all rows, so that must be little.
+    /// The most fields that may surround the rows, since each row reads them again.
     const SHARED_FIELDS: usize = 64;
     let table = best.pointer.match_indices('/').find_map(|(end, _)| {
         let (path, rest) = best.pointer.split_at(end);
@@ -158,7 +158,7 @@ fn add_rows<'a>(root: &'a Node, best: List<'a>, is_whole: bool, lists: &mut List
     }
 }
 
-/// The values on the way to `pointer`, outermost first.
+/// The values along `pointer`, outermost first.
 fn ancestors<'a>(root: &'a Node, pointer: &str) -> impl Iterator<Item = &'a Node> {
     pointer.match_indices('/').filter_map(move |(end, _)| root.at(&pointer[..end]))
 }
@@ -178,7 +178,7 @@ pub fn is_message(node: &Node) -> bool {
         || is_entry(node) && tool_part_count(node) > 0
 }
 
-/// A record of a data set may have a role of its own beside its messages.
+/// True if `node` contains a list of messages. A data set row may also have a `role` field.
 fn holds_conversation(node: &Node) -> bool {
     loose(node, "content").is_none() && node.members().iter().any(|m| is_list(m.value.items()))
 }
@@ -204,7 +204,7 @@ fn list_at<'a>(root: &'a Node, pointer: &str) -> Option<List<'a>> {
     })
 }
 
-/// The list with most calls and results, then most messages; the first of equals.
+/// Finds the list with the most calls and results, then the most messages. The first wins a tie.
 fn best_list(root: &Node) -> Option<List<'_>> {
     let mut candidates = Vec::new();
     collect_lists(root, &mut candidates);

@@ -1,10 +1,10 @@
-//! Calls and results that are spelled as another format does, which this one's reader cannot see.
+//! Reports calls and results in another format's spelling, which the reader would miss.
 
 use super::lists::{List, SHAPES, Shape, shape_of};
 use crate::input::json::{Node, Span};
 use crate::model::{Problem, ProblemKind};
 
-/// For a conversation whose first call or result is another format's.
+/// Reports a conversation whose first call or result is in another format.
 pub fn conversation(list: &List<'_>, own: &Shape) -> Option<Problem> {
     let first = list.messages.iter().find(|message| shape_of(message).is_some())?;
     let (name, own) = (other_shape(first, own)?.name, own.name);
@@ -16,8 +16,8 @@ pub fn conversation(list: &List<'_>, own: &Shape) -> Option<Problem> {
     ))
 }
 
-/// The messages of `list` that are another format's. One problem stands for them all, unless the
-/// list's `problems` already have one in the first.
+/// Returns the spans of the messages that are in another format. Reports the first of them, unless
+/// `problems` already has a problem there.
 pub fn messages(list: &List<'_>, own: &Shape, problems: &mut Vec<Problem>) -> Vec<Span> {
     let found: Vec<_> = list
         .messages

@@ -43,13 +43,13 @@ pub fn has_conversation_per_record(transcript: &Transcript, records: &[Node]) ->
         && conversations.iter().map(|it| it.span).eq(records.iter().map(|record| record.span))
 }
 
-/// The format of a file that starts with `transcript`, unless the rest could still change it:
-/// `chat` is also what a conversation without calls is read as.
+/// The format of a file that starts with `transcript`. `None` if later records could change it: a
+/// conversation without calls is read as `chat` by default.
 pub fn settled(transcript: &Transcript) -> Option<&'static Format> {
     Format::of(transcript).filter(|format| format.name != chat::CHAT.name)
 }
 
-/// Of the formats of two chunks of a file, the one to report for the file.
+/// Given the formats of two chunks of a file, picks the one to report for the file.
 pub fn more_specific(
     first: Option<&'static str>,
     next: Option<&'static str>,

@@ -1,4 +1,4 @@
-//! Files in which no conversation was found: why not, and whether they were meant to hold one.
+//! Explains why no conversation was found in a file, and decides whether it may be skipped.
 
 use super::lists;
 use crate::formats::{FORMATS, Format, Input};
@@ -30,7 +30,8 @@ pub fn mismatch(format: &Format, transcript: &Transcript) -> Option<Problem> {
         .then(|| Problem::new(ProblemKind::UnknownFormat, first, UNRECOGNISED, help))
 }
 
-/// `read_as` is the format that was tried, and `recognised` the one that the file looks like.
+/// Builds the `unknown-format` problem. `read_as` is the format that was tried, and `recognised` is
+/// the one that the file looks like.
 pub fn explain(
     input: &Input<'_>,
     read_as: Option<&Format>,
@@ -71,7 +72,7 @@ pub fn explain(
     Some(Problem::new(ProblemKind::UnknownFormat, first.span, message, help))
 }
 
-/// For a value that stands among conversations and is none.
+/// Reports a value among conversations that is not a conversation.
 pub fn stray_value(node: &Node) -> Problem {
     let message = match has_empty_list(node) {
         true => "this conversation has no messages".into(),
@@ -88,8 +89,8 @@ fn has_empty_list(node: &Node) -> bool {
     node.get("messages").is_some_and(|list| list.is_array() && is_bare(list))
 }
 
-/// Whether a file that was not understood seems meant as a transcript, and so must not be skipped.
-/// `damaged` are the places that did not parse. `may_be_prose`: its name does not promise JSON.
+/// True if an unrecognised file looks like a transcript, and so must not be skipped. `damaged`
+/// holds the parts that did not parse. `may_be_prose` is true if the file name does not imply JSON.
 pub fn shows_signs<B: AsRef<[u8]>>(
     values: &[Node],
     damaged: &[Span],
@@ -103,7 +104,7 @@ pub fn shows_signs<B: AsRef<[u8]>>(
         || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref(), may_be_prose))
 }
 
-/// One that describes messages has all their keys. A transcript's `$schema` names another address.
+/// True for a JSON Schema. A schema for messages has all their keys, but is not a transcript.
 pub fn is_json_schema(node: &Node) -> bool {
     node.str("$schema").is_some_and(|address| address.contains("//json-schema.org/"))
 }
@@ -119,12 +120,13 @@ fn has_messages(node: &Node) -> bool {
     holds_message(node) || node.as_str().is_some_and(encoded_twice)
 }
 
-/// Prose may quote a message, so it must also start as JSON or Python's `repr` does.
+/// True if `bytes` has keys that are typical of a transcript. Prose may quote a message, so it must
+/// also start like JSON or a Python `repr`.
 fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
-    // A request to any provider has a key of each list.
+    // A request to any provider has a key from each list.
     const REQUEST_KEYS: [&[&str]; 2] =
         [&["model", "threadId"], &["tools", "functions", "system", "instructions", "runId"]];
-    // In a wide encoding that was not recognised, zeros stand between the letters.
+    // Unrecognised UTF-16 or UTF-32 has zero bytes between the letters.
     let narrowed: Option<Vec<u8>> =
         bytes.contains(&0).then(|| bytes.iter().copied().filter(|&byte| byte != 0).collect());
     let bytes = narrowed.as_deref().unwrap_or(bytes);
@@ -136,7 +138,8 @@ fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
     };
     let start = bytes.trim_ascii_start();
     let after_bracket = start.strip_prefix(b"[").unwrap_or(start).trim_ascii_start();
-    // A request may be cut off ahead of its messages. A settings file with a comment is not cut off.
+    // Accept a request that is truncated before its messages, but not a settings file with a
+    // comment.
     let is_cut_request = || {
         REQUEST_KEYS.iter().all(|keys| keys.iter().any(is_quoted))
             && bytecount::count(bytes, b'{') > bytecount::count(bytes, b'}')

@@ -1,5 +1,5 @@
-//! Where a format has no flag for a failed or denied call, its result starts with a mark. A model
-//! can read that, and the readers turn it back into the flag.
+//! Marks a failed or denied call at the start of its result's text, in formats that have no flag
+//! for it. A model can read the marker, and readers turn it back into the flag.
 
 use crate::formats::Losses;
 use crate::model::{Flag, Loss, Part, Text, ToolResult};
@@ -19,7 +19,7 @@ pub fn read(mut result: ToolResult) -> ToolResult {
     result
 }
 
-/// A result's content, with the mark of its flag unless that is `native` to the target.
+/// Returns a result's content, with a marker unless the target supports its flag as `native`.
 pub fn written(result: &ToolResult, native: Option<Flag>, losses: &mut Losses) -> Vec<Part> {
     let mut content = result.content.clone();
     let needed = result.flag.filter(|&flag| Some(flag) != native);

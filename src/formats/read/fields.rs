@@ -1,4 +1,4 @@
-//! Reads the kinds of values that every format has, under whatever keys.
+//! Helpers for reading the kinds of values that every format has.
 
 use super::error_markers;
 use crate::input::json::{Member, Node, Str, Value, write};
@@ -6,7 +6,7 @@ use crate::model::{
     Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, Tool, ToolKind, ToolResult,
 };
 
-/// An id that is a number breaks the schema, and still pairs.
+/// Reads an id. A numeric id breaks the schema, but is still used for pairing.
 pub fn id(node: &Node) -> Option<Str> {
     match &node.value {
         Value::String(id) | Value::Number(id) if !id.trim().is_empty() => Some(id.clone()),
@@ -18,17 +18,17 @@ pub fn text(node: &Node, key: &str) -> Option<Text> {
     Text::of(node.get(key)?)
 }
 
-/// Text that we put together from `node`.
+/// Makes a text part from `text`, located at `node`.
 pub fn text_for(node: &Node, text: impl Into<Str>) -> Part {
     Part::Text(Text { text: text.into(), span: node.span })
 }
 
-/// A string as it is, and any other value as its JSON.
+/// Makes a text part from a string, or from the JSON of any other value.
 pub fn any_text(node: &Node) -> Part {
     text_for(node, node.as_string().cloned().unwrap_or_else(|| write::spaced(node).into()))
 }
 
-/// Content that is a string or a list of parts. Anything else is its JSON.
+/// Reads content that is a string or a list of parts. Any other value becomes its JSON text.
 pub fn read_content(
     content: Option<&Node>,
     read_part: fn(&Node) -> Part,
@@ -37,7 +37,7 @@ pub fn read_content(
     content.map_or(&[][..], Node::items).iter().map(read_part).chain(text.map(any_text))
 }
 
-/// `known` is what the part was recognised as. A bare string in place of a part is text.
+/// Returns the `known` part. Otherwise a string is text, and any other value is opaque.
 pub fn part_or_opaque(node: &Node, known: Option<Part>) -> Part {
     known.or_else(|| Text::of(node).map(Part::Text)).unwrap_or_else(|| Part::Opaque(node.clone()))
 }
@@ -104,7 +104,7 @@ pub fn with_free_text(call: Call) -> Call {
     }
 }
 
-/// Where the schema demands an object, and so has reported anything else.
+/// Treats non-object arguments as free text, where the schema has already reported them.
 pub fn with_checked_arguments(call: Call) -> Call {
     match call.arguments.object() {
         Some(_) => call,
@@ -112,14 +112,14 @@ pub fn with_checked_arguments(call: Call) -> Call {
     }
 }
 
-/// The fields of `node` that say something and are not among `known`.
+/// The non-empty fields of `node` that are not in `known`.
 pub fn extras<'a>(node: &'a Node, known: &'a [&str]) -> impl Iterator<Item = Member> + 'a {
     let is_blank = |value: &Node| value.is_null() || value.is_array() && value.items().is_empty();
     let is_extra = move |m: &&Member| !known.contains(&m.key.as_str()) && !is_blank(&m.value);
     node.members().iter().filter(is_extra).cloned()
 }
 
-/// ISO 8601 text as it is; seconds or milliseconds since 1970 as such text.
+/// Reads a time as ISO 8601, converting it from Unix seconds or milliseconds if it is a number.
 pub fn time(node: &Node) -> Option<Str> {
     /// As seconds this is after the year 5000, and as milliseconds in 1973.
     const MILLISECONDS_FROM: f64 = 1e11;
@@ -138,7 +138,7 @@ pub fn time(node: &Node) -> Option<Str> {
     }
 }
 
-/// The day of a time, for a header.
+/// Reads the date part of a time, for a header.
 pub fn day(node: &Node) -> Option<Text> {
     Some(Text { text: time(node)?.get(..10)?.into(), span: node.span })
 }
@@ -147,24 +147,24 @@ pub fn message(raw: &Node, role: Role, parts: Vec<Part>) -> Message {
     Message { role, parts, raw: raw.clone(), ..Message::default() }
 }
 
-/// Something that happened and is no turn, such as a search that the provider ran.
+/// Makes a message for an event that is not a turn, such as a search that the provider ran.
 pub fn event(raw: &Node, label: &str, text: impl Into<Str>) -> Message {
     message(raw, Role::Other(label.into()), vec![text_for(raw, text)])
 }
 
-/// Marks the place from which the model saw a summary, and no longer what came before.
+/// Makes the event that marks where the history was replaced by a summary.
 pub fn compaction(raw: &Node) -> Message {
     event(raw, "compaction", "From here on, the model saw a summary in place of what came before.")
 }
 
-/// A wrong role is the schema's finding. Reading past it keeps other findings from following.
+/// Parses a role leniently. The schema reports an invalid role; this avoids follow-on findings.
 pub fn role(name: &str) -> Role {
     let known = [Role::User, Role::Assistant, Role::Tool, Role::System, Role::Developer];
     let meant = known.into_iter().find(|role| role.name().eq_ignore_ascii_case(name.trim()));
     meant.unwrap_or_else(|| Role::Other(name.into()))
 }
 
-/// The role of a message in a format that has none for results.
+/// Parses a role in a format that has no role for results.
 pub fn speaker(name: &str) -> Role {
     match role(name) {
         Role::Tool => Role::Other(name.into()),
@@ -172,7 +172,7 @@ pub fn speaker(name: &str) -> Role {
     }
 }
 
-/// A field, in whatever letter case: a slip in a key is a flaw of a message, not another format.
+/// Gets a field, ignoring letter case. A typo in a key must not make the format unrecognisable.
 pub fn loose<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     let member = node.members().iter().find(|member| member.key.eq_ignore_ascii_case(key));
     member.map(|member| &member.value)

@@ -1,4 +1,4 @@
-//! What a reader is given.
+//! The input to a format's reader.
 
 use std::sync::OnceLock;
 
@@ -11,7 +11,7 @@ use crate::input::json::{Node, Span};
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     pub node: &'a Node,
-    /// `false` for what was rescued from a damaged value: anything may be missing from it.
+    /// False for a value salvaged from a damaged one. Any part of it may be missing.
     pub whole: bool,
 }
 
@@ -19,7 +19,7 @@ pub struct Input<'a> {
     pub source: &'a Source,
     /// In file order.
     pub records: &'a [Record<'a>],
-    /// Stretches that could not be read and may hold messages, in file order.
+    /// Unreadable ranges that may hold messages, in file order.
     pub gaps: &'a [Span],
     /// The pointer of the message list, when the user names it.
     pub messages_at: Option<&'a str>,
@@ -36,8 +36,7 @@ impl<'a> Input<'a> {
         Self { source, records, gaps, messages_at, lists: OnceLock::new() }
     }
 
-    /// For formats that are a stream of records: those that are whole, and taken out of the array
-    /// that may wrap them.
+    /// The undamaged records, taken out of a wrapping array if there is one.
     pub fn whole_records(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
         self.records.iter().flat_map(|record| match record.node {
             array if array.is_array() => array.items(),
@@ -46,14 +45,14 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// Detects a format by the records that pass `test`. A message ends the search, so that a long
-    /// list of them costs nothing: these formats put theirs inside records.
+    /// Detects a format by the records that pass `test`. Stops at the first bare message, since
+    /// these formats wrap theirs in records; a long list of messages then costs nothing.
     pub fn match_records(&self, test: fn(&Node) -> bool) -> Option<Confidence> {
         let whole = self.whole_records().take_while(|node| !lists::is_message(node));
         self.match_any(whole, test)
     }
 
-    /// Detects a format by those of `records`, and of the salvaged ones, that pass `test`.
+    /// Detects a format by counting the `records` and salvaged values that pass `test`.
     pub fn match_any(
         &self,
         records: impl Iterator<Item = &'a Node>,
@@ -64,7 +63,7 @@ impl<'a> Input<'a> {
         (count > 0 && self.messages_at.is_none()).then_some(Confidence::Certain(count))
     }
 
-    /// For formats that are a list of messages: the lists, found by their shape.
+    /// The lists of messages in the file, found by their shape on first use.
     pub fn lists(&self) -> &Lists<'a> {
         self.lists.get_or_init(|| lists::find(self.records, self.messages_at))
     }

@@ -9,7 +9,7 @@ use crate::input::json::{Node, Span, Str, write};
 use crate::model::history::{Exchange, Log};
 use crate::model::{Conversation, Message, Problem, Request, Role, Transcript};
 
-/// What a reader found of the exchange that a list of messages belongs to.
+/// The parts of an exchange that a reader found around a list of messages.
 #[derive(Default)]
 pub struct Logged<'a> {
     /// The request, if it is not the object that holds the list.

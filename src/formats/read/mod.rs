@@ -77,7 +77,7 @@ fn transcript(input: &Input<'_>, forced: Option<&'static Format>) -> Transcript 
     if transcript.is_understood() || transcript.header.is_some() {
         transcript.format = chosen.map(|format| format.name);
     }
-    // The messages may be in what did not parse, which has its own finding.
+    // The messages may be in the part that did not parse, which is already reported.
     if !transcript.is_understood() && input.gaps.is_empty() {
         transcript.problems.retain(|problem| !problem.loses_content());
         let best = detect::best_match(input).map(|(format, _)| format);

@@ -1,4 +1,4 @@
-//! Says what is wrong with text that is not JSON, and what would mend it.
+//! Describes JSON syntax errors, and how to fix them.
 
 use foldhash::HashSet;
 
@@ -7,13 +7,13 @@ use crate::input::{Damage, Document, Source};
 use crate::model::{Problem, ProblemKind};
 use crate::text::quote;
 
-/// Punctuation between records is a fault, but hides no message.
+/// True if the damage is only punctuation between records, which cannot hide a message.
 fn is_punctuation(source: &Source, damage: &Damage) -> bool {
     damage.span.len() < 16
         && source.bytes(damage.span).iter().all(|b| b",;]}".contains(b) || b.is_ascii_whitespace())
 }
 
-/// Where messages may have been lost.
+/// The ranges in which messages may have been lost.
 pub(super) fn gaps(document: &Document) -> Vec<Span> {
     let mut gaps = Vec::new();
     for damage in document.damage.iter().filter(|damage| !is_punctuation(&document.source, damage))
@@ -29,7 +29,7 @@ pub(super) fn gaps(document: &Document) -> Vec<Span> {
     gaps
 }
 
-/// `resends`: the file repeats its messages, so the same oddity may stand in many places.
+/// Reports syntax errors and non-standard JSON. `resends` is true if the file repeats its messages.
 pub(super) fn problems(document: &Document, resends: bool) -> Vec<Problem> {
     let source = &document.source;
     let syntax = |span, (message, help): (String, &str)| {
@@ -38,7 +38,7 @@ pub(super) fn problems(document: &Document, resends: bool) -> Vec<Problem> {
     let mut problems = Vec::new();
     let mut told_of_punctuation = false;
     for damage in &document.damage {
-        // Where unpacking stopped, that is the fault.
+        // If the damage runs to where decompression failed, report only that failure.
         let runs_to_fault = document.unpacking_fault.is_some()
             && damage.fault.kind == FaultKind::Ended
             && document.damage.last().is_some_and(|last| last.span == damage.span);
@@ -117,7 +117,7 @@ fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
     (message.into(), help)
 }
 
-/// One for each value, however often it is resent; and one for all bytes in a wrong encoding.
+/// Lists each deviation once, however often its value is resent. Invalid bytes count as one.
 fn distinct_oddities(document: &Document, resends: bool) -> impl Iterator<Item = Oddity> {
     let (mut places, mut contents) = (HashSet::default(), HashSet::default());
     document.oddities.iter().copied().filter(move |oddity| {

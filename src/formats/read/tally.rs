@@ -1,4 +1,4 @@
-//! Counts the records of unknown types, for one note a file.
+//! Counts the records of unknown types, for one note per file.
 
 use foldhash::HashMap;
 

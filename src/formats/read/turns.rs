@@ -1,11 +1,10 @@
-//! Brings messages into the model's form: a batch of calls in one, and each result in its own.
+//! Normalises messages for the model: one message per batch of calls, and one per result.
 
 use crate::input::json::Node;
 use crate::model::{Message, Part, Role};
 
-/// Takes the results out of a message. They follow what stood before them, and what stands after
-/// them is another message, unless a call is still open. `places` are the values that the results
-/// were read from, in order.
+/// Splits each result of a message into its own message, keeping the order. Parts after a result
+/// start a new message, unless a call is still open. `places` holds each result's source node.
 pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Message>) {
     if places.is_empty() {
         return out.push(message);
@@ -49,7 +48,7 @@ pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Messa
     }
 }
 
-/// Adds a later record of the same message. Its usage replaces the earlier figure.
+/// Merges a later record into the same message. Its usage replaces the earlier usage.
 pub fn join(message: &mut Message, more: Message) {
     message.parts.extend(more.parts);
     message.sealed.extend(more.sealed);
@@ -58,7 +57,7 @@ pub fn join(message: &mut Message, more: Message) {
     message.model = message.model.take().or(more.model);
 }
 
-/// Whether a logged response's message is already the last of its list.
+/// True if a logged response's message is already the last of `messages`.
 pub fn is_listed(reply: &Message, messages: &[Message]) -> bool {
     messages.last().is_some_and(|last| {
         last.role == reply.role

@@ -1,4 +1,4 @@
-//! What the formats that are a list of messages share: reading the object around the list.
+//! Reads the object around a list of messages, for all the formats that have one.
 
 use foldhash::HashSet;
 
@@ -14,19 +14,19 @@ use crate::model::{
 };
 use crate::text::quote;
 
-/// How a format's request spells what stands beside its messages.
+/// A format's keys for the request fields other than messages.
 pub struct Request {
     pub model: &'static str,
     pub instructions: Option<&'static str>,
     pub tools: &'static [&'static str],
-    /// The keys that tell the model how to answer.
+    /// The keys that are model settings.
     pub settings: &'static [&'static str],
     pub tool: &'static Definition,
     pub read_tool: fn(&Node, &mut Vec<Tool>),
     pub read_part: fn(&Node) -> Part,
 }
 
-/// A conversation for each list. `strays` stand among them and hold none.
+/// Reads a conversation from each list. `strays` are the values between them that hold none.
 pub fn read_lists<'a>(
     input: &Input<'_>,
     shape: &Shape,
@@ -55,7 +55,7 @@ pub fn read_lists<'a>(
     }
     let mut transcript = log::transcript(input, rows);
     transcript.problems.append(&mut refusals);
-    // The rows of a data set share what stands around them, and so its flaws.
+    // Data set rows share their wrapper, so report each of its problems once.
     let mut told = HashSet::default();
     transcript.problems.retain(|problem| told.insert((problem.span, problem.message.clone())));
     if let Some(events) = &input.lists().events {
@@ -67,7 +67,7 @@ pub fn read_lists<'a>(
     transcript
 }
 
-/// A word such as "all" under a key for tools is a wrapper's own field.
+/// True if a string looks like JSON, as opposed to a setting such as `"tools": "all"`.
 fn looks_like_json(text: &str) -> bool {
     text.trim_start().starts_with(['[', '{'])
 }
@@ -79,8 +79,8 @@ pub fn conversation_of(messages: Vec<Message>) -> Conversation {
 }
 
 impl Request {
-    /// `holders` are the objects around the messages, nearest first. `read` are the places in them
-    /// that the messages came from.
+    /// Builds a conversation from `messages` and from `holders`, the objects around them, nearest
+    /// first. `read` holds the spans that the messages came from, which are skipped.
     pub fn read<'a>(
         &self,
         mut messages: Vec<Message>,
@@ -132,7 +132,7 @@ impl Request {
         Conversation { pool, timeline, tools: tools.into(), ..around }
     }
 
-    /// Tools may also be a table by name, which is no slip.
+    /// True for a single tool definition, as opposed to a map of tools by name, which is valid.
     fn is_one_tool(&self, value: &Node) -> bool {
         let mut tools = Vec::new();
         (self.read_tool)(value, &mut tools);

@@ -1,10 +1,10 @@
-//! Items for what the provider ran by itself. No output item follows them, so they make no steps.
+//! Reads items for tools that the provider ran. They have no output item, so they are not steps.
 
 use crate::formats::read::fields;
 use crate::input::json::Node;
 use crate::model::Message;
 
-/// Each type, what to call it, and the places of what is worth showing.
+/// Each item type, its label, and the pointers of the fields to show.
 #[rustfmt::skip]
 const HOSTED: &[(&str, &str, &[&str])] = &[
     ("web_search_call", "web search", &["/action/query", "/action/url", "/action/pattern"]),

@@ -8,7 +8,7 @@ use crate::formats::read::turns;
 use crate::input::json::Node;
 use crate::model::{Arguments, Call, Flag, MediaKind, Message, Part, Role, Text, Tool, ToolResult};
 
-/// The calls that the application answers: the type, and for a built-in tool its name.
+/// The call types that the application answers, each with its tool's name if that is built in.
 const CALLS: [(&str, Option<&str>); 7] = [
     ("function_call", None),
     ("custom_tool_call", None),
@@ -19,7 +19,7 @@ const CALLS: [(&str, Option<&str>); 7] = [
     ("tool_search_call", Some("tool_search")),
 ];
 
-/// The Agents SDK for JavaScript spells it the second way.
+/// The keys for a call id. The Agents SDK for JavaScript uses the second.
 pub(super) const CALL_ID: &[&str] = &["call_id", "callId"];
 
 #[rustfmt::skip]
@@ -37,13 +37,13 @@ fn is_output(kind: &str) -> bool {
         || kind.strip_suffix("_output").and_then(call_of).is_some()
 }
 
-/// Other formats name their events alike, but do not give them these fields.
+/// True for a call or result item. Other formats have the same type names, but not these fields.
 pub(super) fn is_call_or_result(item: &Node) -> bool {
     item.str("type").is_some_and(|kind| call_of(kind).is_some() || is_output(kind))
         && item.get_any(&["call_id", "callId", "arguments", "output"]).is_some()
 }
 
-/// Whether this is an item other than a message.
+/// True for an item other than a message.
 pub fn is_item(item: &Node) -> bool {
     item.str("type").is_some_and(|kind| match kind {
         "reasoning" => item.get_any(&["summary", "encrypted_content", "id"]).is_some(),
@@ -55,13 +55,13 @@ pub fn is_item(item: &Node) -> bool {
 #[derive(Default)]
 pub struct Items {
     pub messages: Vec<Message>,
-    /// Tools that a search added to those on offer.
+    /// Tools that a tool search made available.
     pub found_tools: Vec<Tool>,
-    /// An item stands for one that the provider stores.
+    /// True if an item refers to one that the provider stores.
     pub refers_back: bool,
     /// The last assistant message.
     reply: Option<usize>,
-    /// It has said something and called nothing, so more text is another message.
+    /// True if that message has text and no call, so that more text starts another message.
     reply_is_whole: bool,
     reply_has_calls: bool,
 }
@@ -129,7 +129,7 @@ impl Items {
         self.messages.get_mut(self.reply?)
     }
 
-    /// Forgets all from the message at `index` on.
+    /// Removes the messages from `index` on.
     pub fn truncate(&mut self, index: usize) {
         self.messages.truncate(index);
         self.reply = self.reply.filter(|&reply| reply < index);
@@ -144,12 +144,12 @@ fn read_reasoning(item: &Node) -> Message {
     Message { sealed, ..fields::message(item, Role::Assistant, parts) }
 }
 
-/// The provider runs some searches itself, and gives their two items no id to share.
+/// True for a search that the provider ran, whose call and output have no call id.
 fn is_anonymous(item: &Node, kind: &str) -> bool {
     kind.starts_with("tool_search") && item.get_any(CALL_ID).is_none()
 }
 
-/// The local shell's items may use their own id.
+/// Gets an item's call id. Local shell items may use `id` instead.
 fn call_id<'a>(item: &'a Node, kind: &str) -> Option<&'a Node> {
     item.get_any(CALL_ID).or(item.get("id").filter(|_| kind.starts_with("local_shell")))
 }

@@ -67,7 +67,7 @@ fn detect(input: &Input<'_>) -> Option<Confidence> {
     })
 }
 
-/// For a conversation without calls, which other formats may fit as well.
+/// True if a conversation without calls has keys or parts that only this format has.
 fn shows_signs(list: &List<'_>) -> bool {
     let is_own_part = |part: &Node| {
         matches!(

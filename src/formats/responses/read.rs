@@ -48,7 +48,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
     transcript
 }
 
-/// A file of requests whose input is a string. A data set's rows have an `input` too, but no model.
+/// Finds requests whose `input` is a string. They must name a model, unlike data set rows.
 pub(super) fn lone_prompts<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
     let lists = input.lists();
     let is_request = |node: &&Node| {
@@ -65,7 +65,7 @@ fn holds_items(node: &Node, key: &str) -> bool {
     node.list(key).iter().any(|item| is_item(item) || item.get("role").is_some())
 }
 
-/// The list that was found is one half of an exchange, and the other may stand beside it.
+/// The request and response around a list of items, which belongs to one of them.
 struct Exchange<'a> {
     /// The request, where its input comes before the list.
     request: Option<&'a Node>,
@@ -74,7 +74,7 @@ struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    /// `is_chosen`: the user named the list, so nothing is put before it.
+    /// Finds the other half of the exchange. If the user chose the list, no request is prepended.
     fn around(list: &List<'a>, is_chosen: bool) -> Self {
         let list_is_output = list.pointer.ends_with("/output");
         let has_input = |node: &&Node| node.str("input").is_some() || holds_items(node, "input");
@@ -104,7 +104,7 @@ impl<'a> Exchange<'a> {
         for item in
             before.map_or(&[][..], Node::items).iter().chain(list.messages.iter()).chain(after)
         {
-            // What was rescued from a torn item may be one of its parts.
+            // A value salvaged from a corrupt item may be only one of its parts.
             if is_damaged && !is_item(item) && item.get("role").is_none() {
                 continue;
             }
@@ -153,7 +153,7 @@ impl<'a> Exchange<'a> {
     }
 }
 
-/// A namespace holds tools of its own. A tool that is built into the provider goes by its type.
+/// Reads a tool definition, or all those in a namespace.
 pub(super) fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
     if !raw.list("tools").is_empty() {
         return raw.list("tools").iter().for_each(|inner| read_tool(inner, tools));

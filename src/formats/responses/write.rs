@@ -39,7 +39,7 @@ fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> N
     Node::from_members(members)
 }
 
-/// The API takes reasoning back only under the id that it gave it.
+/// Writes a message's items. The API accepts reasoning only with the id that it issued.
 fn said(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Losses) {
     let first = items.len();
     items.extend(message.sealed.iter().filter_map(reasoning));
@@ -96,7 +96,7 @@ fn output(answer: &Answer<'_>, losses: &mut Losses) -> Node {
     Node::object([("type", kind.into()), ("call_id", answer.id.clone().into()), ("output", output)])
 }
 
-/// A reply with a list of parts needs the id that the API gave it, so its text is one string.
+/// Writes content. A reply's text is one string, because a list of parts needs the API's own id.
 fn content<'a>(parts: impl Iterator<Item = &'a Part>, role: &Role, losses: &mut Losses) -> Node {
     json::content(parts, "input_text", *role == Role::Assistant, losses, |media, losses| {
         matches!(role, Role::User | Role::Tool).then(|| attachment(media, losses))?
@@ -118,7 +118,7 @@ fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
     })
 }
 
-/// This API holds a call to its schema unless it is told not to; the others only when told to.
+/// Writes a tool definition. This API is strict by default, unlike the others, so `strict` is set.
 fn tool(tool: &Tool, losses: &mut Losses) -> Node {
     let is_function = tool.kind != ToolKind::FreeText;
     let mut members = vec![Member::new("type", if is_function { "function" } else { "custom" })];

@@ -1,4 +1,4 @@
-//! Lets the `jsonschema` crate validate our tree where it stands.
+//! Lets the `jsonschema` crate validate a `Node` without copying it.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use jsonschema::{JsonType, json};
 use crate::input::json::{Member, Node, Str, Value};
 
 impl Node {
-    /// The same value for `serde_json`, whose numbers keep only 64 bits.
+    /// Converts to a `serde_json` value, whose numbers keep only 64 bits.
     pub fn to_serde(&self) -> serde_json::Value {
         match &self.value {
             Value::Null => serde_json::Value::Null,
@@ -22,7 +22,7 @@ impl Node {
     }
 }
 
-/// A number past a float's range becomes the largest float, and `NaN` one that is no whole number.
+/// Parses a number. One out of range becomes the largest float, and `NaN` becomes a non-integer.
 fn to_number(digits: &str) -> serde_json::Number {
     let float = || digits.parse::<f64>().ok().filter(|float| !float.is_nan()).unwrap_or(0.5);
     let clamped = || serde_json::Number::from_f64(float().clamp(f64::MIN, f64::MAX));

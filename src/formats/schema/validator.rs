@@ -1,4 +1,4 @@
-//! Applies JSON Schemas with the `jsonschema` crate, and puts what it finds in plain words.
+//! Validates values against JSON Schemas with the `jsonschema` crate.
 
 use jsonschema::PatternOptions;
 
@@ -6,7 +6,8 @@ use super::tree::Tree;
 use super::violation::{self, Violation};
 use crate::input::json::Node;
 
-/// A compiled JSON Schema. It opens no file and no address, and its patterns run in linear time.
+/// A compiled JSON Schema. It never follows a `$ref` to a file or URL, and its patterns run in
+/// linear time.
 #[derive(Debug)]
 pub struct Validator(jsonschema::Validator<Tree>);
 
@@ -18,7 +19,7 @@ impl Validator {
         options.build(schema).map(Self).map_err(|error| error.masked_with("the value").to_string())
     }
 
-    /// What is wrong with `node`. `subject` names it in messages, as in "this message".
+    /// Lists the violations in `node`. `subject` names it in messages, as in "this message".
     pub fn violations(&self, node: &Node, subject: &str) -> Vec<Violation> {
         if self.0.is_valid(node) {
             return Vec::new();

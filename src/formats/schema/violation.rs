@@ -1,4 +1,4 @@
-//! Says in plain words what a schema violation is, and what would mend it.
+//! Describes schema violations, and how to fix them.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
@@ -13,7 +13,7 @@ pub struct Violation {
     pub help: String,
 }
 
-/// One violation for each offending value, and for each missing or forbidden field.
+/// Adds one violation for each invalid value, and for each missing or forbidden field.
 pub fn describe<'a>(
     errors: impl Iterator<Item = ValidationError<'a>>,
     root: &Node,
@@ -46,7 +46,7 @@ pub fn describe<'a>(
     found
 }
 
-/// Of the alternatives that all failed, the one that the value came nearest to.
+/// Picks the error of the `anyOf` or `oneOf` branch that the value came closest to matching.
 fn closest_branch<'e, 'a>(error: &'e ValidationError<'a>) -> &'e ValidationError<'a> {
     let (Kind::AnyOf { context } | Kind::OneOfNotValid { context }) = error.kind() else {
         return error;
@@ -166,7 +166,7 @@ fn wrong_type(kind: &TypeKind, node: &Node, name: &str) -> (String, String) {
         TypeKind::Single(single) => vec![*single],
         TypeKind::Multiple(set) => set.iter().collect(),
     };
-    // Null only spells "absent", so it is no remedy worth naming.
+    // Null only means "absent", so don't suggest it if another type is allowed.
     if types.len() > 1 {
         types.retain(|wanted| *wanted != JsonType::Null);
     }

@@ -1,4 +1,4 @@
-//! Gives calls and results ids that a target takes, and changes no more of them than it must.
+//! Gives calls and results ids that the target accepts, changing as few as possible.
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,9 +10,9 @@ use crate::model::{Flag, Loss};
 
 pub struct Ids<'r> {
     pub rules: &'r Rules,
-    /// Every id of the source and every new one, and whether it has been given out.
+    /// Every original and generated id, and whether it has been used.
     known: HashMap<Str, bool>,
-    /// The ids of calls without a result, which would take the result of a later call.
+    /// The ids of calls without a result. Reusing one would pair it with a later call's result.
     open: HashSet<Str>,
     /// For each id, the position of its last answered call, and the order of that result.
     answered: HashMap<Str, (usize, usize)>,
@@ -27,8 +27,8 @@ impl<'r> Ids<'r> {
         Self { rules, known, open: HashSet::default(), answered: HashMap::default(), made: 0 }
     }
 
-    /// Calls that share an id take its results in order. One that would then get another's result
-    /// needs an id of its own.
+    /// Returns the id to write for a call. Calls that share an id are paired in order, so a call
+    /// that would get another's result is given a new id.
     pub fn of_call(&mut self, pair: &Pair<'_>, losses: &mut Losses) -> Str {
         let (call, own) = (pair.call, pair.call.item.id.as_ref());
         let result = pair.result.filter(|result| result.item.flag != Some(Flag::Running));
@@ -50,7 +50,7 @@ impl<'r> Ids<'r> {
         id
     }
 
-    /// A result that answers no call must not come to answer one.
+    /// Returns an id for an orphan result that does not pair it with any call.
     pub fn of_orphan(&mut self, own: Option<&Str>, losses: &mut Losses) -> Str {
         self.take(own, own.is_some_and(|id| self.open.contains(id)), losses)
     }

@@ -52,7 +52,7 @@ impl Losses {
         &mut self.0[index].1
     }
 
-    /// A line for each loss. Its quotations have yet to be masked.
+    /// Formats one line per loss. The caller must mask the quoted names.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|((loss, name), times)| {
             let line = match loss.template() {

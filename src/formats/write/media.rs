@@ -1,4 +1,4 @@
-//! Where the bytes of an image, a sound or a file are, which decides what can carry it.
+//! Locates the data of an image, sound or file, which decides the targets that can hold it.
 
 use crate::formats::Losses;
 use crate::input::json::Member;
@@ -12,7 +12,7 @@ pub enum Place<'a> {
         base64: &'a str,
     },
     Web,
-    /// A path, or the id of an upload: of use only where it was recorded.
+    /// A path or an upload id, usable only where it was recorded.
     Local,
 }
 
@@ -27,7 +27,7 @@ pub fn place(media: &Media) -> Place<'_> {
     }
 }
 
-/// The providers want a name for a file that is embedded.
+/// Returns the file name that providers require for an embedded file, making one up if needed.
 pub fn file_name(media: &Media, losses: &mut Losses) -> String {
     let holders = media.raw.members().iter().map(|member| &member.value).chain([&media.raw]);
     let given =
@@ -38,7 +38,7 @@ pub fn file_name(media: &Media, losses: &mut Losses) -> String {
     })
 }
 
-/// Lists what an attachment has beside its kind, name and bytes, such as an image's `detail`.
+/// Records a loss for each attachment option, such as an image's `detail`.
 pub fn drop_options(part: &Part, losses: &mut Losses) {
     const CARRIED: [&str; 7] =
         ["type", "format", "filename", "title", "media_type", "mediaType", "mimeType"];
@@ -57,7 +57,7 @@ pub fn drop_options(part: &Part, losses: &mut Losses) {
     }
 }
 
-/// Lists a part that the target cannot hold where it stands.
+/// Records a loss for a part that the target cannot hold in this position.
 pub fn drop(part: &Part, losses: &mut Losses) {
     match part {
         Part::Media(Media { kind: MediaKind::Image, .. }) => {

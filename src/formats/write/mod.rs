@@ -1,4 +1,4 @@
-//! What all conversions share: choosing what to write, and copying when the format stays the same.
+//! The shared part of conversion: selects what to write, and copies if the format is unchanged.
 
 mod error;
 pub mod ids;
@@ -19,11 +19,11 @@ use crate::input::json::{Node, Oddity, OddityKind, Span, Str, write};
 use crate::input::{Document, Source};
 use crate::model::{Conversation, Header, Loss, MessageId, Request, Tool, Transcript};
 
-/// What the user asks for.
+/// The options of a conversion.
 pub struct Conversion<'a> {
     pub to: &'static Format,
     pub conversations: Vec<&'a Conversation>,
-    /// Only what this request of each conversation sent.
+    /// Write only what this request of each conversation sent.
     pub request: Option<usize>,
     /// Header fields, for formats that have a header.
     pub meta: &'a [(String, String)],
@@ -34,14 +34,14 @@ pub struct Converted {
     pub losses: Losses,
 }
 
-/// What a writer is given.
+/// The input to a format's writer.
 pub(super) struct Job<'a> {
     pub from: &'static Format,
     pub source: &'a Source,
     pub header: Option<&'a Header>,
     pub conversations: Vec<&'a Conversation>,
     pub meta: &'a [(String, String)],
-    /// No wrapper holds the messages.
+    /// True if no wrapper holds the messages.
     pub is_bare: bool,
 
     /// The keys that are in the other dialect, in file order.
@@ -62,7 +62,7 @@ pub fn convert(
     let sent = |number| asked.conversations.iter().map(|each| sent_by(each, number)).collect();
     let sent: Option<Vec<_>> = asked.request.map(sent).transpose()?;
     let conversations = sent.as_ref().map_or(asked.conversations.clone(), |it| it.iter().collect());
-    // One request is asked for by itself, so the header is no loss.
+    // When a single request is asked for, the header is not reported as a loss.
     let header = transcript.header.as_ref().filter(|_| asked.request.is_none() || stays);
     let renames = chat::respellings(transcript);
     let is_bare = transcript.messages_at.is_none();
@@ -98,7 +98,7 @@ pub fn convert(
     Ok(Converted { text, losses })
 }
 
-/// One request as a conversation of its own.
+/// Makes a conversation of what one request sent.
 fn sent_by(conversation: &Conversation, number: usize) -> Result<Conversation, ConvertError> {
     let request = conversation.requests.get(number.wrapping_sub(1));
     let request = request.ok_or(match conversation.requests.len() {
@@ -125,7 +125,7 @@ pub fn as_sent(whole: &Conversation, request: &Request, messages: &[MessageId]) 
 }
 
 impl Job<'_> {
-    /// The file's own text, so that nothing is lost, with its keys in one dialect.
+    /// Copies source text without loss, renaming only the keys that are in the other dialect.
     pub fn text(&self, span: Span) -> String {
         let first = self.renames.partition_point(|(key, _)| key.start < span.start);
         let (mut text, mut copied) = (String::new(), span.start);
@@ -144,7 +144,7 @@ impl Job<'_> {
         }
     }
 
-    /// One value, indented; or several, one a line.
+    /// Formats one value as indented JSON, or several as JSON Lines.
     pub fn lay_out(values: &[Node]) -> String {
         match values {
             [only] => write::pretty(only) + "\n",
@@ -157,14 +157,14 @@ impl Job<'_> {
         self.meta.iter().rfind(|(given, _)| given == key).map(|(_, value)| value.as_str())
     }
 
-    /// For targets whose only fields that `--meta` can set are `keys`.
+    /// Records a loss for each `--meta` key that is not in `keys`.
     pub fn drop_other_meta(&self, keys: &[&str], losses: &mut Losses) {
         for (key, _) in self.meta.iter().filter(|(key, _)| !keys.contains(&key.as_str())) {
             losses.add_named(Loss::UnusedMeta, key);
         }
     }
 
-    /// The model that `--meta` names, or else the recording.
+    /// The model from `--meta`, or else from the recording.
     pub fn model(&self, conversation: &Conversation) -> Option<Str> {
         let of_reply = || conversation.messages().find_map(|message| message.model.clone());
         self.meta("model").map(Str::from).or_else(|| conversation.model.clone()).or_else(of_reply)
@@ -188,7 +188,7 @@ impl Job<'_> {
         Ok(Self::lay_out(&values.collect::<Result<Vec<_>, _>>()?))
     }
 
-    /// For targets that hold messages, and nothing of the requests that sent them.
+    /// Records the loss of request history, for targets that hold only messages.
     pub fn drop_requests(conversation: &Conversation, losses: &mut Losses) {
         losses.add_if(conversation.requests.len() > 1, Loss::RequestBounds);
         for pair in conversation.requests.windows(2) {
@@ -201,7 +201,8 @@ impl Job<'_> {
         }
     }
 
-    /// A target has one model, one set of tools and one of settings for the whole conversation.
+    /// Records a loss if the model, tools or settings change between requests: a target has one
+    /// set.
     fn drop_switches(before: &Request, after: &Request, losses: &mut Losses) {
         if !before.sent.is_array() || !after.sent.is_array() {
             return;
@@ -214,7 +215,7 @@ impl Job<'_> {
         compare(settings(before) != settings(after), "settings");
     }
 
-    /// What the source holds around its messages, and no target has a place for.
+    /// Records a loss for each wrapper field, and for what the reader omitted.
     pub fn drop_extras(conversation: &Conversation, losses: &mut Losses) {
         conversation.omitted.iter().for_each(|&loss| losses.add(loss));
         for extra in &conversation.extras {

@@ -1,5 +1,5 @@
-//! A conversation made ready for a writer: each call and result with an id that the target takes,
-//! and the results of a batch together after their calls. Calls pair with results as they did.
+//! Prepares a conversation for a writer: assigns ids that the target accepts, and puts a batch's
+//! results together after its calls. The pairing does not change.
 
 use super::ids::Ids;
 use super::media;
@@ -10,19 +10,19 @@ use crate::model::{
     Arguments, Call, Conversation, Flag, Lateness, Loss, Message, Role, ToolResult,
 };
 
-/// The one argument of a call that took free text, where a target takes only objects.
+/// The key that wraps free-text arguments, for targets that accept only objects.
 pub const FREE_TEXT_KEY: &str = "input";
 
-/// What a target demands, and what it can hold of a message beside its parts.
+/// What a target requires, and which message metadata it can hold.
 pub struct Rules {
     pub id_length: usize,
     pub id_character: fn(char) -> bool,
     pub unique_ids: bool,
-    /// A result has no other place than with its call, even one that the source has wrongly placed.
+    /// True if a result can only be written with its call, even if the source misplaced it.
     pub nests_results: bool,
-    /// Token usage, and the model of each reply.
+    /// True if it holds token usage and the model of each reply.
     pub has_usage: bool,
-    /// Times, and the mark on text that the agent wrote.
+    /// True if it holds times and the `injected` flag.
     pub has_notes: bool,
 }
 
@@ -36,7 +36,7 @@ impl Rules {
         has_notes: false,
     };
 
-    /// Lists what `message` has beside its parts and the target cannot hold.
+    /// Records a loss for each piece of `message`'s metadata that the target cannot hold.
     pub fn drop_details(
         &self,
         message: &Message,
@@ -53,7 +53,7 @@ impl Rules {
 }
 
 pub enum Entry<'a> {
-    /// With an id for each of its calls.
+    /// A message, with an id for each of its calls.
     Said(&'a Message, Vec<Str>),
     Result(Answer<'a>),
 }
@@ -66,7 +66,7 @@ pub struct Answer<'a> {
     pub call: Option<&'a Call>,
 }
 
-/// Where an entry goes: the position that it is at or follows, and its rank there.
+/// An entry's sort key: the position that it is at or follows, and its rank there.
 type Place = (usize, usize);
 
 pub fn prepare<'a>(
@@ -108,7 +108,8 @@ pub fn prepare<'a>(
     placed.into_iter().map(|(_, entry)| entry).collect()
 }
 
-/// A result that is late where its format forbids that is a flaw, and stays one.
+/// Places every result. One that is late in a format that forbids it stays late, so that converting
+/// does not hide the problem.
 fn answers<'a>(
     conversation: &'a Conversation,
     pairing: &Pairing<'a>,
@@ -157,7 +158,7 @@ fn answers<'a>(
     placed
 }
 
-/// For targets that take arguments only as an object.
+/// Returns a call's arguments as an object, wrapping them if they are not one.
 pub fn arguments_object(call: &Call, losses: &mut Losses) -> Node {
     call.arguments.object().unwrap_or_else(|| {
         let is_free = matches!(call.arguments, Arguments::Free(_));
@@ -167,7 +168,7 @@ pub fn arguments_object(call: &Call, losses: &mut Losses) -> Node {
     })
 }
 
-/// For a message whose reasoning a target cannot take as its vendor sealed it.
+/// Records the loss of signed or encrypted reasoning, which other providers reject.
 pub fn drop_sealed(sealed: usize, losses: &mut Losses) {
     (0..sealed).for_each(|_| losses.add(Loss::SealedReasoning));
 }

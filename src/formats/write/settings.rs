@@ -1,4 +1,4 @@
-//! Carries the settings that mean the same to every provider from one format's names to another's.
+//! Translates the settings that all providers share from one format's keys to another's.
 
 use crate::formats::{Job, Losses};
 use crate::input::json::{Member, Node};
@@ -19,7 +19,7 @@ impl Names {
     }
 }
 
-/// The conversation's settings as `to` names them. Within one family of formats, all of them.
+/// Returns the conversation's settings under `to`'s keys. Formats that share keys keep them all.
 pub fn renamed(
     job: &Job<'_>,
     conversation: &Conversation,

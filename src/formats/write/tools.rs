@@ -1,4 +1,4 @@
-//! The tools on offer, as another provider can take them.
+//! Converts tool definitions for another provider.
 
 use foldhash::HashSet;
 
@@ -8,8 +8,8 @@ use crate::formats::Losses;
 use crate::input::json::{Member, Node};
 use crate::model::{Conversation, Loss, Tool, ToolKind};
 
-/// No tool is built in elsewhere: one that was called becomes a function, so that its calls stay
-/// calls to a tool on offer. `free_text`: the target has tools that take it.
+/// Returns the tools to write. A built-in tool that was called becomes a function, so that its
+/// calls still name an available tool. `free_text` is true if the target has free-text tools.
 pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) -> Vec<Tool> {
     if conversation.tools.is_empty() {
         return Vec::new();
@@ -45,8 +45,7 @@ fn stand_in(name: &str, losses: &mut Losses) -> Tool {
     Tool { name: name.into(), ..Tool::default() }
 }
 
-/// A tool's name and description, under the keys that all providers use. Lists what else it had,
-/// but for its schema.
+/// Writes a tool's name and description. Records a loss for its other fields, except the schema.
 pub fn described(tool: &Tool, losses: &mut Losses) -> Vec<Member> {
     let mut inner = tool.raw.members().iter().map(|member| &member.value);
     let body = inner.find(|value| value.str("name") == Some(&tool.name));

@@ -83,7 +83,7 @@ pub fn moves(
     added.filter_map(partner).collect()
 }
 
-/// What shows two messages to be versions of one.
+/// A key that identifies two messages as versions of the same one.
 #[derive(PartialEq, Eq, Hash)]
 enum Key<'a> {
     Instructions,

@@ -20,7 +20,7 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// The class of `message`, which is a new one if no earlier message equals it.
+    /// Returns the class of `message`, adding one if no earlier message equals it.
     pub fn of(&mut self, message: &Message) -> Class {
         let alike = self.by_hash.entry(hash(message, &self.hasher)).or_default();
         let same = alike.iter().copied().find(|&c| are_equal(&self.first[c as usize], message));

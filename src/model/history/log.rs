@@ -40,7 +40,7 @@ enum Link {
     Stored(Str),
 }
 
-/// Where a link leads: the index of a history, and the number of requests that it had then.
+/// A link's target: the index of a history, and how many requests it had at the time.
 type Target = (usize, usize);
 
 #[derive(Default)]

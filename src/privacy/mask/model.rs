@@ -13,7 +13,7 @@ impl Masker {
         self.copy(|copier| copier.header(header))
     }
 
-    /// The copy's `raw` nodes stay as they were read: pass one through [`Self::node`] to show it.
+    /// Returns a masked copy. Its `raw` nodes are not masked: show one through [`Self::node`].
     pub fn conversation(&self, conversation: &Conversation) -> Masked<Conversation> {
         self.copy(|copier| copier.conversation(conversation))
     }
@@ -27,7 +27,7 @@ impl Masker {
 struct Copier<'a> {
     masker: &'a Masker,
     changed: bool,
-    /// Requests share their tools, and so do the masked copies.
+    /// The masked copy of each tool list, so that requests still share them.
     toolsets: HashMap<*const Tool, Toolset>,
 }
 

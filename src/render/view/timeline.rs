@@ -12,7 +12,7 @@ use crate::input::json::Span;
 use crate::model::{self, Conversation, Flag, MessageId, Part, Role, ToolResult};
 
 const PREVIEW_CHARACTERS: usize = 90;
-/// What the agent adds is folded when it is longer than this.
+/// Text that the agent added is folded if it is longer than this.
 const SHORT_BYTES: usize = 500;
 
 #[derive(Clone, Debug, Serialize)]
@@ -31,7 +31,7 @@ pub enum Entry {
 pub struct Message {
     pub voice: Voice,
     pub label: String,
-    /// The first words. Present when the message starts folded.
+    /// The first words, if the message starts folded.
     pub preview: Option<String>,
     pub blocks: Vec<Block>,
     pub flaws: Vec<Flaw>,
@@ -47,7 +47,7 @@ pub enum Voice {
     Reasoning,
     Model,
     Answer,
-    /// A result that is no step's, or a message in a role that has no turn.
+    /// A result that belongs to no step, or an event that is not a turn.
     Other,
 }
 
@@ -119,7 +119,7 @@ struct Writer {
     /// The index of the current message's first entry.
     start: usize,
     steps: std::vec::IntoIter<Step>,
-    /// The results that their steps show.
+    /// The results that are shown in their steps.
     answered: HashSet<(MessageId, Span)>,
 }
 
@@ -185,7 +185,7 @@ impl Writer {
         self.entries.push(Entry::Message(Message { voice, label, preview, blocks, flaws: vec![] }));
     }
 
-    /// Parts a person's words from what the agent put around them.
+    /// Adds a prompt, separating what the person typed from what the agent put around it.
     fn prompt(&mut self, part: &Part, text: &str) {
         let typed =
             prompt_text(&model::Message { parts: vec![part.clone()], ..Default::default() });
@@ -214,7 +214,7 @@ impl Writer {
         self.add(voice, label, preview, blocks);
     }
 
-    /// Parts of one message in one voice make one entry.
+    /// Adds blocks. Consecutive parts of one message in the same voice share an entry.
     fn add(&mut self, voice: Voice, label: &str, preview: Option<String>, blocks: Vec<Block>) {
         match self.entries[self.start..].last_mut() {
             _ if blocks.is_empty() => {}
@@ -231,7 +231,8 @@ impl Writer {
         }
     }
 
-    /// Puts a message's remaining flaws on its last entry. With none, its request takes them.
+    /// Attaches a message's remaining flaws to its last entry. If it has none, its request gets
+    /// them.
     fn mark(&mut self, message: &model::Message, flaws: &mut Flaws) {
         let shown = match self.entries[self.start..].last_mut() {
             Some(Entry::Message(shown)) => &mut shown.flaws,

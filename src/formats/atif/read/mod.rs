@@ -111,7 +111,7 @@ impl Reader<'_, '_> {
             return;
         }
         let steps = root.list("steps");
-        // A file with no steps at all has its own finding.
+        // A file whose only trajectory has no steps is reported as holding no conversation.
         let has_company = !self.transcript.conversations.is_empty() || self.input.records.len() > 1;
         if is_whole && (has_company || !steps.is_empty()) {
             ENVELOPE.check(root, problems);

@@ -1,4 +1,4 @@
-//! Reads one step: a message, and then one for each of its results.
+//! Reads one step as a message, followed by a message for each of its results.
 
 use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
 use crate::formats::read::fields;
@@ -37,7 +37,7 @@ pub(super) fn read(step: &Node, out: &mut Vec<Message>) {
     let reasoning = fields::text(step, "reasoning_content").filter(|text| !text.text.is_empty());
     let mut parts: Vec<Part> = reasoning.map(Part::Reasoning).into_iter().collect();
     parts.extend(fields::read_content(step.get("message"), read_part));
-    // A terminal's screen shows what all the step's commands did, and so names none of them.
+    // A terminal screen is the output of all the step's commands, so it names no single call.
     let is_joint = |result: &Node| {
         result.get("source_call_id").is_none()
             && result.get("content").is_some()
@@ -76,7 +76,7 @@ fn read_call(node: &Node) -> Call {
     }
 }
 
-/// A result that names no call is what the agent told the model next.
+/// Reads an observation. One that names no call is a message from the agent to the model.
 fn read_result(node: &Node) -> Option<Message> {
     let content: Vec<_> = fields::read_content(node.get("content"), read_part).collect();
     let extras = node.get("extra").into_iter().flat_map(|extra| fields::extras(extra, &[IS_ERROR]));

@@ -12,7 +12,7 @@ use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Node, Str};
 use crate::model::{Conversation, Header, Loss, Text, Usage};
 
-/// A subagent that is further down gets a line of its own, so that readers can parse the file.
+/// The nesting limit. Deeper subagents get their own line, so that readers can parse the file.
 const DEEPEST: usize = 16;
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
@@ -26,13 +26,13 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, Conver
     Ok(Job::lay_out(&trajectories.collect::<Result<Vec<_>, _>>()?))
 }
 
-/// The conversations that no call started, and for each conversation those that its calls did.
+/// Returns the root conversations, and for each conversation the subagents that it started.
 fn family_tree(
     conversations: &[&Conversation],
     losses: &mut Losses,
 ) -> (Vec<usize>, Vec<Vec<usize>>) {
     let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); conversations.len()]);
-    // The conversation and the depth of each call so far. A parent comes first, so none is its own.
+    // The conversation and depth of each call so far. Parents come first, so there are no cycles.
     let mut callers: HashMap<&Str, (usize, usize)> = HashMap::default();
     for (index, conversation) in conversations.iter().enumerate() {
         let caller = conversation.started_by.as_ref().and_then(|id| callers.get(id)).copied();
@@ -92,7 +92,7 @@ impl Writer<'_> {
         ]))
     }
 
-    /// From `--meta`, or else from the source's header.
+    /// Looks up a header field in `--meta`, and then in the source's header.
     fn field(&self, key: &str, of: fn(&Header) -> &Option<Text>) -> Option<Str> {
         let recorded = || Some(of(self.job.header?).as_ref()?.text.clone());
         self.job.meta(key).map(Str::from).or_else(recorded).filter(|text| !text.is_empty())

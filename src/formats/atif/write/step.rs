@@ -1,4 +1,4 @@
-//! Writes a conversation's steps: a message each, with the results of its calls.
+//! Writes a conversation as steps: one per message, with the results of its calls.
 
 use foldhash::HashMap;
 
@@ -109,7 +109,7 @@ fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
     ])
 }
 
-/// A result may name only a call of its own step.
+/// Writes a result. ATIF lets it name only a call of its own step, so an orphan names none.
 fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
     let id = || Node::from(answer.id.clone());
     losses.add_if(answer.call.is_none(), Loss::OrphanAsObservation);
@@ -132,7 +132,7 @@ fn content<'a>(parts: impl IntoIterator<Item = &'a Part>, losses: &mut Losses) -
     json::content(parts, "text", false, losses, |media, _| image(media))
 }
 
-/// The format embeds no bytes, and wants the type of an image that it points to.
+/// Writes an image reference. ATIF cannot embed bytes, and requires a media type.
 fn image(media: &Media) -> Option<Node> {
     let (MediaKind::Image, Place::Web) = (media.kind, media::place(media)) else { return None };
     let extension = media.source.split(['?', '#']).next()?.rsplit('.').next()?.to_ascii_lowercase();

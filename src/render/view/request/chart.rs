@@ -1,4 +1,4 @@
-//! What each request carried: in tokens where usage was recorded, and else in bytes.
+//! The chart of request sizes: in tokens if usage was recorded, otherwise in bytes.
 
 use std::sync::Arc;
 
@@ -33,14 +33,14 @@ pub struct Bar {
     #[serde(flatten)]
     pub link: Link,
     pub total: String,
-    /// One a series, or none if nothing was recorded.
+    /// One per series. Empty if nothing was recorded.
     pub parts: Vec<BarPart>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct BarPart {
     pub amount: String,
-    /// Of the longest bar.
+    /// The length as a percentage of the longest bar.
     pub percent: f64,
 }
 
@@ -75,7 +75,7 @@ pub fn chart(conversation: &Conversation, run: &Run, loads: &[Load]) -> Option<C
     (!loads.is_empty()).then(|| draw("bytes", caption, &BYTE_SERIES, rows.collect()))
 }
 
-/// Where only messages are recorded, each reply with usage stands for its request.
+/// Lists each request's usage. Without recorded requests, each reply with usage counts as one.
 fn usages(conversation: &Conversation, run: &Run) -> Vec<(Link, Usage)> {
     if !conversation.requests.is_empty() {
         let usage = |request: &crate::model::Request| {

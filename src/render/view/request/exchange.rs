@@ -1,4 +1,4 @@
-//! One request in full, with its reply. Nothing here is cut.
+//! One request in full, with its reply. Nothing here is truncated.
 
 use crate::input::json::write;
 use crate::model::{self, Conversation, Message, MessageId, Part};
@@ -8,7 +8,7 @@ use crate::text::ansi::plain;
 
 #[derive(Debug)]
 pub struct Exchange {
-    /// Each a heading and its text.
+    /// Pairs of a heading and its text.
     pub sections: Vec<(String, String)>,
 }
 
@@ -53,7 +53,7 @@ impl Exchange {
     }
 }
 
-/// All that a message holds, as text.
+/// Formats all of a message's parts as text.
 pub fn content(message: &Message) -> String {
     parts_text(&message.parts)
 }

@@ -29,9 +29,9 @@ pub struct Request {
     pub summary: String,
     /// In tokens if they were recorded, and else in bytes.
     pub size: String,
-    /// What is out of the ordinary: "2 rewritten", "tools changed".
+    /// Unusual changes, such as "2 rewritten" or "tools changed".
     pub alerts: Vec<String>,
-    /// The first that rewrites or drops a message starts unfolded.
+    /// True for the first request that rewrites or drops a message, which starts unfolded.
     pub open: bool,
     pub new: Vec<Mention>,
     pub rewritten: Vec<Rewritten>,
@@ -39,7 +39,7 @@ pub struct Request {
     pub restored: Vec<Mention>,
     /// Sentences about the instructions, the tools, the settings and the reply.
     pub remarks: Vec<String>,
-    /// Every message sent, where the request is shown on its own.
+    /// Every message sent. Filled only when the request is shown on its own.
     pub sent: Vec<Mention>,
     pub flaws: Vec<Flaw>,
     #[serde(skip)]
@@ -50,7 +50,7 @@ pub struct Request {
     pub(super) span: Span,
 }
 
-/// A message in one line.
+/// A one-line summary of a message.
 #[derive(Clone, Debug, Serialize)]
 pub struct Mention {
     #[serde(flatten)]
@@ -70,7 +70,7 @@ pub struct Rewritten {
     pub diff: Block,
 }
 
-/// A line for each message of the pool. Only requests need them.
+/// Summarises each message of the pool. Empty if there are no requests.
 pub fn catalogue(conversation: &Conversation, run: &Run) -> Vec<Mention> {
     if conversation.requests.is_empty() {
         return Vec::new();
