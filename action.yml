@@ -4,7 +4,7 @@ branding: { icon: check-circle, color: green }
 
 inputs:
   paths:
-    description: Files and folders to check, one a line
+    description: Files and folders to check, one per line
     default: .
   args:
     description: More options for `turnlint check`, separated by spaces, such as `--strict`

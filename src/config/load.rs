@@ -16,7 +16,7 @@ use super::error::{ConfigError, error, explain};
 use super::file::{EntryTable, File, MAX_NESTING, Privacy, PrivacyEntry, RuleLevel, Rules};
 use super::schema::SIZE_PATTERN;
 use crate::lint::{Level, RuleId};
-use crate::privacy::Entry;
+use crate::privacy::Pattern;
 use crate::text::quote;
 
 type Result<T> = std::result::Result<T, ConfigError>;
@@ -34,8 +34,8 @@ pub struct Config {
 struct Layer {
     levels: Vec<(RuleId, Option<Level>)>,
     allow_pending: Option<bool>,
-    allow: Vec<Entry>,
-    deny: Vec<Entry>,
+    allow: Vec<Pattern>,
+    deny: Vec<Pattern>,
 }
 
 impl Config {
@@ -140,7 +140,7 @@ fn rule_level((name, level): (Spanned<String>, RuleLevel)) -> Result<(RuleId, Op
 }
 
 /// Compiles one item of `privacy.allow` or `privacy.deny`.
-fn privacy_entry(entry: Spanned<PrivacyEntry>) -> Result<Entry> {
+fn privacy_entry(entry: Spanned<PrivacyEntry>) -> Result<Pattern> {
     let place = entry.span();
     let fail = |message: &str, help: &str| error(place.clone(), message, help);
     let table = match entry.into_inner() {
@@ -149,13 +149,13 @@ fn privacy_entry(entry: Spanned<PrivacyEntry>) -> Result<Entry> {
     };
     let help = "patterns are regular expressions without look-around or back-references";
     let entry = match (table.text, table.pattern) {
-        (Some(text), None) => Entry::literal(&text).map_err(|cause| fail(&cause, "remove it")),
-        (None, Some(pattern)) => Entry::pattern(&pattern).map_err(|cause| fail(&cause, help)),
+        (Some(text), None) => Pattern::literal(&text).map_err(|cause| fail(&cause, "remove it")),
+        (None, Some(pattern)) => Pattern::regex(&pattern).map_err(|cause| fail(&cause, help)),
         _ => Err(fail("an entry needs either `text` or `pattern`", "give it one of them")),
     }?;
     let Some(reason) = table.reason else { return Ok(entry) };
     let help = "use up to 60 letters, digits, spaces and hyphens, as in \"host name\"";
-    entry.called(&reason).ok_or_else(|| fail("`reason` cannot be shown in a marker", help))
+    entry.with_reason(&reason).ok_or_else(|| fail("`reason` cannot be shown in a marker", help))
 }
 
 /// Reads `limits.nesting`.

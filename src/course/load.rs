@@ -7,11 +7,11 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::lesson::Lesson;
-use super::lesson::check::excerpts::{self, Excerpt, Gist};
-use super::lesson::check::targets::{self, Target};
+use super::lesson::check::excerpts::{self, Excerpt, RunSummary};
+use super::lesson::check::targets::{self, LinkTarget};
 use super::lesson::check::{allow, private};
-use super::lesson::parse::fields::Placed;
-use super::shown::Shown;
+use super::lesson::parse::fields::Spanned;
+use super::recording::LessonRecording;
 use super::{Folder, Unavailable, paths};
 use crate::config::Settings;
 use crate::input::json::{Span, Str};
@@ -23,7 +23,7 @@ pub struct Course {
     pub title: String,
     /// Lessons and indexes, in order.
     pub pages: Vec<Page>,
-    pub recordings: BTreeMap<String, Shown>,
+    pub recordings: BTreeMap<String, LessonRecording>,
     /// The other files that pages link to.
     pub attachments: BTreeMap<String, Vec<u8>>,
     /// The position in `pages` of each folder's `index.md`.
@@ -38,9 +38,9 @@ pub struct Page {
     pub findings: Vec<Finding>,
     /// One for each valid block, or for the recording of a lesson with no block.
     pub excerpts: Vec<Excerpt>,
-    pub gist: Option<Gist>,
+    pub run_summary: Option<RunSummary>,
     /// What each link leads to, by the URL that the author wrote.
-    pub targets: HashMap<String, Target>,
+    pub targets: HashMap<String, LinkTarget>,
 }
 
 /// Gives the settings of the file at a path in the course.
@@ -61,7 +61,7 @@ impl Course {
             let read = folder.recording(&path, settings(&path)).inspect(|it| _ = it.findings());
             progress();
             match read {
-                Ok(recording) => Either::Left((path, Shown::new(recording))),
+                Ok(recording) => Either::Left((path, LessonRecording::new(recording))),
                 Err(cause) => Either::Right((path, cause)),
             }
         };
@@ -106,20 +106,20 @@ impl Page {
 
     fn checked(
         mut lesson: Lesson,
-        recordings: &BTreeMap<String, Shown>,
+        recordings: &BTreeMap<String, LessonRecording>,
         unavailable: &BTreeMap<String, Unavailable>,
         folder: &dyn Folder,
         settings: SettingsFor<'_>,
     ) -> Self {
         let source = Recording::of_text(&lesson.text, settings(&lesson.path));
-        let mut faults = std::mem::take(&mut lesson.faults);
+        let mut findings = std::mem::take(&mut lesson.findings);
         let private = private::find(&lesson, &source);
         // A secret that does not stop the build must still not be published.
         let stops_build = RuleId::Secret.level_in(&source.settings.rules) == Some(Level::Error);
         if !stops_build && private.iter().any(|hit| hit.kind.is_masked()) {
-            lesson = private::crossed_out(&lesson, &private);
+            lesson = private::masked(&lesson, &private);
         }
-        let check_recording = |name: &Placed<Str>| {
+        let check_recording = |name: &Spanned<Str>| {
             let explain =
                 |cause: &Unavailable| cause.finding(name.span, &lesson.path, &name.value, folder);
             let Some(path) = paths::join(&lesson.path, &name.value) else {
@@ -132,13 +132,13 @@ impl Page {
             let unread = Finding::new(name.span, message, "see the findings in that file");
             (!recording.recording.transcript.is_understood()).then_some(unread)
         };
-        faults.extend(lesson.recording_names().filter_map(check_recording));
-        faults.extend(allow::faults(&lesson));
+        findings.extend(lesson.recording_names().filter_map(check_recording));
+        findings.extend(allow::unknown_rules(&lesson));
         let mut comparison = excerpts::compare(&lesson, recordings);
         comparison.mismatches.extend(allow::unused(&lesson, recordings));
-        let (excerpts, gist) = (comparison.excerpts, comparison.gist);
-        let mut page = Self { lesson, source, excerpts, gist, ..Self::default() };
-        page.report(RuleId::Lesson, faults.into_iter().chain(comparison.faults));
+        let (excerpts, run_summary) = (comparison.excerpts, comparison.run_summary);
+        let mut page = Self { lesson, source, excerpts, run_summary, ..Self::default() };
+        page.report(RuleId::Lesson, findings.into_iter().chain(comparison.findings));
         page.report(RuleId::Expectation, comparison.mismatches);
         for hit in private.into_iter().filter(|hit| !hit.continues) {
             let span = Span::new(hit.range.start as u64, hit.range.end as u64);

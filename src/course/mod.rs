@@ -4,9 +4,9 @@ mod folder;
 pub mod lesson;
 mod load;
 pub mod paths;
-mod shown;
+mod recording;
 pub mod site;
 
 pub use folder::{Folder, Unavailable};
 pub use load::{Course, Page};
-pub use shown::Shown;
+pub use recording::LessonRecording;

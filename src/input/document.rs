@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::json::{Fault, FaultKind, Node, Oddity, Span};
+use super::json::{Deviation, Node, Span, SyntaxError, SyntaxErrorKind};
 use super::salvage::Salvaged;
 use super::{Compression, Encoding, Source};
 
@@ -14,16 +14,16 @@ pub struct Document {
     /// The spans that did not parse, in file order.
     pub damage: Vec<Damage>,
     /// Deviations from strict JSON that the parser accepted.
-    pub oddities: Vec<Oddity>,
+    pub deviations: Vec<Deviation>,
     /// Why decompression stopped early.
-    pub unpacking_fault: Option<String>,
+    pub decompression_error: Option<String>,
 }
 
 /// A span that did not parse, with its syntax error and whatever could be salvaged from it.
 #[derive(Debug)]
 pub struct Damage {
     pub span: Span,
-    pub fault: Fault,
+    pub error: SyntaxError,
     pub salvaged: Option<Salvaged>,
 }
 
@@ -31,8 +31,8 @@ impl Document {
     /// Wraps a text that is not JSON, such as a lesson, as one unparsed range.
     pub fn of_text(text: &str) -> Self {
         let source = Source::of(text);
-        let fault = Fault { kind: FaultKind::Ended, offset: 0 };
-        let damage = vec![Damage { span: source.whole(), fault, salvaged: None }];
+        let error = SyntaxError { kind: SyntaxErrorKind::Ended, offset: 0 };
+        let damage = vec![Damage { span: source.whole(), error, salvaged: None }];
         Self { source, damage, ..Self::default() }
     }
 
@@ -53,16 +53,16 @@ impl Document {
     /// truncated in its first bytes, or failed to decompress.
     pub fn is_truncated_early(&self) -> bool {
         const ENOUGH: usize = 64;
-        let is_short = |d: &Damage| d.fault.kind == FaultKind::Ended && d.span.len() < ENOUGH;
+        let is_short = |d: &Damage| d.error.kind == SyntaxErrorKind::Ended && d.span.len() < ENOUGH;
         let is_zeroed = |d: &Damage| self.source.pieces(d.span).flatten().all(|&byte| byte == 0);
-        self.unpacking_fault.is_some()
+        self.decompression_error.is_some()
             || self.values.is_empty() && self.damage.iter().all(|d| is_short(d) || is_zeroed(d))
     }
 
     /// True if decompression and decoding lost nothing, so the text can safely be written back.
     pub fn is_lossless(&self) -> bool {
         let is_decoded = || str::from_utf8(&self.source.bytes(self.source.whole())).is_ok();
-        self.unpacking_fault.is_none()
+        self.decompression_error.is_none()
             && (!matches!(self.source.encoding, Encoding::Utf16 { .. }) || is_decoded())
     }
 

@@ -48,13 +48,14 @@ impl fmt::Display for ReadError {
         let (cause, key) = match *self {
             Self::Io(ref error) => return error.fmt(out),
             Self::TooDeep { limit, line } => {
-                (format!("line {line} is nested past the limit of {limit} levels"), "nesting")
+                (format!("line {line} exceeds the nesting limit of {limit} levels"), "nesting")
             }
-            Self::ValueTooLarge { limit, line } => {
-                (format!("the value at line {line} is past the limit of {}", size(limit)), "value")
-            }
+            Self::ValueTooLarge { limit, line } => (
+                format!("the value at line {line} exceeds the size limit of {}", size(limit)),
+                "value",
+            ),
             Self::FileTooLarge { limit } => {
-                (format!("its text is past the limit of {} for one file", size(limit)), "file")
+                (format!("its text exceeds the size limit of {} for one file", size(limit)), "file")
             }
         };
         write!(out, "{cause}; if that is intended, raise `{key}` under [limits] in turnlint.toml")

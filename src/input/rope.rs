@@ -81,7 +81,7 @@ impl Source {
     }
 
     /// True if `span` contains a line break. Repeats are skipped; only first copies are searched.
-    pub fn first_breaks_line(&self, span: Span) -> bool {
+    pub fn has_line_break(&self, span: Span) -> bool {
         let own_index = |offset: u64| {
             let before = self.holes.partition_point(|hole| hole.offset < offset);
             before.checked_sub(1).map_or(offset as usize, |index| {

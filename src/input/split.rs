@@ -1,6 +1,6 @@
 //! Splits a file into its top-level values, recovering from syntax errors.
 
-use super::json::{Fault, FaultKind, Node, Parser, Resends, Span};
+use super::json::{Node, Parser, Resends, Span, SyntaxError, SyntaxErrorKind};
 use super::resync::{self, Layout};
 use super::salvage::salvage;
 use super::{Damage, Document, ReadError, Window};
@@ -19,8 +19,8 @@ pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, R
         }
     }
     let Splitter { mut window, found, .. } = splitter;
-    let unpacking_fault = window.unpacking_fault.take();
-    Ok(Document { source: window.into_source(), unpacking_fault, ..found })
+    let decompression_error = window.decompression_error.take();
+    Ok(Document { source: window.into_source(), decompression_error, ..found })
 }
 
 const LARGE_FILE: u64 = 128 << 20;
@@ -87,7 +87,7 @@ impl Splitter<'_> {
     fn next_value(&mut self) -> Result<(), ReadError> {
         self.read_ahead()?;
         let mut fits = false;
-        let fault = loop {
+        let error = loop {
             let bytes = self.window.bytes();
             let may_be_too_large = bytes.len() > self.limit && !fits;
             let length =
@@ -96,36 +96,38 @@ impl Splitter<'_> {
             let mut parser =
                 Parser::new(&bytes[..length], self.window.offset(), self.window.limits.nesting)
                     .with_resends(self.resends.as_mut());
-            let fault = match parser.value().and_then(|node| own_line(node, &mut parser, complete))
+            let error = match parser.value().and_then(|node| own_line(node, &mut parser, complete))
             {
                 Ok(node) => {
-                    self.found.oddities.append(&mut parser.oddities);
+                    self.found.deviations.append(&mut parser.deviations);
                     self.window.keep_value(node.span.len(), self.resends.as_mut());
                     self.found.values.push(node);
                     return Ok(());
                 }
-                Err(fault) => fault,
+                Err(error) => error,
             };
             self.resends.iter_mut().for_each(Resends::roll_back);
-            match fault.kind {
-                FaultKind::TooDeep => {
-                    let line = self.window.line_at((fault.offset - self.window.offset()) as usize);
+            match error.kind {
+                SyntaxErrorKind::TooDeep => {
+                    let line = self.window.line_at((error.offset - self.window.offset()) as usize);
                     return Err(ReadError::TooDeep { limit: self.window.limits.nesting, line });
                 }
-                FaultKind::Ended if complete => break fault,
-                FaultKind::Ended if may_be_too_large && resync::has_end(&bytes[..self.limit]) => {
+                SyntaxErrorKind::Ended if complete => break error,
+                SyntaxErrorKind::Ended
+                    if may_be_too_large && resync::has_end(&bytes[..self.limit]) =>
+                {
                     fits = true;
                 }
-                FaultKind::Ended => drop(self.grow_window()?),
-                _ => break fault,
+                SyntaxErrorKind::Ended => drop(self.grow_window()?),
+                _ => break error,
             }
         };
-        self.skip_damage(fault)
+        self.skip_damage(error)
     }
 
-    fn skip_damage(&mut self, mut fault: Fault) -> Result<(), ReadError> {
+    fn skip_damage(&mut self, mut error: SyntaxError) -> Result<(), ReadError> {
         let layout = match self.found.values.last() {
-            Some(last) if !self.window.source.first_breaks_line(last.span) => Layout::OnePerLine,
+            Some(last) if !self.window.source.has_line_break(last.span) => Layout::OnePerLine,
             _ => Layout::Unknown,
         };
         let resume = loop {
@@ -139,8 +141,8 @@ impl Splitter<'_> {
         let start = self.window.offset();
         let bytes = self.window.bytes()[..resume].trim_ascii_end();
         let span = Span::new(start, start + bytes.len() as u64);
-        if fault.offset >= span.end {
-            fault = Fault { offset: span.end, kind: FaultKind::Ended };
+        if error.offset >= span.end {
+            error = SyntaxError { offset: span.end, kind: SyntaxErrorKind::Ended };
         }
         let follows_value = |damage: &Damage| {
             self.found.values.last().is_some_and(|value| value.span.start > damage.span.start)
@@ -152,7 +154,7 @@ impl Splitter<'_> {
             }
             _ => {
                 let salvaged = salvage(bytes, start, self.window.limits.nesting);
-                self.found.damage.push(Damage { span, fault, salvaged });
+                self.found.damage.push(Damage { span, error, salvaged });
             }
         }
         self.window.keep(resume);
@@ -161,14 +163,16 @@ impl Splitter<'_> {
 }
 
 /// Rejects a top-level scalar that is followed by more text on its line: `1. Read` is prose.
-fn own_line(node: Node, parser: &mut Parser<'_>, complete: bool) -> Result<Node, Fault> {
+fn own_line(node: Node, parser: &mut Parser<'_>, complete: bool) -> Result<Node, SyntaxError> {
     if node.is_object() || node.is_array() {
         return Ok(node);
     }
     match parser.rest().iter().find(|byte| !matches!(byte, b' ' | b'\t')) {
         Some(b'\n' | b'\r') => Ok(node),
         None if complete => Ok(node),
-        None => Err(Fault { offset: node.span.end, kind: FaultKind::Ended }),
-        Some(_) => Err(Fault { offset: node.span.start, kind: FaultKind::Expected("a value") }),
+        None => Err(SyntaxError { offset: node.span.end, kind: SyntaxErrorKind::Ended }),
+        Some(_) => {
+            Err(SyntaxError { offset: node.span.start, kind: SyntaxErrorKind::Expected("a value") })
+        }
     }
 }

@@ -23,7 +23,7 @@ pub struct Window<'r> {
     compressed: Option<Arc<[u8]>>,
     pub(super) limits: Limits,
     /// Why decompression stopped early.
-    pub(super) unpacking_fault: Option<String>,
+    pub(super) decompression_error: Option<String>,
 }
 
 impl<'r> Window<'r> {
@@ -63,7 +63,7 @@ impl<'r> Window<'r> {
             expected,
             compressed: None,
             limits,
-            unpacking_fault: None,
+            decompression_error: None,
         }
     }
 
@@ -111,7 +111,7 @@ impl<'r> Window<'r> {
             Err(error)
                 if self.compressed.is_some() && error.kind() != io::ErrorKind::OutOfMemory =>
             {
-                self.unpacking_fault = Some(error.to_string());
+                self.decompression_error = Some(error.to_string());
                 Ok(())
             }
             Err(error) => Err(error.into()),
@@ -155,11 +155,11 @@ impl<'r> Window<'r> {
         let own = std::mem::replace(&mut self.source.own, rest);
         self.source.length += cut as u64;
         let Source { encoding, compression, .. } = self.source;
-        let unpacking_fault = self.unpacking_fault.take_if(|_| self.source.own.is_empty());
-        Ok((cut > 0 || unpacking_fault.is_some()).then(|| Window {
+        let decompression_error = self.decompression_error.take_if(|_| self.source.own.is_empty());
+        Ok((cut > 0 || decompression_error.is_some()).then(|| Window {
             source: Source { own, encoding, compression, ..Source::default() },
             ended: true,
-            unpacking_fault,
+            decompression_error,
             ..Window::new(Box::new(io::empty()), 0, self.limits)
         }))
     }

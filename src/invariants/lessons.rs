@@ -3,7 +3,7 @@
 use super::reading::read;
 use crate::config::Settings;
 use crate::course::lesson::Lesson;
-use crate::course::site::lone_page;
+use crate::course::site::standalone_page;
 use crate::course::{Course, Folder, Unavailable};
 use crate::lint::Level;
 use crate::recording::Recording;
@@ -40,7 +40,7 @@ pub fn lessons(bytes: &[u8]) {
     }
     if page.findings.iter().all(|finding| finding.level < Level::Error) {
         for target in [Target::Html, Target::Markdown(Flavor::Mdx)] {
-            lone_page(page, &course, &THEME, target, Options::default()).unwrap();
+            standalone_page(page, &course, &THEME, target, Options::default()).unwrap();
         }
     }
 }

@@ -19,7 +19,7 @@ use self::scan::tree::{Place, place_of};
 use crate::input::json::Str;
 pub use mask::source::MaskedSource;
 pub use mask::{Masked, Masker, marker};
-pub use policy::{Entry, Policy};
+pub use policy::{Pattern, Policy};
 pub use scan::{Match, Scan, with_resent_copies};
 
 /// The kind of a detected text, most severe first. Where matches overlap, the earlier kind wins.

@@ -15,8 +15,8 @@ const LONGEST_REASON: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    pub allow: Vec<Entry>,
-    pub deny: Vec<Entry>,
+    pub allow: Vec<Pattern>,
+    pub deny: Vec<Pattern>,
     /// Secrets found elsewhere in the same file.
     pub(super) known: Option<KnownSecrets>,
     /// User names found elsewhere in the same file.
@@ -25,41 +25,43 @@ pub struct Policy {
 
 /// One literal or regular expression of an allow or deny list.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct Pattern {
     regex: Regex,
     /// The original text of a literal. `None` for a pattern.
     literal: Option<Str>,
     reason: Str,
 }
 
-impl Entry {
+impl Pattern {
     /// An entry that matches `text` case-insensitively, with any whitespace between its words.
     pub fn literal(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
-            return Err("this text is empty, and so is in every text".into());
+            return Err("an empty text would match everything".into());
         }
         // Text is decoded before it is searched, so decode backslashes in the literal the same way.
         let decoded = super::Decoded::of(text);
         let words: Vec<_> = decoded.text().split_whitespace().map(regex::escape).collect();
         let pattern = format!("(?i){}", words.join(r"\s+"));
-        Ok(Self { literal: Some(text.into()), ..Self::pattern(&pattern)? })
+        Ok(Self { literal: Some(text.into()), ..Self::regex(&pattern)? })
     }
 
     /// An entry that matches a regular expression. The error is a message for the user.
-    pub fn pattern(pattern: &str) -> Result<Self, String> {
+    pub fn regex(pattern: &str) -> Result<Self, String> {
         let regex = Regex::new(pattern).map_err(|error| {
             let cause = error.to_string();
             let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("this pattern cannot be used: {cause}")
+            format!("invalid pattern: {cause}")
         })?;
         if regex.is_match("") {
-            return Err("this pattern matches an empty text, and so every text".into());
+            return Err(
+                "this pattern matches the empty string, so it would match everything".into()
+            );
         }
         Ok(Self { regex, literal: None, reason: Str::new_static(DENIED) })
     }
 
     /// Sets the reason shown in the marker. `None` if it is too long or could need escaping.
-    pub fn called(self, reason: &str) -> Option<Self> {
+    pub fn with_reason(self, reason: &str) -> Option<Self> {
         let is_plain = |character: char| character.is_alphanumeric() || " -".contains(character);
         (reason.len() <= LONGEST_REASON && reason.chars().all(is_plain))
             .then(|| Self { reason: reason.into(), ..self })
@@ -106,7 +108,7 @@ impl Policy {
 
     /// A copy of this policy that also finds the user names in `hits` outside home folder paths.
     /// `None` if `hits` has no user name.
-    pub fn knowing_accounts<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
+    pub fn with_user_names<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
         Some(Self { accounts: Some(UserNames::of(hits)?), ..self.clone() })
     }
 

@@ -11,7 +11,7 @@ use crate::config::{Config, Settings};
 use crate::formats::Format;
 use crate::formats::schema::validator::Validator;
 use crate::lint::{Check, RuleId};
-use crate::privacy::Entry;
+use crate::privacy::Pattern;
 
 pub const CONFIG_NAME: &str = "turnlint.toml";
 
@@ -103,9 +103,9 @@ pub struct Overrides {
     pub allow_pending: bool,
     pub custom_schema: Option<Arc<Validator>>,
     /// Added to the privacy deny list.
-    pub deny: Vec<Entry>,
+    pub deny: Vec<Pattern>,
     /// Added to the privacy allow list.
-    pub allow: Vec<Entry>,
+    pub allow: Vec<Pattern>,
 }
 
 impl Overrides {

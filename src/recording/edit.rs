@@ -111,7 +111,7 @@ impl Recording {
                 return Ok(redacted);
             }
             // User names outside home folders are no findings, so only redaction looks for them.
-            let with_names = (policy.knowing_accounts(scan.matches.iter().map(|it| &it.hit)))
+            let with_names = (policy.with_user_names(scan.matches.iter().map(|it| &it.hit)))
                 .map(|policy| Scan::of(document, transcript, &policy));
             let text = document.source.bytes(document.source.whole());
             let (file, scan) =

@@ -6,7 +6,7 @@ use crate::input::json::{self, Node};
 use crate::model::Request;
 use crate::privacy::Masked;
 use crate::recording::{Analysis, Recording};
-use crate::text::inert_json;
+use crate::text::printable_json;
 
 const VERSION: u64 = 1;
 
@@ -15,7 +15,7 @@ pub fn steps_and_tasks(recording: &Recording, number: Option<usize>) -> String {
     let conversations: Vec<_> = recording.analyses(number).map(Analysis::summary).collect();
     let format = recording.transcript.format;
     let summary = json!({"version": VERSION, "format": format, "conversations": conversations});
-    inert_json(format!("{summary:#}\n"))
+    printable_json(format!("{summary:#}\n"))
 }
 
 /// Returns a request and its response as they were recorded, with secrets masked.
@@ -28,5 +28,5 @@ pub fn exchange(recording: &Recording, request: &Request) -> Masked<Node> {
 }
 
 pub fn pretty(node: &Masked<Node>) -> String {
-    inert_json(json::write::pretty(node)) + "\n"
+    printable_json(json::write::pretty(node)) + "\n"
 }

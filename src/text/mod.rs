@@ -84,7 +84,7 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
 }
 
 /// Escapes anything in a JSON text that a terminal or CI runner would interpret as a command.
-pub fn inert_json(json: String) -> String {
+pub fn printable_json(json: String) -> String {
     let is_unsafe = |character: char| character != '\n' && is_unsafe_to_print(character);
     if !json.contains("##[") && !json.contains(is_unsafe) {
         return json;

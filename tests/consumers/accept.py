@@ -53,7 +53,7 @@ def turnlint(*arguments: str) -> str:
 
 
 def convert(path: str, target: str) -> list[Any]:
-    """One value, or one a line for a file of several conversations."""
+    """One value, or one per line for a file of several conversations."""
     text = turnlint("convert", path, "--to", target, "--meta", "model=sample-model")
     return [json.loads(each) for each in ([text] if text.startswith("{\n") else text.splitlines())]
 

@@ -14,7 +14,7 @@ fn swapped() -> String {
 }
 
 #[test]
-fn exit_code_follows_the_gravest_finding() {
+fn exit_code_follows_the_most_severe_finding() {
     Folder::with(array(&run_of(&["a"]))).run("check input.json --strict").exits(0);
     Folder::with(swapped()).run("check input.json").exits(0).says("no errors and 1 warning");
     Folder::with(swapped()).run("check input.json --strict").exits(1);

@@ -10,7 +10,7 @@ use crate::support::make::{array, asks, result, run_of, says, user};
 use crate::support::{BINARY, Folder};
 
 /// A recording that `--fix` and `redact` both rewrite.
-fn mendable() -> String {
+fn fixable() -> String {
     let address = ["made.up", "sample-town.org"].join("@");
     array(&[user(&"word ".repeat(4000)), asks(&["a", "b"]), result("b", &address), result("a", "")])
 }
@@ -39,13 +39,13 @@ fn with_little_room(folder: &Folder, arguments: &str, kills: bool) -> std::proce
 #[test]
 fn a_write_that_fails_leaves_the_old_file_and_no_other() {
     for arguments in REWRITES {
-        let folder = Folder::with(mendable());
+        let folder = Folder::with(fixable());
         let output = with_little_room(&folder, arguments, false);
         assert_eq!(output.status.code(), Some(2), "{output:?}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("write input.json: "));
         assert_eq!(
             (folder.read("input.json"), names(&folder)),
-            (mendable(), vec!["input.json".into()])
+            (fixable(), vec!["input.json".into()])
         );
     }
 }
@@ -53,9 +53,9 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
 #[test]
 fn a_kill_in_the_middle_of_a_write_leaves_the_old_file() {
     for arguments in REWRITES {
-        let folder = Folder::with(mendable());
+        let folder = Folder::with(fixable());
         assert_eq!(with_little_room(&folder, arguments, true).status.code(), None);
-        assert_eq!(folder.read("input.json"), mendable());
+        assert_eq!(folder.read("input.json"), fixable());
         assert_eq!(folder.run("check --format json").json()["summary"]["files"], 1);
     }
 }
@@ -79,7 +79,7 @@ fn a_build_that_fails_or_is_killed_leaves_the_old_site() {
 #[test]
 fn a_read_only_folder_is_a_clear_error() {
     const NOBODY: u32 = 65534;
-    let folder = Folder::with(mendable());
+    let folder = Folder::with(fixable());
     let is_root = std::os::unix::fs::MetadataExt::uid(&folder.path("").metadata().unwrap()) == 0;
     // Another user may not be able to reach the build folder. A copy made by this process could
     // still be open in another test's child, and then refuse to run.
@@ -97,14 +97,14 @@ fn a_read_only_folder_is_a_clear_error() {
         assert_eq!(output.status.code(), Some(2), "{output:?}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("permission is denied"));
     }
-    assert_eq!(folder.read("input.json"), mendable());
+    assert_eq!(folder.read("input.json"), fixable());
     fs::set_permissions(folder.path(""), PermissionsExt::from_mode(0o755)).unwrap();
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_under_standard_output_exits_2() {
-    let folder = Folder::with(mendable());
+    let folder = Folder::with(fixable());
     for arguments in
         ["check", "render input.json", "show input.json", "convert input.json --to camel"]
     {

@@ -9,7 +9,7 @@ use crate::support::private::{gunzip, gzip, shows, token, utf16};
 const NO_RESULT: &str = "[No result was recorded for this call.]";
 
 /// A prompt, a batch of the calls `a`, `b` and `c`, then `rest`, and two more turns.
-/// In `rest`, `-` is a user's turn, a capital is a stand-in and any other letter is a result.
+/// In `rest`, `-` is a user's turn, a capital is a placeholder and any other letter is a result.
 fn batch_then(rest: &str) -> Vec<Value> {
     let message = |letter: char| match letter {
         '-' => user("Hurry."),
@@ -112,8 +112,8 @@ fn a_course_recording_gets_one_record_a_line_in_plain_utf8() {
         assert_eq!(fixed(flawed, ""), wanted);
     }
     assert_eq!(fixed(utf16(&wanted), ""), wanted);
-    let torn = wanted.replace('\n', " ") + "{\"kind\": \"exch";
-    assert_eq!(fixed(&torn, ""), torn);
+    let corrupt = wanted.replace('\n', " ") + "{\"kind\": \"exch";
+    assert_eq!(fixed(&corrupt, ""), corrupt);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{Folder, flaws};
 
 const NO_RESULT: &str = "[No result was recorded for this call.]";
 
-/// The text of a result: a capital letter stands for a stand-in.
+/// The text of a result: a capital letter stands for a placeholder.
 fn result(letter: char) -> (String, &'static str) {
     (letter.to_lowercase().to_string(), if letter.is_uppercase() { NO_RESULT } else { "output" })
 }

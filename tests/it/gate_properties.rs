@@ -123,7 +123,7 @@ proptest! {
         let code = folder.run("check input.json --fix --unsafe-fixes").code;
         let after = folder.read("input.json");
         let left = flaws(&after);
-        // A request that went out before a result came cannot be mended by moving that result.
+        // A request that went out before a result came cannot be fixed by moving that result.
         let is_course = before.contains("course-session");
         prop_assert!(code < 2 && (left.is_empty() || is_course), "{:?}", left);
         prop_assert!(left.len() <= flaws(&before).len() && !left.contains(&"syntax".into()));

@@ -20,7 +20,7 @@ fn nesting_is_refused_one_level_past_the_limit() {
     for command in ["check", "render", "redact", "convert --to camel", "show"] {
         Folder::with(nested(254)).run(&format!("{command} input.json")).exits(0);
         let done = Folder::with(nested(255)).run(&format!("{command} input.json"));
-        done.exits(2).says("line 2 is nested past the limit of 256 levels");
+        done.exits(2).says("line 2 exceeds the nesting limit of 256 levels");
     }
 }
 
@@ -33,13 +33,15 @@ fn a_value_or_a_file_past_its_limit_is_refused() {
     let frame = message(0).to_string().len();
     check(lines(&vec![message(1024 - frame); 100]).as_bytes()).exits(0);
     let long = lines(&[message(1), message(1025 - frame), message(1)]);
-    check(long.as_bytes()).exits(2).says("the value at line 2 is past the limit of 1 KiB");
-    check(" ".repeat(100_000).as_bytes()).exits(2).says("past the limit of 1 KiB");
+    check(long.as_bytes()).exits(2).says("the value at line 2 exceeds the size limit of 1 KiB");
+    check(" ".repeat(100_000).as_bytes()).exits(2).says("exceeds the size limit of 1 KiB");
     let many = lines(&vec![message(900); 300]);
-    check(many.as_bytes()).exits(2).says("past the limit of 200 KiB for one file");
+    check(many.as_bytes()).exits(2).says("exceeds the size limit of 200 KiB for one file");
     let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     packed.write_all(many.as_bytes()).unwrap();
-    check(&packed.finish().unwrap()).exits(2).says("past the limit of 200 KiB for one file");
+    check(&packed.finish().unwrap())
+        .exits(2)
+        .says("exceeds the size limit of 200 KiB for one file");
 }
 
 #[test]

@@ -36,10 +36,10 @@ fn keys_unknown_fields_and_unreadable_bytes_are_scanned() {
     assert_eq!(flaws(wrapped(json!({ADDRESS: 1}))), ["email"]);
     assert_eq!(flaws(wrapped(json!([{"cwd": "/home/mosei"}]))), ["home-path"]);
     assert_eq!(flaws(wrapped(json!({"api_key": password()}))), ["secret"]);
-    let torn =
+    let corrupt =
         [lines(&course(&run_of(&["a"]))).as_bytes(), b"{\"x\": \"\xff\\n", token().as_bytes()]
             .concat();
-    assert_eq!(flaws(torn), ["secret", "syntax"]);
+    assert_eq!(flaws(corrupt), ["secret", "syntax"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::generate::{config, messages};
 use crate::support::make::{array, course, lines, result, user};
 use crate::support::{Folder, flaws};
 
-/// Damages one result, and gives the finding that is due.
+/// Damages one result, and gives the expected finding.
 fn plant(messages: &mut Vec<Value>, kind: usize, place: Index) -> String {
     let results: Vec<_> =
         (0..messages.len()).filter(|&at| messages[at]["role"] == "tool").collect();
@@ -62,9 +62,9 @@ proptest! {
     #[test]
     fn planted_damage_is_found_once(mut messages in messages(), kind in 0..7usize, place: Index) {
         prop_assert_eq!(flaws(lines(&course(&messages))), [""; 0]);
-        let due = [plant(&mut messages, kind, place)];
-        prop_assert_eq!(&flaws(array(&messages)), &due);
-        prop_assert_eq!(&flaws(lines(&course(&messages))), &due);
+        let expected = [plant(&mut messages, kind, place)];
+        prop_assert_eq!(&flaws(array(&messages)), &expected);
+        prop_assert_eq!(&flaws(lines(&course(&messages))), &expected);
     }
 
     #[test]

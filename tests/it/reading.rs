@@ -117,9 +117,9 @@ fn columns_count_characters() {
 fn a_torn_record_hides_no_other_and_brings_no_follow_on() {
     for records in [course(&flawed()), flawed()] {
         for separator in ["\n", " "] {
-            for torn in 0..3 {
+            for corrupt in 0..3 {
                 let mut texts: Vec<String> = records.iter().map(Value::to_string).collect();
-                texts[torn].truncate(20);
+                texts[corrupt].truncate(20);
                 let text = texts.join(separator);
                 assert_eq!(flaws(&text), ["syntax", "dangling-call:c"], "{text}");
             }

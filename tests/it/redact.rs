@@ -130,6 +130,6 @@ fn a_deny_list_cannot_break_the_format() {
         .run("redact input.json --deny assistant")
         .exits(2)
         .says("the format's own keys or words");
-    folder.run("redact input.json --deny-pattern a*").exits(2).says("matches an empty text");
+    folder.run("redact input.json --deny-pattern a*").exits(2).says("matches the empty string");
     folder.run("redact input.json --deny-pattern (").exits(2).says("unclosed group");
 }

@@ -7,7 +7,7 @@ use crate::cli::console::write_all;
 use crate::cli::{Console, Failure, Status};
 use crate::input::json::Str;
 use crate::input::{Compression, Encoding};
-use crate::privacy::Entry;
+use crate::privacy::Pattern;
 use crate::project::Input;
 use crate::project::files::{self, STANDARD_INPUT, Stamp};
 use crate::recording::EditError;
@@ -32,14 +32,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "output")]
     in_place: bool,
     /// Also replace this text, such as a name; may be repeated
-    #[arg(long, value_name = "TEXT", value_parser = Entry::literal)]
-    deny: Vec<Entry>,
+    #[arg(long, value_name = "TEXT", value_parser = Pattern::literal)]
+    deny: Vec<Pattern>,
     /// Also replace what this regular expression matches; may be repeated
-    #[arg(long, value_name = "REGEX", value_parser = Entry::pattern)]
-    deny_pattern: Vec<Entry>,
+    #[arg(long, value_name = "REGEX", value_parser = Pattern::regex)]
+    deny_pattern: Vec<Pattern>,
     /// Keep this text, or the addresses of this domain; may be repeated
-    #[arg(long, value_name = "TEXT", value_parser = Entry::literal)]
-    allow: Vec<Entry>,
+    #[arg(long, value_name = "TEXT", value_parser = Pattern::literal)]
+    allow: Vec<Pattern>,
     #[command(flatten)]
     read: ReadArgs,
 }

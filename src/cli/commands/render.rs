@@ -12,7 +12,7 @@ use crate::project::Input;
 use crate::project::course::load_single_lesson;
 use crate::project::files::{has_markdown_name, refuse_overwrite};
 use crate::recording::Analysis;
-use crate::render::trace::{self, Literals};
+use crate::render::trace::{self, ArgumentStyle};
 use crate::render::{Flavor, Options, Target, Theme};
 
 const EXAMPLES: &str = "\
@@ -45,7 +45,7 @@ pub struct Args {
     flavor: Option<Flavor>,
     /// How a trace writes arguments [default: json]
     #[arg(long, value_name = "STYLE")]
-    arguments: Option<Literals>,
+    arguments: Option<ArgumentStyle>,
     #[command(flatten)]
     theme: ThemeArgs,
     #[command(flatten)]
@@ -143,7 +143,7 @@ fn lesson(args: &Args, theme: &Theme, console: &Console) -> Result<Status, Failu
     let (page, title) = (&course.pages[0], args.title.as_deref());
     let options = Options { title, steps: None, fragment: args.fragment };
     let text = match args.target() {
-        Some(target) => site::lone_page(page, course, theme, target, options)?,
+        Some(target) => site::standalone_page(page, course, theme, target, options)?,
         None => (page.trace(course, args.arguments.unwrap_or_default()))
             .ok_or("this lesson shows no recording, so it has no trace")?,
     };

@@ -77,5 +77,5 @@ fn scalar(text: &str) -> String {
     let is_plain = text.chars().all(|c| c.is_alphanumeric() || " _-./".contains(c))
         && !text.starts_with([' ', '-'])
         && !["", "null"].contains(&text.trim());
-    if is_plain { text.to_owned() } else { crate::text::inert_json(quoted(text)) }
+    if is_plain { text.to_owned() } else { crate::text::printable_json(quoted(text)) }
 }

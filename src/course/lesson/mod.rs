@@ -7,7 +7,7 @@ pub mod render;
 #[cfg(test)]
 mod tests;
 
-pub use check::excerpts::Gist;
-pub use check::targets::Target;
+pub use check::excerpts::RunSummary;
+pub use check::targets::LinkTarget;
 pub use draft::draft;
 pub use parse::Lesson;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::output_path;
 use crate::analysis::{Claim, Ending, Outcome, Tests};
-use crate::course::lesson::Gist;
+use crate::course::lesson::RunSummary;
 use crate::course::{Course, Page, paths};
 use crate::render::{Target, view};
 
@@ -99,16 +99,18 @@ impl<'a> Contents<'a> {
 
     /// Describes the lesson at `position`, with a link relative to the page at `from`.
     pub fn summary(&self, position: usize, from: &str, target: Target) -> LessonSummary<'a> {
-        let Page { lesson, gist, .. } = self.lessons[position];
-        let outcomes = gist.as_ref().map_or(&[][..], |gist| &gist.outcomes);
+        let Page { lesson, run_summary, .. } = self.lessons[position];
+        let outcomes = run_summary.as_ref().map_or(&[][..], |run_summary| &run_summary.outcomes);
         LessonSummary {
             number: position + 1,
             title: lesson.title(),
             href: paths::href(from, &output_path(&lesson.path, target)),
             summary: lesson.summary.as_deref(),
-            steps: gist.as_ref().map_or(String::new(), |gist| view::step_counts(&gist.outcomes)),
+            steps: run_summary
+                .as_ref()
+                .map_or(String::new(), |run_summary| view::step_counts(&run_summary.outcomes)),
             outcomes: if outcomes.len() <= MAX_STEP_MARKS { outcomes } else { &[] },
-            verdict: gist.as_ref().and_then(badge),
+            verdict: run_summary.as_ref().and_then(badge),
         }
     }
 }
@@ -124,8 +126,8 @@ fn part_title(course: &Course, folder: &str) -> String {
     ends.filter(|&end| end > 0).map(|end| title(&folder[..end])).collect::<Vec<_>>().join(" › ")
 }
 
-fn badge(gist: &Gist) -> Option<Badge> {
-    let (text, tone) = match gist.verdict? {
+fn badge(run_summary: &RunSummary) -> Option<Badge> {
+    let (text, tone) = match run_summary.verdict? {
         (_, Claim::Supported, _) => ("Claim supported", "good"),
         (_, Claim::Contradicted, _) => ("Claim contradicted", "bad"),
         (_, Claim::Unproven, _) => ("Claim unproven", "warn"),

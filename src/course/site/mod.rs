@@ -14,7 +14,7 @@ use crate::render::{Error, Target, Theme};
 use contents::Contents;
 use pages::PageRenderer;
 
-pub use pages::lone_page;
+pub use pages::standalone_page;
 
 /// The content of each file of a site, by its path in the site.
 pub type Files = BTreeMap<String, Vec<u8>>;

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::contents::{Contents, LessonSummary, Part};
 use super::{output_path, search};
-use crate::course::{Course, Page, lesson, paths};
+use crate::course::lesson::{self, LinkTarget};
+use crate::course::{Course, Page, paths};
 use crate::input::json::write::quoted;
 use crate::render::{self, Error, Flavor, Options, Target, Theme};
 
@@ -104,7 +105,7 @@ impl PageRenderer<'_> {
 }
 
 /// Renders one lesson as a standalone page. In HTML, its images are embedded as `data:` URLs.
-pub fn lone_page(
+pub fn standalone_page(
     page: &Page,
     course: &Course,
     theme: &Theme,
@@ -117,7 +118,7 @@ pub fn lone_page(
         return markdown(page, course, theme, flavor, &heading);
     }
     let embed = |url: &str| {
-        let lesson::Target::File(path) = page.targets.get(url)? else { return None };
+        let LinkTarget::File(path) = page.targets.get(url)? else { return None };
         let kind = Some(super::content_type(path)).filter(|kind| kind.starts_with("image/"))?;
         Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&course.attachments[path])))
     };
@@ -151,8 +152,8 @@ fn lead(page: &Page, course: &Course) -> String {
 
 fn relink(page: &Page, url: &str) -> Option<String> {
     let path = match page.targets.get(url).filter(|_| !url.starts_with('#'))? {
-        lesson::Target::Page(path) => output_path(path, Target::Html),
-        lesson::Target::File(path) => path.clone(),
+        LinkTarget::Page(path) => output_path(path, Target::Html),
+        LinkTarget::File(path) => path.clone(),
     };
     let anchor = url.find('#').map_or("", |at| &url[at..]);
     Some(paths::href(&page.lesson.path, &path) + anchor)

@@ -12,7 +12,10 @@ pub const FILE: &str = "turnlint-search.js";
 pub fn index(contents: &Contents<'_>) -> String {
     let entry = |(at, page): (usize, &&Page)| {
         let lesson = &page.lesson;
-        let tools = page.gist.as_ref().map_or(String::new(), |gist| gist.tools.join(" "));
+        let tools = page
+            .run_summary
+            .as_ref()
+            .map_or(String::new(), |run_summary| run_summary.tools.join(" "));
         json!({
             "number": at + 1,
             "title": lesson.title(),

@@ -4,7 +4,7 @@ use super::SETTINGS;
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, IMAGE_TYPES, Place};
-use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::formats::write::plan::{self, Item, PlannedResult, Rules};
 use crate::formats::write::{settings, tools};
 use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str};
@@ -46,7 +46,7 @@ fn request(
     });
     let (system, messages) = messages(conversation, losses);
     if messages.is_empty() {
-        return Err(ConvertError::Lacks("message but instructions", "anthropic"));
+        return Err(ConvertError::Lacks("message other than instructions", "anthropic"));
     }
     let tools = tools::tools(conversation, false, losses);
     let members = json::present([
@@ -67,8 +67,8 @@ fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec
         |role: &str, blocks| Node::object([("role", role.into()), ("content", content(blocks))]);
     for entry in plan::prepare(conversation, &RULES, losses) {
         let (message, ids) = match entry {
-            Entry::Said(message, ids) => (message, ids),
-            Entry::Result(answer) => {
+            Item::Message(message, ids) => (message, ids),
+            Item::Result(answer) => {
                 results.push(result(&answer, losses));
                 continue;
             }
@@ -121,7 +121,7 @@ fn thinking(sealed: &Node) -> Option<Node> {
     members.collect::<Option<Vec<_>>>().map(Node::object)
 }
 
-fn result(answer: &Answer<'_>, losses: &mut Losses) -> Node {
+fn result(answer: &PlannedResult<'_>, losses: &mut Losses) -> Node {
     let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
     let blocks = parts.iter().filter_map(|part| block(part, true, losses)).collect();
     json::object([

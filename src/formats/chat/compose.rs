@@ -5,19 +5,19 @@ use crate::formats::Losses;
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, Place};
-use crate::formats::write::plan::{self, Answer, Entry};
+use crate::formats::write::plan::{self, Item, PlannedResult};
 use crate::input::json::{Member, Node, Str, write};
 use crate::model::{Arguments, Call, Loss, Media, MediaKind, Message, Part, Role};
 
 /// Writes one message. `None` for a reply with no parts that the target can hold.
 pub(super) fn message<'a>(
-    entry: &Entry<'a>,
+    entry: &Item<'a>,
     to: Target,
     losses: &mut Losses,
 ) -> Option<(&'a Message, Node)> {
     match entry {
-        Entry::Said(message, ids) => Some((*message, said(message, ids, to, losses)?)),
-        Entry::Result(answer) => Some((answer.message, result(answer, to, losses))),
+        Item::Message(message, ids) => Some((*message, said(message, ids, to, losses)?)),
+        Item::Result(answer) => Some((answer.message, result(answer, to, losses))),
     }
 }
 
@@ -69,7 +69,7 @@ fn call(call: &Call, id: &Str, to: Target, losses: &mut Losses) -> Node {
 }
 
 /// Writes a result. In chat it holds only text, and has no tool name.
-fn result(answer: &Answer<'_>, to: Target, losses: &mut Losses) -> Node {
+fn result(answer: &PlannedResult<'_>, to: Target, losses: &mut Losses) -> Node {
     let name = answer.call.map(|call| call.name.clone()).filter(|_| to == Target::Camel);
     let parts = error_markers::written(answer.result, None, losses);
     json::object([

@@ -89,7 +89,7 @@ pub fn mixed_dialects<'a>(
             dialect.other().name(),
             dialect.name()
         ),
-        format!("write `{wanted}`; `turnlint check --fix` respells every such key"),
+        format!("write `{wanted}`; `turnlint check --fix` renames every such key"),
     ))
 }
 

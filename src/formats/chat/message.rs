@@ -7,7 +7,7 @@ use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, 
 use crate::text::quote;
 
 /// Keys that must have the right letter case, or part of the conversation is lost.
-const VITAL_KEYS: [&str; 6] =
+const CASE_SENSITIVE_KEYS: [&str; 6] =
     ["role", "content", "tool_calls", "toolCalls", "tool_call_id", "toolCallId"];
 
 /// What other libraries call a function's `arguments`.
@@ -73,7 +73,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         if fields.take(&member.key, &member.value) {
             continue;
         }
-        match VITAL_KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(&member.key)) {
+        match CASE_SENSITIVE_KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(&member.key)) {
             Some(key) if node.get(key).is_none() => {
                 fields.take(key, &member.value);
                 report_wrong_key(member, "this message", key, problems);

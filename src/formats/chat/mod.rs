@@ -61,7 +61,7 @@ pub(super) static CAMEL: Format = Format {
 };
 
 fn detect_chat(input: &Input<'_>) -> Option<Confidence> {
-    let has_messages = !input.lists().found.is_empty() || read::lone_responses(input).is_some();
+    let has_messages = !input.lists().found.is_empty() || read::bare_responses(input).is_some();
     input.lists().match_shape(&SHAPE, || false).or(has_messages.then_some(Confidence::Weak))
 }
 
@@ -69,7 +69,7 @@ fn detect_camel(input: &Input<'_>) -> Option<Confidence> {
     let messages = || input.lists().messages();
     let is_camel = match Dialect::of_most(messages()) {
         Some(dialect) => dialect == Dialect::Camel,
-        None => messages().any(shape::is_of_relative),
+        None => messages().any(shape::is_from_other_sdk),
     };
     is_camel.then(|| input.lists().match_shape(&SHAPE, || true)).flatten()
 }

@@ -17,7 +17,7 @@ use crate::input::json::Node;
 use crate::model::{Conversation, Lateness, Loss, Message, Problem, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
-    let responses = lone_responses(input);
+    let responses = bare_responses(input);
     let Lists { found, others, .. } = input.lists();
     let events = ag_ui_events(input.lists());
     let (lists, strays) = match &responses {
@@ -52,7 +52,7 @@ fn ag_ui_events(lists: &Lists<'_>) -> Option<Tally> {
 }
 
 /// Reads a file of responses without requests. Each is a conversation of one message.
-pub(super) fn lone_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
+pub(super) fn bare_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
     let lists = input.lists();
     if !lists.found.is_empty() || lists.others.is_empty() || input.messages_at.is_some() {
         return None;

@@ -2,7 +2,7 @@
 
 use super::write::Target;
 use super::{CAMEL, CHAT, Dialect, compose, shape, vercel};
-use crate::formats::write::plan::Entry;
+use crate::formats::write::plan::Item;
 use crate::formats::{Job, Losses, course};
 use crate::input::json::{Member, Node, write};
 use crate::model::{Arguments, Conversation, Loss, Message, Part, Role};
@@ -29,7 +29,7 @@ pub(super) fn conversation<'a>(
         own == Dialect::Camel && to != Target::Camel && !(job.is_bare && to == Target::Chat);
     let fits = |message: &Message| match stays {
         true => is_whole(message),
-        false => is_common(message, own, to) && !(adapts && is_unfit_for_api(message)),
+        false => is_common(message, own, to) && !(adapts && is_rejected_by_api(message)),
     };
     if !conversation.messages().all(fits) {
         return None;
@@ -37,7 +37,7 @@ pub(super) fn conversation<'a>(
     let has_requests = job.conversations.iter().any(|each| !each.requests.is_empty());
     let respelled = conversation.messages().filter_map(|message| {
         if message.role == Role::System && !message.raw.is_object() {
-            return compose::message(&Entry::Said(message, Vec::new()), to, losses);
+            return compose::message(&Item::Message(message, Vec::new()), to, losses);
         }
         let has_own_time = message.raw.get_any(&["timestamp", "createdAt", "created_at"]).is_some();
         let time = message.time.clone().filter(|_| !has_own_time);
@@ -66,11 +66,11 @@ fn is_common(message: &Message, own: Dialect, to: Target) -> bool {
         && raw.get("prefix").and_then(Node::as_bool).is_some();
     let is_of_mistral =
         has_prefix_flag || raw.list("content").iter().any(|part| part.get("thinking").is_some());
-    !shape::is_of_relative(raw) && !is_of_mistral && message.parts.iter().all(is_common_part)
+    !shape::is_from_other_sdk(raw) && !is_of_mistral && message.parts.iter().all(is_common_part)
 }
 
 /// True for a result without content, and for an AG-UI result whose failure is not in its text.
-fn is_unfit_for_api(message: &Message) -> bool {
+fn is_rejected_by_api(message: &Message) -> bool {
     let raw = &message.raw;
     message.role == Role::Tool && raw.get("content").is_none()
         || raw.get("id").is_some() && raw.str("error").is_some()
@@ -103,11 +103,11 @@ fn with_calls_for_api(message: Node, losses: &mut Losses) -> Node {
     if message.list(key).is_empty() {
         return message;
     }
-    message.with(key, Node::array(message.list(key).iter().map(|call| as_chat_takes(call, losses))))
+    message.with(key, Node::array(message.list(key).iter().map(|call| for_chat_api(call, losses))))
 }
 
 /// Gives a call the `type` and the string arguments that the chat API requires.
-fn as_chat_takes(call: &Node, losses: &mut Losses) -> Node {
+fn for_chat_api(call: &Node, losses: &mut Losses) -> Node {
     let Some(function) = call.get("function") else { return call.clone() };
     let mut call = call.clone();
     if call.get("type").is_none() {

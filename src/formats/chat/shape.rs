@@ -29,7 +29,7 @@ fn tool_part_count(message: &Node) -> usize {
 }
 
 /// True for a message that only the Vercel AI SDK, AG-UI or Mistral's SDK writes.
-pub(super) fn is_of_relative(message: &Node) -> bool {
+pub(super) fn is_from_other_sdk(message: &Node) -> bool {
     let has_camel_key = |part: &Node| part.get_any(&["imageUrl", "mimeType"]).is_some();
     vercel::is_message(message)
         || message.list("content").iter().any(has_camel_key)

@@ -39,7 +39,7 @@ pub(super) struct Threads<'a> {
     /// The thread and the line of each uuid.
     places: HashMap<&'a str, (usize, usize)>,
     /// For each missing parent uuid, the line that is used in its place.
-    stand_ins: HashMap<&'a str, (usize, usize)>,
+    substitutes: HashMap<&'a str, (usize, usize)>,
     owners: HashMap<Owner<'a>, usize>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> Threads<'a> {
             }
             return;
         }
-        let known = |uuid| self.places.get(uuid).or_else(|| self.stand_ins.get(uuid)).copied();
+        let known = |uuid| self.places.get(uuid).or_else(|| self.substitutes.get(uuid)).copied();
         let place = |key| record.str(key).and_then(known);
         let (parent, logical_parent) = (place("parentUuid"), place("logicalParentUuid"));
         let number = self.thread_of(record, parent.or(logical_parent).map(|(number, _)| number));
@@ -70,7 +70,7 @@ impl<'a> Threads<'a> {
         if let Some((missing, line)) =
             record.str("parentUuid").zip(thread.last_turn).filter(|_| parent.is_none())
         {
-            self.stand_ins.entry(missing).or_insert((number, line));
+            self.substitutes.entry(missing).or_insert((number, line));
         }
         if is_turn(record) {
             thread.last_turn = Some(index);

@@ -16,7 +16,7 @@ pub(super) struct Mirrors {
 }
 
 /// An item, or an event that holds a message.
-struct Entry<'a> {
+struct Candidate<'a> {
     start: u64,
     is_event: bool,
     /// `None` for a call or a result.
@@ -25,7 +25,7 @@ struct Entry<'a> {
     has_twin: bool,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Candidate<'a> {
     fn of(record: &'a Node) -> Option<Self> {
         let (kind, payload) = open(record)?;
         let said = |key| payload.str(key).into_iter().collect::<Vec<_>>();
@@ -60,7 +60,7 @@ impl<'a> Entry<'a> {
 }
 
 pub(super) fn find<'a>(records: impl Iterator<Item = &'a Node>) -> Mirrors {
-    let entries = records.filter_map(Entry::of);
+    let entries = records.filter_map(Candidate::of);
     let (reasoning, mut entries): (Vec<_>, Vec<_>) =
         entries.partition(|e| e.role == Some("reasoning"));
     match_by_text(&mut entries);
@@ -89,7 +89,7 @@ pub(super) fn find<'a>(records: impl Iterator<Item = &'a Node>) -> Mirrors {
     mirrors
 }
 
-fn match_by_text(entries: &mut [Entry<'_>]) {
+fn match_by_text(entries: &mut [Candidate<'_>]) {
     let mut items: HashMap<(Option<&str>, &str), VecDeque<usize>> = HashMap::default();
     for (index, item) in entries.iter().enumerate().filter(|(_, entry)| !entry.is_event) {
         item.texts
@@ -97,7 +97,7 @@ fn match_by_text(entries: &mut [Entry<'_>]) {
             .for_each(|text| items.entry((item.role, text)).or_default().push_back(index));
     }
     for index in 0..entries.len() {
-        let Entry { is_event: true, role, ref texts, .. } = entries[index] else { continue };
+        let Candidate { is_event: true, role, ref texts, .. } = entries[index] else { continue };
         let twin = texts.first().and_then(|text| items.get_mut(&(role, *text))?.pop_front());
         if let Some(twin) = twin {
             (entries[index].has_twin, entries[twin].has_twin) = (true, true);

@@ -71,7 +71,9 @@ impl Rollout {
                 None => return false,
                 message => message,
             },
-            "event_msg" if self.mirrors.lone_events.contains(&record.span.start) => said(payload),
+            "event_msg" if self.mirrors.lone_events.contains(&record.span.start) => {
+                event_message(payload)
+            }
             "compacted" => {
                 self.push(record, fields::compaction(payload));
                 let summary = fields::text(payload, "message").filter(|text| !text.text.is_empty());
@@ -81,7 +83,7 @@ impl Rollout {
                 })
             }
             _ => {
-                self.take_note(record, kind, payload);
+                self.read_metadata(record, kind, payload);
                 None
             }
         };
@@ -111,7 +113,7 @@ impl Rollout {
     }
 
     /// Reads a record that is not a message: session metadata, turn context or an event.
-    fn take_note(&mut self, record: &Node, kind: &str, payload: &Node) {
+    fn read_metadata(&mut self, record: &Node, kind: &str, payload: &Node) {
         match (kind, payload.str("type").unwrap_or_default()) {
             // A forked session repeats this record, and the first copy describes the fork.
             ("session_meta", _) if self.header.is_none() => self.start(record, payload),
@@ -199,7 +201,7 @@ impl Rollout {
 }
 
 /// Reads the message in an event that has no matching item.
-fn said(event: &Node) -> Option<Message> {
+fn event_message(event: &Node) -> Option<Message> {
     let text = Text::of(event.get_any(&["message", "text"])?)?;
     let (role, part) = match event.str("type")? {
         "user_message" => (Role::User, Part::Text(text)),

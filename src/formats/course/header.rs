@@ -87,8 +87,8 @@ pub(super) fn make(
 pub(super) fn with_meta(mut header: Node, meta: &[(String, String)]) -> Result<Node, ConvertError> {
     for (key, value) in meta {
         let keys = header.members().iter().map(|member| member.key.as_str());
-        let slip = nearest(key, keys).filter(|_| header.member(key).is_none() && key != "note");
-        if let Some(meant) = slip {
+        let typo = nearest(key, keys).filter(|_| header.member(key).is_none() && key != "note");
+        if let Some(meant) = typo {
             return Err(ConvertError::UnknownMeta { key: key.clone(), nearest: meant.into() });
         }
         let value = match key.as_str() {

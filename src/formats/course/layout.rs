@@ -12,7 +12,7 @@ pub(super) fn check(input: &Input<'_>) -> Option<Problem> {
         ProblemKind::Layout,
         span,
         format!("{what}, which line-based readers refuse"),
-        "run `turnlint check --fix` to write one record a line, in plain UTF-8",
+        "run `turnlint check --fix` to write one record per line, in plain UTF-8",
     ))
 }
 
@@ -26,9 +26,9 @@ fn departure(input: &Input<'_>) -> Option<(Span, String)> {
         let before = Span::new(previous.unwrap_or(0), node.span.start);
         let what = if node.is_array() {
             "the records are wrapped in an array"
-        } else if source.first_breaks_line(node.span) {
+        } else if source.has_line_break(node.span) {
             "this record spans several lines"
-        } else if previous.is_some() && !source.first_breaks_line(before) {
+        } else if previous.is_some() && !source.has_line_break(before) {
             "this record shares its line with the one before"
         } else {
             previous = Some(node.span.end);

@@ -47,7 +47,7 @@ pub fn objections(source: &Source, values: &[Node], transcript: &Transcript) -> 
     }
     let mut reader = Reader { source, found: Vec::new() };
     if source.compression.is_some() {
-        reader.object(Span::new(0, 1), "a compressed file", "give it the unpacked file");
+        reader.object(Span::new(0, 1), "a compressed file", "give it the decompressed file");
     }
     if source.len() > LARGEST_FILE {
         reader.object(Span::new(0, 1), "a file over 20,000,000 bytes", "record a shorter run");

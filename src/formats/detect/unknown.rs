@@ -101,7 +101,7 @@ pub fn shows_signs<B: AsRef<[u8]>>(
         .iter()
         .filter(|value| !is_json_schema(value))
         .any(|value| has_empty_list(value) || has_messages(value))
-        || damaged.iter().any(|&span| has_telling_keys(bytes_of(span).as_ref(), may_be_prose))
+        || damaged.iter().any(|&span| has_transcript_keys(bytes_of(span).as_ref(), may_be_prose))
 }
 
 /// True for a JSON Schema. A schema for messages has all their keys, but is not a transcript.
@@ -111,7 +111,7 @@ pub fn is_json_schema(node: &Node) -> bool {
 
 fn has_messages(node: &Node) -> bool {
     let encoded_twice =
-        |text: &str| text.starts_with(['[', '{']) && has_telling_keys(text.as_bytes(), true);
+        |text: &str| text.starts_with(['[', '{']) && has_transcript_keys(text.as_bytes(), true);
     fn holds_message(node: &Node) -> bool {
         lists::is_message(node)
             || node.items().iter().any(holds_message)
@@ -122,7 +122,7 @@ fn has_messages(node: &Node) -> bool {
 
 /// True if `bytes` has keys that are typical of a transcript. Prose may quote a message, so it must
 /// also start like JSON or a Python `repr`.
-fn has_telling_keys(bytes: &[u8], may_be_prose: bool) -> bool {
+fn has_transcript_keys(bytes: &[u8], may_be_prose: bool) -> bool {
     // A request to any provider has a key from each list.
     const REQUEST_KEYS: [&[&str]; 2] =
         [&["model", "threadId"], &["tools", "functions", "system", "instructions", "runId"]];

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::input::json::{FaultKind, Node, Oddity, OddityKind, Span, write};
+use crate::input::json::{Deviation, DeviationKind, Node, Span, SyntaxErrorKind, write};
 use crate::input::{Damage, Document, Source};
 use crate::model::{Problem, ProblemKind};
 use crate::text::quote;
@@ -25,7 +25,7 @@ pub(super) fn gaps(document: &Document) -> Vec<Span> {
         }
     }
     let end = document.source.len();
-    gaps.extend(document.unpacking_fault.as_ref().map(|_| Span::new(end, end)));
+    gaps.extend(document.decompression_error.as_ref().map(|_| Span::new(end, end)));
     gaps
 }
 
@@ -39,13 +39,13 @@ pub(super) fn problems(document: &Document, resends: bool) -> Vec<Problem> {
     let mut told_of_punctuation = false;
     for damage in &document.damage {
         // If the damage runs to where decompression failed, report only that failure.
-        let runs_to_fault = document.unpacking_fault.is_some()
-            && damage.fault.kind == FaultKind::Ended
+        let runs_to_error = document.decompression_error.is_some()
+            && damage.error.kind == SyntaxErrorKind::Ended
             && document.damage.last().is_some_and(|last| last.span == damage.span);
         let again =
             is_punctuation(source, damage) && std::mem::replace(&mut told_of_punctuation, true);
-        if !again && !runs_to_fault {
-            let at = damage.fault.offset;
+        if !again && !runs_to_error {
+            let at = damage.error.offset;
             problems.push(syntax(
                 Span::new(at, (at + 1).min(damage.span.end)),
                 describe(source, damage),
@@ -53,28 +53,30 @@ pub(super) fn problems(document: &Document, resends: bool) -> Vec<Problem> {
         }
     }
     let end = Span::new(source.len(), source.len());
-    if let Some((cause, kind)) = document.unpacking_fault.as_ref().zip(source.compression) {
+    if let Some((cause, kind)) = document.decompression_error.as_ref().zip(source.compression) {
         let message = format!("the {} data is cut off or damaged here ({cause})", kind.name());
         problems.push(syntax(end, (message, "compress or copy the file again")));
     } else if document.values.is_empty() && document.damage.is_empty() {
         problems
             .push(syntax(Span::default(), ("the file is empty".into(), "record the run again")));
     }
-    problems
-        .extend(distinct_oddities(document, resends).map(|oddity| describe_oddity(source, oddity)));
+    problems.extend(
+        distinct_deviations(document, resends)
+            .map(|deviation| describe_deviation(source, deviation)),
+    );
     problems
 }
 
 fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
-    const MEND: &str = "mend the JSON here";
-    let at = damage.fault.offset;
-    let expected = match damage.fault.kind {
-        FaultKind::Expected(expected) => expected,
-        FaultKind::LineEndsInString => {
+    const FIX: &str = "fix the JSON here";
+    let at = damage.error.offset;
+    let expected = match damage.error.kind {
+        SyntaxErrorKind::Expected(expected) => expected,
+        SyntaxErrorKind::LineEndsInString => {
             let help = "close the string, or write the line break as \\n";
             return ("the line ends inside a string".into(), help);
         }
-        FaultKind::Ended | FaultKind::TooDeep => {
+        SyntaxErrorKind::Ended | SyntaxErrorKind::TooDeep => {
             let help = "copy or record it again, or remove what is left of it";
             return ("this JSON value is cut off before its end".into(), help);
         }
@@ -112,56 +114,61 @@ fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
         _ if is_outside => {
             ("this text is not JSON", "remove it, so that the file holds only the transcript")
         }
-        _ => return (format!("expected {expected}, found {}", quote(&first.to_string())), MEND),
+        _ => return (format!("expected {expected}, found {}", quote(&first.to_string())), FIX),
     };
     (message.into(), help)
 }
 
 /// Lists each deviation once, however often its value is resent. Invalid bytes count as one.
-fn distinct_oddities(document: &Document, resends: bool) -> impl Iterator<Item = Oddity> {
+fn distinct_deviations(document: &Document, resends: bool) -> impl Iterator<Item = Deviation> {
     let (mut places, mut contents) = (HashSet::default(), HashSet::default());
-    document.oddities.iter().copied().filter(move |oddity| {
-        if oddity.kind == OddityKind::NotUtf8 {
-            return places.insert((oddity.kind, Span::default()));
+    document.deviations.iter().copied().filter(move |deviation| {
+        if deviation.kind == DeviationKind::NotUtf8 {
+            return places.insert((deviation.kind, Span::default()));
         }
-        let Some(root) = document.value_at(oddity.span) else { return true };
-        let (key, node): (_, &Node) = root.innermost(oddity.span);
-        places.insert((oddity.kind, node.span))
-            && (!resends || contents.insert((oddity.kind, key, write::compact(node))))
+        let Some(root) = document.value_at(deviation.span) else { return true };
+        let (key, node): (_, &Node) = root.innermost(deviation.span);
+        places.insert((deviation.kind, node.span))
+            && (!resends || contents.insert((deviation.kind, key, write::compact(node))))
     })
 }
 
-fn describe_oddity(source: &Source, oddity: Oddity) -> Problem {
-    let text = quote(&source.text(oddity.span));
-    let (message, help) = match oddity.kind {
-        OddityKind::NotFinite => {
+fn describe_deviation(source: &Source, deviation: Deviation) -> Problem {
+    let text = quote(&source.text(deviation.span));
+    let (message, help) = match deviation.kind {
+        DeviationKind::NotFinite => {
             (format!("{text} is not a JSON number"), "write null, or a string")
         }
-        OddityKind::LoneSurrogate => (
+        DeviationKind::LoneSurrogate => (
             format!("{text} is half of a character, which most JSON readers refuse"),
             "remove it; it comes from cutting text in the middle of an emoji",
         ),
-        OddityKind::RepeatedKey => (
-            format!("the key {text} stands twice in this object, and only its last value is read"),
+        DeviationKind::RepeatedKey => (
+            format!("the key {text} appears twice in this object, and only its last value is read"),
             "remove one of them",
         ),
-        OddityKind::TrailingComma => ("JSON allows no trailing comma".into(), "remove the comma"),
-        OddityKind::NotUtf8 => (
+        DeviationKind::TrailingComma => {
+            ("JSON allows no trailing comma".into(), "remove the comma")
+        }
+        DeviationKind::NotUtf8 => (
             format!(
                 "these bytes are not {} text",
                 source.encoding.name().split(' ').next().unwrap_or("")
             ),
             "save the file as UTF-8",
         ),
-        OddityKind::BadEscape => {
+        DeviationKind::BadEscape => {
             ("this backslash starts no JSON escape".into(), "write a backslash itself as \\\\")
         }
-        OddityKind::ControlCharacter => (
-            format!("the control character {text} stands in a string unescaped"),
+        DeviationKind::ControlCharacter => (
+            format!("unescaped control character {text} in a string"),
             "write it as an escape, such as \\t or \\u001b",
         ),
     };
-    let kind =
-        if oddity.kind.is_tolerated() { ProblemKind::NonstandardJson } else { ProblemKind::Syntax };
-    Problem::new(kind, oddity.span, message, help)
+    let kind = if deviation.kind.is_tolerated() {
+        ProblemKind::NonstandardJson
+    } else {
+        ProblemKind::Syntax
+    };
+    Problem::new(kind, deviation.span, message, help)
 }

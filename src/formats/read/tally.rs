@@ -33,7 +33,7 @@ impl Tally {
                 count(total, "record"),
                 list(named.chain(others), "and")
             ),
-            "nothing need be done: the privacy rules read them, and they make no steps",
+            "no action needed: the privacy rules read them, and they are not steps",
         ))
     }
 }

@@ -63,7 +63,7 @@ static SHAPE: Shape = Shape {
 fn detect(input: &Input<'_>) -> Option<Confidence> {
     let lists = input.lists();
     lists.match_shape(&SHAPE, || {
-        lists.found.iter().any(shows_signs) || read::lone_prompts(input).is_some()
+        lists.found.iter().any(shows_signs) || read::string_prompts(input).is_some()
     })
 }
 

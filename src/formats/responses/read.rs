@@ -34,7 +34,7 @@ static REQUEST: Request = Request {
 };
 
 pub(super) fn read(input: &Input<'_>) -> Transcript {
-    let prompts = lone_prompts(input);
+    let prompts = string_prompts(input);
     let (lists, strays) = match &prompts {
         Some(prompts) => (prompts, &[][..]),
         None => (&input.lists().found, &input.lists().others[..]),
@@ -49,7 +49,7 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
 }
 
 /// Finds requests whose `input` is a string. They must name a model, unlike data set rows.
-pub(super) fn lone_prompts<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
+pub(super) fn string_prompts<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
     let lists = input.lists();
     let is_request = |node: &&Node| {
         node.str("input").is_some()

@@ -4,7 +4,7 @@ use super::SETTINGS;
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, Place};
-use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::formats::write::plan::{self, Item, PlannedResult, Rules};
 use crate::formats::write::{settings, tools};
 use crate::formats::{ConvertError, Job, Losses};
 use crate::input::json::{Member, Node, Str};
@@ -24,8 +24,8 @@ fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> N
     let mut items = Vec::new();
     for entry in plan::prepare(conversation, &RULES, losses) {
         match entry {
-            Entry::Said(message, ids) => said(message, ids, &mut items, losses),
-            Entry::Result(answer) => items.push(output(&answer, losses)),
+            Item::Message(message, ids) => write_message(message, ids, &mut items, losses),
+            Item::Result(answer) => items.push(output(&answer, losses)),
         }
     }
     let tools = tools::tools(conversation, true, losses);
@@ -40,7 +40,7 @@ fn request(job: &Job<'_>, conversation: &Conversation, losses: &mut Losses) -> N
 }
 
 /// Writes a message's items. The API accepts reasoning only with the id that it issued.
-fn said(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Losses) {
+fn write_message(message: &Message, ids: Vec<Str>, items: &mut Vec<Node>, losses: &mut Losses) {
     let first = items.len();
     items.extend(message.sealed.iter().filter_map(reasoning));
     let carried = items.len() - first;
@@ -88,7 +88,7 @@ fn call(call: &Call, id: Str, losses: &mut Losses) -> Node {
     ])
 }
 
-fn output(answer: &Answer<'_>, losses: &mut Losses) -> Node {
+fn output(answer: &PlannedResult<'_>, losses: &mut Losses) -> Node {
     let is_custom = answer.call.is_some_and(takes_free_text);
     let kind = if is_custom { "custom_tool_call_output" } else { "function_call_output" };
     let parts = error_markers::written(answer.result, None, losses);

@@ -76,9 +76,9 @@ fn name_of(pointer: &str, subject: &str) -> String {
 
 fn missing(node: &Node, name: &str, key: &str) -> Violation {
     let wanted = quote(key);
-    let slip = nearest(key, node.members().iter().map(|member| member.key.as_str()))
+    let typo = nearest(key, node.members().iter().map(|member| member.key.as_str()))
         .and_then(|key| node.member(key));
-    match slip {
+    match typo {
         Some(member) => Violation {
             span: member.key_span,
             message: format!("{name} has {} where it needs {wanted}", quote(&member.key)),

@@ -19,7 +19,7 @@ pub enum ConvertError {
     SeveralConversations(usize),
     #[error("a course recording needs its date: add --meta recorded_on=YYYY-MM-DD")]
     NoDate,
-    #[error("--meta {} is no header field; write `{nearest}`", quote(key))]
+    #[error("--meta {} is not a header field; write `{nearest}`", quote(key))]
     UnknownMeta { key: String, nearest: String },
     #[error("--meta cannot set `{0}`, which is the same in every course recording")]
     FixedMeta(String),

@@ -15,7 +15,7 @@ use super::read::wrapper::conversation_of;
 use super::{Format, Layout, Losses, chat};
 use foldhash::HashSet;
 
-use crate::input::json::{Node, Oddity, OddityKind, Span, Str, write};
+use crate::input::json::{Deviation, DeviationKind, Node, Span, Str, write};
 use crate::input::{Document, Source};
 use crate::model::{Conversation, Header, Loss, MessageId, Request, Tool, Transcript};
 
@@ -50,7 +50,7 @@ pub(super) struct Job<'a> {
 
 /// Writes the conversations that were asked for in another format.
 pub fn convert(
-    Document { source, values, oddities, .. }: &Document,
+    Document { source, values, deviations, .. }: &Document,
     transcript: &Transcript,
     asked: &Conversion<'_>,
 ) -> Result<Converted, ConvertError> {
@@ -78,18 +78,19 @@ pub fn convert(
             false => asked.conversations.iter().flat_map(|each| each.spans()).collect(),
         })
     } else {
-        let is_written = |oddity: &&Oddity| {
+        let is_written = |deviation: &&Deviation| {
             !writer_copies
-                && (is_all || asked.conversations.iter().any(|it| it.span.contains(oddity.span)))
+                && (is_all || asked.conversations.iter().any(|it| it.span.contains(deviation.span)))
         };
         let reported =
             transcript.problems.iter().map(|problem| problem.span).collect::<HashSet<_>>();
-        for oddity in oddities.iter().filter(is_written).filter(|it| reported.contains(&it.span)) {
-            match oddity.kind {
-                OddityKind::LoneSurrogate => losses.add(Loss::LoneSurrogate),
-                OddityKind::RepeatedKey => {
-                    losses.add_named(Loss::RepeatedKey, source.text(oddity.span).trim_matches('"'))
-                }
+        for deviation in
+            deviations.iter().filter(is_written).filter(|it| reported.contains(&it.span))
+        {
+            match deviation.kind {
+                DeviationKind::LoneSurrogate => losses.add(Loss::LoneSurrogate),
+                DeviationKind::RepeatedKey => losses
+                    .add_named(Loss::RepeatedKey, source.text(deviation.span).trim_matches('"')),
                 _ => {}
             }
         }

@@ -52,13 +52,13 @@ impl Rules {
     }
 }
 
-pub enum Entry<'a> {
+pub enum Item<'a> {
     /// A message, with an id for each of its calls.
-    Said(&'a Message, Vec<Str>),
-    Result(Answer<'a>),
+    Message(&'a Message, Vec<Str>),
+    Result(PlannedResult<'a>),
 }
 
-pub struct Answer<'a> {
+pub struct PlannedResult<'a> {
     pub message: &'a Message,
     pub result: &'a ToolResult,
     pub id: Str,
@@ -73,7 +73,7 @@ pub fn prepare<'a>(
     conversation: &'a Conversation,
     rules: &Rules,
     losses: &mut Losses,
-) -> Vec<Entry<'a>> {
+) -> Vec<Item<'a>> {
     let pairing = pair(conversation, &conversation.timeline);
     let mut ids = Ids::new(&pairing, rules);
     let call_ids: Vec<Str> = pairing.pairs.iter().map(|pair| ids.of_call(pair, losses)).collect();
@@ -93,7 +93,7 @@ pub fn prepare<'a>(
                 losses.add(Loss::Progress);
             }
             Role::Tool => message.calls().for_each(|_| losses.add(Loss::NestedCall)),
-            _ => placed.push(((position, 0), Entry::Said(message, ids))),
+            _ => placed.push(((position, 0), Item::Message(message, ids))),
         }
         rules.drop_details(message, conversation, losses);
         let in_results = message.results().flat_map(|result| &result.content);
@@ -116,13 +116,13 @@ fn answers<'a>(
     call_ids: &[Str],
     ids: &mut Ids<'_>,
     losses: &mut Losses,
-) -> Vec<(Place, Entry<'a>)> {
+) -> Vec<(Place, Item<'a>)> {
     let (source, nests) = (conversation.pairing, ids.rules.nests_results);
     let mut placed = Vec::new();
     let mut add = |place, message, result: &'a ToolResult, id, call| {
         if result.flag != Some(Flag::Running) {
             let message = &conversation[message];
-            placed.push((place, Entry::Result(Answer { message, result, id, call })));
+            placed.push((place, Item::Result(PlannedResult { message, result, id, call })));
         }
     };
     let mut previous = (usize::MAX, 0);

@@ -22,7 +22,7 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
         match tool.kind {
             _ if tool.name.is_empty() => losses.add(Loss::UnnamedTool),
             ToolKind::BuiltIn if called.contains(tool.name.as_str()) => {
-                tools.push(stand_in(&tool.name, losses));
+                tools.push(placeholder(&tool.name, losses));
             }
             ToolKind::BuiltIn => losses.add_named(Loss::BuiltInTool, &tool.name),
             ToolKind::FreeText if !free_text => {
@@ -35,12 +35,12 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
         }
     }
     for call in calls().filter(|call| call.built_in && names.insert(call.name.as_str())) {
-        tools.push(stand_in(&call.name, losses));
+        tools.push(placeholder(&call.name, losses));
     }
     tools
 }
 
-fn stand_in(name: &str, losses: &mut Losses) -> Tool {
+fn placeholder(name: &str, losses: &mut Losses) -> Tool {
     losses.add_named(Loss::BuiltInAsFunction, name);
     Tool { name: name.into(), ..Tool::default() }
 }

@@ -11,6 +11,6 @@ mod string;
 pub mod write;
 
 pub use node::{Member, Node, Span, Str, Value};
-pub use parse::{Fault, FaultKind, Oddity, OddityKind, Parser, parse};
+pub use parse::{Deviation, DeviationKind, Parser, SyntaxError, SyntaxErrorKind, parse};
 pub use places::{Origins, Places, unicode_escape};
 pub use resend::Resends;

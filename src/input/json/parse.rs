@@ -7,13 +7,13 @@ use super::{Member, Node, Span, Str, Value};
 
 /// A syntax error that stopped the parsing of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct SyntaxError {
     pub offset: u64,
-    pub kind: FaultKind,
+    pub kind: SyntaxErrorKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
+pub enum SyntaxErrorKind {
     /// The input ended in the middle of the value.
     Ended,
     LineEndsInString,
@@ -23,13 +23,13 @@ pub enum FaultKind {
 
 /// A deviation from strict JSON that the parser accepts because its meaning is clear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Oddity {
+pub struct Deviation {
     pub span: Span,
-    pub kind: OddityKind,
+    pub kind: DeviationKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum OddityKind {
+pub enum DeviationKind {
     NotFinite,
     LoneSurrogate,
     RepeatedKey,
@@ -39,7 +39,7 @@ pub enum OddityKind {
     ControlCharacter,
 }
 
-impl OddityKind {
+impl DeviationKind {
     /// True for what Python's `json` module writes and reads. No common parser accepts the rest.
     pub fn is_tolerated(self) -> bool {
         matches!(self, Self::NotFinite | Self::LoneSurrogate | Self::RepeatedKey)
@@ -49,16 +49,17 @@ impl OddityKind {
 const NESTED_TEXT_DEPTH: usize = 256;
 
 /// Parses a text that is one JSON value, such as a call's arguments. Spans are offsets in `text`.
-pub fn parse(text: &str) -> Result<Node, Fault> {
+pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     let mut parser = Parser::new(text.as_bytes(), 0, NESTED_TEXT_DEPTH);
     let node = parser.value()?;
     if parser.next_token().is_ok() {
-        return Err(parser.fault(FaultKind::Expected("the end of the text")));
+        return Err(parser.error(SyntaxErrorKind::Expected("the end of the text")));
     }
-    match parser.oddities.iter().find(|oddity| !oddity.kind.is_tolerated()) {
-        Some(oddity) => {
-            Err(Fault { offset: oddity.span.start, kind: FaultKind::Expected("valid JSON") })
-        }
+    match parser.deviations.iter().find(|deviation| !deviation.kind.is_tolerated()) {
+        Some(deviation) => Err(SyntaxError {
+            offset: deviation.span.start,
+            kind: SyntaxErrorKind::Expected("valid JSON"),
+        }),
         None => Ok(node),
     }
 }
@@ -71,7 +72,7 @@ pub struct Parser<'a> {
     /// The file offset of `bytes[0]`.
     base: u64,
     depth_left: usize,
-    pub oddities: Vec<Oddity>,
+    pub deviations: Vec<Deviation>,
     pub(super) scratch: Vec<u8>,
     // Containers grow on these two stacks, and are allocated once, at their final size.
     items: Vec<Node>,
@@ -99,7 +100,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses the next value. After an error, the caller can set `at` and use the parser again.
-    pub fn value(&mut self) -> Result<Node, Fault> {
+    pub fn value(&mut self) -> Result<Node, SyntaxError> {
         let depth = self.depth_left;
         self.value_in(Context::Outside).inspect_err(|_| {
             self.depth_left = depth;
@@ -110,7 +111,7 @@ impl<'a> Parser<'a> {
 
     /// Skips whitespace and peeks at the next byte.
     #[inline]
-    pub fn next_token(&mut self) -> Result<u8, Fault> {
+    pub fn next_token(&mut self) -> Result<u8, SyntaxError> {
         while let Some(&byte) = self.bytes.get(self.at) {
             if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
                 return Ok(byte);
@@ -121,7 +122,7 @@ impl<'a> Parser<'a> {
                 self.at += 2;
             }
         }
-        Err(self.fault(FaultKind::Ended))
+        Err(self.error(SyntaxErrorKind::Ended))
     }
 
     /// The bytes not yet read.
@@ -133,23 +134,23 @@ impl<'a> Parser<'a> {
         Span::new(self.base + start as u64, self.base + self.at as u64)
     }
 
-    pub(super) fn fault(&self, kind: FaultKind) -> Fault {
-        Fault { offset: self.base + self.at as u64, kind }
+    pub(super) fn error(&self, kind: SyntaxErrorKind) -> SyntaxError {
+        SyntaxError { offset: self.base + self.at as u64, kind }
     }
 
-    pub(super) fn record_oddity(&mut self, kind: OddityKind, start: usize, length: usize) {
+    pub(super) fn record_deviation(&mut self, kind: DeviationKind, start: usize, length: usize) {
         let start = self.base + start as u64;
-        self.oddities.push(Oddity { span: Span::new(start, start + length as u64), kind });
+        self.deviations.push(Deviation { span: Span::new(start, start + length as u64), kind });
     }
 
-    fn value_in(&mut self, context: Context) -> Result<Node, Fault> {
+    fn value_in(&mut self, context: Context) -> Result<Node, SyntaxError> {
         let first = self.next_token()?;
         let start = self.at;
         let value = match first {
             b'"' => Value::String(self.string()?),
             b'{' | b'[' => {
                 self.depth_left =
-                    self.depth_left.checked_sub(1).ok_or(self.fault(FaultKind::TooDeep))?;
+                    self.depth_left.checked_sub(1).ok_or(self.error(SyntaxErrorKind::TooDeep))?;
                 self.at += 1;
                 let container =
                     if first == b'{' { self.object(context)? } else { self.array(context)? };
@@ -163,31 +164,31 @@ impl<'a> Parser<'a> {
             b'I' => self.not_finite("Infinity")?,
             b'-' if self.bytes.get(start + 1) == Some(&b'I') => self.not_finite("-Infinity")?,
             b'-' | b'0'..=b'9' => self.number()?,
-            _ => return Err(self.fault(FaultKind::Expected("a value"))),
+            _ => return Err(self.error(SyntaxErrorKind::Expected("a value"))),
         };
         Ok(Node { span: self.span_from(start), shift: 0, value })
     }
 
-    fn word(&mut self, word: &str, value: Value) -> Result<Value, Fault> {
+    fn word(&mut self, word: &str, value: Value) -> Result<Value, SyntaxError> {
         let rest = &self.bytes[self.at..];
         if rest.starts_with(word.as_bytes()) {
             self.at += word.len();
             Ok(value)
         } else if word.as_bytes().starts_with(rest) {
             self.at = self.bytes.len();
-            Err(self.fault(FaultKind::Ended))
+            Err(self.error(SyntaxErrorKind::Ended))
         } else {
-            Err(self.fault(FaultKind::Expected("a value")))
+            Err(self.error(SyntaxErrorKind::Expected("a value")))
         }
     }
 
-    fn not_finite(&mut self, word: &'static str) -> Result<Value, Fault> {
+    fn not_finite(&mut self, word: &'static str) -> Result<Value, SyntaxError> {
         let value = self.word(word, Value::Number(Str::new_static(word)))?;
-        self.record_oddity(OddityKind::NotFinite, self.at - word.len(), word.len());
+        self.record_deviation(DeviationKind::NotFinite, self.at - word.len(), word.len());
         Ok(value)
     }
 
-    fn number(&mut self) -> Result<Value, Fault> {
+    fn number(&mut self) -> Result<Value, SyntaxError> {
         let start = self.at;
         self.skip_one_of(b"-");
         if !self.skip_one_of(b"0") {
@@ -209,19 +210,19 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn digits(&mut self) -> Result<(), Fault> {
+    fn digits(&mut self) -> Result<(), SyntaxError> {
         let count = self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         self.at += count;
         match count {
-            0 if self.at == self.bytes.len() => Err(self.fault(FaultKind::Ended)),
-            0 => Err(self.fault(FaultKind::Expected("a digit"))),
+            0 if self.at == self.bytes.len() => Err(self.error(SyntaxErrorKind::Ended)),
+            0 => Err(self.error(SyntaxErrorKind::Expected("a digit"))),
             _ => Ok(()),
         }
     }
 
     /// Skips whitespace, then consumes `token` if it comes next.
     #[inline]
-    pub fn eat(&mut self, token: u8) -> Result<bool, Fault> {
+    pub fn eat(&mut self, token: u8) -> Result<bool, SyntaxError> {
         let found = self.next_token()? == token;
         self.at += usize::from(found);
         Ok(found)
@@ -229,23 +230,23 @@ impl<'a> Parser<'a> {
 
     /// Consumes the comma or closing bracket after an item. True if another item follows.
     #[inline]
-    fn has_more(&mut self, close: u8) -> Result<bool, Fault> {
+    fn has_more(&mut self, close: u8) -> Result<bool, SyntaxError> {
         if self.eat(close)? {
             return Ok(false);
         }
         let comma = self.at;
         if !self.skip_one_of(b",") {
             let expected = if close == b']' { "`,` or `]`" } else { "`,` or `}`" };
-            return Err(self.fault(FaultKind::Expected(expected)));
+            return Err(self.error(SyntaxErrorKind::Expected(expected)));
         }
         let trailing = self.eat(close)?;
         if trailing {
-            self.record_oddity(OddityKind::TrailingComma, comma, 1);
+            self.record_deviation(DeviationKind::TrailingComma, comma, 1);
         }
         Ok(!trailing)
     }
 
-    fn array(&mut self, context: Context) -> Result<Value, Fault> {
+    fn array(&mut self, context: Context) -> Result<Value, SyntaxError> {
         let first = self.items.len();
         let mut more = !self.eat(b']')?;
         let mut previous = None;
@@ -262,7 +263,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses an item of a resent array. A correctly predicted repeat costs one byte comparison.
-    fn resent_item(&mut self, previous: &mut Option<usize>) -> Result<Node, Fault> {
+    fn resent_item(&mut self, previous: &mut Option<usize>) -> Result<Node, SyntaxError> {
         let (start, offset) = (self.at, self.base + self.at as u64);
         let known =
             self.resends.as_mut().and_then(|r| r.recognise(&self.bytes[start..], offset, previous));
@@ -270,29 +271,33 @@ impl<'a> Parser<'a> {
             self.at += node.span.len();
             return Ok(node);
         }
-        let oddities = self.oddities.len();
+        let deviations = self.deviations.len();
         let mut node = self.value_in(Context::ResentItem)?;
         if let Some(resends) = self.resends.as_mut().filter(|_| node.is_object()) {
             node = resends.remember(&self.bytes[start..self.at], node, previous);
         }
         if node.is_repeat() {
-            self.oddities.truncate(oddities);
+            self.deviations.truncate(deviations);
         }
         Ok(node)
     }
 
     /// Reads `"key":`.
-    pub fn key(&mut self) -> Result<(Str, Span), Fault> {
+    pub fn key(&mut self) -> Result<(Str, Span), SyntaxError> {
         if self.next_token()? != b'"' {
-            return Err(self.fault(FaultKind::Expected("a key in double quotes")));
+            return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
         }
         let start = self.at;
         let key = self.string()?;
         let span = self.span_from(start);
-        if self.eat(b':')? { Ok((key, span)) } else { Err(self.fault(FaultKind::Expected("`:`"))) }
+        if self.eat(b':')? {
+            Ok((key, span))
+        } else {
+            Err(self.error(SyntaxErrorKind::Expected("`:`")))
+        }
     }
 
-    fn object(&mut self, context: Context) -> Result<Value, Fault> {
+    fn object(&mut self, context: Context) -> Result<Value, SyntaxError> {
         let first = self.members.len();
         let mut more = !self.eat(b'}')?;
         while more {
@@ -323,7 +328,8 @@ impl<'a> Parser<'a> {
                 _ => !seen.get_or_insert_default().insert(member.key.as_str()),
             };
             if repeated {
-                self.oddities.push(Oddity { span: member.key_span, kind: OddityKind::RepeatedKey });
+                self.deviations
+                    .push(Deviation { span: member.key_span, kind: DeviationKind::RepeatedKey });
             }
         }
     }

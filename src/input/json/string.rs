@@ -3,7 +3,7 @@
 use wide::u8x32;
 
 use super::Str;
-use super::parse::{Fault, FaultKind, OddityKind, Parser};
+use super::parse::{DeviationKind, Parser, SyntaxError, SyntaxErrorKind};
 use super::places::code_unit;
 
 const BLOCK: usize = 32;
@@ -52,7 +52,7 @@ const ESCAPES: [u8; 256] = {
 
 impl Parser<'_> {
     /// Parses the string literal whose opening quote is the next byte.
-    pub(super) fn string(&mut self) -> Result<Str, Fault> {
+    pub(super) fn string(&mut self) -> Result<Str, SyntaxError> {
         let bytes = self.bytes;
         let start = self.at + 1;
         self.at = start + plain_length(&bytes[start..]);
@@ -72,16 +72,16 @@ impl Parser<'_> {
     }
 
     /// Decodes up to the closing quote.
-    fn unescape(&mut self, out: &mut Vec<u8>) -> Result<(), Fault> {
+    fn unescape(&mut self, out: &mut Vec<u8>) -> Result<(), SyntaxError> {
         loop {
             self.at = copy_simple(self.bytes, self.at, out);
             match self.bytes[self.at..] {
                 [b'"', ..] => return Ok(()),
                 [] | [b'\\'] => {
                     self.at = self.bytes.len();
-                    return Err(self.fault(FaultKind::Ended));
+                    return Err(self.error(SyntaxErrorKind::Ended));
                 }
-                [b'\n' | b'\r', ..] => return Err(self.fault(FaultKind::LineEndsInString)),
+                [b'\n' | b'\r', ..] => return Err(self.error(SyntaxErrorKind::LineEndsInString)),
                 [b'\\', b'u', ..] => self.unicode_escape(out),
                 [b'\\', escape, ..] if ESCAPES[usize::from(escape)] != 0 => {
                     out.push(ESCAPES[usize::from(escape)]);
@@ -89,8 +89,10 @@ impl Parser<'_> {
                 }
                 [byte, ..] => {
                     match byte {
-                        b'\\' => self.record_oddity(OddityKind::BadEscape, self.at, 1),
-                        ..b' ' => self.record_oddity(OddityKind::ControlCharacter, self.at, 1),
+                        b'\\' => self.record_deviation(DeviationKind::BadEscape, self.at, 1),
+                        ..b' ' => {
+                            self.record_deviation(DeviationKind::ControlCharacter, self.at, 1)
+                        }
                         _ => {}
                     }
                     out.push(byte);
@@ -106,7 +108,7 @@ impl Parser<'_> {
 
     fn unicode_escape(&mut self, out: &mut Vec<u8>) {
         let Some(first) = self.code_unit(self.at) else {
-            self.record_oddity(OddityKind::BadEscape, self.at, 2);
+            self.record_deviation(DeviationKind::BadEscape, self.at, 2);
             out.push(b'\\');
             self.at += 1;
             return;
@@ -116,7 +118,7 @@ impl Parser<'_> {
         let character = match char::decode_utf16([first].into_iter().chain(second)).next() {
             Some(Ok(character)) => character,
             _ => {
-                self.record_oddity(OddityKind::LoneSurrogate, self.at, 6);
+                self.record_deviation(DeviationKind::LoneSurrogate, self.at, 6);
                 char::REPLACEMENT_CHARACTER
             }
         };
@@ -132,7 +134,7 @@ impl Parser<'_> {
         }
         let valid =
             std::str::from_utf8(&self.bytes[start..self.at]).err().map_or(0, |e| e.valid_up_to());
-        self.record_oddity(OddityKind::NotUtf8, start + valid, 1);
+        self.record_deviation(DeviationKind::NotUtf8, start + valid, 1);
         Str::new(String::from_utf8_lossy(decoded))
     }
 }

@@ -6,7 +6,7 @@ use super::{Counts, FileReport, Located, Place, Report};
 use crate::lint::Level;
 use crate::lint::fix::Safety;
 use crate::privacy::Masked;
-use crate::text::inert_json;
+use crate::text::printable_json;
 
 const VERSION: u32 = 1;
 
@@ -70,7 +70,7 @@ pub fn report(report: &Report) -> String {
         counts: report.counts(),
     };
     let root = Root { version: VERSION, files: report.files.iter().map(file).collect(), summary };
-    inert_json(serde_json::to_string_pretty(&root).unwrap_or_default()) + "\n"
+    printable_json(serde_json::to_string_pretty(&root).unwrap_or_default()) + "\n"
 }
 
 fn file(file: &FileReport) -> File<'_> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Located, Place, Report};
 use crate::lint::{RuleId, manual};
-use crate::text::inert_json;
+use crate::text::printable_json;
 
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -28,7 +28,7 @@ pub fn report(report: &Report) -> String {
             "results": results.collect::<Value>(),
         }],
     });
-    inert_json(format!("{log:#}")) + "\n"
+    printable_json(format!("{log:#}")) + "\n"
 }
 
 fn rule(id: RuleId) -> Value {

@@ -182,7 +182,7 @@ impl History {
                 let is_summary = replaces_several
                     && at == hunk.new.start
                     && !(hunk.new.len() == 1
-                        && self.starts_afresh(&previous[hunk.old.clone()], &message));
+                        && self.is_new_prompt(&previous[hunk.old.clone()], &message));
                 message.injected |= message.role == Role::User && (among_old || is_summary);
                 let id = self.conversation.store(message);
                 *inserted += usize::from(among_old);
@@ -201,7 +201,7 @@ impl History {
 
     /// True if `message`, which alone replaces `old`, is a new prompt and not a summary: `old` ends
     /// with an answer, and `message` does not quote it.
-    fn starts_afresh(&self, old: &[Slot], message: &Message) -> bool {
+    fn is_new_prompt(&self, old: &[Slot], message: &Message) -> bool {
         let Some(last) = old.last().map(|slot| &self.conversation[slot.id]) else { return false };
         let is_quoted = message.text().contains(last.text().trim());
         last.role == Role::Assistant && last.calls().next().is_none() && !is_quoted

@@ -65,9 +65,9 @@ fn after_value_key(text: &str, at: usize) -> Option<usize> {
 
 /// Skips wrappers such as `[` or `SecretStr(`. Returns the value's offset, and true if in a list.
 pub fn skip_wrappers(text: &str, mut at: usize) -> (usize, bool) {
-    const DEEPEST: usize = 3;
+    const MAX_DEPTH: usize = 3;
     let mut is_list = false;
-    for _ in 0..DEEPEST {
+    for _ in 0..MAX_DEPTH {
         let Some(inner) = wrapper_end(text, at) else { break };
         is_list |= text[at..].starts_with(['[', '(']);
         at = after_gap(text, inner);

@@ -249,8 +249,8 @@ fn a_quotation_is_masked_before_it_is_cut() {
 #[test]
 fn an_author_can_deny_and_allow() {
     let policy = Policy {
-        allow: vec![Entry::literal("@larkfield-tools.io").unwrap()],
-        deny: vec![Entry::literal("Ann").unwrap(), Entry::pattern(r"build-\d+").unwrap()],
+        allow: vec![Pattern::literal("@larkfield-tools.io").unwrap()],
+        deny: vec![Pattern::literal("Ann").unwrap(), Pattern::regex(r"build-\d+").unwrap()],
         ..Policy::default()
     };
     let text = "ANN's annual run on build-07 for m.osei@larkfield-tools.io [REDACTED: Ann]";
@@ -259,7 +259,7 @@ fn an_author_can_deny_and_allow() {
 
 #[test]
 fn a_denied_name_is_found_across_a_line_break() {
-    let policy = Policy { deny: vec![Entry::literal("Mara Osei").unwrap()], ..Policy::default() };
+    let policy = Policy { deny: vec![Pattern::literal("Mara Osei").unwrap()], ..Policy::default() };
     assert_eq!(hits_with("by Mara\\n  Osei.", &policy), [("secret", "Mara\\n  Osei".into())]);
 }
 

@@ -123,7 +123,7 @@ fn an_address_may_hold_an_apostrophe() {
 #[test]
 fn a_known_user_name_is_found_where_a_user_name_is_expected() {
     let hits = scan("/home/max", &Policy::default());
-    let policy = Policy::default().knowing_accounts(hits.iter()).unwrap();
+    let policy = Policy::default().with_user_names(hits.iter()).unwrap();
     let places = [
         "/tmp/pytest-of-max/a",
         "/var/mail/max",

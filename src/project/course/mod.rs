@@ -126,7 +126,8 @@ pub fn load_book(project: &Project, book: &mut Book) -> Result<(LoadedCourse, St
     book.each_chapter(&mut |path, text| {
         let lesson = Lesson::read(&paths::within(&source, path), text.as_bytes());
         // Front matter with other keys is for some other preprocessor.
-        let is_ours = lesson.uses_recordings() || lesson.body_start > 0 && lesson.faults.is_empty();
+        let is_ours =
+            lesson.uses_recordings() || lesson.body_start > 0 && lesson.findings.is_empty();
         lessons.extend(is_ours.then_some(lesson));
     });
     Ok((CourseLoader::open(project, &root)?.load_pages(lessons, false)?, source))

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Checked, Runner};
 use crate::course::lesson::Lesson;
-use crate::course::{Shown, paths};
+use crate::course::{LessonRecording, paths};
 use crate::project::Result;
 use crate::project::config::CONFIG_NAME;
 use crate::project::course::{CourseLoader, LoadedCourse, config_folder};
@@ -88,7 +88,7 @@ impl Runner<'_> {
     }
 
     /// Reports or fixes a lesson's recording, except for the flaws that its lessons allow.
-    fn check_shown(&self, path: &Path, stamp: &Stamp, shown: Shown) -> Result<Checked> {
+    fn check_shown(&self, path: &Path, stamp: &Stamp, shown: LessonRecording) -> Result<Checked> {
         let findings = shown.disallowed();
         let Some(mode) = self.fix.filter(|_| !findings.is_empty()) else {
             return self.report(&name_of(path), &shown.recording, findings);

@@ -76,7 +76,7 @@ fn settings_for_parts(
     };
     let head = Recording::read(&window.bytes()[..end], None, settings.clone());
     let Ok(Recording { document, transcript, mut settings, .. }) = head else { return Ok(None) };
-    let is_line = |value: &crate::input::json::Node| !document.source.first_breaks_line(value.span);
+    let is_line = |value: &crate::input::json::Node| !document.source.has_line_break(value.span);
     let splits = document.damage.is_empty()
         && document.values.iter().all(is_line)
         && formats::has_conversation_per_record(&transcript, &document.values);

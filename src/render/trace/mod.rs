@@ -16,7 +16,7 @@ const REASON_CHARACTERS: usize = 120;
 /// How a step's arguments are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Literals {
+pub enum ArgumentStyle {
     /// `{"path": "cart.py", "force": true}`
     #[default]
     Json,
@@ -26,7 +26,7 @@ pub enum Literals {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options<'a> {
-    pub arguments: Literals,
+    pub arguments: ArgumentStyle,
     /// Lists only the steps with these numbers, which are sorted, and leaves out the summary.
     pub steps: Option<&'a [usize]>,
 }
@@ -97,8 +97,8 @@ impl Listing<'_> {
 
     fn step(&mut self, step: &Step) {
         let arguments = match (&step.arguments, self.options.arguments) {
-            (Some(object), Literals::Json) => json::write::spaced(object),
-            (Some(object), Literals::Python) => python(object),
+            (Some(object), ArgumentStyle::Json) => json::write::spaced(object),
+            (Some(object), ArgumentStyle::Python) => python(object),
             (None, _) => step.call.arguments.text().into_owned(),
         };
         let arguments = truncate(&arguments, ARGUMENT_CHARACTERS);

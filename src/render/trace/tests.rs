@@ -41,7 +41,7 @@ Tests pass after the run: True
 
 #[test]
 fn lists_only_the_selected_steps() {
-    let options = Options { arguments: Literals::Python, steps: Some(&[2]) };
+    let options = Options { arguments: ArgumentStyle::Python, steps: Some(&[2]) };
     let wanted = "Step 2: read_file {'path': 'gone.py'}\nError: no such file\n";
     assert_eq!(listed(&repair(), options), wanted);
 }

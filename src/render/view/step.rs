@@ -112,14 +112,14 @@ fn summary(step: &analysis::Step) -> String {
             format!("{done} of {} done", items.len())
         }
         Action::Other => match &step.arguments {
-            Some(arguments) => gist(arguments),
+            Some(arguments) => summarise_arguments(arguments),
             None => step.call.arguments.text().into_owned(),
         },
     }
 }
 
 /// Summarises a call's arguments: one of [`SUMMARY_KEYS`] if present, else the first eight.
-pub fn gist(arguments: &Node) -> String {
+pub fn summarise_arguments(arguments: &Node) -> String {
     if let Some(text) = SUMMARY_KEYS.iter().find_map(|key| arguments.str(key)) {
         return text.to_owned();
     }

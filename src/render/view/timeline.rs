@@ -247,9 +247,10 @@ impl Writer {
 const SCREENS: &[&str] = &["New Terminal Output:", "Current Terminal Screen:"];
 
 fn opaque_preview(node: &crate::input::json::Node) -> String {
-    match node.str("type").map_or_else(|| super::step::gist(node), |_| String::new()) {
-        gist if gist.is_empty() => "Content of an unknown kind".to_owned(),
-        gist => preview(&gist, PREVIEW_CHARACTERS),
+    match node.str("type").map_or_else(|| super::step::summarise_arguments(node), |_| String::new())
+    {
+        summary if summary.is_empty() => "Content of an unknown kind".to_owned(),
+        summary => preview(&summary, PREVIEW_CHARACTERS),
     }
 }
 

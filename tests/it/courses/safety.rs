@@ -49,7 +49,7 @@ fn no_output_replaces_what_it_was_made_from() {
 }
 
 #[test]
-fn slips_in_a_lesson_are_named() {
+fn typos_in_a_lesson_are_named() {
     with_lesson("title: One: two\n", "")
         .run("check c")
         .exits(1)

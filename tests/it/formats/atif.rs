@@ -20,7 +20,7 @@ fn a_subagent_is_a_conversation_of_its_own() {
 fn each_fault_is_one_finding() {
     let faults = [
         ("", "author", json!("me"), "this trajectory may not have the key `author`"),
-        ("/steps/1", "step_id", json!(5), "`step_id` is 5 where 2 is due"),
+        ("/steps/1", "step_id", json!(5), "expected `step_id` 2, found 5"),
         ("/steps/1", "metrics", json!({}), "`metrics` is not allowed here"),
         ("/steps/3", "message", json!(null), "`message` must be a string or an array, not null"),
         (

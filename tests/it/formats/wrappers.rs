@@ -96,7 +96,7 @@ fn a_list_with_a_call_is_read_however_much_junk_it_has() {
 
 #[test]
 fn a_slip_in_a_message_is_one_finding() {
-    let slips: [fn(&mut Value); 7] = [
+    let typos: [fn(&mut Value); 7] = [
         |run| run["messages"][1] = run["messages"][1].to_string().into(),
         |run| run["messages"][2] = Value::Null,
         |run| run["messages"][1]["tool_calls"] = "[]".into(),
@@ -108,9 +108,9 @@ fn a_slip_in_a_message_is_one_finding() {
         |run| run["messages"][1]["tool_calls"][0]["function"] = json!({"name": "ls", "args": "{}"}),
         |run| run["tools"] = r#"[{"name": "ls"}]"#.into(),
     ];
-    for slip in slips {
+    for typo in typos {
         let mut run = json!({"messages": run_of(&["a", "b"])});
-        slip(&mut run);
+        typo(&mut run);
         assert_eq!(flaws(&run), ["schema"], "{run}");
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::course::lesson::Lesson;
-use crate::course::lesson::parse::fields::Placed;
-use crate::course::shown::Shown;
+use crate::course::lesson::parse::fields::Spanned;
+use crate::course::recording::LessonRecording;
 use crate::input::json::Str;
 use crate::lint::{Category, Finding, Level, RuleId};
 use crate::text::quote;
@@ -20,7 +20,7 @@ fn rule(name: &str) -> Result<RuleId, (String, String)> {
     Err((format!("{} cannot be allowed", quote(name)), help.to_owned()))
 }
 
-pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
+pub fn unknown_rules(lesson: &Lesson) -> impl Iterator<Item = Finding> {
     lesson.allow.iter().filter_map(|name| {
         rule(&name.value).err().map(|(message, help)| Finding::new(name.span, message, help))
     })
@@ -28,7 +28,7 @@ pub fn faults(lesson: &Lesson) -> impl Iterator<Item = Finding> {
 
 /// Records which rules are allowed in each recording. Every lesson that shows the recording must
 /// allow a rule, because a flaw that one lesson explains would still confuse readers of another.
-pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
+pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, LessonRecording>) {
     let mut users: BTreeMap<String, Vec<(&str, BTreeSet<RuleId>)>> = BTreeMap::new();
     for lesson in lessons {
         let rules = lesson.allow.iter().filter_map(|name| rule(&name.value).ok());
@@ -46,11 +46,11 @@ pub fn apply(lessons: &[Lesson], recordings: &mut BTreeMap<String, Shown>) {
 }
 
 /// Warns about each allowed rule that no recording breaks, since the lesson may be out of date.
-pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Vec<Finding> {
+pub fn unused(lesson: &Lesson, recordings: &BTreeMap<String, LessonRecording>) -> Vec<Finding> {
     let shown: Option<Vec<_>> =
         lesson.recordings().iter().map(|path| recordings.get(path)).collect();
     let Some(shown) = shown.filter(|shown| !shown.is_empty()) else { return Vec::new() };
-    let stale = |name: &Placed<Str>| {
+    let stale = |name: &Spanned<Str>| {
         let rule = rule(&name.value).ok().filter(|rule| {
             shown.iter().all(|one| rule.level_in(&one.recording.settings.rules).is_some())
         })?;

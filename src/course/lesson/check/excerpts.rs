@@ -7,10 +7,10 @@ use super::selection;
 use crate::analysis::{Claim, Ending, Outcome, Run, Tests};
 use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::block::{Block, Kind, Subject};
-use crate::course::lesson::parse::fields::Placed;
+use crate::course::lesson::parse::fields::Spanned;
 use crate::course::lesson::parse::opening_fence;
 use crate::course::paths;
-use crate::course::shown::Shown;
+use crate::course::recording::LessonRecording;
 use crate::input::json::{Span, Str};
 use crate::lint::Finding;
 use crate::recording::Analysis;
@@ -33,7 +33,7 @@ pub struct Excerpt {
 
 /// A summary of a lesson's run, for the course's index page and search data.
 #[derive(Debug)]
-pub struct Gist {
+pub struct RunSummary {
     pub outcomes: Vec<Outcome>,
     pub tools: Vec<String>,
     pub verdict: Option<(Tests, Claim, Ending)>,
@@ -42,12 +42,12 @@ pub struct Gist {
 #[derive(Debug, Default)]
 pub struct Comparison {
     pub excerpts: Vec<Excerpt>,
-    pub gist: Option<Gist>,
-    pub faults: Vec<Finding>,
+    pub run_summary: Option<RunSummary>,
+    pub findings: Vec<Finding>,
     pub mismatches: Vec<Finding>,
 }
 
-pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Comparison {
+pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, LessonRecording>) -> Comparison {
     let mut comparer = Comparer { lesson, recordings, result: Comparison::default() };
     let subject = &lesson.subject;
     let needed_at = subject.expect.as_ref().map(|expect| expect.span);
@@ -64,14 +64,14 @@ pub fn compare(lesson: &Lesson, recordings: &BTreeMap<String, Shown>) -> Compari
         comparer.block(index, block);
     }
     let mut result = comparer.result;
-    result.faults.sort_by_key(|finding| finding.span);
-    result.faults.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+    result.findings.sort_by_key(|finding| finding.span);
+    result.findings.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
     result
 }
 
 struct Comparer<'a> {
     lesson: &'a Lesson,
-    recordings: &'a BTreeMap<String, Shown>,
+    recordings: &'a BTreeMap<String, LessonRecording>,
     result: Comparison,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Comparer<'a> {
         let Some(name) = subject.recording.as_ref().or(front.recording.as_ref()) else {
             let span = needed_at.filter(|_| !self.lesson.broken_front_matter)?;
             let help = "add `recording: FILE` to the front matter";
-            self.result.faults.push(Finding::new(span, "this needs a recording", help));
+            self.result.findings.push(Finding::new(span, "this needs a recording", help));
             return None;
         };
         // A recording that cannot be read is reported by `Page::checked`.
@@ -96,12 +96,14 @@ impl<'a> Comparer<'a> {
         let number = subject.conversation.as_ref().or(inherited);
         let Some(analysis) = recording.analyses(number.map(|number| number.value)).next() else {
             let total = recording.transcript.conversations.len();
-            self.result.faults.extend(number.map(|number| missing(number, "conversation", total)));
+            self.result
+                .findings
+                .extend(number.map(|number| missing(number, "conversation", total)));
             return None;
         };
         let run = &analysis.run;
         self.result.mismatches.extend(subject.expect.iter().flat_map(|e| e.mismatches(run)));
-        self.result.gist.get_or_insert_with(|| gist(run, subject));
+        self.result.run_summary.get_or_insert_with(|| run_summary(run, subject));
         Some((path, analysis))
     }
 
@@ -109,7 +111,7 @@ impl<'a> Comparer<'a> {
         let span = opening_fence(&self.lesson.text, &block.range);
         let Some((recording, analysis)) = self.open(&block.subject, Some(span)) else { return };
         let Analysis { conversation, run } = analysis;
-        let findings = &mut self.result.faults;
+        let findings = &mut self.result.findings;
         let findings_before = findings.len();
         for (number, noun, total) in [
             (&block.request, "request", conversation.requests.len()),
@@ -127,7 +129,7 @@ impl<'a> Comparer<'a> {
             |names: &[_]| selection::numbers(names, &run.steps).map_err(|e| findings.push(*e)).ok();
         let steps = block.steps.as_deref().and_then(&mut numbers);
         // A note on a range of steps is attached to the last of them.
-        let place = |(name, note): &(Placed<Str>, Placed<Str>)| {
+        let place = |(name, note): &(Spanned<Str>, Spanned<Str>)| {
             Some((*numbers(slice::from_ref(name))?.last()?, name.span, note.value.clone()))
         };
         let notes: Vec<_> = block.notes.iter().filter_map(place).collect();
@@ -155,7 +157,11 @@ impl<'a> Comparer<'a> {
     }
 }
 
-fn nothing_to_show(block: &Block, shown: &Shown, analysis: &Analysis) -> Option<&'static str> {
+fn nothing_to_show(
+    block: &Block,
+    shown: &LessonRecording,
+    analysis: &Analysis,
+) -> Option<&'static str> {
     let Analysis { conversation, run } = analysis;
     let has_chart =
         |view: &view::Conversation| view.number == conversation.number && view.chart.is_some();
@@ -171,7 +177,7 @@ fn nothing_to_show(block: &Block, shown: &Shown, analysis: &Analysis) -> Option<
     is_empty.then_some(reason)
 }
 
-fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {
+fn missing(number: &Spanned<usize>, noun: &str, total: usize) -> Finding {
     let message =
         format!("there is no {noun} {}: the recording has {}", number.value, count(total, noun));
     let help = match total {
@@ -181,11 +187,11 @@ fn missing(number: &Placed<usize>, noun: &str, total: usize) -> Finding {
     Finding::new(number.span, message, help)
 }
 
-fn gist(run: &Run, subject: &Subject) -> Gist {
+fn run_summary(run: &Run, subject: &Subject) -> RunSummary {
     let chosen = subject.expect.as_ref().and_then(|expect| expect.task());
     let task = chosen.and_then(|number| run.tasks.get(number - 1)).or(run.tasks.last());
     let tools: BTreeSet<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();
-    Gist {
+    RunSummary {
         outcomes: view::counted_outcomes(run),
         tools: tools.into_iter().map(str::to_owned).collect(),
         verdict: task.map(|task| (task.tests, task.claim, task.ending)),

@@ -5,7 +5,7 @@ use std::slice;
 
 use super::selection;
 use crate::analysis::{Claim, Ending, Outcome, Run, Step, Task, Tests};
-use crate::course::lesson::parse::fields::{FieldReader, Placed};
+use crate::course::lesson::parse::fields::{FieldReader, Spanned};
 use crate::input::json::{Member, Node, Span, Str};
 use crate::lint::Finding;
 use crate::text::{count, printable, shorten};
@@ -15,21 +15,21 @@ const HELP: &str = "if the recording is right, correct this line and reread the 
 /// How many items of a list are shown on each side of the first difference.
 const CONTEXT: usize = 8;
 
-type List = Placed<Vec<Placed<Str>>>;
-type Word = Placed<&'static str>;
+type List = Spanned<Vec<Spanned<Str>>>;
+type Word = Spanned<&'static str>;
 
 #[derive(Debug)]
 pub struct Expect {
     /// The span of the `expect` key.
     pub span: Span,
-    task: Option<Placed<usize>>,
+    task: Option<Spanned<usize>>,
     trace: Option<List>,
     changed: Option<List>,
     tests: Option<Word>,
     claim: Option<Word>,
     ending: Option<Word>,
     /// Pairs of a step reference (a number, range or call id) and its expected outcome.
-    outcomes: Vec<(Placed<Str>, Word)>,
+    outcomes: Vec<(Spanned<Str>, Word)>,
 }
 
 impl Expect {
@@ -42,7 +42,7 @@ impl Expect {
         fields.check_mapping(&outcomes, "`outcomes`", "4: error");
         let outcome = |step: &Member| {
             let outcome = fields.choice(&outcomes, &step.key, Outcome::NAMES)?;
-            Some((Placed { value: step.key.clone(), span: step.key_span }, outcome))
+            Some((Spanned { value: step.key.clone(), span: step.key_span }, outcome))
         };
         Some(Self {
             span: member.key_span,
@@ -75,7 +75,7 @@ impl Expect {
             ("ending", &self.ending, task.ending.name(), String::new()),
         ];
         let words = words.into_iter().filter_map(|(key, expected, actual, why)| {
-            let Placed { value, span } = expected.as_ref().filter(|word| word.value != actual)?;
+            let Spanned { value, span } = expected.as_ref().filter(|word| word.value != actual)?;
             let message =
                 format!("expected `{key}: {value}`, but the recording gives `{actual}`{why}");
             Some(Finding::new(*span, message, HELP))
@@ -93,11 +93,11 @@ impl Expect {
 
 /// Splits items at `>`, so that a `Trace:` line such as `read_file > run_tests` can be pasted in.
 fn split_trace(trace: List) -> List {
-    let split = |item: &Placed<Str>| {
-        let tool = |name: &str| Placed { value: name.trim().into(), span: item.span };
+    let split = |item: &Spanned<Str>| {
+        let tool = |name: &str| Spanned { value: name.trim().into(), span: item.span };
         item.value.split('>').map(tool).collect::<Vec<_>>()
     };
-    Placed { value: trace.value.iter().flat_map(split).collect(), span: trace.span }
+    Spanned { value: trace.value.iter().flat_map(split).collect(), span: trace.span }
 }
 
 fn evidence(task: &Task) -> String {
@@ -140,7 +140,7 @@ fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
     Some(Finding::new(paths.span, message, HELP))
 }
 
-fn outcome_mismatch(name: &Placed<Str>, expected: &Word, run: &Run) -> Option<Finding> {
+fn outcome_mismatch(name: &Spanned<Str>, expected: &Word, run: &Run) -> Option<Finding> {
     let numbers = match selection::numbers(slice::from_ref(name), &run.steps) {
         Ok(numbers) => numbers,
         Err(missing) => return Some(*missing),

@@ -32,7 +32,7 @@ pub fn find(lesson: &Lesson, source: &Recording) -> Vec<Hit> {
 }
 
 /// Parses the lesson again with its secrets overwritten by `x`, byte for byte, so spans stay valid.
-pub fn crossed_out(lesson: &Lesson, hits: &[Hit]) -> Lesson {
+pub fn masked(lesson: &Lesson, hits: &[Hit]) -> Lesson {
     let mut text = lesson.text.clone().into_bytes();
     for hit in hits.iter().filter(|hit| hit.kind.is_masked()) {
         let hidden = text[hit.range.clone()].iter_mut();

@@ -1,13 +1,13 @@
 //! Resolves an author's references to steps: numbers, ranges and call ids.
 
 use crate::analysis::Step;
-use crate::course::lesson::parse::fields::Placed;
+use crate::course::lesson::parse::fields::Spanned;
 use crate::input::json::Str;
 use crate::lint::Finding;
 use crate::text::{count, nearest, quote};
 
 /// Returns the sorted step numbers for references such as `3`, `3-7`, `9-`, `call_04` or `1, 3`.
-pub fn numbers(names: &[Placed<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<Finding>> {
+pub fn numbers(names: &[Spanned<Str>], steps: &[Step]) -> Result<Vec<usize>, Box<Finding>> {
     let mut numbers = Vec::new();
     for name in names {
         for word in name.value.split(',').map(str::trim).filter(|word| !word.is_empty()) {

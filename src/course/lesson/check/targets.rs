@@ -20,7 +20,7 @@ const RECORDING_EXTENSIONS: &[&str] = &["json", "jsonl", "ndjson", "txt", "traj"
 
 /// The page or file that a local link points to, as a path in the course folder.
 #[derive(Clone, Debug)]
-pub enum Target {
+pub enum LinkTarget {
     Page(String),
     File(String),
 }
@@ -42,7 +42,7 @@ enum Resolved {
 
 #[derive(Default)]
 pub struct CheckedLinks {
-    pub targets: HashMap<String, Target>,
+    pub targets: HashMap<String, LinkTarget>,
     /// The findings, each with its rule.
     pub findings: Vec<(RuleId, Finding)>,
 }
@@ -175,7 +175,7 @@ impl CheckedLinks {
                         format!("{name} would be published, but contains private text: {what}");
                     report(*rule, message, "remove it from that file, or remove this link");
                 }
-                self.targets.insert(link.url.clone(), Target::File(path));
+                self.targets.insert(link.url.clone(), LinkTarget::File(path));
                 return;
             }
             Resolved::Recording => {
@@ -201,6 +201,6 @@ impl CheckedLinks {
                 format!("{} has no anchor {}", quote(&page.path), quote(&format!("#{anchor}")));
             report(RuleId::Lesson, message, &help);
         }
-        self.targets.insert(link.url.clone(), Target::Page(page.path.clone()));
+        self.targets.insert(link.url.clone(), LinkTarget::Page(page.path.clone()));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fields::{FieldReader, Placed};
+use super::fields::{FieldReader, Spanned};
 use super::yaml::YamlSource;
 use crate::course::lesson::check::expect::Expect;
 use crate::input::json::{Member, Node, Str};
@@ -45,12 +45,12 @@ pub struct Block {
     pub range: Range<usize>,
     pub kind: Kind,
     pub subject: Subject,
-    pub steps: Option<Vec<Placed<Str>>>,
+    pub steps: Option<Vec<Spanned<Str>>>,
     /// Pairs of a step reference (a number, range or call id) and its note in Markdown.
-    pub notes: Vec<(Placed<Str>, Placed<Str>)>,
-    pub ask: Option<Placed<Str>>,
-    pub request: Option<Placed<usize>>,
-    pub task: Option<Placed<usize>>,
+    pub notes: Vec<(Spanned<Str>, Spanned<Str>)>,
+    pub ask: Option<Spanned<Str>>,
+    pub request: Option<Spanned<usize>>,
+    pub task: Option<Spanned<usize>>,
     pub python_arguments: bool,
     /// True if the block has an error, which has already been reported.
     pub broken: bool,
@@ -59,8 +59,8 @@ pub struct Block {
 /// The keys that front matter and blocks share: a recording, and what is expected of it.
 #[derive(Debug, Default)]
 pub struct Subject {
-    pub recording: Option<Placed<Str>>,
-    pub conversation: Option<Placed<usize>>,
+    pub recording: Option<Spanned<Str>>,
+    pub conversation: Option<Spanned<usize>>,
     pub expect: Option<Expect>,
 }
 
@@ -82,7 +82,7 @@ impl Block {
         let notes = node.get("notes").cloned().unwrap_or_default();
         fields.check_mapping(&notes, "`notes`", "3: Look at the path.");
         let note = |member: &Member| {
-            let step = Placed { value: member.key.clone(), span: member.key_span };
+            let step = Spanned { value: member.key.clone(), span: member.key_span };
             Some((step, fields.scalar(&member.value, &member.key)?))
         };
         let arguments = ["json", "python"];
@@ -103,7 +103,7 @@ impl Block {
     }
 
     /// Returns the author's Markdown in the block: the notes, then the `ask` question.
-    pub fn prose(&self) -> impl Iterator<Item = &Placed<Str>> {
+    pub fn prose(&self) -> impl Iterator<Item = &Spanned<Str>> {
         self.notes.iter().map(|(_, note)| note).chain(&self.ask)
     }
 }

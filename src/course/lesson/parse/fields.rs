@@ -7,7 +7,7 @@ use crate::text::{list, nearest, quote};
 
 /// A value with its span in the lesson file.
 #[derive(Clone, Debug)]
-pub struct Placed<T> {
+pub struct Spanned<T> {
     pub value: T,
     pub span: Span,
 }
@@ -55,15 +55,15 @@ impl FieldReader {
         }
     }
 
-    pub fn text(&mut self, mapping: &Node, key: &str) -> Option<Placed<Str>> {
+    pub fn text(&mut self, mapping: &Node, key: &str) -> Option<Spanned<Str>> {
         self.scalar(&mapping.member(key)?.value, key)
     }
 
-    pub fn scalar(&mut self, node: &Node, key: &str) -> Option<Placed<Str>> {
+    pub fn scalar(&mut self, node: &Node, key: &str) -> Option<Spanned<Str>> {
         let quote_it = "if it is text, put it in double quotes";
         let (problem, help) = match &node.value {
             Value::String(text) if !text.trim().is_empty() => {
-                return Some(Placed { value: text.trim().into(), span: node.span });
+                return Some(Spanned { value: text.trim().into(), span: node.span });
             }
             Value::Array(_) => ("is a list, not text", quote_it),
             Value::Object(_) => ("is a mapping, not text", quote_it),
@@ -74,21 +74,21 @@ impl FieldReader {
     }
 
     /// Reads a list of strings. A single string is accepted as a list of one.
-    pub fn texts(&mut self, mapping: &Node, key: &str) -> Option<Placed<Vec<Placed<Str>>>> {
+    pub fn texts(&mut self, mapping: &Node, key: &str) -> Option<Spanned<Vec<Spanned<Str>>>> {
         let node = &mapping.member(key)?.value;
         let items = if node.is_array() { node.items() } else { std::slice::from_ref(node) };
         let texts: Vec<_> = items.iter().map(|item| self.scalar(item, key)).collect();
-        Some(Placed { value: texts.into_iter().collect::<Option<_>>()?, span: node.span })
+        Some(Spanned { value: texts.into_iter().collect::<Option<_>>()?, span: node.span })
     }
 
-    pub fn number(&mut self, mapping: &Node, key: &str) -> Option<Placed<usize>> {
-        let Placed { value, span } = self.text(mapping, key)?;
+    pub fn number(&mut self, mapping: &Node, key: &str) -> Option<Spanned<usize>> {
+        let Spanned { value, span } = self.text(mapping, key)?;
         let number = value.parse().ok().filter(|&number| number > 0);
         if number.is_none() {
             let message = format!("`{key}` must be a positive integer, not {}", quote(&value));
             self.report(span, message, format!("write `{key}: 1` for the first"));
         }
-        Some(Placed { value: number?, span })
+        Some(Spanned { value: number?, span })
     }
 
     pub fn choice(
@@ -96,13 +96,13 @@ impl FieldReader {
         mapping: &Node,
         key: &str,
         choices: &[&'static str],
-    ) -> Option<Placed<&'static str>> {
-        let Placed { value, span } = self.text(mapping, key)?;
+    ) -> Option<Spanned<&'static str>> {
+        let Spanned { value, span } = self.text(mapping, key)?;
         let choice = choices.iter().find(|choice| **choice == value);
         if choice.is_none() {
             let message = format!("invalid value {} for {}", quote(&value), quote(key));
             self.report(span, message, suggest(&value, choices));
         }
-        Some(Placed { value: choice?, span })
+        Some(Spanned { value: choice?, span })
     }
 }

@@ -14,7 +14,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use self::block::{Block, Subject};
 use self::decode::decode;
-use self::fields::{FieldReader, Placed};
+use self::fields::{FieldReader, Spanned};
 use self::links::Link;
 use self::outline::{Heading, Section, Slugs};
 use self::yaml::YamlSource;
@@ -36,7 +36,7 @@ pub struct Lesson {
     pub title: Option<String>,
     pub summary: Option<Str>,
     pub subject: Subject,
-    pub allow: Vec<Placed<Str>>,
+    pub allow: Vec<Spanned<Str>>,
     /// The byte offset after the front matter, or 0 if there is none.
     pub body_start: usize,
     /// A leading heading that gives or repeats the title, and so is not shown again.
@@ -47,7 +47,7 @@ pub struct Lesson {
     /// The `id` and `name` attributes in the lesson's raw HTML, which links may point to.
     pub ids: Vec<String>,
     /// The findings from parsing the file, before any recording is read.
-    pub faults: Vec<Finding>,
+    pub findings: Vec<Finding>,
     /// True if the front matter has an error, so its `recording` key may not have been read.
     pub broken_front_matter: bool,
 }
@@ -85,7 +85,7 @@ impl Lesson {
         let mut lesson = Self::parse(path, &text);
         let finding =
             |at| Finding::new(span(&(at..at + 3)), "this is not UTF-8", "save the file as UTF-8");
-        lesson.faults.extend(bad_byte.map(finding));
+        lesson.findings.extend(bad_byte.map(finding));
         lesson
     }
 
@@ -98,7 +98,7 @@ impl Lesson {
         lesson.read_body(&text, &mut fields);
         lesson.text = text;
         lesson.take_title_heading();
-        lesson.faults = fields.findings;
+        lesson.findings = fields.findings;
         lesson
     }
 
@@ -126,7 +126,7 @@ impl Lesson {
     }
 
     /// Returns every `recording:` value in the front matter and the blocks, as written.
-    pub fn recording_names(&self) -> impl Iterator<Item = &Placed<Str>> {
+    pub fn recording_names(&self) -> impl Iterator<Item = &Spanned<Str>> {
         let subjects = [&self.subject].into_iter().chain(self.blocks.iter().map(|b| &b.subject));
         subjects.filter_map(|subject| subject.recording.as_ref())
     }

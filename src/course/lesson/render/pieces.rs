@@ -8,7 +8,7 @@ use crate::course::lesson::parse::block::{Block, Kind};
 use crate::course::lesson::parse::links::Relink;
 use crate::course::{Course, Page};
 use crate::render::html::code_block;
-use crate::render::trace::{self, Literals};
+use crate::render::trace::{self, ArgumentStyle};
 use crate::render::{self, Piece, Pieces, Show, Target, Theme, markdown};
 
 impl Page {
@@ -33,8 +33,11 @@ impl Page {
             theme.pieces(&self.excerpts.iter().filter_map(piece).collect::<Vec<_>>(), target)?;
         for (at, excerpt) in self.excerpts.iter().enumerate() {
             if let Some(block) = block(excerpt).filter(|block| block.kind == Kind::Trace) {
-                let arguments =
-                    if block.python_arguments { Literals::Python } else { Literals::Json };
+                let arguments = if block.python_arguments {
+                    ArgumentStyle::Python
+                } else {
+                    ArgumentStyle::Json
+                };
                 let options = trace::Options { arguments, steps: excerpt.steps.as_deref() };
                 pieces.markup.insert(at, verbatim(&listing(excerpt, course, options), target));
             }
@@ -62,7 +65,7 @@ impl Page {
     }
 
     /// Renders the trace of the first recording that the page shows.
-    pub fn trace(&self, course: &Course, arguments: Literals) -> Option<String> {
+    pub fn trace(&self, course: &Course, arguments: ArgumentStyle) -> Option<String> {
         Some(listing(self.excerpts.first()?, course, trace::Options { arguments, steps: None }))
     }
 

@@ -104,7 +104,7 @@ impl Reader<'_, '_> {
                 ProblemKind::UnknownRecord,
                 version.span,
                 format!("this version is newer than {VERSION}, so it is read without its schema"),
-                "nothing need be done: the other rules still apply",
+                "no action needed: the other rules still apply",
             ));
         }
         if self.is_newer {
@@ -112,16 +112,20 @@ impl Reader<'_, '_> {
         }
         let steps = root.list("steps");
         // A file whose only trajectory has no steps is reported as holding no conversation.
-        let has_company = !self.transcript.conversations.is_empty() || self.input.records.len() > 1;
-        if is_whole && (has_company || !steps.is_empty()) {
+        let has_others = !self.transcript.conversations.is_empty() || self.input.records.len() > 1;
+        if is_whole && (has_others || !steps.is_empty()) {
             ENVELOPE.check(root, problems);
         }
         steps.iter().for_each(|step| STEP.check(step, problems));
-        let numbers =
-            steps.iter().zip(1..).filter_map(|(step, due)| Some((step.get("step_id")?, due)));
-        let mut wrong = numbers.filter(|(id, due)| id.as_i64().is_some_and(|id| id != *due));
-        if let Some((id, due)) = wrong.next().filter(|_| is_whole) {
-            let message = format!("`step_id` is {} where {due} is due", id.as_i64().unwrap_or(0));
+        let numbers = steps
+            .iter()
+            .zip(1..)
+            .filter_map(|(step, expected)| Some((step.get("step_id")?, expected)));
+        let mut wrong =
+            numbers.filter(|(id, expected)| id.as_i64().is_some_and(|id| id != *expected));
+        if let Some((id, expected)) = wrong.next().filter(|_| is_whole) {
+            let message =
+                format!("expected `step_id` {expected}, found {}", id.as_i64().unwrap_or(0));
             let help = "restore what is missing, or number the steps from 1";
             problems.push(Problem::new(ProblemKind::Schema, id.span, message, help));
         }

@@ -13,21 +13,21 @@ use crate::input::json::{Node, Str};
 use crate::model::{Conversation, Header, Loss, Text, Usage};
 
 /// The nesting limit. Deeper subagents get their own line, so that readers can parse the file.
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 
 pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
     job.drop_other_meta(&["agent", "agent_version", "model", "session_id", "note"], losses);
     if job.header.is_some_and(|header| header.provenance.is_some()) {
         losses.add(Loss::HeaderDetails);
     }
-    let (roots, children) = family_tree(&job.conversations, losses);
+    let (roots, children) = subagent_tree(&job.conversations, losses);
     let writer = Writer { job, children };
     let trajectories = roots.into_iter().map(|root| writer.trajectory(root, true, losses));
     Ok(Job::lay_out(&trajectories.collect::<Result<Vec<_>, _>>()?))
 }
 
 /// Returns the root conversations, and for each conversation the subagents that it started.
-fn family_tree(
+fn subagent_tree(
     conversations: &[&Conversation],
     losses: &mut Losses,
 ) -> (Vec<usize>, Vec<Vec<usize>>) {
@@ -36,7 +36,7 @@ fn family_tree(
     let mut callers: HashMap<&Str, (usize, usize)> = HashMap::default();
     for (index, conversation) in conversations.iter().enumerate() {
         let caller = conversation.started_by.as_ref().and_then(|id| callers.get(id)).copied();
-        let caller = caller.filter(|&(_, depth)| depth < DEEPEST);
+        let caller = caller.filter(|&(_, depth)| depth < MAX_DEPTH);
         match caller {
             Some((parent, _)) => children[parent].push(index),
             None => roots.push(index),

@@ -7,7 +7,7 @@ use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, nonempty_array, nonempty_object, object, present};
 use crate::formats::write::media::{self, Place};
-use crate::formats::write::plan::{self, Answer, Entry, Rules};
+use crate::formats::write::plan::{self, Item, PlannedResult, Rules};
 use crate::input::json::{Member, Node, Str};
 use crate::model::{
     Arguments, Call, Conversation, Flag, Loss, Media, MediaKind, Message, Part, Role,
@@ -26,11 +26,11 @@ pub(super) fn write_all(
     let mut steps: Vec<(Vec<Member>, Vec<Node>)> = Vec::new();
     for entry in plan::prepare(conversation, &RULES, losses) {
         let answer = match entry {
-            Entry::Said(message, ids) => {
+            Item::Message(message, ids) => {
                 steps.push((step(message, &ids, losses), Vec::new()));
                 continue;
             }
-            Entry::Result(answer) => answer,
+            Item::Result(answer) => answer,
         };
         if steps.is_empty() {
             let empty = vec![Member::new("source", "system"), Member::new("message", "")];
@@ -110,7 +110,7 @@ fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {
 }
 
 /// Writes a result. ATIF lets it name only a call of its own step, so an orphan names none.
-fn result(answer: &Answer<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
+fn result(answer: &PlannedResult<'_>, started: Option<Vec<Str>>, losses: &mut Losses) -> Node {
     let id = || Node::from(answer.id.clone());
     losses.add_if(answer.call.is_none(), Loss::OrphanAsObservation);
     losses.add_if(answer.message.time.is_some(), Loss::ResultTime);

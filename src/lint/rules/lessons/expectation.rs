@@ -7,12 +7,11 @@ pub static RULE: Rule = Rule {
     check: Check::Lesson,
     docs: Docs {
         what: "A lesson whose `expect` no longer matches its recording.",
-        why: "When a run is recorded again, prose about the old one goes stale without a sign. \
+        why: "When a run is recorded again, prose about the old one silently goes stale. \
             An `allow` for a flaw that has gone is stale in the same way, and gets a warning. \
             In the examples, `run.json` is a run that ran no tests.",
         bad: "---\nrecording: run.json\nexpect:\n  tests: passed\n---",
         good: "---\nrecording: run.json\nexpect:\n  tests: not-run\n---",
-        fix: "If the recording is right, correct `expect` and reread the prose. Else record the \
-            run again.",
+        fix: "If the recording is right, correct `expect` and reread the prose. Otherwise record the run again.",
     },
 };

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     check: Check::Pairing(check),
     docs: Docs {
         what: "Two open calls with the same id.",
-        why: "Nothing says which result answers which call. turnlint pairs them in order; an API \
+        why: "The results cannot be matched to their calls by id. turnlint pairs them in order; an API \
             refuses them.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [

@@ -8,9 +8,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Pairing(check),
     docs: Docs {
-        what: "The results of one batch of calls, in another order than the calls.",
-        why: "It is legal, but a learner, or a tool that pairs by position, takes the first result \
-            for the first call's. There is one finding a batch.",
+        what: "The results of one batch of calls, in a different order from the calls.",
+        why: "It is legal, but a learner, or a tool that pairs by position, assumes that the first result belongs to the first call. There is one finding per batch.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [
   {"id": "c1", "function": {"name": "ls", "arguments": "{}"}},
@@ -42,21 +41,22 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         let mut by_result: Vec<_> = answered().collect();
         by_result.sort_by_key(|(_, result)| result.order);
         let mut places = by_result.into_iter().zip(answered());
-        let jump = places.find(|((jumper, _), (due, _))| jumper.call.order != due.call.order);
-        let Some(((jumper, result), (due, due_result))) = jump else { continue };
+        let misplaced =
+            places.find(|((early, _), (expected, _))| early.call.order != expected.call.order);
+        let Some(((early, result), (expected, expected_result))) = misplaced else { continue };
         let message = format!(
-            "{} is answered ahead of {}{}",
-            name_call(jumper.call.item),
-            name_call(due.call.item),
+            "{} is answered before {}{}",
+            name_call(early.call.item),
+            name_call(expected.call.item),
             scope.in_request()
         );
         let help = "put the results in the order of their calls; `turnlint check --fix` does";
         findings.push(
             Finding::new(scope.result_span(result), message, help)
-                .about_call(&jumper.call.item.id)
-                .with_fix(scope.fix_for(jumper, fix::SORT_RESULTS))
-                .related(scope.call_span(jumper.call), "the call that it answers")
-                .related(scope.result_span(due_result), "the result that should come first"),
+                .about_call(&early.call.item.id)
+                .with_fix(scope.fix_for(early, fix::SORT_RESULTS))
+                .related(scope.call_span(early.call), "the call that it answers")
+                .related(scope.result_span(expected_result), "the result that should come first"),
         );
     }
 }

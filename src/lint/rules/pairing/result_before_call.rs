@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Pairing(check),
     docs: Docs {
-        what: "A result that stands ahead of its call.",
+        what: "A result that comes before its call.",
         why: "The recorder wrote them in the wrong order, so the story reads backwards and an API \
             refuses it. The two still pair.",
         bad: r#"[{"role": "user", "content": "List the files."},

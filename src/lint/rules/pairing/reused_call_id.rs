@@ -8,8 +8,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Pairing(check),
     docs: Docs {
-        what: "An id that comes back after its call was answered.",
-        why: "Some models number their calls afresh in each turn. turnlint pairs each result with \
+        what: "An id that is used again after its call was answered.",
+        why: "Some models restart their call numbers in each turn. turnlint pairs each result with \
             the open call, but a tool that keeps one table of ids will mix them up.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},

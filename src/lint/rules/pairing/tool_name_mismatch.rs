@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Conversation(check),
     docs: Docs {
-        what: "A result that names another tool than its call does.",
+        what: "A result that names a different tool from its call.",
         why: "Either the name or the id is wrong, and with a wrong id the learner reads one tool's \
             output as another's.",
         bad: r#"[{"role": "user", "content": "List the files."},

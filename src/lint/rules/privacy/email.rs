@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
         what: "An email address that could be a real one.",
         why: "Agents read addresses in `git log` and in configuration, and their owners did not \
             agree to be in a lesson. Addresses at `example.com`, `noreply@`, `git@host` and \
-            `pkg@1.2.3` are passed over.",
+            `pkg@1.2.3` are ignored.",
         bad: r#"[{"role": "user", "content": "Send the report to a.teacher@some-college.edu"}]"#,
         good: r#"[{"role": "user", "content": "Send the report to teacher@example.com"}]"#,
         fix: "Run `turnlint redact`. To keep an address or a whole domain, add it to `allow` \

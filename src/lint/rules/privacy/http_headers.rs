@@ -11,8 +11,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         what: "HTTP headers that were recorded with a request or a response.",
         why: "Headers carry credentials, cookies and the ids of accounts, and teach nothing \
-            about the agent. A tool's parameter, argument or output of that name is passed \
-            over.",
+            about the agent. A tool's parameter, argument or output of that name is ignored.",
         bad: r#"{"headers": {"user-agent": "demo/1.0"},
  "messages": [{"role": "user", "content": "Hi."}]}"#,
         good: r#"{"messages": [{"role": "user", "content": "Hi."}]}"#,

@@ -11,11 +11,11 @@ pub static RULE: Rule = Rule {
         what: "A credential: a provider's token, a private key, a JSON web token, a bearer value, \
             a password in a URL, or a generated value given to a name such as `API_KEY`.",
         why: "Whoever reads the recording can use it. Placeholders, references to environment \
-            variables, hashes and ids are passed over. Text on the `deny` list of \
+            variables, hashes and ids are ignored. Text on the `deny` list of \
             `turnlint.toml` is reported here too.",
         bad: r#"[{"role": "user", "content": "Connect to postgres://shop:made-up-words@db.internal/shop"}]"#,
         good: r#"[{"role": "user", "content": "Connect to postgres://shop:[REDACTED: password]@db.internal/shop"}]"#,
-        fix: "Revoke the credential, then run `turnlint redact`. If it is no secret, add it to \
+        fix: "Revoke the credential, then run `turnlint redact`. If it is not a secret, add it to \
             `allow` under `[privacy]`.",
     },
 };
@@ -30,7 +30,7 @@ fn check(file: &FileContext<'_>, findings: &mut Vec<Finding>) {
             ),
             _ => (
                 format!("this looks like {what}"),
-                "revoke it and run `turnlint redact`; if it is none, add it to `allow` under [privacy]",
+                "revoke it and run `turnlint redact`; if it is not secret, add it to `allow` under [privacy]",
             ),
         };
         findings.push(Finding::new(found.span, message, help));

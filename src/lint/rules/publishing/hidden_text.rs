@@ -8,8 +8,7 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
     docs: Docs {
         what: "Bidirectional control characters or Unicode tag characters.",
-        why: "The first make code read in another order than it runs. The second are invisible \
-            to people, and a model reads them as text. There is one finding a string, and none \
+        why: "Bidirectional controls display code in a different order from the one it runs in. Tag characters are invisible to people, but a model reads them as text. There is one finding per string, and none \
             for the tags of a flag emoji.",
         bad: r#"[{"role": "user", "content": "Run notes\u202etxt.sh"}]"#,
         good: r#"[{"role": "user", "content": "Run notes.txt.sh"}]"#,

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         what: "A `[REDACTED…]` marker in a course recording whose header lists no redactions.",
         why: "Learners rely on the header to know whether they see all that the model saw. There \
-            is one finding a file.",
+            is one finding per file.",
         bad: r#"{"kind": "header", "format": "course-session", "format_version": 1, "wire": "chat-completions", "provenance": "course-made-sample", "agent": "demo", "agent_version": "1", "agent_license": "MIT", "recorded_on": "2026-03-02", "configuration": "defaults", "response_assembled_from_stream": false, "task": "Hi.", "redactions": []}
 {"kind": "exchange", "seq": 1, "request": {"messages": [{"role": "user", "content": "I am [REDACTED: name]."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Hello."}}]}}"#,
         good: r#"{"kind": "header", "format": "course-session", "format_version": 1, "wire": "chat-completions", "provenance": "course-made-sample", "agent": "demo", "agent_version": "1", "agent_license": "MIT", "recorded_on": "2026-03-02", "configuration": "defaults", "response_assembled_from_stream": false, "task": "Hi.", "redactions": ["name"]}

@@ -20,6 +20,6 @@ pub static RULE: Rule = Rule {
         good: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
  {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]"#,
-        fix: "Run `turnlint check --fix`, which respells the keys in the dialect of most messages.",
+        fix: "Run `turnlint check --fix`, which renames the keys to the dialect of most messages.",
     },
 };

@@ -7,8 +7,7 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Reading(ProblemKind::NonstandardJson),
     docs: Docs {
-        what: "`NaN`, `Infinity`, half of a surrogate pair, or a key that stands twice in one \
-            object.",
+        what: "`NaN`, `Infinity`, half of a surrogate pair, or a duplicate key in one object.",
         why: "Python writes and reads these, but most other JSON readers refuse them or disagree \
             on what they mean.",
         bad: r#"[{"role": "user", "content": "List the files.", "score": NaN}]"#,

@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Reading(ProblemKind::Syntax),
     docs: Docs {
-        what: "Text that is not JSON: an empty file, a record that is cut off or torn, or bytes \
+        what: "Text that is not JSON: an empty file, a record that is truncated or corrupt, or bytes \
             that are not text.",
         why: "What does not parse cannot be checked or shown. The other records are still read, \
             and a call or result that may lie in the damage is not reported as missing. A file \
@@ -16,6 +16,6 @@ pub static RULE: Rule = Rule {
 {"role": "assistant", "content": "There is one fi"#,
         good: r#"{"role": "user", "content": "List the files."}
 {"role": "assistant", "content": "There is one file."}"#,
-        fix: "Copy or record the file again, or mend the JSON at the place shown.",
+        fix: "Copy or record the file again, or fix the JSON at the place shown.",
     },
 };

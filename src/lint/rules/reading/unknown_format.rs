@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Reading(ProblemKind::UnknownFormat),
     docs: Docs {
-        what: "JSON that is no known transcript, or a transcript with no messages.",
-        why: "A checker that passes what it did not understand gives false comfort. In a folder, \
+        what: "JSON in no known transcript format, or a transcript with no messages.",
+        why: "A checker that passes what it did not understand gives false confidence. In a folder, \
             JSON with no sign of being a transcript is skipped and counted instead.",
         bad: r#"{"turns": [{"speaker": "user", "text": "List the files."}]}"#,
         good: r#"{"turns": [{"role": "user", "content": "List the files."}]}"#,

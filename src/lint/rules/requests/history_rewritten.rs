@@ -8,9 +8,8 @@ pub static RULE: Rule = Rule {
     check: Check::Conversation(check),
     docs: Docs {
         what: "A request that changes or drops earlier messages.",
-        why: "Agents clear old output and summarise, to save context. It is no fault, but from \
-            then on the model no longer sees what the learner has read. There is one finding a \
-            request.",
+        why: "Agents clear old output and summarise, to save context. That is valid, but from \
+            then on the model no longer sees what the learner has read. There is one finding per request.",
         bad: r#"{"kind": "header", "format": "course-session", "format_version": 1, "wire": "chat-completions", "provenance": "course-made-sample", "agent": "demo", "agent_version": "1", "agent_license": "MIT", "recorded_on": "2026-03-02", "configuration": "defaults", "response_assembled_from_stream": false, "task": "Hi.", "redactions": []}
 {"kind": "exchange", "seq": 1, "request": {"messages": [{"role": "user", "content": "Hi."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Hello."}}]}}
 {"kind": "exchange", "seq": 2, "request": {"messages": [{"role": "user", "content": "[cleared]"}, {"role": "assistant", "content": "Hello."}, {"role": "user", "content": "Bye."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Bye."}}]}}"#,
@@ -33,11 +32,11 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             (None, Some(&first)) => (request.sent.span, first),
             (None, None) => continue,
         };
-        let deeds = [("rewrites", rewritten.len()), ("drops", dropped.len())]
+        let changes = [("rewrites", rewritten.len()), ("drops", dropped.len())]
             .into_iter()
             .filter(|&(_, number)| number > 0)
             .map(|(verb, number)| format!("{verb} {}", count(number, "earlier message")));
-        let message = format!("request {} {}", request.number, list(deeds, "and"));
+        let message = format!("request {} {}", request.number, list(changes, "and"));
         let help = format!("see what it sent with `turnlint show --request {}`", request.number);
         let earlier = conversation[earlier].span();
         findings.push(Finding::new(span, message, help).related(earlier, "as it was sent before"));

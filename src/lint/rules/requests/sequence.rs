@@ -34,7 +34,8 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let from = previous.map_or(0, |previous| previous.span.end);
         let next_damage = damaged.get(damaged.partition_point(|damage| damage.span.start < from));
         let follows_damage = next_damage.is_some_and(|damage| damage.span.start < span.start);
-        let mut report = |fault: String, help: &str| findings.push(Finding::new(span, fault, help));
+        let mut report =
+            |message: String, help: &str| findings.push(Finding::new(span, message, help));
         let (next, after) = (number_of(index), expected.saturating_add(1));
         let swapped_with =
             usize::try_from(number.saturating_sub(expected)).map(|by| index - 1 + by);
@@ -46,7 +47,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             (index, expected) = (other + 1, number);
         } else if next == Some(after) || number < expected && number != expected - 1 {
             report(
-                format!("`seq` is {number} where {expected} is due"),
+                format!("expected `seq` {expected}, found {number}"),
                 "number the exchanges from 1",
             );
             expected = if next == Some(after) { expected } else { number };
@@ -58,7 +59,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             expected = number;
         } else {
             let help = "restore what is missing, or number the exchanges from 1";
-            report(format!("`seq` is {number} where {expected} is due"), help);
+            report(format!("expected `seq` {expected}, found {number}"), help);
             expected = number;
         }
         expected = expected.saturating_add(1);

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
   {"role": "user", "content": "List the files."},
   {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{\"path\": \".\"}"}}]},
   {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]}"#,
-        fix: "Record the definition that was really lookup. If the model erred, keep the call: it \
+        fix: "Record the definition that was really sent. If the model erred, keep the call: it \
             is what happened.",
     },
 };
@@ -43,7 +43,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let mut message =
             format!("the arguments of {} break its schema: {}", name_call(call), first.message);
         if !others.is_empty() {
-            message += &format!(" (and {})", count(others.len(), "more fault"));
+            message += &format!(" (and {})", count(others.len(), "more violation"));
         }
         let schema = tool.parameters.as_ref().unwrap_or(&tool.raw).span;
         findings.push(

@@ -1,4 +1,4 @@
-use crate::input::json::{self, FaultKind, Node};
+use crate::input::json::{self, Node, SyntaxErrorKind};
 use crate::lint::context::name_call;
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::model::Arguments;
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
         good: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{\"path\": \"src\"}"}}]},
  {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]"#,
-        fix: "Mend the recorder if it is at fault. If the model is, keep the call: it is what \
+        fix: "Fix the recorder if it is at error. If the model is, keep the call: it is what \
             happened.",
     },
 };
@@ -27,26 +27,26 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     for (placed, _) in context.calls().filter(|(_, object)| object.is_none()) {
         let call = placed.item;
-        let (fault, help) = match &call.arguments {
+        let (cause, help) = match &call.arguments {
             Arguments::None | Arguments::Free(_) => continue,
             Arguments::Json(value) => not_an_object(value),
             Arguments::Encoded(text) => diagnose(text),
         };
-        let message = format!("the arguments of {} {fault}", name_call(call));
+        let message = format!("the arguments of {} {cause}", name_call(call));
         findings.push(Finding::new(call.arguments_span, message, help).about_call(&call.id));
     }
 }
 
 fn diagnose(text: &str) -> (String, &'static str) {
-    let fault = match json::parse(text) {
+    let error = match json::parse(text) {
         Ok(value) => return not_an_object(&value),
-        Err(fault) => fault,
+        Err(error) => error,
     };
-    let (before, after) = text.split_at_checked(fault.offset as usize).unwrap_or((text, ""));
-    if fault.kind == FaultKind::Ended {
+    let (before, after) = text.split_at_checked(error.offset as usize).unwrap_or((text, ""));
+    if error.kind == SyntaxErrorKind::Ended {
         ("are cut off".into(), "the model may have reached its token limit; record the run again")
-    } else if fault.kind == FaultKind::TooDeep {
-        ("are nested past the limit for arguments, 256 levels".into(), "flatten them")
+    } else if error.kind == SyntaxErrorKind::TooDeep {
+        ("exceed the nesting limit of 256 levels".into(), "flatten them")
     } else if after.starts_with('{') && json::parse(before).is_ok() {
         ("are several objects, concatenated".into(), "give each streamed call an entry of its own")
     } else {

@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
   {"role": "user", "content": "List the files."},
   {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{}"}}]},
   {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]}"#,
-        fix: "Record the tools that were really lookup. If the model's mistake is the lesson, \
+        fix: "Record the tools that were really sent. If the model's mistake is the lesson, \
             allow the rule in that lesson.",
     },
 };
@@ -43,8 +43,8 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
             continue;
         }
         let help = match nearest(&call.name, tools.iter().take(COMPARED).map(|t| t.name.as_str())) {
-            Some(near) => format!("the nearest tool on offer is {}", quote(near)),
-            None => "record the tools that were really offered".into(),
+            Some(near) => format!("the nearest available tool is {}", quote(near)),
+            None => "record the tools that were really sent".into(),
         };
         let message = format!("{} was called, but not offered", quote(&call.name));
         findings.push(Finding::new(call.name_span, message, help).about_call(&call.id));

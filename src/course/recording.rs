@@ -7,7 +7,7 @@ use crate::lint::{Finding, RuleId};
 use crate::recording::Recording;
 use crate::render::view;
 
-pub struct Shown {
+pub struct LessonRecording {
     pub recording: Recording,
     /// For each rule that a lesson could allow: the first lesson that shows this recording and
     /// does not allow the rule, or `None` if they all do.
@@ -15,7 +15,7 @@ pub struct Shown {
     view: OnceLock<view::Recording>,
 }
 
-impl Shown {
+impl LessonRecording {
     pub fn new(recording: Recording) -> Self {
         Self { recording, objector: BTreeMap::new(), view: OnceLock::new() }
     }
