@@ -8,7 +8,7 @@ use crate::support::{Folder, project};
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let docs = docs.filter(|path| path.extension().unwrap() == "md");
-    docs.chain(["README.md", "ARCHITECTURE.md"].map(project)).collect()
+    docs.chain(["README.md", "ARCHITECTURE.md", "CONTRIBUTING.md"].map(project)).collect()
 }
 
 fn with_samples() -> Folder {
