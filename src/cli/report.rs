@@ -31,7 +31,7 @@ pub struct ReportArgs {
     /// in hooks
     #[arg(long)]
     force_exclude: bool,
-    /// Omit the findings in each file's other conversations, counting from 1
+    /// Report only on this conversation of each file, counting from 1
     #[arg(long, value_name = "N", help_heading = "Reading")]
     conversation: Option<usize>,
     #[command(flatten)]

@@ -23,6 +23,8 @@ fn every_command_has_an_example_a_man_page_and_completions() {
     assert!(commands().len() > 10);
     for name in commands() {
         let help = folder.run(&format!("{name} --help")).exits(0).out;
+        let options = help.split_once("\nOptions:").unwrap().1;
+        assert!(!options.contains("\n  <"), "an argument is listed among the options: {help}");
         let after_usage = help.split_once("Global options:").unwrap().1;
         assert!(name == "licenses" || after_usage.contains(&format!("turnlint {name}")), "{help}");
         assert!(folder.read(&format!("pages/turnlint-{name}.1")).contains(".TH"));

@@ -106,3 +106,18 @@ fn a_log_that_is_cut_off_has_only_that_finding() {
         assert_eq!(flaws(&text[..end]), ["syntax"], "{}", &text[last_line..end]);
     }
 }
+
+#[test]
+fn a_whole_run_in_one_response_is_not_a_request() {
+    let call = json!({"type": "function_call", "call_id": "c1", "name": "ls", "arguments": "{}"});
+    let result = json!({"type": "function_call_output", "call_id": "c1", "output": "a.txt"});
+    let row = |output| json!({"request": {"model": "m", "input": "List."}, "response": {"output": output}});
+    assert_eq!(shape_of(&[row(json!([call, result, says("One file.")]))]), [(0, 1)]);
+    assert_eq!(shape_of(&[row(json!([call]))]), [(1, 1)]);
+}
+
+#[test]
+fn the_last_request_of_a_run_is_counted_in_messages() {
+    let last = log_of(&run_of(&["a", "b"])).pop().unwrap();
+    Folder::with(lines(&[last])).run("show input.json").says("2 steps · 6 messages");
+}

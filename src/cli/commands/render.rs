@@ -47,9 +47,9 @@ pub struct Args {
     #[arg(long, value_name = "STYLE")]
     arguments: Option<ArgumentStyle>,
     #[command(flatten)]
-    theme: ThemeArgs,
-    #[command(flatten)]
     recording: RecordingArgs,
+    #[command(flatten)]
+    theme: ThemeArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

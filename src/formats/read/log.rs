@@ -75,7 +75,8 @@ impl Row<'_, '_> {
                     .unwrap_or(messages.len() - usize::from(ends_with_turn))
             }
         };
-        messages[..at].iter().any(|it: &Message| !it.role.gives_instructions()).then_some(at)
+        let (sent, reply) = messages.split_at(at);
+        (sent.iter().any(|it| !it.role.gives_instructions()) && !is_whole_run(reply)).then_some(at)
     }
 
     fn exchange(self, reply_at: usize) -> Exchange {
@@ -97,4 +98,12 @@ impl Row<'_, '_> {
         };
         Exchange { conversation, reply_at, request, id: logged.id, follows: logged.follows }
     }
+}
+
+/// True if `reply` holds the result of a call that only the application could run. Evaluation
+/// harnesses store a whole run as one response, which is then not the reply to one request.
+fn is_whole_run(reply: &[Message]) -> bool {
+    let answered: HashSet<_> =
+        reply.iter().flat_map(Message::results).map(|it| &it.call_id).collect();
+    reply.iter().flat_map(Message::calls).any(|call| !call.built_in && answered.contains(&call.id))
 }

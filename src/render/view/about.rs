@@ -109,8 +109,9 @@ pub fn step_counts(outcomes: &[Outcome]) -> String {
 pub fn counts(conversation: &Conversation, run: &Run) -> Vec<String> {
     let steps = step_counts(&counted_outcomes(run));
     let tasks = (run.tasks.len() > 1).then(|| count(run.tasks.len(), "task"));
+    // A single request is often only the last of its run, so it says nothing about the length.
     let length = match conversation.requests.len() {
-        0 => count(conversation.timeline.len(), "message"),
+        0 | 1 => count(conversation.timeline.len(), "message"),
         requests => count(requests, "request"),
     };
     tasks.into_iter().chain([steps, length]).collect()
