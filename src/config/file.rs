@@ -107,7 +107,7 @@ pub struct Tools {
 pub struct Texts {
     /// Texts that mark a result as a refusal.
     pub refusal: Vec<String>,
-    /// Texts that mark a user message as the agent's own.
+    /// Texts that identify a user message as added by the agent, not typed by a person.
     pub injected: Vec<String>,
 }
 

@@ -40,7 +40,7 @@ pub static FORMATS: &[&Format] = &[
     &chat::CHAT,
 ];
 
-/// Describes one format. Code outside its folder uses these fields, and never tests its name.
+/// Describes one format. Code outside `formats` uses these fields, and never tests its name.
 pub struct Format {
     pub name: &'static str,
     schema: &'static Schema,

@@ -121,3 +121,12 @@ fn the_last_request_of_a_run_is_counted_in_messages() {
     let last = log_of(&run_of(&["a", "b"])).pop().unwrap();
     Folder::with(lines(&[last])).run("show input.json").says("2 steps · 6 messages");
 }
+
+#[test]
+fn a_first_reply_that_comes_back_repaired_stays_in_its_conversation() {
+    let mut log = log_of(&run_of(&["a", "b"]));
+    log[0]["response"]["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] =
+        r#"{"path": "."}"#.into();
+    assert_eq!(shape_of(&log), [(3, 2)]);
+    assert_eq!(flaws(lines(&log)), ["reply-changed"]);
+}

@@ -27,7 +27,8 @@ fn within_temporary(path: &str) -> Option<&str> {
     TEMPORARY.iter().find_map(|folder| path.strip_prefix(folder))
 }
 
-/// True for a log, a cache or a note in a temporary folder. Code there may be what is tested.
+/// True for a file that cannot affect tests: a log, a cache, a device, or a note in a temporary
+/// folder. Code in a temporary folder does not count, as it may be under test.
 pub fn is_scratch(path: &str) -> bool {
     let is_note =
         |name: &str| !name.contains('/') && extension(name).is_none_or(|e| NOTE_TYPES.contains(&e));

@@ -15,7 +15,7 @@ use crate::input::json::{Node, Span, Str};
 use crate::model::{Conversation, Header, Lateness, Loss, PairingRules, Role, Text, Transcript};
 use crate::text::count;
 
-/// The known record types other than turns. They hold at most a queued prompt or a compaction.
+/// Known record types that are not turns. Only queued prompts and compactions among them are read.
 #[rustfmt::skip]
 const BOOKKEEPING: &[&str] = &[
     "agent-color", "agent-name", "agent-setting", "ai-title", "attachment", "attribution-snapshot",

@@ -51,7 +51,8 @@ impl<'a> Threads<'a> {
     pub fn add(&mut self, record: &'a Node) {
         let uuid = record.str("uuid");
         if let Some((number, line)) = uuid.and_then(|uuid| self.places.get_mut(uuid)) {
-            // A record repeated after a compaction: its children continue from the summary.
+            // Skip a repeated record. If a compaction came between the copies, attach its children
+            // to the latest turn, so that they follow the summary.
             let thread = &self.all[*number];
             if thread.last_compaction > Some(*line) {
                 *line = thread.last_turn.unwrap_or(*line);

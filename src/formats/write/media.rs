@@ -1,4 +1,4 @@
-//! Locates the data of an image, sound or file, which decides the targets that can hold it.
+//! Tells whether an attachment is embedded, on the web or local, and records its losses.
 
 use crate::formats::Losses;
 use crate::input::json::Member;

@@ -31,6 +31,8 @@ enum Link {
     Calls(Str, String),
     /// The message before a reply, and the reply's text and calls without ids.
     Reply(Class, String),
+    /// The message before a reply, and the reply's first call id.
+    CallId(Class, Str),
     /// The id of a call, for a result whose call is not sent with it.
     Result(Str),
     /// The last message of a request that got no reply.
@@ -120,7 +122,13 @@ impl Log {
         }
         let calls = all[reply_at..].iter().flat_map(|&class| self.classes[class].calls());
         let results = calls.filter_map(|call| call.id.clone()).map(Link::Result);
-        (reply_at..all.len()).flat_map(|at| self.reply_links(all, at)).chain(results).collect()
+        let replies = (reply_at..all.len()).flat_map(|at| self.reply_links(all, at));
+        replies.chain(results).chain(self.id_link(all, reply_at)).collect()
+    }
+
+    fn id_link(&self, messages: &[Class], at: usize) -> Option<Link> {
+        let id = self.classes[messages[at]].calls().next()?.id.clone()?;
+        Some(Link::CallId(*messages[..at].last()?, id))
     }
 
     /// The links of the message at `at`, if it is an assistant's.
@@ -156,6 +164,8 @@ impl Log {
             let found = links.chain(self.reply_links(sent, at)).flat_map(targets);
             found.min_by_key(|target| (!has_prompt(target.0), !is_latest(target)))
         };
+        // An agent may repair a call's name or arguments before it sends the reply back.
+        let by_id = |at: usize| targets(self.id_link(sent, at)?).find(is_latest);
         let by_retry = |at: usize| targets(Link::Retry(sent[at])).find(is_latest);
         // After a compaction, only the prompt may be left, with a summary after it.
         let by_prompt = |at: usize| targets(Link::Prompt(sent[at])).find(|it| requests(it.0) > 1);
@@ -165,6 +175,7 @@ impl Log {
         (0..sent.len())
             .rev()
             .find_map(by_reply)
+            .or_else(|| (0..sent.len()).find_map(by_id))
             .or_else(|| by_retry(sent.len().checked_sub(1)?))
             .or_else(|| {
                 (0..sent.len().saturating_sub(1)).filter(|_| is_summary).find_map(by_prompt)

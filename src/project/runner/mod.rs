@@ -22,7 +22,7 @@ pub struct Runner<'a> {
     /// Files and folders.
     pub paths: &'a [PathBuf],
     pub search: Search,
-    /// Treats the files among `paths` as if they were found in a folder.
+    /// Skips excluded files and non-transcripts even if `paths` names them.
     pub force_exclude: bool,
     /// Drops the findings of each file's other conversations.
     pub conversation: Option<usize>,
