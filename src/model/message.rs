@@ -11,6 +11,8 @@ pub struct Message {
     pub parts: Vec<Part>,
     /// True if the format marks this as text that the agent added, and no person typed.
     pub injected: bool,
+    /// True for a reply that the next request did not send back.
+    pub discarded: bool,
     pub model: Option<Str>,
     pub time: Option<Str>,
     pub usage: Option<Usage>,

@@ -71,7 +71,9 @@ pub fn pair<'a>(conversation: &'a Conversation, messages: &[MessageId]) -> Pairi
         for part in &conversation[message].parts {
             order += 1;
             match part {
-                Part::Call(item) => matcher.call(Placed { item, message, position, order }),
+                Part::Call(item) => {
+                    matcher.call(Placed { item, message, position, order }, conversation)
+                }
                 Part::Result(item) => matcher.result(Placed { item, message, position, order }),
                 _ => {}
             }
@@ -97,13 +99,21 @@ struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    fn call(&mut self, call: Placed<'a, Call>) {
+    fn call(&mut self, call: Placed<'a, Call>, conversation: &Conversation) {
         let index = self.pairing.pairs.len();
         let mut same_id = None;
         if let Some(id) = &call.item.id {
             let state =
                 self.ids.entry(id).or_insert(IdState { open: VecDeque::new(), last: index });
             if state.last != index {
+                // Once its id is used again, a discarded call can get no result.
+                let is_discarded = |&open: &usize| {
+                    let message = self.pairing.pairs[open].call.message;
+                    message != call.message && conversation[message].discarded
+                };
+                while state.open.back().is_some_and(is_discarded) {
+                    state.open.pop_back();
+                }
                 let usage = if state.open.is_empty() { IdUse::Answered } else { IdUse::Open };
                 same_id = Some((state.last, usage));
             }

@@ -166,3 +166,36 @@ fn a_request_repeated_after_an_equal_call_is_a_retry() {
     exchanges.insert(2, exchanges[2].clone());
     assert_reads(&exchanges, 3, &[]);
 }
+
+#[test]
+fn a_window_whose_ids_are_numbered_by_position() {
+    for (keys, outputs) in [(9, 9), (9, 1), (1, 9)] {
+        let turn = |id: &str, n: usize| lookup(id, n % keys, n % outputs);
+        let turns: Vec<_> = (0..6).map(|n| turn(&format!("c{n}"), n)).collect();
+        let renumber = |index: usize, sent: &mut Vec<Value>| {
+            let window = (index.saturating_sub(2)..index).enumerate();
+            sent.splice(1.., window.flat_map(|(at, n)| turn(&format!("c{at}"), n)));
+        };
+        assert_reads(&agent(&turns, renumber), 6, &[]);
+    }
+}
+
+#[test]
+fn equal_turns_that_are_dropped_and_sent_again_add_no_step() {
+    let shorten = |index: usize, sent: &mut Vec<Value>| {
+        sent.drain(1..if index == 4 { 5 } else { 1 });
+    };
+    assert_reads(&agent(&vec![lookup("call_0", 0, 0); 6], shorten), 6, &[]);
+}
+
+#[test]
+fn a_discarded_call_does_not_take_the_result_of_the_next_with_its_id() {
+    let (task, retried) = ([user("Go.")], lookup("call_0", 2, 2));
+    let text = recording(&[
+        (&task, lookup("call_0", 1, 1)[0].clone()),
+        (&task, retried[0].clone()),
+        (&[&task[..], &retried].concat(), says("Done.")),
+    ]);
+    assert_eq!(flaws(&text), ["dangling-call:call_0"]);
+    assert_eq!(shown(&text).0, json!(["unanswered", "ok"]));
+}

@@ -130,3 +130,20 @@ fn a_first_reply_that_comes_back_repaired_stays_in_its_conversation() {
     assert_eq!(shape_of(&log), [(3, 2)]);
     assert_eq!(flaws(lines(&log)), ["reply-changed"]);
 }
+
+#[test]
+fn a_first_exchange_that_is_logged_twice_starts_one_conversation() {
+    let log = log_of(&run_of(&["a", "b"]));
+    let twice = [&log[..1], &log[..]].concat();
+    assert_eq!(shape_of(&twice), [(4, 2)]);
+    assert_eq!(flaws(lines(&twice)), [""; 0]);
+}
+
+#[test]
+fn a_compaction_joins_neither_of_two_interleaved_runs_of_its_prompt() {
+    let (a, b) = (log_of(&run_of(&["a", "b"])), log_of(&run_of(&["c", "d"])));
+    let compacted = logged(&[run_of(&[])[0].clone(), user("So far: two steps.")], &says("Fine."));
+    let interleaved = a.into_iter().zip(b).flat_map(|(a, b)| [a, b]);
+    let log: Vec<_> = interleaved.chain([compacted]).collect();
+    assert_eq!(shape_of(&log), [(3, 2), (3, 2), (1, 0)]);
+}

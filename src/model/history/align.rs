@@ -12,12 +12,18 @@ use crate::model::{Message, Role};
 pub struct Hunk {
     pub old: Range<usize>,
     pub new: Range<usize>,
+    /// True if each range is one message, and they differ only in call ids.
+    pub is_renamed: bool,
+}
+
+fn hunk(old: Range<usize>, new: Range<usize>) -> Hunk {
+    Hunk { old, new, is_renamed: false }
 }
 
 /// Diffs the lists. The last hunk reaches the end of both, and may be empty.
 /// `ends_with_reply` says that the last of `old` is the previous request's reply.
 pub fn hunks(old: &[Class], new: &[Class], ends_with_reply: bool, classes: &Classes) -> Vec<Hunk> {
-    let tail = |old_start, new_start| Hunk { old: old_start..old.len(), new: new_start..new.len() };
+    let tail = |old_start, new_start| hunk(old_start..old.len(), new_start..new.len());
     if new.starts_with(old) {
         return vec![tail(old.len(), old.len())];
     }
@@ -26,8 +32,15 @@ pub fn hunks(old: &[Class], new: &[Class], ends_with_reply: bool, classes: &Clas
     };
     // A sliding window drops the oldest of equal turns, so match from the reply backwards.
     let (old_head, new_head) = (&old[..old.len() - 1], &new[..sent_at]);
-    let same = old_head.iter().rev().zip(new_head.iter().rev()).take_while(|(a, b)| a == b).count();
-    let mut hunks = diff(&old_head[..old_head.len() - same], &new_head[..sent_at - same]);
+    let renames = !have_same_ids(&classes[old[old_head.len()]], &classes[new[sent_at]]);
+    let is_same = |&(&a, &b): &(&Class, &Class)| {
+        a == b || renames && equal_but_for_ids(&classes[a], &classes[b])
+    };
+    let same = old_head.iter().rev().zip(new_head.iter().rev()).take_while(is_same).count();
+    let (old_start, new_start) = (old_head.len() - same, sent_at - same);
+    let mut hunks = diff(&old_head[..old_start], &new_head[..new_start]);
+    let renamed = (old_start..).zip(new_start..sent_at).filter(|&(a, b)| old[a] != new[b]);
+    hunks.extend(renamed.map(|(a, b)| Hunk { is_renamed: true, ..hunk(a..a + 1, b..b + 1) }));
     let is_unchanged = usize::from(old[old_head.len()] == new[sent_at]);
     hunks.push(tail(old_head.len() + is_unchanged, sent_at + is_unchanged));
     hunks
@@ -42,8 +55,8 @@ fn resent_reply(old: &[Class], new: &[Class], classes: &Classes) -> Option<usize
     // A repeated request ends with an earlier turn, which may look just like the reply.
     let before = new[..at].last().filter(|&&class| classes[class].role == Role::Tool);
     let is_retry = old.starts_with(new) && before.is_some_and(|class| head.last() != Some(class));
-    let is_reply =
-        equal_but_for_ids(given, sent) && (have_same_ids(given, sent) || !old.contains(&new[at]));
+    let is_old_turn = || old.windows(2).any(|turn| new[at..].starts_with(turn));
+    let is_reply = equal_but_for_ids(given, sent) && (have_same_ids(given, sent) || !is_old_turn());
     (is_reply && !is_retry).then_some(at)
 }
 
@@ -51,11 +64,11 @@ fn diff(old: &[Class], new: &[Class]) -> Vec<Hunk> {
     let (mut hunks, mut reached) = (Vec::new(), (0, 0));
     for op in similar::capture_diff_slices(Algorithm::Myers, old, new) {
         if let DiffOp::Equal { old_index, new_index, len } = op {
-            hunks.push(Hunk { old: reached.0..old_index, new: reached.1..new_index });
+            hunks.push(hunk(reached.0..old_index, reached.1..new_index));
             reached = (old_index + len, new_index + len);
         }
     }
-    hunks.push(Hunk { old: reached.0..old.len(), new: reached.1..new.len() });
+    hunks.push(hunk(reached.0..old.len(), reached.1..new.len()));
     hunks
 }
 
@@ -67,7 +80,8 @@ pub fn moves(
     classes: &Classes,
 ) -> HashMap<usize, usize> {
     let mut removed: HashMap<Class, Vec<usize>> = HashMap::default();
-    for at in hunks.iter().flat_map(|hunk| hunk.old.clone()).rev() {
+    let changed = || hunks.iter().filter(|hunk| !hunk.is_renamed);
+    for at in changed().flat_map(|hunk| hunk.old.clone()).rev() {
         removed.entry(old[at]).or_default().push(at);
     }
     // At the end of a request, a prompt or a result of the reply is new even if it repeats one.
@@ -78,7 +92,7 @@ pub fn moves(
         let answers_reply = message.results().any(|it| calls().any(|call| call.id == it.call_id));
         at >= tail && (message.role == Role::User || answers_reply)
     };
-    let added = hunks.iter().flat_map(|hunk| hunk.new.clone());
+    let added = changed().flat_map(|hunk| hunk.new.clone());
     let partner = |at: usize| Some((at, removed.get_mut(&new[at]).filter(|_| !is_new(at))?.pop()?));
     added.filter_map(partner).collect()
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 
 use crate::input::json::write;
-use crate::model::{Call, Message, Part};
+use crate::model::{Call, Message, Part, ToolResult};
 
 pub type Class = u32;
 
@@ -91,10 +91,11 @@ pub fn call_contents(message: &Message) -> String {
     message.calls().map(content).collect()
 }
 
-/// True if two replies differ at most in call ids, surrounding whitespace and argument formatting.
+/// True if two messages differ at most in call ids, surrounding whitespace and argument formatting.
 pub fn equal_but_for_ids(a: &Message, b: &Message) -> bool {
     a.role == b.role
         && a.text().trim() == b.text().trim()
+        && a.results().map(ToolResult::text).eq(b.results().map(ToolResult::text))
         && a.calls().count() == b.calls().count()
         && a.calls().zip(b.calls()).all(|(a, b)| {
             let same_object =

@@ -3,12 +3,15 @@
 //! A request continues the conversation whose reply it sends back. A shared prompt is not enough:
 //! two runs of one task share that too.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use super::classes::call_contents;
 use super::{Class, Classes, History};
 use crate::input::json::{Node, Span, Str};
-use crate::model::{Conversation, Message, Request, Role, Tool};
+use crate::model::{Conversation, Message, Request, Role, Tool, ToolResult};
 
 /// One request with its response, read without regard to the others.
 pub struct Exchange {
@@ -29,8 +32,8 @@ pub struct Exchange {
 enum Link {
     /// A reply's first call id, and what its calls ask for.
     Calls(Str, String),
-    /// The message before a reply, and the reply's text and calls without ids.
-    Reply(Class, String),
+    /// A hash of a reply and the message before it, without their ids.
+    Reply(u64),
     /// The message before a reply, and the reply's first call id.
     CallId(Class, Str),
     /// The id of a call, for a result whose call is not sent with it.
@@ -62,7 +65,7 @@ impl Log {
         let sent = &all[..reply_at];
         let stored =
             follows.clone().and_then(|id| self.links.get(&Link::Stored(id))?.last().copied());
-        let target = stored.or_else(|| self.find(sent));
+        let target = stored.or_else(|| self.find(&all, reply_at));
         let index = target.map_or_else(|| self.start(&own, sent), |(index, _)| index);
 
         let history = &mut self.histories[index];
@@ -127,7 +130,7 @@ impl Log {
     }
 
     fn id_link(&self, messages: &[Class], at: usize) -> Option<Link> {
-        let id = self.classes[messages[at]].calls().next()?.id.clone()?;
+        let id = self.classes[*messages.get(at)?].calls().next()?.id.clone()?;
         Some(Link::CallId(*messages[..at].last()?, id))
     }
 
@@ -138,22 +141,25 @@ impl Log {
             return Vec::new();
         }
         let calls = call_contents(message);
-        let said = format!("{}\n{calls}", message.text().trim());
+        let by_content = messages[..at].last().map(|&before| {
+            let before = &self.classes[before];
+            let results: Vec<_> = before.results().map(ToolResult::text).collect();
+            let hasher = FixedState::default();
+            Link::Reply(hasher.hash_one((before.text(), results, message.text().trim(), &calls)))
+        });
         let by_id =
             message.calls().find_map(|call| call.id.clone()).map(|id| Link::Calls(id, calls));
-        by_id
-            .into_iter()
-            .chain(messages[..at].last().map(|&before| Link::Reply(before, said)))
-            .collect()
+        by_id.into_iter().chain(by_content).collect()
     }
 
-    /// Finds the conversation that a request continues.
-    fn find(&self, sent: &[Class]) -> Option<Target> {
+    /// Finds the conversation that a request continues. `all` is its messages and then its reply.
+    fn find(&self, all: &[Class], reply_at: usize) -> Option<Target> {
         // Data sets reuse ids such as `call_0`, so a link can have any number of targets.
         const TRIED: usize = 64;
+        let sent = &all[..reply_at];
         let targets = |link| self.links.get(&link).into_iter().flatten().copied().rev().take(TRIED);
-        let requests = |index: usize| self.histories[index].conversation.requests.len();
-        let is_latest = |&(index, number): &Target| number == requests(index);
+        let requests = |index: usize| &self.histories[index].conversation.requests;
+        let is_latest = |&(index, number): &Target| number == requests(index).len();
         let messages = || sent.iter().map(|&class| &self.classes[class]);
         let has_calls = messages().any(|message| message.calls().next().is_some());
         let by_reply = |at: usize| {
@@ -167,8 +173,17 @@ impl Log {
         // An agent may repair a call's name or arguments before it sends the reply back.
         let by_id = |at: usize| targets(self.id_link(sent, at)?).find(is_latest);
         let by_retry = |at: usize| targets(Link::Retry(sent[at])).find(is_latest);
-        // After a compaction, only the prompt may be left, with a summary after it.
-        let by_prompt = |at: usize| targets(Link::Prompt(sent[at])).find(|it| requests(it.0) > 1);
+        let is_copy = |&(index, _): &Target| {
+            self.histories[index].previous.iter().map(|slot| &slot.class).eq(all)
+        };
+        // After a compaction, only the prompt may be left, with a summary after it. If runs of that
+        // prompt are interleaved, it could be any of them.
+        let by_prompt = |at: usize| {
+            let mut runs = targets(Link::Prompt(sent[at])).filter(|it| requests(it.0).len() > 1);
+            let latest = runs.next()?;
+            let start = requests(latest.0)[0].span;
+            runs.all(|it| requests(it.0).last().is_some_and(|it| it.span < start)).then_some(latest)
+        };
         let is_summary =
             messages().next_back().is_some_and(|last: &Message| last.role == Role::User)
                 && !has_calls;
@@ -177,6 +192,7 @@ impl Log {
             .find_map(by_reply)
             .or_else(|| (0..sent.len()).find_map(by_id))
             .or_else(|| by_retry(sent.len().checked_sub(1)?))
+            .or_else(|| targets(self.id_link(all, reply_at)?).find(is_copy))
             .or_else(|| {
                 (0..sent.len().saturating_sub(1)).filter(|_| is_summary).find_map(by_prompt)
             })

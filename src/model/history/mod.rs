@@ -21,6 +21,8 @@ pub struct History {
     previous: Vec<Slot>,
     ends_with_reply: bool,
     dropped: Dropped,
+    /// True once a request has changed the call ids of earlier messages.
+    renames_ids: bool,
 }
 
 /// A message as a request sent it.
@@ -39,17 +41,19 @@ struct Dropped {
     slots: HashMap<(Class, Option<MessageId>), Slot>,
     /// The preceding message of each dropped assistant turn. Turns come from responses, so one in
     /// a request is an old one in any position.
-    turns: HashMap<Class, Option<MessageId>>,
+    turns: HashMap<Class, Vec<Option<MessageId>>>,
 }
 
 impl Dropped {
     fn add(&mut self, slot: Slot, before: Option<MessageId>, is_turn: bool) {
         self.slots.insert((slot.class, before), slot);
-        self.turns.extend(is_turn.then_some((slot.class, before)));
+        if is_turn {
+            self.turns.entry(slot.class).or_default().push(before);
+        }
     }
 
     fn take(&mut self, class: Class, before: Option<MessageId>) -> Option<Slot> {
-        let was_before = self.turns.remove(&class);
+        let was_before = self.turns.get_mut(&class).and_then(Vec::pop);
         self.slots.remove(&(class, before)).or_else(|| self.slots.remove(&(class, was_before?)))
     }
 }
@@ -151,15 +155,20 @@ impl History {
         let Outcome { slots, changes, inserted } = outcome;
         let is_last = hunk.old.end == previous.len();
         let old: Vec<usize> = hunk.old.clone().filter(|at| !moved_away.contains(at)).collect();
-        let is_old_turn = |at: &usize| self.dropped.turns.contains_key(&sent[*at]);
+        let is_old_turn = |at: &usize| {
+            !hunk.is_renamed && self.dropped.turns.get(&sent[*at]).is_some_and(|it| !it.is_empty())
+        };
         let new: Vec<usize> =
             hunk.new.clone().filter(|at| !moves.contains_key(at) && !is_old_turn(at)).collect();
         let reply = previous.len().checked_sub(1).filter(|_| self.ends_with_reply);
-        let partners = align::rewrites(
-            &old.iter().map(|&at| &self.conversation[previous[at].id]).collect::<Vec<_>>(),
-            &new.iter().map(|&at| &classes[sent[at]]).collect::<Vec<_>>(),
-            reply.is_some() && old.last() == reply.as_ref(),
-        );
+        let partners = match hunk.is_renamed {
+            true => vec![Some(0)],
+            false => align::rewrites(
+                &old.iter().map(|&at| &self.conversation[previous[at].id]).collect::<Vec<_>>(),
+                &new.iter().map(|&at| &classes[sent[at]]).collect::<Vec<_>>(),
+                reply.is_some() && old.last() == reply.as_ref(),
+            ),
+        };
         let partners = new.iter().zip(partners).filter_map(|(&at, index)| Some((at, old[index?])));
         let partners: HashMap<usize, usize> = partners.collect();
         let mut kept: HashSet<usize> = partners.values().copied().collect();
@@ -170,7 +179,9 @@ impl History {
             let slot = if let Some(&from) = moves.get(&at) {
                 changes.moved.push(previous[from].id);
                 previous[from]
-            } else if let Some(slot) = self.dropped.take(class, before) {
+            } else if !hunk.is_renamed
+                && let Some(slot) = self.dropped.take(class, before)
+            {
                 partners.get(&at).map(|partner| kept.remove(partner));
                 changes.restored.push(slot.id);
                 slot
@@ -196,6 +207,7 @@ impl History {
             let is_turn = self.conversation[previous[at].id].role == Role::Assistant;
             self.dropped.add(previous[at], before, is_turn);
             changes.dropped.push(previous[at].id);
+            self.conversation.pool[previous[at].id.0 as usize].discarded |= Some(at) == reply;
         }
     }
 
@@ -235,7 +247,8 @@ impl History {
         // An agent that renames all ids, for another provider say, has not changed the reply.
         let renames =
             |it: &Rewrite| !have_same_ids(&conversation[it.before], &conversation[it.after]);
-        match is_reply && !(is_same && changes.rewritten.iter().any(renames)) {
+        self.renames_ids |= is_reply && changes.rewritten.iter().any(renames);
+        match is_reply && !(is_same && self.renames_ids) {
             true => changes.reply_changed = Some(rewrite),
             false => changes.rewritten.push(rewrite),
         }
