@@ -51,12 +51,15 @@ pub struct Scope<'a> {
     pub conversation: &'a Conversation,
     pub request: Option<&'a Request>,
     pub pairing: Pairing<'a>,
+    /// The positions of the batches whose results a fix may move.
+    pub(super) movable: OnceCell<foldhash::HashSet<usize>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(file: FileContext<'a>, conversation: &'a Conversation) -> Self {
         let pairing = pair(conversation, &conversation.timeline);
-        let timeline = Scope { file, conversation, request: None, pairing };
+        let timeline =
+            Scope { file, conversation, request: None, pairing, movable: OnceCell::new() };
         Self { file, conversation, timeline, arguments: OnceCell::new() }
     }
 
@@ -77,7 +80,7 @@ impl<'a> Context<'a> {
         };
         conversation.requests.iter().filter(is_rearranged).map(move |request| {
             let pairing = pair(conversation, &request.messages);
-            Scope { file, conversation, request: Some(request), pairing }
+            Scope { file, conversation, request: Some(request), pairing, movable: OnceCell::new() }
         })
     }
 

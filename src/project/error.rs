@@ -102,6 +102,9 @@ pub enum Warning {
     LinkLoop(String),
     #[error("{0} was not fixed: {1}")]
     NotFixed(String, EditError),
+    #[error("{0}: {findings} cannot be fixed without causing another; fix by hand",
+        findings = count(*.1, "finding"))]
+    FixesSkipped(String, usize),
     #[error("{0} holds {secrets}, left unmasked; run `turnlint redact` before you share it",
         secrets = count(*.1, "secret"))]
     UnmaskedSecrets(String, usize),

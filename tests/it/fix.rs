@@ -169,3 +169,22 @@ fn standard_input_is_fixed_onto_standard_output() {
     let done = Folder::new().run_with(&["check", "-", "--fix"], file.as_bytes()).exits(0);
     assert_eq!(done.says("Checked 1 file").out, array(&batch_then("abc")));
 }
+
+#[test]
+fn a_fix_that_would_cause_another_finding_is_skipped_with_a_warning() {
+    // The second request lacks the result, which the third sends late.
+    let run = [user("Go."), asks(&["a"]), user("Hurry."), says("Soon."), result("a", "ok")];
+    let text = lines(&course(&[&run[..], &[says("Done.")]].concat()));
+    let folder = Folder::with(&text);
+    let done = folder.run("check input.json --fix --unsafe-fixes").exits(1);
+    assert!(done.err.contains("1 finding cannot be fixed"), "{done:?}");
+    assert_eq!(folder.read("input.json"), text);
+}
+
+#[test]
+fn results_that_share_an_id_offer_no_fix() {
+    let run = [user("Go."), asks(&["a"]), asks(&["a"]), result("a", "1"), result("a", "2")];
+    let findings = Folder::with(array(&run)).findings("input.json");
+    assert!(findings.iter().any(|it| it["rule"] == "late-result"), "{findings:?}");
+    assert!(findings.iter().all(|it| it["fix"].is_null()), "{findings:?}");
+}

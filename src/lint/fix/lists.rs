@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::input::json::{Node, Span, Str};
+use crate::input::json::{Node, Span};
 use crate::model::pairing::{self, IdUse, Pair, Pairing, Placed};
 use crate::model::{Conversation, MessageId, ToolResult};
 
@@ -11,9 +11,7 @@ pub struct List<'a> {
     messages: &'a [MessageId],
     /// A request's own copy of each message.
     sent: Option<&'a [Node]>,
-    pairs: Vec<Pair<'a>>,
-    /// Ids shared by two open calls or by two results, which therefore pair only by order.
-    shared_ids: HashSet<&'a Option<Str>>,
+    pairing: Pairing<'a>,
 }
 
 impl<'a> List<'a> {
@@ -29,26 +27,13 @@ impl<'a> List<'a> {
             .chain((!resends).then_some((&conversation.timeline[..], None)))
             .filter(|_| conversation.gaps.is_empty())
             .map(move |(messages, sent)| {
-                let Pairing { pairs, strays } = pairing::pair(conversation, messages);
-                let reopened =
-                    pairs.iter().filter(|pair| matches!(pair.same_id, Some((_, IdUse::Open))));
-                let repeated = strays.iter().map(|stray| &stray.result.item.call_id);
-                let shared_ids = reopened.map(|pair| &pair.call.item.id).chain(repeated).collect();
-                Self { conversation, messages, sent, pairs, shared_ids }
+                let pairing = pairing::pair(conversation, messages);
+                Self { conversation, messages, sent, pairing }
             })
     }
 
-    /// The calls of each message, with their results. A batch is skipped unless unique ids tie its
-    /// results to its calls, since it would pair differently after a move.
     pub fn batches(&self) -> impl Iterator<Item = &[Pair<'a>]> {
-        let is_tied = |pair: &Pair<'_>| {
-            let id = &pair.call.item.id;
-            id.is_some()
-                && !self.shared_ids.contains(id)
-                && pair.result.is_none_or(|result| result.item.call_id == *id)
-        };
-        let all = self.pairs.chunk_by(|one, next| one.call.position == next.call.position);
-        all.filter(move |batch| batch.iter().all(is_tied))
+        movable_batches(&self.pairing)
     }
 
     pub fn message(&self, position: usize) -> &'a Node {
@@ -69,4 +54,21 @@ impl<'a> List<'a> {
 pub fn result_on_time<'a>(pair: &Pair<'a>) -> Option<Placed<'a, ToolResult>> {
     pair.result
         .filter(|result| pair.interrupted_by.is_none() && result.position > pair.call.position)
+}
+
+/// The calls of each message, with their results. A batch is skipped unless unique ids tie its
+/// results to its calls, since it would pair differently after a move.
+pub fn movable_batches<'p, 'a>(pairing: &'p Pairing<'a>) -> impl Iterator<Item = &'p [Pair<'a>]> {
+    let Pairing { pairs, strays } = pairing;
+    let reopened = pairs.iter().filter(|pair| matches!(pair.same_id, Some((_, IdUse::Open))));
+    let repeated = strays.iter().map(|stray| &stray.result.item.call_id);
+    let shared: HashSet<_> = reopened.map(|pair| &pair.call.item.id).chain(repeated).collect();
+    let is_tied = move |pair: &Pair<'_>| {
+        let id = &pair.call.item.id;
+        id.is_some()
+            && !shared.contains(id)
+            && pair.result.is_none_or(|result| result.item.call_id == *id)
+    };
+    let all = pairs.chunk_by(|one, next| one.call.position == next.call.position);
+    all.filter(move |batch| batch.iter().all(&is_tied))
 }

@@ -17,7 +17,7 @@ use crate::formats::repair::Repair;
 use crate::input::Document;
 use crate::input::edit::Edit;
 use crate::input::json::Span;
-use crate::model::pairing::{IdUse, Pair};
+use crate::model::pairing::Pair;
 use crate::model::{Conversation, Transcript};
 
 /// How much a fix may change.
@@ -88,16 +88,16 @@ impl Fix {
 /// True if the results of a pair's batch can be moved or added to.
 pub fn can_edit(scope: &Scope<'_>, pair: &Pair<'_>) -> bool {
     let Scope { file, conversation, .. } = scope;
-    let (call, message) = (pair.call.item, pair.call.message);
+    let message = pair.call.message;
     // Where requests resend messages, only their copies are edited, and none has the last reply.
     let is_listed = match conversation.requests.last() {
         Some(last) => !last.reply.contains(&message) && last.stored == 0,
         None => Item::at(&file.document.values, conversation[message].span()).is_some(),
     };
+    let positions =
+        || lists::movable_batches(&scope.pairing).map(|it| it[0].call.position).collect();
     is_listed
         && conversation.gaps.is_empty()
         && Format::of(file.transcript).is_some_and(|format| format.repair.is_some())
-        && call.id.is_some()
-        && !matches!(pair.same_id, Some((_, IdUse::Open)))
-        && pair.result.is_none_or(|result| result.item.call_id == call.id)
+        && scope.movable.get_or_init(positions).contains(&pair.call.position)
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Checked;
+use crate::lint::Finding;
 use crate::lint::fix::{Safety, diff};
 use crate::lint::report::Detail;
 use crate::project::files::{STANDARD_INPUT, Stamp, name_of, rewrite};
@@ -52,6 +53,11 @@ impl FixMode {
             let compression = document.source.compression.filter(|_| !is_piped);
             let bytes = document.to_bytes(compression).map_err(cannot("rewrite", path))?;
             if is_piped { fix.output = bytes } else { rewrite(path, &bytes, stamp)? }
+        }
+        let has_fix = |it: &&Finding| it.fix.is_some_and(|it| it.safety <= self.safety);
+        let left = recording.findings().iter().filter(has_fix).count();
+        if left > 0 && !self.diff {
+            fix.warning.get_or_insert(Warning::FixesSkipped(fix.name.clone(), left));
         }
         let report = recording.report(&fix.name, recording.findings(), detail);
         Ok(Checked::Reported(report, Some(fix.into())))
