@@ -112,7 +112,7 @@ pub struct Texts {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(variant_identifier, rename_all = "lowercase")]
 pub enum RuleLevel {
     Off,
     Note,

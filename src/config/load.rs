@@ -45,8 +45,8 @@ impl Config {
         Layer::new(file.rules, Some(file.allow_pending), file.privacy)?.apply(&mut settings);
         let limits = &mut settings.read.limits;
         limits.nesting = file.limits.nesting.map_or(Ok(limits.nesting), nesting)?;
-        limits.value = file.limits.value.map_or(Ok(limits.value), size)?;
-        limits.file = file.limits.file.map_or(Ok(limits.file), size)?;
+        limits.value = file.limits.value.map_or(Ok(limits.value), |it| size("value", it))?;
+        limits.file = file.limits.file.map_or(Ok(limits.file), |it| size("file", it))?;
         settings.vocabulary.edit_tools = file.tools.edit;
         settings.vocabulary.test_tools = file.tools.test;
         settings.vocabulary.closing_tools = file.tools.closing;
@@ -166,13 +166,14 @@ fn nesting(value: Spanned<Value>) -> Result<usize> {
 }
 
 /// Reads a number of bytes, or a text such as `"64 MiB"`.
-fn size(value: Spanned<Value>) -> Result<u64> {
+fn size(key: &str, value: Spanned<Value>) -> Result<u64> {
     // `ByteSize` alone would also take "64 Mb" and "64 m", as megabytes.
     let is_size = |text: &&str| Regex::new(SIZE_PATTERN).is_ok_and(|size| size.is_match(text));
     let from_text = || Some(value.get_ref().as_str().filter(is_size)?.parse::<ByteSize>().ok()?.0);
-    let bytes = value.get_ref().as_u64().or_else(from_text).filter(|&bytes| bytes > 0);
+    let bytes =
+        value.get_ref().as_u64().or_else(from_text).filter(|bytes| (1..u64::MAX).contains(bytes));
     let help = "write a number of bytes, or a text such as \"64 MiB\"";
-    bytes.ok_or_else(|| error(value.span(), "invalid size", help))
+    bytes.ok_or_else(|| error(value.span(), &format!("invalid size for `{key}`"), help))
 }
 
 /// Compiles patterns that are written as in `.gitignore`.

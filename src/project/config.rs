@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-use super::files::{STANDARD_INPUT, normalize, read_text};
+use super::files::{STANDARD_INPUT, normalize, or_current, read_text};
 use super::{Error, Project, Result};
 use crate::config::{Config, Settings};
 use crate::formats::Format;
@@ -61,7 +61,7 @@ impl Project {
             let cached = configs.entry(folder.to_owned()).or_insert_with(|| {
                 let file = explicit.map_or_else(|| folder.join(CONFIG_NAME), Path::to_owned);
                 let exists = explicit.is_some() || file.symlink_metadata().is_ok();
-                let short = file.strip_prefix(here).unwrap_or(&file);
+                let short = or_current(file.strip_prefix(here).unwrap_or(&file));
                 exists.then(|| load(short).map(Arc::new).map_err(Arc::new)).transpose()
             });
             let relative = || file.strip_prefix(folder).ok().filter(|_| path != STANDARD_INPUT);

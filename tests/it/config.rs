@@ -81,7 +81,7 @@ fn the_deepest_nesting_that_can_be_allowed_is_read_and_redacted() {
 }
 
 /// Each with the place and the remedy that its message must give.
-const MISTAKES: [(&str, &str); 20] = [
+const MISTAKES: [(&str, &str); 21] = [
     (
         "[rules]\ndangling-cal = 'off'",
         "toml:2:1: unknown rule `dangling-cal`; did you mean `dangling-call`?",
@@ -101,6 +101,7 @@ const MISTAKES: [(&str, &str); 20] = [
     ("tools.edit = ['a', 1]", "toml:1:20: `edit` must be text; put it in quotes"),
     ("texts.refusal = ['']", "toml:1:18: this text is empty"),
     ("limits.nesting = 1025", "a whole number from 1 to 1024"),
+    ("rules.secret = { off = {} }", "`secret` must be"),
     ("limits.value = 0", "toml:1:16: invalid size"),
     ("limits.value = '64 Mb'", "toml:1:16: invalid size"),
     ("limits.file = '2 parsecs'", "such as \"64 MiB\""),
@@ -113,6 +114,7 @@ fn a_mistake_stops_the_run_and_names_its_place_and_remedy() {
         ("[course]\ntitle = Agents", "toml:2:9: this is not valid TOML"),
         ("privacy.deny = [{ pattern = '(?<=a)b' }]", "look-around"),
         ("privacy.deny = [{ text = 'a', reason = 'a\"b' }]", "cannot be shown in a marker"),
+        ("limits.file = '99999999999999 GiB'", "invalid size for `file`"),
         ("exclude = ['[a']", "is not a path pattern"),
     ];
     for (config, message) in MISTAKES.into_iter().chain(beyond_the_schema) {

@@ -158,3 +158,12 @@ fn no_report_shows_private_text_that_is_a_key_or_an_id() {
     let losses = folder.run("convert --to anthropic input.json").exits(0).err;
     assert!(!losses.contains(&secret) && !losses.contains("Ines"), "{losses}");
 }
+
+#[test]
+fn an_anchored_pattern_is_masked_in_a_quoted_json_value() {
+    let messages = ["user", "host-larkfield"].map(|role| json!({"role": role, "content": "Hi."}));
+    let folder = Folder::with(json!(messages).to_string());
+    folder.write("turnlint.toml", "[privacy]\ndeny = [{ pattern = '^host-[a-z]+$' }]\n");
+    let report = folder.run("check input.json").exits(1).says("error[schema]").out;
+    assert!(!report.contains("larkfield"), "{report}");
+}

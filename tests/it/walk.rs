@@ -209,3 +209,9 @@ fn a_lessons_recording_is_fixed_except_for_what_it_allows() {
     folder.write("c/a.md", LESSON).run("check c --fix --unsafe-fixes").says("fixed 1 finding");
     assert_ne!(folder.read("c/run.json"), run("a", "b"));
 }
+
+#[test]
+fn a_parts_configuration_does_not_reveal_what_the_course_ignores() {
+    let part = [("c/x/turnlint.toml", "\n"), ("c/x/draft.md", PAGE), ("c/.gitignore", "draft*\n")];
+    assert_lessons(course(&part).write("c/turnlint.toml", TITLED), &["a.md"]);
+}

@@ -69,8 +69,11 @@ impl Masker {
 
     /// Masks a message and finishes its [quotations](text::quote).
     pub fn message(&self, message: &str) -> Masked {
-        let value = text::finish_quotes(message, |piece| self.text(piece).value);
-        Masked { changed: false, value }
+        // A piece may be JSON, and an anchored pattern matches only a string inside it.
+        let mask = |piece: &str| {
+            self.text(piece).split('"').map(|it| self.text(it).value).collect::<Vec<_>>().join("\"")
+        };
+        Masked { changed: false, value: text::finish_quotes(message, mask) }
     }
 
     /// Masks each key of a JSON pointer.

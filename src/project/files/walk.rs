@@ -33,6 +33,10 @@ pub enum Search {
 }
 
 impl Search {
+    fn is_for_course(self) -> bool {
+        matches!(self, Self::Lessons | Self::CourseFiles)
+    }
+
     /// `in_course` is false for what a course never includes: see [`Scope::in_course`].
     fn wants(self, path: &Path, in_course: bool) -> bool {
         let is_lesson = || in_course && has_markdown_name(path);
@@ -77,7 +81,7 @@ impl Walk {
         let mut walk = Self::default();
         for path in paths {
             if path != STANDARD_INPUT && path.is_dir() {
-                walk.visit(path, Scope::above(path), search);
+                walk.visit(path, Scope::above(path, search), search);
             } else {
                 walk.files.push(Found { path: path.clone(), explicit: true });
             }
@@ -93,7 +97,7 @@ impl Walk {
     /// The files in `folder`, as paths relative to it, or the first error.
     pub fn list(folder: &Path, search: Search) -> Result<Vec<String>> {
         let mut walk = Self::default();
-        walk.visit(folder, Scope::above(folder), search);
+        walk.visit(folder, Scope::above(folder, search), search);
         let paths = walk.files.iter().filter_map(|found| found.path.strip_prefix(folder).ok());
         let error = walk.errors.into_iter().next().filter(|_| search != Search::CourseFiles);
         error.map_or(Ok(paths.map(with_slashes).collect()), Err)
@@ -116,7 +120,7 @@ impl Walk {
             let is_folder = file_type.is_some_and(|it| it.is_dir());
             let in_course = scope.in_course && !is_hidden(name) && !(is_folder && is_link);
             let is_wanted = if is_folder {
-                (in_course || !matches!(search, Search::Lessons | Search::CourseFiles))
+                (in_course || !search.is_for_course())
                     && !NEVER_SEARCHED.iter().any(|never| name == never)
             } else {
                 search.wants(&path, in_course)
@@ -155,7 +159,8 @@ struct Scope {
     trail: Vec<PathBuf>,
     /// Outermost first.
     gitignores: Vec<Rc<Gitignore>>,
-    in_repository: bool,
+    /// True inside a repository or a project, where a `turnlint.toml` starts no new project.
+    in_project: bool,
     /// False inside a hidden folder, a linked folder or a built site, which hold no lessons.
     in_course: bool,
 }
@@ -163,7 +168,7 @@ struct Scope {
 impl Scope {
     /// The scope in which a search of `folder` starts. Inside a repository, it has the `.gitignore`
     /// files from the repository's root down; outside one, it has none.
-    fn above(folder: &Path) -> Self {
+    fn above(folder: &Path, search: Search) -> Self {
         let absolute = real_path(folder);
         let is_root = |it: &Path| REPOSITORY_MARKERS.iter().any(|name| it.join(name).exists());
         let depth = absolute.ancestors().position(is_root);
@@ -171,18 +176,20 @@ impl Scope {
         let mut gitignores: Vec<_> = parents.map(gitignore_in).collect();
         gitignores.reverse();
         let trail = vec![absolute.clone()];
-        Self { absolute, trail, gitignores, in_repository: depth.is_some(), in_course: true }
+        let in_project = depth.is_some() || search.is_for_course();
+        Self { absolute, trail, gitignores, in_project, in_course: true }
     }
 
     /// Takes account of the folder's own files. `has` says whether it has one of that name.
     fn enter(&mut self, has: impl Fn(&str) -> bool) {
-        let is_root = REPOSITORY_MARKERS.into_iter().any(&has);
+        let is_root =
+            REPOSITORY_MARKERS.into_iter().any(&has) || !self.in_project && has(CONFIG_NAME);
         // A nested repository or project gives the same files as when it is searched directly.
-        if is_root || !self.in_repository && has(CONFIG_NAME) {
+        if is_root {
             self.gitignores.clear();
         }
         self.gitignores.extend(has(".gitignore").then(|| gitignore_in(&self.absolute)));
-        self.in_repository |= is_root;
+        self.in_project |= is_root;
         self.in_course &= self.trail.len() == 1 || !has(MANIFEST);
     }
 
