@@ -28,8 +28,8 @@ pub fn open<'a>(records: &[Record<'a>]) -> Option<Lists<'a>> {
     }
     (messages.len() >= events.len() && messages.iter().any(is_message)).then(|| Lists {
         found: vec![List::of_file(messages)],
-        others: Vec::new(),
         events: Some(events),
+        ..Lists::default()
     })
 }
 

@@ -1,6 +1,7 @@
 //! Finds lists of messages by their shape, whatever wraps them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use super::{COUNTED, Confidence, envelopes, unknown};
@@ -35,6 +36,8 @@ pub struct Lists<'a> {
     pub others: Vec<&'a Node>,
     /// If each message is wrapped in its own record: the records without a message.
     pub events: Option<Vec<&'a Node>>,
+    /// The shape of each of the first messages that have a call or a result.
+    pub(super) shapes: OnceCell<Vec<&'static Shape>>,
 }
 
 pub struct List<'a> {
@@ -57,8 +60,8 @@ impl<'a> Lists<'a> {
     /// Detects a format by how many messages spell their calls and results in `shape`; the first
     /// breaks a tie. With no calls at all, `has_signs` decides.
     pub fn match_shape(&self, shape: &Shape, has_signs: impl Fn() -> bool) -> Option<Confidence> {
-        let mut fits =
-            self.messages().filter_map(shape_of).take(COUNTED).map(|it| it.name == shape.name);
+        let shapes = || self.messages().filter_map(shape_of).take(COUNTED).collect();
+        let mut fits = self.shapes.get_or_init(shapes).iter().map(|it| it.name == shape.name);
         let Some(first) = fits.next() else { return has_signs().then_some(Confidence::Likely(0)) };
         let score = 3 * usize::from(first) + 2 * fits.filter(|&fits| fits).count();
         (score > 0).then_some(Confidence::Likely(score))

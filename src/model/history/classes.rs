@@ -1,10 +1,8 @@
 //! Groups equal messages into classes, so that requests can be compared as lists of numbers.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Index;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
 
 use crate::input::json::write;
 use crate::model::{Call, Message, Part, ToolResult};
@@ -15,19 +13,27 @@ pub type Class = u32;
 #[derive(Default)]
 pub struct Classes {
     first: Vec<Message>,
-    by_hash: HashMap<u64, Vec<Class>>,
-    hasher: RandomState,
+    /// Keyed by each class's [`meaning`].
+    by_meaning: HashMap<Vec<u8>, Class>,
+    /// The buffer for a key, reused so that a resent message allocates nothing.
+    key: Vec<u8>,
 }
 
 impl Classes {
     /// Returns the class of `message`, adding one if no earlier message equals it.
     pub fn of(&mut self, message: &Message) -> Class {
-        let alike = self.by_hash.entry(hash(message, &self.hasher)).or_default();
-        let same = alike.iter().copied().find(|&c| are_equal(&self.first[c as usize], message));
-        same.unwrap_or_else(|| {
-            alike.push(self.first.len() as Class);
+        /// Ends each text of a key. It never occurs in UTF-8.
+        const END: u8 = 0xff;
+        self.key.clear();
+        meaning(message, |text| {
+            self.key.extend_from_slice(text.as_bytes());
+            self.key.push(END);
+        });
+        self.by_meaning.get(&self.key).copied().unwrap_or_else(|| {
+            let class = self.first.len() as Class;
+            self.by_meaning.insert(self.key.clone(), class);
             self.first.push(message.clone());
-            self.first.len() as Class - 1
+            class
         })
     }
 }
@@ -65,21 +71,6 @@ fn meaning(message: &Message, mut visit: impl FnMut(&str)) {
         visit(&result.text());
         attachments(&result.content, &mut visit);
     }
-}
-
-fn hash(message: &Message, state: &RandomState) -> u64 {
-    let mut hasher = state.build_hasher();
-    meaning(message, |text| text.hash(&mut hasher));
-    hasher.finish()
-}
-
-fn are_equal(a: &Message, b: &Message) -> bool {
-    let texts = |message| {
-        let mut texts = Vec::new();
-        meaning(message, |text| texts.push(text.to_owned()));
-        texts
-    };
-    texts(a) == texts(b)
 }
 
 /// A message's calls without their ids, in a form that ignores how arguments are formatted.
