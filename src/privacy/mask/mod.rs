@@ -101,8 +101,9 @@ impl Masker {
 
     /// Returns the text as a terminal shows it, masked, if control codes split a secret in it.
     fn changed_by_terminal(&self, text: &str) -> Option<String> {
-        let written = text.replace("\\b", "\x08");
-        let decoded = Decoded::of(&written);
+        // This runs on every string, and `replace` is far slower than `contains`.
+        let written = text.contains("\\b").then(|| text.replace("\\b", "\x08"));
+        let decoded = Decoded::of(written.as_deref().unwrap_or(text));
         let text = decoded.text();
         memchr::memchr3(0x07, 0x08, 0x1b, text.as_bytes())?;
         let shown = [ansi::screen(text).0, ansi::plain(text).into_owned()];
