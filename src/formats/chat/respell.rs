@@ -34,7 +34,6 @@ pub(super) fn conversation<'a>(
     if !conversation.messages().all(fits) {
         return None;
     }
-    let has_requests = job.conversations.iter().any(|each| !each.requests.is_empty());
     let respelled = conversation.messages().filter_map(|message| {
         if message.role == Role::System && !message.raw.is_object() {
             return compose::message(&Item::Message(message, Vec::new()), to, losses);
@@ -45,7 +44,7 @@ pub(super) fn conversation<'a>(
         let details = Message { time, usage, model, ..Message::default() };
         to.rules().drop_details(&details, conversation, losses);
         // A reply comes from a response, whose nulls a request does not allow.
-        let respelled = respell(&message.raw, own, to.dialect(), has_requests);
+        let respelled = respell(&message.raw, own, to.dialect(), job.has_requests);
         Some((message, if adapts { with_calls_for_api(respelled, losses) } else { respelled }))
     });
     Some(respelled.collect())

@@ -43,7 +43,8 @@ pub(super) struct Job<'a> {
     pub meta: &'a [(String, String)],
     /// True if no wrapper holds the messages.
     pub is_bare: bool,
-
+    /// True if any of the conversations has requests.
+    pub has_requests: bool,
     /// The keys that are in the other dialect, in file order.
     renames: Vec<(Span, &'static str)>,
 }
@@ -66,7 +67,9 @@ pub fn convert(
     let header = transcript.header.as_ref().filter(|_| asked.request.is_none() || stays);
     let renames = chat::respellings(transcript);
     let is_bare = transcript.messages_at.is_none();
-    let job = Job { from, source, header, conversations, meta: asked.meta, is_bare, renames };
+    let has_requests = conversations.iter().any(|each| !each.requests.is_empty());
+    let meta = asked.meta;
+    let job = Job { from, source, header, conversations, meta, is_bare, has_requests, renames };
     let is_all = asked.conversations.len() == transcript.conversations.len();
     let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());

@@ -71,7 +71,11 @@ impl Masker {
     pub fn message(&self, message: &str) -> Masked {
         // A piece may be JSON, and an anchored pattern matches only a string inside it.
         let mask = |piece: &str| {
-            self.text(piece).split('"').map(|it| self.text(it).value).collect::<Vec<_>>().join("\"")
+            let masked = self.text(piece);
+            if !masked.changed && !piece.contains('"') {
+                return masked.value;
+            }
+            masked.split('"').map(|it| self.text(it).value).collect::<Vec<_>>().join("\"")
         };
         Masked { changed: false, value: text::finish_quotes(message, mask) }
     }
