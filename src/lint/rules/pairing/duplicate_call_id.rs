@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     check: Check::Pairing(check),
     docs: Docs {
         what: "Two open calls with the same id.",
-        why: "The results cannot be matched to their calls by id. turnlint pairs them in order; an API \
-            refuses them.",
+        why: "The results cannot be matched to their calls by id. turnlint pairs them in order; an \
+            API refuses them.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [
   {"id": "c1", "function": {"name": "ls", "arguments": "{}"}},

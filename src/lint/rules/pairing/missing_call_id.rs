@@ -9,8 +9,8 @@ pub static RULE: Rule = Rule {
     check: Check::Pairing(check),
     docs: Docs {
         what: "A call or a result whose id is absent or empty, in a format that needs one.",
-        why: "Without ids, only position ties a result to its call. turnlint pairs them by position, with \
-            one finding per pair; an API refuses them.",
+        why: "Without ids, only position ties a result to its call. turnlint pairs them by \
+            position, with one finding per pair; an API refuses them.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "", "function": {"name": "ls", "arguments": "{}"}}]},
  {"role": "tool", "tool_call_id": "", "content": "a.txt"}]"#,

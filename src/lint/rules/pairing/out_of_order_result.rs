@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     check: Check::Pairing(check),
     docs: Docs {
         what: "The results of one batch of calls, in a different order from the calls.",
-        why: "It is legal, but a learner, or a tool that pairs by position, assumes that the first result belongs to the first call. There is one finding per batch.",
+        why: "It is legal, but a learner, or a tool that pairs by position, assumes that the first \
+            result belongs to the first call. There is one finding per batch.",
         bad: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [
   {"id": "c1", "function": {"name": "ls", "arguments": "{}"}},

@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
     docs: Docs {
         what: "A home folder that names a person.",
-        why: "It reveals who made the recording, and their login name. There is one finding per name. Accounts such as `/home/user` and `/home/runner` are ignored.",
+        why: "It reveals who made the recording, and their login name. There is one finding per \
+            name. Accounts such as `/home/user` and `/home/runner` are ignored.",
         bad: r#"[{"role": "user", "content": "Open /Users/ateacher/shop/cart.py"}]"#,
         good: r#"[{"role": "user", "content": "Open /home/user/shop/cart.py"}]"#,
         fix: "Run `turnlint redact`, which replaces only the name, or record in a folder outside \

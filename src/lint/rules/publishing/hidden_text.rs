@@ -8,8 +8,9 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
     docs: Docs {
         what: "Bidirectional control characters or Unicode tag characters.",
-        why: "Bidirectional controls display code in a different order from the one it runs in. Tag characters are invisible to people, but a model reads them as text. There is one finding per string, and none \
-            for the tags of a flag emoji.",
+        why: "Bidirectional controls display code in a different order from the one it runs in. \
+            Tag characters are invisible to people, but a model reads them as text. There is one \
+            finding per string, and none for the tags of a flag emoji.",
         bad: r#"[{"role": "user", "content": "Run notes\u202etxt.sh"}]"#,
         good: r#"[{"role": "user", "content": "Run notes.txt.sh"}]"#,
         fix: "Remove the characters. If the lesson is about them, name this rule in its `allow`.",

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     check: Check::File(check),
     docs: Docs {
         what: "A value that the format's JSON Schema does not allow.",
-        why: "Other tools will refuse the file, or silently skip part of it. The valid parts of the message are still read.",
+        why: "Other tools will refuse the file, or silently skip part of it. The valid parts of \
+            the message are still read.",
         bad: r#"[{"role": "User", "content": "List the files."}]"#,
         good: r#"[{"role": "user", "content": "List the files."}]"#,
         fix: "Follow the finding's advice. `turnlint schema FORMAT` prints the schema, for an \

@@ -7,8 +7,8 @@ pub static RULE: Rule = Rule {
     on_by_default: true,
     check: Check::Reading(ProblemKind::Syntax),
     docs: Docs {
-        what: "Text that is not JSON: an empty file, a record that is truncated or corrupt, or bytes \
-            that are not text.",
+        what: "Text that is not JSON: an empty file, a record that is truncated or corrupt, or \
+            bytes that are not text.",
         why: "What does not parse cannot be checked or shown. The other records are still read, \
             and a call or result that may lie in the damage is not reported as missing. A file \
             with nothing readable fails even when this rule is off.",

@@ -8,8 +8,9 @@ pub static RULE: Rule = Rule {
     check: Check::Conversation(check),
     docs: Docs {
         what: "A request that changes or drops earlier messages.",
-        why: "Agents clear old output and summarise, to save context. That is valid, but from \
-            then on the model no longer sees what the learner has read. There is one finding per request.",
+        why: "Agents clear old output and summarise, to save context. That is valid, but from then \
+            on the model no longer sees what the learner has read. There is one finding per \
+            request.",
         bad: r#"{"kind": "header", "format": "course-session", "format_version": 1, "wire": "chat-completions", "provenance": "course-made-sample", "agent": "demo", "agent_version": "1", "agent_license": "MIT", "recorded_on": "2026-03-02", "configuration": "defaults", "response_assembled_from_stream": false, "task": "Hi.", "redactions": []}
 {"kind": "exchange", "seq": 1, "request": {"messages": [{"role": "user", "content": "Hi."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Hello."}}]}}
 {"kind": "exchange", "seq": 2, "request": {"messages": [{"role": "user", "content": "[cleared]"}, {"role": "assistant", "content": "Hello."}, {"role": "user", "content": "Bye."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Bye."}}]}}"#,

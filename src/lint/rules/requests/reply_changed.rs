@@ -8,7 +8,8 @@ pub static RULE: Rule = Rule {
     docs: Docs {
         what: "A request that sends back a changed version of the last reply.",
         why: "The model is told that it said something that it did not, or the file was edited in \
-            one place only. Leading and trailing whitespace, the JSON formatting of arguments and unknown fields are ignored.",
+            one place only. Leading and trailing whitespace, the JSON formatting of arguments and \
+            unknown fields are ignored.",
         bad: r#"{"kind": "header", "format": "course-session", "format_version": 1, "wire": "chat-completions", "provenance": "course-made-sample", "agent": "demo", "agent_version": "1", "agent_license": "MIT", "recorded_on": "2026-03-02", "configuration": "defaults", "response_assembled_from_stream": false, "task": "Hi.", "redactions": []}
 {"kind": "exchange", "seq": 1, "request": {"messages": [{"role": "user", "content": "Hi."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Hello."}}]}}
 {"kind": "exchange", "seq": 2, "request": {"messages": [{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Good day."}, {"role": "user", "content": "Bye."}]}, "response": {"choices": [{"message": {"role": "assistant", "content": "Bye."}}]}}"#,

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
         good: r#"[{"role": "user", "content": "List the files."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "ls", "arguments": "{\"path\": \"src\"}"}}]},
  {"role": "tool", "tool_call_id": "c1", "content": "a.txt"}]"#,
-        fix: "Fix the recorder if it is at error. If the model is, keep the call: it is what \
+        fix: "Fix the recorder if it is at fault. If the model is, keep the call: it is what \
             happened.",
     },
 };
