@@ -1,6 +1,6 @@
 //! What a rule reports. Lines and columns are computed later, and only for what is printed.
 
-use super::fix::Fix;
+use super::fix::{Fix, Safety};
 use super::{Level, RuleId};
 use crate::input::json::{Span, Str};
 
@@ -47,6 +47,11 @@ impl Finding {
 
     pub fn with_fix(self, fix: impl Into<Option<Fix>>) -> Self {
         Self { fix: fix.into(), ..self }
+    }
+
+    /// True if it has a fix that `safety` allows.
+    pub fn has_fix(&self, safety: Safety) -> bool {
+        self.fix.is_some_and(|fix| fix.safety <= safety)
     }
 
     /// Lowers the level below the rule's default, unless the user has chosen one.

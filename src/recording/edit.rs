@@ -76,8 +76,7 @@ impl Recording {
     /// Fixes one rule's findings. `None` unless that removes some of them and causes no others.
     fn apply(&self, rule: RuleId, safety: Safety) -> Result<Option<Fixed>, EditError> {
         let (source, before) = (&self.document.source, self.findings());
-        let is_fixable =
-            |it: &&Finding| it.rule == rule && it.fix.is_some_and(|it| it.safety <= safety);
+        let is_fixable = |it: &&Finding| it.rule == rule && it.has_fix(safety);
         let fixable: Vec<_> = before.iter().filter(is_fixable).collect();
         let Some(fix) = fixable.first().and_then(|finding| finding.fix) else { return Ok(None) };
         let text = source.bytes(source.whole());

@@ -43,7 +43,7 @@ pub fn parse_container(result: &str) -> Option<Node> {
 
 pub fn unwrap<'a>(result: &'a str, parsed: Option<&Node>) -> CommandOutput<'a> {
     let Some(node) = parsed else { return from_text(result) };
-    let entries = if node.is_array() { node.items() } else { std::slice::from_ref(node) };
+    let entries = node.one_or_many();
     let codes: Vec<i64> = entries.iter().filter_map(exit_code_field).collect();
     let exit_code = codes.iter().find(|&&code| code != 0).or(codes.first()).copied();
     let mut streams: Vec<&str> =

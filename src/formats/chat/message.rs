@@ -35,7 +35,7 @@ impl<'a> Fields<'a> {
             "role" => self.role = Some(value),
             "content" => self.content = Some(value),
             "tool_calls" | "toolCalls" if value.is_object() || value.is_array() => {
-                let calls = fields::one_or_many(value);
+                let calls = value.one_or_many();
                 let junk = calls.iter().enumerate().filter(|(_, call)| !call.is_object());
                 let named =
                     |(n, call): (_, &Node)| Member::new(format!("{key}[{n}]"), call.clone());
@@ -118,7 +118,7 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
 /// The spans of values that should be tool calls and are not objects.
 pub(super) fn unreadable_calls(message: &Node) -> impl Iterator<Item = Span> {
     let calls = message.get_any(&["tool_calls", "toolCalls", "function_call"]);
-    let calls = calls.map_or(&[][..], fields::one_or_many);
+    let calls = calls.map_or(&[][..], Node::one_or_many);
     calls.iter().filter(|call| !call.is_object()).map(|call| call.span)
 }
 

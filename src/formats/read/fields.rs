@@ -92,11 +92,6 @@ pub fn tool(raw: &Node, body: &Node, schema_keys: &[&str]) -> Tool {
     }
 }
 
-/// The items of an array, or any other value as the only item.
-pub fn one_or_many(node: &Node) -> &[Node] {
-    if node.is_array() { node.items() } else { std::slice::from_ref(node) }
-}
-
 pub fn with_free_text(call: Call) -> Call {
     match call.arguments {
         Arguments::Encoded(text) => Call { arguments: Arguments::Free(text), ..call },

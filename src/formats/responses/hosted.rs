@@ -27,7 +27,7 @@ pub(super) fn read(item: &Node, kind: &str) -> Message {
     let known = HOSTED.iter().find(|(known, ..)| *known == kind);
     let (label, places) = known.map_or((kind, &[][..]), |&(_, label, places)| (label, places));
     let values = places.iter().filter_map(|place| item.at(place));
-    let lines: Vec<&str> = values.flat_map(fields::one_or_many).filter_map(words).collect();
+    let lines: Vec<&str> = values.flat_map(Node::one_or_many).filter_map(words).collect();
     let status = item.str("status").unwrap_or("no details were recorded");
     fields::event(item, label, if lines.is_empty() { status.into() } else { lines.join("\n\n") })
 }

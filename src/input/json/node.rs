@@ -145,6 +145,11 @@ impl Node {
         }
     }
 
+    /// The items of an array, or any other value as the only item.
+    pub fn one_or_many(&self) -> &[Node] {
+        if self.is_array() { self.items() } else { std::slice::from_ref(self) }
+    }
+
     /// The members of an object, or an empty slice for any other value.
     pub fn members(&self) -> &[Member] {
         match &self.value {

@@ -9,12 +9,8 @@ use crate::input::json::{Node, write};
 pub fn one_record_per_line(input: &FixInput<'_>) -> Vec<Edit> {
     let Ok(text) = str::from_utf8(input.text) else { return Vec::new() };
     let line_end = line_break(input.text).filter(|&found| found != "\r").unwrap_or("\n");
-    let unwrapped = |value| match Node::is_array(value) {
-        true => Node::items(value),
-        false => std::slice::from_ref(value),
-    };
     let mut lines = String::with_capacity(text.len());
-    for record in input.document.values.iter().flat_map(unwrapped) {
+    for record in input.document.values.iter().flat_map(Node::one_or_many) {
         lines += &write::on_one_line(&text[record.span.start as usize..record.span.end as usize]);
         lines += line_end;
     }

@@ -97,7 +97,13 @@ impl History {
         for hunk in &hunks {
             outcome.slots.extend(&previous[reached..hunk.old.start]);
             reached = hunk.old.end;
-            self.apply(hunk, &comparison, &mut outcome);
+            if hunk.is_renamed {
+                let (old, at) = (previous[hunk.old.start], hunk.new.start);
+                let slot = self.rewrite(old, sent[at], read(at), false, &mut outcome.changes);
+                outcome.slots.push(slot);
+            } else {
+                self.apply(hunk, &comparison, &mut outcome);
+            }
         }
         self.extend_timeline(&mut outcome);
         let ids = outcome.slots.iter().map(|slot| slot.id).collect();
@@ -155,20 +161,16 @@ impl History {
         let Outcome { slots, changes, inserted } = outcome;
         let is_last = hunk.old.end == previous.len();
         let old: Vec<usize> = hunk.old.clone().filter(|at| !moved_away.contains(at)).collect();
-        let is_old_turn = |at: &usize| {
-            !hunk.is_renamed && self.dropped.turns.get(&sent[*at]).is_some_and(|it| !it.is_empty())
-        };
+        let is_old_turn =
+            |at: &usize| self.dropped.turns.get(&sent[*at]).is_some_and(|it| !it.is_empty());
         let new: Vec<usize> =
             hunk.new.clone().filter(|at| !moves.contains_key(at) && !is_old_turn(at)).collect();
         let reply = previous.len().checked_sub(1).filter(|_| self.ends_with_reply);
-        let partners = match hunk.is_renamed {
-            true => vec![Some(0)],
-            false => align::rewrites(
-                &old.iter().map(|&at| &self.conversation[previous[at].id]).collect::<Vec<_>>(),
-                &new.iter().map(|&at| &classes[sent[at]]).collect::<Vec<_>>(),
-                reply.is_some() && old.last() == reply.as_ref(),
-            ),
-        };
+        let partners = align::rewrites(
+            &old.iter().map(|&at| &self.conversation[previous[at].id]).collect::<Vec<_>>(),
+            &new.iter().map(|&at| &classes[sent[at]]).collect::<Vec<_>>(),
+            reply.is_some() && old.last() == reply.as_ref(),
+        );
         let partners = new.iter().zip(partners).filter_map(|(&at, index)| Some((at, old[index?])));
         let partners: HashMap<usize, usize> = partners.collect();
         let mut kept: HashSet<usize> = partners.values().copied().collect();
@@ -179,9 +181,7 @@ impl History {
             let slot = if let Some(&from) = moves.get(&at) {
                 changes.moved.push(previous[from].id);
                 previous[from]
-            } else if !hunk.is_renamed
-                && let Some(slot) = self.dropped.take(class, before)
-            {
+            } else if let Some(slot) = self.dropped.take(class, before) {
                 partners.get(&at).map(|partner| kept.remove(partner));
                 changes.restored.push(slot.id);
                 slot

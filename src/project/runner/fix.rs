@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::Checked;
-use crate::lint::Finding;
 use crate::lint::fix::{Safety, diff};
 use crate::lint::report::Detail;
 use crate::project::files::{STANDARD_INPUT, Stamp, name_of, rewrite};
@@ -54,8 +53,7 @@ impl FixMode {
             let bytes = document.to_bytes(compression).map_err(cannot("rewrite", path))?;
             if is_piped { fix.output = bytes } else { rewrite(path, &bytes, stamp)? }
         }
-        let has_fix = |it: &&Finding| it.fix.is_some_and(|it| it.safety <= self.safety);
-        let left = recording.findings().iter().filter(has_fix).count();
+        let left = recording.findings().iter().filter(|it| it.has_fix(self.safety)).count();
         if left > 0 && !self.diff {
             fix.warning.get_or_insert(Warning::FixesSkipped(fix.name.clone(), left));
         }

@@ -76,7 +76,6 @@ pub fn entries(
         while let Some((_, request)) = requests.next_if(|(before, _)| *before <= position) {
             writer.entries.push(Entry::Request(request));
         }
-
         let injected = message.injected || run.injected.binary_search(&id).is_ok();
         writer.message(id, message, injected, answers.get(&id).copied());
         writer.mark(message, flaws);

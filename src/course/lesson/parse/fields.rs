@@ -76,8 +76,7 @@ impl FieldReader {
     /// Reads a list of strings. A single string is accepted as a list of one.
     pub fn texts(&mut self, mapping: &Node, key: &str) -> Option<Spanned<Vec<Spanned<Str>>>> {
         let node = &mapping.member(key)?.value;
-        let items = if node.is_array() { node.items() } else { std::slice::from_ref(node) };
-        let texts: Vec<_> = items.iter().map(|item| self.scalar(item, key)).collect();
+        let texts: Vec<_> = node.one_or_many().iter().map(|item| self.scalar(item, key)).collect();
         Some(Spanned { value: texts.into_iter().collect::<Option<_>>()?, span: node.span })
     }
 

@@ -20,7 +20,7 @@ const AGENT_KEYS: &[&str] = &["name", "version", "model_name", "tool_definitions
 pub(super) fn read(input: &Input<'_>) -> Transcript {
     let mut reader = Reader { input, transcript: Transcript::default(), is_newer: false };
     for record in input.records {
-        for root in fields::one_or_many(record.node) {
+        for root in record.node.one_or_many() {
             if is_trajectory(root) || root.get("steps").is_some() {
                 reader.transcript.header.get_or_insert_with(|| header(root));
                 reader.trajectory(root, record.whole, None);
