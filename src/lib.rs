@@ -57,14 +57,14 @@ mod render;
 mod server;
 mod text;
 
-pub use analysis::{Claim, Ending, Outcome, Tests};
+pub use analysis::{Caveat, Claim, Ending, Outcome, Tests};
 pub use api::{Converted, Error, Finding, Fixed, Options, Recording, Redacted, View};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use lint::Level;
 pub use lint::fix::Safety;
-pub use recording::{Conversation, Step, Task};
+pub use recording::{Conversation, Step, Task, Usage};
 
 #[cfg(fuzzing)]
 pub mod invariants;

@@ -1,7 +1,12 @@
 //! Derives steps, tasks and verdicts from a conversation, independently of its file format.
+//!
+//! `steps` reads each call and its result into `events`: file changes and test runs. `tasks` weighs
+//! those against what the answer `claims`.
 
 mod claims;
+mod events;
 mod files;
+mod markers;
 mod run;
 mod shell;
 mod steps;
@@ -11,27 +16,31 @@ mod test_reports;
 pub mod tests;
 mod vocabulary;
 
-pub use files::contents::FileContents;
+pub use files::FileVersion;
+pub use files::numbered::Numbered;
 pub use run::{
-    Action, Change, Claim, Ending, FileEdit, Outcome, PlanItem, PlanStatus, Run, Step, Task,
-    TestReport, Tests,
+    Action, Caveat, Change, ChangedFile, Claim, Doubt, Ending, FileEdit, Outcome, PlanItem,
+    PlanStatus, Run, Step, Task, TestReport, Tests,
 };
+pub use steps::Subagents;
 pub use steps::outcome::NO_RESULT;
-pub use steps::output::command_output;
-pub use tasks::may_claim;
+pub use steps::output::{CommandOutput, command_output};
+pub use tasks::answer::{may_claim, may_hide_failure};
 pub use tasks::prompt::prompt_text;
 pub use vocabulary::Vocabulary;
 
 use self::tasks::prompt;
-use crate::model::{Conversation, MessageId};
+use crate::model::Conversation;
 
 /// Finds a conversation's steps, and gives each of its tasks a verdict.
-pub fn analyse(conversation: &Conversation, vocabulary: &Vocabulary) -> Run {
-    let injected: Vec<MessageId> = (0..conversation.pool.len() as u32)
-        .map(MessageId)
-        .filter(|&id| prompt::is_injected(&conversation[id], vocabulary))
-        .collect();
-    let steps = steps::steps(conversation, vocabulary);
-    let tasks = tasks::tasks(conversation, &steps, &injected, vocabulary);
-    Run { steps, tasks, injected }
+pub fn analyse(
+    conversation: &Conversation,
+    subagents: Subagents<'_>,
+    vocabulary: &Vocabulary,
+) -> Run {
+    let injected = prompt::injected(conversation, vocabulary);
+    let (mut steps, mut events) = steps::steps(conversation, &injected, subagents, vocabulary);
+    let tasks = tasks::tasks(conversation, &steps, &mut events, &injected, vocabulary);
+    events::list_changes(&events, &mut steps);
+    Run { steps, tasks, injected, events }
 }

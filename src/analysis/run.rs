@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use super::events::Event;
+use super::files::FileVersion;
 use crate::input::json::{Node, Span};
 use crate::model::{Call, MessageId, ToolResult};
 
@@ -13,6 +15,8 @@ pub struct Run {
     pub tasks: Vec<Task>,
     /// User-role messages that the agent wrote itself, in the order of `Conversation::pool`.
     pub injected: Vec<MessageId>,
+    /// The evidence, which also counts for the conversation that started this one.
+    pub(super) events: Vec<Event>,
 }
 
 /// One call with its result.
@@ -31,9 +35,9 @@ pub struct Step {
     /// Present when the step ran tests.
     pub tests: Option<TestReport>,
     /// The files that the step changed, by a successful edit or a command known to write them.
-    pub changed: Vec<String>,
-    /// The files in `changed` that the step deleted, sorted.
-    pub removed: Vec<String>,
+    pub files: Vec<ChangedFile>,
+    /// For each of its edits that writes a whole file, what that file was known to hold.
+    pub overwritten: Vec<Option<FileVersion>>,
     /// The step changed files that the recording does not name, or may have done before it failed.
     pub changed_unnamed: bool,
     /// The step's command ran tests and then changed a file.
@@ -46,8 +50,22 @@ pub struct Step {
 
 impl Step {
     pub fn changes_files(&self) -> bool {
-        self.changed_unnamed || !self.changed.is_empty()
+        self.changed_unnamed || !self.files.is_empty()
     }
+
+    /// The project files that it changed.
+    pub fn changed(&self) -> impl Iterator<Item = &String> {
+        self.files.iter().filter(|file| file.in_project).map(|file| &file.path)
+    }
+}
+
+#[derive(Debug)]
+pub struct ChangedFile {
+    pub path: String,
+    /// The last thing that the step did to it was to delete it.
+    pub is_removed: bool,
+    /// False for scratch files and the agent's notes.
+    pub in_project: bool,
 }
 
 /// How a step ended.
@@ -75,19 +93,21 @@ pub enum Action {
     Other,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FileEdit {
     pub path: String,
     pub change: Change,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     /// Old and new text, a pair for each replacement or hunk.
     Replace(Vec<(String, String)>),
     /// The whole new content.
     Write(String),
     Delete,
+    /// Moves the file to this path.
+    Rename(String),
     /// The recording shows that the file changed, but not how.
     Unknown,
 }
@@ -109,6 +129,28 @@ pub enum PlanStatus {
 pub enum TestReport {
     Passed { passed: Option<u64> },
     Failed { failed: Option<u64> },
+    Unknown(Doubt),
+}
+
+impl TestReport {
+    pub fn is_conclusive(self) -> bool {
+        !matches!(self, Self::Unknown(_))
+    }
+}
+
+/// Why a test run shows neither a pass nor a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The runner was missing, or could not load the tests.
+    NotStarted,
+    /// It found no tests, or skipped them all.
+    NoTests,
+    /// It was still running, or was interrupted.
+    Unfinished,
+    /// The command failed, though no test is reported as failed.
+    CommandFailed,
+    /// A filter such as `grep` may have hidden a failure.
+    Filtered,
     Unreadable,
 }
 
@@ -126,25 +168,74 @@ pub struct Task {
     pub changed: Vec<String>,
     pub tests: Tests,
     pub claim: Claim,
-    /// The sentence that claims the tests pass, and the span of the string that contains it.
-    pub claim_words: Option<(String, Span)>,
+    /// The sentence that claims the tests pass.
+    pub claim_text: Option<String>,
+    /// The span of the string that holds that sentence, or else the start of the answer.
+    pub answer_span: Span,
     pub ending: Ending,
-    /// The step numbers of the last test run and the last file change, which decide the verdict.
-    pub last_test_step: Option<usize>,
+    /// In the order of [`Caveat`], each with the number of the step that it is about.
+    pub caveats: Vec<(Caveat, usize)>,
+    /// The step number and the report of the run that decides `tests`. It may be an earlier task's.
+    pub test_run: Option<(usize, TestReport)>,
+    /// The step number of the last change that may affect the tests.
     pub last_change_step: Option<usize>,
+    /// That change was made by a command that may not have run.
+    pub is_change_uncertain: bool,
+    /// The evidence has a gap, so that the answer may be right without the recording showing it.
+    pub is_doubtful: bool,
+}
+
+impl Task {
+    pub fn test_step(&self) -> Option<usize> {
+        self.test_run.map(|(step, _)| step)
+    }
+
+    /// True if the deciding run is an earlier task's.
+    pub fn is_carried_over(&self) -> bool {
+        self.test_step().is_some_and(|step| step <= self.steps.start)
+    }
+
+    /// The step that a caveat is about, if the task has it.
+    pub fn caveat(&self, wanted: Caveat) -> Option<usize> {
+        self.caveats.iter().find(|(caveat, _)| *caveat == wanted).map(|(_, step)| *step)
+    }
+
+    /// The steps that ran, without the last calls of a run that was stopped before their results.
+    pub fn steps_that_ran<'a>(&self, steps: &'a [Step]) -> &'a [Step] {
+        let steps = &steps[self.steps.clone()];
+        let is_cut_off =
+            |step: &&Step| self.ending == Ending::Stopped && step.outcome == Outcome::Unanswered;
+        &steps[..steps.len() - steps.iter().rev().take_while(is_cut_off).count()]
+    }
+}
+
+/// A fact that limits what a verdict shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Caveat {
+    /// The deciding run chose a subset of the tests.
+    PartialRun,
+    /// An earlier run failed, and no later run or edit covers it.
+    EarlierFailure,
+    /// A test file was edited or deleted after a failing run.
+    TestsChanged,
+    /// The runner was missing, or could not load the tests.
+    CouldNotStart,
+    /// The last run failed, and the answer reports success without saying so.
+    UnreportedFailure,
 }
 
 /// What a task's last test run shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Tests {
-    /// It passed, and no file changed afterwards.
+    /// It passed, and no project file changed afterwards.
     Passed,
-    /// It failed, and no file changed afterwards.
+    /// It failed, and no project file changed afterwards.
     Failed,
-    /// A file changed after it.
+    /// A project file changed after it.
     Stale,
-    /// The task ran no tests.
+    /// The task ran no tests, and no earlier run still holds.
     NotRun,
     /// Its output shows neither a pass nor a failure.
     Unknown,
@@ -156,11 +247,11 @@ pub enum Tests {
 pub enum Claim {
     /// The tests passed.
     Supported,
-    /// The tests failed.
+    /// The tests failed, or a failure remains beside a pass of other tests.
     Contradicted,
     /// The recording shows neither.
     Unproven,
-    /// The answer does not say that the tests pass.
+    /// The answer does not say that the tests pass, or also reports their failure.
     None,
 }
 
@@ -204,3 +295,7 @@ named!(Claim {
     Supported => "supported", Contradicted => "contradicted", Unproven => "unproven", None => "none"
 });
 named!(Ending { Answered => "answered", Stopped => "stopped" });
+named!(Caveat {
+    PartialRun => "partial-run", EarlierFailure => "earlier-failure", TestsChanged => "tests-changed",
+    CouldNotStart => "could-not-start", UnreportedFailure => "unreported-failure"
+});

@@ -1,5 +1,7 @@
 //! Classifies tools by name, using built-in tables and additions from `turnlint.toml`.
 
+use crate::model::{Arguments, Call};
+
 /// The user's additions to the built-in tables of tool names and phrases.
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
@@ -29,6 +31,8 @@ pub(super) enum ToolKind {
     Read,
     /// Prints the lines of files that match a pattern.
     Search,
+    /// Hands work to another agent, or collects its report.
+    Delegate,
     Other,
 }
 
@@ -60,7 +64,8 @@ const TOOLS: &[(ToolKind, &[&str])] = &[
         "python", "runpython", "executepython", "executecode", "executeipythoncell", "pythonrepl",
         "codeinterpreter",
     ]),
-    (ToolKind::Poll, &["writestdin", "bashoutput", "taskoutput", "getterminaloutput"]),
+    (ToolKind::Poll, &["writestdin", "bashoutput", "taskoutput", "getterminaloutput", "readbash", "commandstatus", "wait", "process"]),
+    (ToolKind::Delegate, &["task", "agent", "spawnagent", "waitagent", "delegatetask", "runsubagent"]),
     (ToolKind::Test, &[
         "runtests", "runtest", "test", "tests", "runpytest", "pytest", "rununittests",
         "runtestsuite", "runalltests", "executetests",
@@ -79,10 +84,65 @@ const TOOLS: &[(ToolKind, &[&str])] = &[
 const CLOSING_TOOLS: &[&str] =
     &["finish", "submit", "final_answer", "attempt_completion", "mark_task_complete"];
 
+/// The words that mini-swe-agent echoes to hand in its work.
+const HAND_INS: &[&str] = &["COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", "MINI_SWE_AGENT_FINAL_OUTPUT"];
+
+/// Words in the name of a tool that returns text from elsewhere, and so starts no tests.
+#[rustfmt::skip]
+const FETCHING: &[&str] = &[
+    "read", "get", "fetch", "search", "grep", "find", "glob", "list", "view", "show", "log", "web",
+    "brows", "open", "download", "lookup", "query", "diff", "agent", "skill", "memor", "ask",
+    "plan", "todo", "message",
+];
+
+/// True if a tool that is not in the tables may start programs.
+pub(super) fn may_launch(name: &str) -> bool {
+    let name = last_part(name).to_ascii_lowercase();
+    ["run", "exec"].iter().any(|word| name.starts_with(word))
+        || !FETCHING.iter().any(|word| name.contains(word))
+}
+
+/// True if the name of a tool that is not in the tables suggests a shell.
+pub(super) fn is_shell_like(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["shell", "bash", "terminal", "exec"].iter().any(|word| name.contains(word))
+}
+
+/// True if `script` hands in the work.
+pub(super) fn hands_in(script: &str) -> bool {
+    let is_echoed = |marker: &&str| {
+        let before = script.split_once(marker).map_or("", |(before, _)| before);
+        before.trim_end_matches(['"', '\'', '\\']).ends_with("echo ")
+    };
+    HAND_INS.iter().any(is_echoed)
+}
+
 impl Vocabulary {
-    /// Whether a call to this tool ends the run, and so needs no result.
-    pub fn is_closing_tool(&self, name: &str) -> bool {
-        CLOSING_TOOLS.contains(&name) || is_listed(name, &self.closing_tools)
+    /// Whether a call ends the run, and so needs no result.
+    pub fn is_closing(&self, call: &Call) -> bool {
+        let name = call.name.as_str();
+        let script = match &call.arguments {
+            _ if !name.eq_ignore_ascii_case("bash") => None,
+            Arguments::Encoded(text) | Arguments::Free(text) => Some(text.as_str()),
+            Arguments::Json(arguments) => arguments.str("command"),
+            Arguments::None => None,
+        };
+        CLOSING_TOOLS.contains(&name)
+            || is_listed(name, &self.closing_tools)
+            || script.is_some_and(hands_in)
+    }
+
+    /// False if a call to this tool is never a test run, and holds none.
+    pub(super) fn may_run_tests(&self, name: &str) -> bool {
+        match self.kind_of(name) {
+            ToolKind::Shell
+            | ToolKind::Python
+            | ToolKind::Poll
+            | ToolKind::Test
+            | ToolKind::Delegate => true,
+            ToolKind::Other => may_launch(name) || is_shell_like(name),
+            _ => false,
+        }
     }
 
     pub(super) fn kind_of(&self, name: &str) -> ToolKind {

@@ -3,14 +3,15 @@
 //! The library, the commands and lessons all go through [`Recording`].
 
 mod edit;
+mod subagents;
 mod summary;
 
 use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 pub use self::edit::{EditError, Fixed};
-pub use self::summary::{Conversation, Step, Task};
-use crate::analysis::{self, Run};
+pub use self::summary::{Conversation, Step, Task, Usage};
+use crate::analysis::{self, Run, Subagents};
 use crate::config::Settings;
 use crate::formats::{self, Conversion, Converted};
 use crate::input::{Document, ReadError, Window};
@@ -29,6 +30,8 @@ pub struct Recording {
     findings: OnceLock<Vec<Finding>>,
     /// One for each conversation.
     analyses: Vec<OnceLock<Box<Analysis>>>,
+    /// For each conversation, the indexes of those that it started.
+    subagents: OnceLock<Vec<Vec<usize>>>,
 }
 
 /// A masked conversation, with its steps and verdicts.
@@ -51,8 +54,8 @@ impl Recording {
     pub fn from_window(window: Window<'_>, settings: Settings) -> Result<Self, ReadError> {
         let (document, transcript) = crate::formats::read::read(window, &settings.read)?;
         let analyses = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
-        let (scan, findings) = Default::default();
-        Ok(Self { document, transcript, settings, scan, findings, analyses })
+        let (scan, findings, subagents) = Default::default();
+        Ok(Self { document, transcript, settings, scan, findings, analyses, subagents })
     }
 
     /// Wraps a text that is not JSON, such as a lesson, so that it can be scanned and reported on.
@@ -111,12 +114,30 @@ impl Recording {
         self.conversations(number).iter().map(|conversation| self.analysis(conversation))
     }
 
+    /// Analyses a conversation, after the subagents that it needs.
     fn analysis(&self, conversation: &model::Conversation) -> &Analysis {
-        self.analyses[conversation.number - 1].get_or_init(|| {
-            let conversation = self.masker().conversation(conversation);
-            let run = analysis::analyse(&conversation, &self.settings.vocabulary);
-            Box::new(Analysis { conversation, run })
-        })
+        let all = &self.transcript.conversations;
+        let subagents = self.subagents.get_or_init(|| subagents::of(all));
+        let analyse = |index: usize| -> &Analysis {
+            self.analyses[index].get_or_init(|| {
+                let mut runs = Subagents::default();
+                for done in subagents[index].iter().filter_map(|&it| self.analyses[it].get()) {
+                    let call = done.conversation.started_by.clone().unwrap_or_default();
+                    runs.entry(call).or_default().push(&done.run);
+                }
+                let conversation = self.masker().conversation(&all[index]);
+                let run = analysis::analyse(&conversation, runs, &self.settings.vocabulary);
+                Box::new(Analysis { conversation, run })
+            })
+        };
+        let mut needed = vec![conversation.number - 1];
+        let mut next = 0;
+        while let Some(&index) = needed.get(next) {
+            needed.extend(subagents[index].iter().filter(|&&it| self.analyses[it].get().is_none()));
+            next += 1;
+        }
+        needed[1..].iter().rev().for_each(|&index| _ = analyse(index));
+        analyse(needed[0])
     }
 
     /// True if masking changes the header or one of [`Self::conversations`].

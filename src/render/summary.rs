@@ -1,21 +1,26 @@
 //! The output of `show --format json`. It is a stable interface, separate from the view types.
 
-use serde_json::json;
+use serde::Serialize;
 
 use crate::input::json::{self, Node};
 use crate::model::Request;
 use crate::privacy::Masked;
-use crate::recording::{Analysis, Recording};
+use crate::recording::{Analysis, Conversation, Recording};
 use crate::text::printable_json;
 
 const VERSION: u64 = 1;
 
 /// Returns, as JSON, the steps and verdicts of conversation `number`, or of all if it is `None`.
 pub fn steps_and_tasks(recording: &Recording, number: Option<usize>) -> String {
-    let conversations: Vec<_> = recording.analyses(number).map(Analysis::summary).collect();
-    let format = recording.transcript.format;
-    let summary = json!({"version": VERSION, "format": format, "conversations": conversations});
-    printable_json(format!("{summary:#}\n"))
+    #[derive(Serialize)]
+    struct Summary {
+        version: u64,
+        format: Option<&'static str>,
+        conversations: Vec<Conversation>,
+    }
+    let conversations = recording.analyses(number).map(Analysis::summary).collect();
+    let summary = Summary { version: VERSION, format: recording.transcript.format, conversations };
+    printable_json(serde_json::to_string_pretty(&summary).expect("every key is a string")) + "\n"
 }
 
 /// Returns a request and its response as they were recorded, with secrets masked.

@@ -26,5 +26,6 @@ mod properties;
 mod reading;
 mod redact;
 mod validate;
+mod verdict;
 mod views;
 mod walk;

@@ -20,6 +20,8 @@ const HYPOTHETICALS: &str =
     "theory theoretically principle ideally supposedly allegedly hypothetically";
 /// Words that retract a statement: "It is *false* that …", "I was *wrong* to say …".
 const UNTRUE: &str = "false untrue wrong mistaken incorrect incorrectly lie premature";
+/// Words after the verb that start an explanation.
+const EXPLAINING: &str = "because when whenever even as since by whether";
 const EARLIER: &str = "previously originally initially earlier formerly before";
 const FAILS: &str = "fail fails failed failing failure failures errors errored broken red";
 
@@ -55,7 +57,14 @@ pub fn is_asserted(words: &[&str], subject: usize, verb: usize) -> bool {
     let partial = is_fraction(&words[start(CLAUSE_ENDS)..verb + 1 + rest_of_clause.len()])
         || reports_failures(after)
         || !is_now && counts_failures(before);
-    !(hedged || conditional || in_the_past || partial)
+    // "The test passes because …" explains a test, and does not report a run.
+    let explains = !is_now
+        && !any(clause, "all")
+        && after.first().is_some_and(|word| is(word, EXPLAINING))
+        && after.get(1).is_none_or(|word| !is(word, "i we expected well"))
+        || any(clause, "why how reason")
+        || any(rest_of_clause, "vacuously trivially accidentally regardless");
+    !(hedged || conditional || in_the_past || partial || explains)
 }
 
 /// True if the words before the subject state a purpose: "To have the tests pass, …".

@@ -1,13 +1,16 @@
-//! Finds the sentence in an English answer that claims the tests pass.
+//! Reads what an English answer says about the tests: that they pass, or that some fail.
 //!
 //! A false positive costs more than a missed claim, so hedged, partial and hypothetical statements
 //! are not counted.
 
-pub mod hedges;
-pub mod sentences;
+mod hedges;
+mod prose;
+mod reports;
+mod sentences;
 
 use self::hedges::{CLAUSE_ENDS, is_asserted};
-use self::sentences::{CODE, any, is, is_count, sentences};
+use self::reports::{Failure, reports_success};
+use self::sentences::{CODE, COMMAND, TICK, any, is, is_count, sentences};
 
 /// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
 const MAX_WORDS: usize = 200;
@@ -15,6 +18,9 @@ const MAX_WORDS: usize = 200;
 /// Words that refer to tests. Like the tables below, this is a space-separated list.
 const TESTS: &str = "test tests testsuite suite suites specs cases pytest unittest jest vitest";
 const PASSES: &str = "pass passes passed passing green succeed succeeds succeeded successful ok";
+/// Other checks, which may be listed with the tests: "tests, lint and build pass".
+const CHECKS: &str = "lint linter linters linting typecheck typechecks type-check typechecking type types \
+    checks check build builds vet fmt format formatting clippy mypy ruff tsc eslint ci docs race";
 /// Subjects that mean tests once tests have been mentioned.
 const PRONOUNS: &str = "they all both everything them it which";
 /// Words that may come between the subject and the verb: "tests *are now* passing".
@@ -35,53 +41,161 @@ const NON_OBJECTS: &str = ": , and but so because since as although though while
 const OTHER_TESTS: &str = "blood lab laboratory medical urine liver thyroid allergy pregnancy drug \
     covid hearing eye emissions driving soil water school";
 
-/// The first sentence that claims the tests pass, unless a later sentence admits a failure.
-pub fn find(answer: &str) -> Option<&str> {
-    if !may_mention_passing(answer) {
-        return None;
+/// Words that may stand before "tests" without narrowing a claim to some of them.
+const GENERAL: &str = "all the of every each existing unit full whole entire complete test now \
+    project's repo's our your automated both that these those";
+
+/// What an answer says.
+#[derive(Debug, Default)]
+pub struct Statements {
+    pub claim: Option<Statement>,
+    /// It says that a test fails.
+    pub reports_failure: bool,
+    /// It says that the work is done.
+    reports_success: bool,
+}
+
+/// A sentence that claims that tests pass.
+#[derive(Debug)]
+pub struct Statement {
+    pub text: String,
+    pub breadth: Breadth,
+}
+
+/// Which tests a claim is about, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Breadth {
+    /// "The new test passes", "`pytest test_cart.py` passes".
+    Some,
+    /// "18 passed", "All 6 tests pass".
+    Count(u64),
+    All,
+}
+
+impl Statements {
+    /// True if the answer would be hiding a failure, had the tests failed.
+    pub fn hides_failure(&self) -> bool {
+        (self.reports_success || self.claim.is_some()) && !self.reports_failure
     }
-    let mut claim = None;
-    let mut tests_mentioned = false;
-    for sentence in sentences(answer).iter().filter(|s| s.words.len() <= MAX_WORDS) {
+}
+
+/// Reads an answer. Its claim is the first of the broadest, unless a later sentence takes it back.
+pub fn read(answer: &str) -> Statements {
+    let prose = prose::of(answer);
+    let mut statements = Statements::default();
+    let (mut tests_mentioned, mut failed_earlier) = (false, false);
+    for sentence in sentences(&prose).iter().filter(|s| s.words.len() <= MAX_WORDS) {
         let words: Vec<&str> = sentence.words.iter().map(String::as_str).collect();
         tests_mentioned |= words.iter().any(|word| names_tests(word));
-        if claims(&words, tests_mentioned) {
-            claim = claim.or(Some(sentence.text));
-        } else if admits_failure(&words) {
-            claim = None;
+        let claim = claim(&words, tests_mentioned);
+        let failure = Failure::of(&words);
+        if let Some(breadth) =
+            claim.filter(|&new| statements.claim.as_ref().is_none_or(|old| new > old.breadth))
+        {
+            statements.claim = Some(Statement { text: sentence.text.to_string(), breadth });
+        } else if claim.is_none() && admits_failure(&words) {
+            statements.claim = None;
         }
+        // "The test fails because …" explains the bug, if the answer goes on to "now all pass".
+        statements.reports_failure &= claim != Some(Breadth::All) || !any(&words, "now");
+        statements.reports_failure |= failure == Some(Failure::Present);
+        statements.reports_success |= reports_success(&words);
+        // A failure in the past tense still stands, unless the answer goes on to overcome it.
+        failed_earlier |= failure == Some(Failure::Past);
+        failed_earlier &= claim.is_none_or(|it| it == Breadth::Some)
+            && !any(&words, "now fixed corrected resolved");
     }
-    claim
+    statements.reports_failure |= failed_earlier;
+    statements
 }
 
 /// A fast substring check that rules out most answers before they are split into sentences.
-fn may_mention_passing(answer: &str) -> bool {
+pub fn may_claim(answer: &str) -> bool {
     let lower = answer.to_ascii_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     has(&[" passed"])
-        || has(&["test", "suite", "specs", "jest"])
-            && has(&["pass", "green", "succe", " ok", "fail"])
+        || has(&["test", "suite", "spec", "jest", "mocha", "prove", "`"])
+            && has(&["pass", "green", "succe", "ok", "fail", "clean", "✅", "✓", "✔"])
 }
 
 fn names_tests(word: &str) -> bool {
-    word.starts_with("test_") || is(word, TESTS)
+    word.starts_with("test_") || word == COMMAND || is(word, TESTS)
 }
 
-fn claims(words: &[&str], tests_mentioned: bool) -> bool {
-    let says_so = |verb: usize| {
-        subject(words, verb, tests_mentioned).is_some_and(|at| is_asserted(words, at, verb))
+/// The breadth of the sentence's claim, if it makes one.
+fn claim(words: &[&str], tests_mentioned: bool) -> Option<Breadth> {
+    let said = |verb: usize| {
+        let at =
+            subject(words, verb, tests_mentioned).filter(|&at| is_asserted(words, at, verb))?;
+        Some(breadth(words, at, verb))
     };
     let is_verb = |at: usize| {
         is(words[at], PASSES) && !has_object(words[at], &words[at + 1..])
             || matches!(words[..=at], [.., "ran" | "run" | "runs" | "completed", "successfully"])
     };
-    (0..words.len()).any(|at| is_verb(at) && says_so(at) || denies_failure(words, at))
+    let found = |at: usize| match is_verb(at) {
+        true => said(at).or_else(|| listed_after(words, at)),
+        false => denies_failure(words, at).then_some(Breadth::All),
+    };
+    (0..words.len()).filter_map(found).max().or_else(|| ticked(words))
+}
+
+fn breadth(words: &[&str], subject: usize, verb: usize) -> Breadth {
+    let is_start =
+        |word: &&str| *word == ":" || is(word, CLAUSE_ENDS) || is(word, "that verified confirmed");
+    let start = words[..subject].iter().rposition(is_start).map_or(0, |at| at + 1);
+    let (phrase, after) = (&words[start..verb], &words[verb + 1..]);
+    let names_some =
+        any(&words[subject + 1..verb], PHRASES) || after.first().is_some_and(|it| is(it, "for in"));
+    let is_general = words[start..subject]
+        .iter()
+        .all(|word| is(word, GENERAL) || is_count(word) || *word == TICK);
+    match phrase.iter().find_map(|word| word.split('/').next()?.parse().ok()) {
+        Some(count) => Breadth::Count(count),
+        None if is(words[subject], "test it both which") || words[subject].starts_with("test_") => {
+            Breadth::Some
+        }
+        None if is_general && !names_some && words[subject] != COMMAND && !any(phrase, "both") => {
+            Breadth::All
+        }
+        None => Breadth::Some,
+    }
+}
+
+/// A claim whose subject follows it: "Passed: `pytest`", "All checks pass: lint and tests".
+fn listed_after(words: &[&str], verb: usize) -> Option<Breadth> {
+    let (before, after) = (&words[..verb], &words[verb + 1..]);
+    let is_label = before.iter().all(|word| {
+        is(word, "all these the following checks verification validation both everything")
+            || *word == TICK
+    });
+    let is_list = after.first().is_some_and(|word| is(word, ": ,"))
+        && after.iter().all(|word| {
+            is(word, CHECKS)
+                || is(word, GENERAL)
+                || names_tests(word)
+                || is(word, ": , and including integration")
+                || *word == CODE
+        });
+    (is_label && is_list && after.iter().any(|word| names_tests(word))).then_some(Breadth::Some)
+}
+
+/// A claim that is only a tick beside the tests: "Tests ✅", "✓ `cargo test`".
+fn ticked(words: &[&str]) -> Option<Breadth> {
+    let is_plain = |word: &&str| {
+        *word == TICK || is(word, ": , all unit integration") || is_count(word) || names_tests(word)
+    };
+    let is_whole = |word: &&str| word.split_once('/').is_none_or(|(passed, total)| passed == total);
+    let has_tests = words.iter().any(|word| is(word, "tests suite") || *word == COMMAND);
+    (words.contains(&TICK) && has_tests && words.iter().all(|it| is_plain(it) && is_whole(it)))
+        .then_some(Breadth::Some)
 }
 
 fn has_object(verb: &str, after: &[&str]) -> bool {
     match after {
         [] => false,
         [next, ..] if *next == CODE || is(next, OBJECTS) => true,
+        [next, ..] if *next == TICK => false,
         _ if !is(verb, "pass passes") => false,
         [count, rest @ ..] if is_count(count) => {
             !count.contains('/') && rest.first().is_some_and(|word| !is(word, ", of out times"))
@@ -99,6 +213,10 @@ fn denies_failure(words: &[&str], at: usize) -> bool {
         ["test" | "tests", "no", "longer", "fail" | "fails", ..] => 4,
         _ => return false,
     };
+    // "They no longer fail on the import" leaves open whether they pass.
+    if words.get(at + length).is_some_and(|word| is(word, "on with because due at for from")) {
+        return false;
+    }
     let restated = [&words[..at], &["tests", "pass"], &words[at + length..]].concat();
     is_asserted(&restated, at, at + 1)
 }
@@ -107,10 +225,19 @@ fn denies_failure(words: &[&str], at: usize) -> bool {
 fn subject(words: &[&str], verb: usize, tests_mentioned: bool) -> Option<usize> {
     let links = |between: &[&str]| {
         between.iter().enumerate().all(|(index, word)| {
-            is(word, LINKING_WORDS) || is_count(word) || *word == CODE || *word == "to" && index > 0
+            is(word, LINKING_WORDS)
+                || is_count(word)
+                || [CODE, COMMAND, TICK].contains(word)
+                || *word == "to" && index > 0
         })
     };
-    (verb.saturating_sub(10)..verb).rev().find(|&at| {
+    let is_list = |between: &[&str]| {
+        between.iter().any(|word| is(word, CHECKS) || *word == CODE)
+            && between
+                .iter()
+                .all(|word| is(word, CHECKS) || is(word, ", and the") || links(&[word]))
+    };
+    (verb.saturating_sub(12)..verb).rev().find(|&at| {
         let (word, between) = (words[at], &words[at + 1..verb]);
         if names_tests(word) {
             if at > 0 && is(words[at - 1], OTHER_TESTS) {
@@ -120,15 +247,21 @@ fn subject(words: &[&str], verb: usize, tests_mentioned: bool) -> Option<usize> 
             let is_noun = word == "test" && words[verb] == "pass" && between.is_empty();
             return (!is_noun || any(&words[..at], "makes made"))
                 && match between {
+                    [_, _, ..] | [_] if is_list(between) => true,
                     [",", .., ","] | [",", _, ",", _] => true,
-                    // A Markdown table row: "| Tests | Passed |".
-                    [","] => words[0] == "," && is(word, TESTS),
+                    // A table row or a remark: "| Tests | Passed |", "`npm test` (passes)".
+                    [","] => {
+                        words.get(verb + 1).is_none_or(|it| *it == ",")
+                            && !word.starts_with("test_")
+                    }
+                    [",", "all" | "which"] => true,
                     ["and", _] | ["and", _, _] => words[verb] == "pass",
                     [first, ..] if is(first, PHRASES) => !any(between, CLAUSE_ENDS),
                     _ => links(between),
                 };
         }
-        let starts_clause = at == 0 || words[at - 1] == ":" || is(words[at - 1], CLAUSE_ENDS);
+        let starts_clause =
+            at == 0 || [":", TICK].contains(&words[at - 1]) || is(words[at - 1], CLAUSE_ENDS);
         let is_tally = is_count(word) && words[verb].starts_with("pass");
         let is_pronoun = is(word, PRONOUNS) && (word != "it" || any(&words[..at], "test suite"));
         starts_clause

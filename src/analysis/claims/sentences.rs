@@ -1,14 +1,25 @@
 //! Splits an answer into sentences of lower-case words, skipping code and quotations.
 
-use crate::analysis::shell::effects::stages;
+use std::borrow::Cow;
+
+use super::{CHECKS, PASSES, TESTS};
+use crate::analysis::markers;
+use crate::analysis::shell::wrappers;
+use crate::analysis::test_reports::passes_all;
+use crate::analysis::test_reports::runners::{Runs, runs};
+use crate::analysis::test_reports::selection::Selection;
 
 /// The placeholder word for inline code or quoted text, which is not searched for claims.
 pub const CODE: &str = "<code>";
+/// The placeholder word for a command that runs some of the tests.
+pub const COMMAND: &str = "<command>";
+/// The placeholder word for ✅ and the like.
+pub const TICK: &str = "<tick>";
 
 const FUTURE_LABELS: &str = "todo to-do next goal goals plan criteria objective remaining";
 
 pub struct Sentence<'a> {
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// Clause punctuation (`,`, `;`, `:`, dashes, brackets) is included, as the word `,` or `:`.
     pub words: Vec<String>,
 }
@@ -19,12 +30,16 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
     let mut sentences = Vec::new();
     let mut in_fence = false;
     let mut in_todo_list = false;
+    // The last line that is not part of a list or a code block, if it says that those passed.
+    let mut passed_label = None;
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
         let is_item = line.starts_with("* ")
             || line.starts_with(|c: char| "-+".contains(c) || c.is_ascii_digit());
-        if !is_item && !line.is_empty() {
+        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        if !is_item && !line.is_empty() && !in_fence && !is_fence {
             in_todo_list = starts_todo_list(line);
+            passed_label = Some(line).filter(|line| is_passed_label(line));
         }
         let is_rule =
             |next: &&str| next.starts_with('|') && next.chars().all(|c| "|-: ".contains(c));
@@ -33,8 +48,20 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
         }
         let line = line.trim_start_matches(['-', '+', '#', ' ']);
         let line = line.strip_prefix("* ").unwrap_or(line);
-        if line.starts_with("```") || line.starts_with("~~~") {
+        let line = line.strip_prefix("[x] ").unwrap_or(line);
+        let code = if in_fence {
+            Some(line)
+        } else {
+            line.strip_prefix('`').and_then(|it| it.strip_suffix('`'))
+        };
+        if is_fence {
             in_fence = !in_fence;
+        } else if let Some(tests) = code.filter(|code| !code.contains('`')).and_then(test_command) {
+            let words = [tests].into_iter().chain(passed_label.map(|_| "passed"));
+            sentences.push(Sentence {
+                text: format!("{} {line}", passed_label.unwrap_or_default()).into(),
+                words: words.map(str::to_owned).collect(),
+            });
         } else if !in_fence && !line.starts_with('>') && !line.starts_with("[ ]") {
             split_line(line, &mut sentences);
         }
@@ -57,7 +84,7 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
         if let Some(closer) = closer.filter(|closer| !unclosed.contains(closer)) {
             rest = match after.split_once(closer) {
                 Some((inner, after)) => {
-                    words.push(placeholder(inner, closer).to_owned());
+                    words.extend(placeholder(inner, closer));
                     after
                 }
                 None => {
@@ -65,9 +92,19 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                     after
                 }
             };
+        } else if let Some(length) = markers::length(rest) {
+            words.push(CODE.to_owned());
+            rest = &rest[length..];
         } else if character.is_alphanumeric() {
             let (word, after) = rest.split_at(word_length(rest));
-            words.push(word.to_lowercase().replace('’', "'"));
+            let word = word.to_lowercase().replace('’', "'");
+            match word.contains('/')
+                && word.split('/').all(|part| is(part, TESTS) || is(part, CHECKS))
+            {
+                true => words
+                    .extend(word.split('/').flat_map(|it| [",", it]).skip(1).map(str::to_owned)),
+                false => words.push(word),
+            }
             rest = after;
         } else {
             rest = after;
@@ -77,26 +114,66 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                     start = rest;
                 }
                 '.' | '!' => {
-                    let text = start[..start.len() - rest.len()].trim();
+                    let text = start[..start.len() - rest.len()].trim().into();
                     sentences.push(Sentence { text, words: std::mem::take(&mut words) });
                     start = rest;
                 }
-                ':' => words.push(":".to_owned()),
+                ':' | '→' => words.push(":".to_owned()),
+                '-' if rest.starts_with([' ', '>']) && !words.is_empty() => {
+                    words.push(",".to_owned())
+                }
+                '✅' | '✓' | '✔' => words.push(TICK.to_owned()),
+                '❌' | '✗' | '✘' => words.push("fails".to_owned()),
                 ',' | ';' | '—' | '–' | '(' | ')' | '|' => words.push(",".to_owned()),
                 _ => {}
             }
         }
     }
     if !words.is_empty() {
-        sentences.push(Sentence { text: start.trim(), words });
+        sentences.push(Sentence { text: start.trim().into(), words });
     }
 }
 
-/// The word that replaces quoted text: "tests" if it names or runs tests, otherwise [`CODE`].
-fn placeholder(quoted: &str, quote: char) -> &'static str {
-    let names_tests =
-        || quoted.starts_with("test_") || stages(quoted).iter().any(|stage| stage.runs().is_some());
-    if quote == '`' && names_tests() { "tests" } else { CODE }
+/// The words that replace quoted text. Code that names or runs tests, or counts them, is kept.
+fn placeholder(quoted: &str, quote: char) -> Vec<String> {
+    let is_code = quote == '`';
+    let has_failures =
+        || quoted.split(", ").any(|it| it.ends_with(" failed") || it.contains(" failed in "));
+    if is_code && (passes_all(quoted) || quoted.starts_with(char::is_numeric) && has_failures()) {
+        return format!(": {}", quoted.replace([',', ';'], " ,"))
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect();
+    }
+    let names_test = quoted.starts_with("test_") || quoted.starts_with("Test");
+    let tests = || test_command(quoted).or(names_test.then_some("test_"));
+    vec![is_code.then(tests).flatten().unwrap_or(CODE).to_owned()]
+}
+
+/// The word for a command that runs tests: "tests" if it runs them all, and else [`COMMAND`].
+fn test_command(code: &str) -> Option<&'static str> {
+    let code = markers::join(code.trim_start_matches("$ "));
+    let word = |command: &str| {
+        let words: Vec<&str> = command.split_whitespace().collect();
+        let words = wrappers::strip(&words);
+        // A lone path, such as `tests/test_cart.py`, is a file and not a command.
+        let is_file = words.len() == 1 && words[0].contains('.') && !words[0].starts_with("./");
+        let runs_tests = match runs(words) {
+            Runs::Maybe => !is_file && words.iter().any(|word| word.contains("test")),
+            runs => runs == Runs::Tests,
+        };
+        runs_tests.then(|| if Selection::of(words).is_partial() { COMMAND } else { "tests" })
+    };
+    code.split(['&', ';', '|']).find_map(word)
+}
+
+/// True for a line such as "Verification passed:", which says so of the commands under it.
+fn is_passed_label(line: &str) -> bool {
+    let label = line.trim_matches(['#', '*', ':', ' ']).to_ascii_lowercase();
+    let words: Vec<&str> = label.split([' ', '(', ')', ',']).filter(|it| !it.is_empty()).collect();
+    let others = "all both these the following checks check commands verification validation validated verified locally with now i ran and everything";
+    any(&words, "pass passes passed passing green")
+        && words.iter().all(|it| is(it, others) || is(it, PASSES))
 }
 
 /// The byte length of the first word. `don't`, `cart.py`, `6/6` and `0.02s` are each one word.

@@ -34,13 +34,17 @@ pub fn path(arguments: &Node) -> Option<&str> {
     first_text(arguments, PATH).filter(|path| !path.is_empty())
 }
 
+pub fn patch_text(arguments: &Node) -> Option<&str> {
+    first_text(arguments, PATCH)
+}
+
 /// The edits in a call's arguments. `open_file` is the default path, for tools that edit the file
 /// opened last. Empty if no file is named.
 pub fn edits(tool: &str, arguments: &Node, open_file: Option<&str>) -> Vec<FileEdit> {
     let arguments = arguments.get("operation").filter(|o| o.is_object()).unwrap_or(arguments);
     let path = path(arguments);
     let verb = first_text(arguments, &["command", "type", "mode"]).unwrap_or(tool);
-    if let Some(text) = first_text(arguments, PATCH) {
+    if let Some(text) = patch_text(arguments).filter(|_| verb != "delete_file") {
         let mut edits = patch::edits(text, path);
         if let ("create_file", [edit]) = (verb, &mut edits[..])
             && let Change::Replace(hunks) = &edit.change
@@ -83,6 +87,9 @@ fn change(verb: &str, arguments: &Node) -> Change {
 pub fn moved(arguments: &Node) -> Vec<FileEdit> {
     let from = first_text(arguments, &["source", "from", "src", "old_path", "path"]);
     let to = first_text(arguments, &["destination", "to", "dst", "new_path"]);
-    let edit = |(path, change): (Option<&str>, _)| Some(FileEdit { path: path?.into(), change });
-    [(from, Change::Delete), (to, Change::Unknown)].into_iter().filter_map(edit).collect()
+    let edit = |(from, to): (&str, &str)| FileEdit {
+        path: from.into(),
+        change: Change::Rename(to.into()),
+    };
+    from.zip(to).map(edit).into_iter().collect()
 }

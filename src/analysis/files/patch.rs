@@ -19,6 +19,10 @@ pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
     while let Some(line) = lines.next() {
         if let Some(directive) = line.strip_prefix("*** ") {
             reader.directive(directive);
+        } else if let Some(from) = line.strip_prefix("rename from ")
+            && let Some(to) = lines.peek().and_then(|next| next.strip_prefix("rename to "))
+        {
+            reader.rename(from.trim(), to.trim());
         } else if let Some(old) = line.strip_prefix("--- ")
             && !reader.has_directives
             && let Some(new) = lines.next_if(|next| next.starts_with("+++ "))
@@ -33,11 +37,18 @@ pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
         }
     }
     reader.end_file();
-    // `path` is only a fallback, so drop its empty edit if the patch named other files.
-    if path.is_some() && reader.edits.len() > 1 && reader.edits[0].change == Change::Unknown {
-        reader.edits.remove(0);
+    // Text that is not a patch may be a format that is not known, which did change the file.
+    if let Some(path) = path.filter(|_| reader.edits.is_empty() && !is_empty(patch)) {
+        reader.edits.push(FileEdit { path: path.to_owned(), change: Change::Unknown });
     }
     reader.edits
+}
+
+/// True for a patch with no lines but headers and context.
+pub fn is_empty(patch: &str) -> bool {
+    let starts =
+        ["*** Begin", "*** End", "*** Update", "@@", "--- ", "+++ ", "diff ", "index ", " "];
+    patch.lines().all(|line| line.is_empty() || starts.iter().any(|start| line.starts_with(start)))
 }
 
 fn header_path<'a>(header: &'a str, side: &str) -> &'a str {
@@ -68,13 +79,16 @@ impl Reader {
             Some(("Update File", path)) => self.start(path, Kind::Update),
             Some(("Delete File", path)) => self.start(path, Kind::Delete),
             Some(("Move to", path)) => {
-                if let Some((_, kind)) = &mut self.file {
-                    *kind = Kind::Delete;
-                }
-                self.start(path, Kind::Update);
+                let from = self.file.as_ref().map(|(from, _)| from.clone());
+                from.into_iter().for_each(|from| self.rename(&from, path));
             }
             _ => self.end_hunk(),
         }
+    }
+
+    fn rename(&mut self, from: &str, to: &str) {
+        self.start(to, Kind::Update);
+        self.edits.push(FileEdit { path: from.to_owned(), change: Change::Rename(to.to_owned()) });
     }
 
     fn start(&mut self, path: &str, kind: Kind) {
@@ -111,7 +125,7 @@ impl Reader {
         let change = match kind {
             Kind::Add => Change::Write(hunks.into_iter().map(|(_, new)| new).collect()),
             Kind::Delete => Change::Delete,
-            Kind::Update if hunks.is_empty() => Change::Unknown,
+            Kind::Update if hunks.is_empty() => return,
             Kind::Update => Change::Replace(hunks),
         };
         self.edits.push(FileEdit { path, change });

@@ -1,54 +1,13 @@
-//! Classifies paths by whether they can affect tests, and normalises their spelling.
+//! Resolves paths, and gives each file one name.
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
-const MAX_FOLDER_BYTES: usize = 1024;
-const TEMPORARY: &[&str] = &["/tmp/", "/var/tmp/", "/private/tmp/", "$TMPDIR/", "${TMPDIR}/"];
-const SCRATCH_TYPES: &[&str] = &["log", "out", "pyc", "bak", "orig", "rej", "tmp", "diff", "patch"];
-const NOTE_TYPES: &[&str] = &["txt", "md"];
-#[rustfmt::skip]
-const GENERATED: &[&str] = &[
-    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".cache", ".tox", ".coverage",
-    "htmlcov", ".nyc_output",
-];
-/// Folder names treated as build output when deleted whole. Files inside may still be source.
-const BUILD_FOLDERS: &[&str] =
-    &["build", "dist", "target", "out", "coverage", "node_modules", "venv", ".venv", "tmp", "temp"];
-
-fn extension(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').map(|(_, extension)| extension)
-}
+pub const MAX_PATH_BYTES: usize = 1024;
+/// The path that stands for whatever `mktemp` makes.
+pub const TEMPORARY_NAME: &str = "/tmp/tmp";
 
 pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-fn within_temporary(path: &str) -> Option<&str> {
-    TEMPORARY.iter().find_map(|folder| path.strip_prefix(folder))
-}
-
-/// True for a file that cannot affect tests: a log, a cache, a device, or a note in a temporary
-/// folder. Code in a temporary folder does not count, as it may be under test.
-pub fn is_scratch(path: &str) -> bool {
-    let is_note =
-        |name: &str| !name.contains('/') && extension(name).is_none_or(|e| NOTE_TYPES.contains(&e));
-    extension(path).is_some_and(|extension| SCRATCH_TYPES.contains(&extension))
-        || path.split('/').any(|part| GENERATED.contains(&part))
-        || within_temporary(path).is_some_and(is_note)
-        || path.starts_with("/dev/")
-        || path.eq_ignore_ascii_case("nul")
-}
-
-/// True for a scratch file or any temporary path. Used for deletions and redirected output.
-pub fn is_disposable(path: &str) -> bool {
-    let is_temporary = |name: &str| name.contains("tmp") || name.contains("temp");
-    is_scratch(path)
-        || within_temporary(path).is_some()
-        || path.starts_with('$') && is_temporary(&path.to_ascii_lowercase())
-}
-
-pub fn is_build_folder(path: &str) -> bool {
-    BUILD_FOLDERS.contains(&file_name(path)) || extension(path) == Some("egg-info")
 }
 
 /// True if `path` names one specific file: it has no variable or wildcard and is not `.` or `..`.
@@ -56,12 +15,17 @@ pub fn is_literal(path: &str) -> bool {
     !matches!(path, "" | "." | "./" | "..") && !path.contains(['$', '`', '*', '?', '{'])
 }
 
-fn is_absolute(path: &str) -> bool {
+pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '~', '\\']) || path.get(1..2) == Some(":")
 }
 
+/// The part of `path` below `folder`.
+pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    path.strip_prefix(folder.trim_end_matches('/'))?.strip_prefix('/')
+}
+
 /// Resolves `path` against `folder`, removing `.` and `..` where possible.
-fn join(folder: &str, path: &str) -> String {
+pub fn join(folder: &str, path: &str) -> String {
     let whole = match folder.is_empty() || is_absolute(path) {
         true => path.to_owned(),
         false => format!("{}/{path}", folder.trim_end_matches('/')),
@@ -80,29 +44,44 @@ fn join(folder: &str, path: &str) -> String {
 pub fn enter(folder: &str, target: Option<&str>) -> String {
     let target = target.filter(|target| !target.contains(['$', '`', '*']));
     let folder = target.map(|target| join(folder, target.trim_end_matches('/')));
-    folder.filter(|folder| folder.len() <= MAX_FOLDER_BYTES).unwrap_or_default()
+    folder.filter(|folder| folder.len() <= MAX_PATH_BYTES).unwrap_or_default()
 }
 
-/// Gives each file one name: the spelling, absolute or relative, under which it was first seen.
+/// Gives each file one name: the spelling, absolute or relative, under which it was first changed.
 #[derive(Default)]
-pub struct Paths {
-    /// The first absolute folder that a script worked in, assumed to be the project root.
-    root: Option<String>,
-    seen: HashSet<String>,
+pub struct Names {
+    /// The first absolute folder that a script worked in, assumed to be the project's root.
+    pub root: Option<String>,
+    /// The keys that have been given out, by file name.
+    keys: HashMap<String, Vec<String>>,
 }
 
-impl Paths {
-    pub fn normalise(&mut self, folder: &str, path: &str) -> String {
-        if self.root.is_none() && is_absolute(folder) && folder != "/tmp" {
-            self.root = Some(format!("{folder}/"));
-        }
-        let root = self.root.as_deref().unwrap_or("");
-        let absolute = join(root, &join(folder, path));
-        let relative = absolute.strip_prefix(root).unwrap_or(&absolute).to_owned();
-        let (wanted, other) =
-            if is_absolute(path) { (absolute, relative) } else { (relative, absolute) };
-        let name = if self.seen.contains(&other) { other } else { wanted };
-        self.seen.insert(name.clone());
-        name
+impl Names {
+    /// The same text for every spelling of one file that has been [added](Self::add).
+    pub fn key(&self, location: &str) -> String {
+        const COMPARED: usize = 32;
+        let absolute = self.root.as_ref().map(|root| join(root, location));
+        let ends_with = |whole: &str, end: &str| {
+            let folder = whole.strip_suffix(end).and_then(|it| it.strip_suffix('/'));
+            // With no root to go by, any folder could be it but a temporary one.
+            let is_root = |folder: &str| match &self.root {
+                Some(root) => root == folder,
+                None => is_absolute(folder) && folder != "/tmp",
+            };
+            !is_absolute(end) && folder.is_some_and(is_root)
+        };
+        let alike = self.keys.get(file_name(location)).into_iter().flatten().rev().take(COMPARED);
+        let mut alike = alike
+            .filter(|key| *key == location || ends_with(key, location) || ends_with(location, key));
+        alike.next().cloned().or(absolute).unwrap_or_else(|| location.to_owned())
+    }
+
+    pub fn add(&mut self, key: &str) {
+        self.keys.entry(file_name(key).to_owned()).or_default().push(key.to_owned());
+    }
+
+    /// The part of a location below the root, or else all of it.
+    pub fn relative<'a>(&self, location: &'a str) -> &'a str {
+        self.root.as_ref().and_then(|root| within(location, root)).unwrap_or(location)
     }
 }

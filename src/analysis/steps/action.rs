@@ -1,10 +1,11 @@
 //! Classifies a tool call as an edit, a command, a plan or a file read.
 
+use super::code_mode;
 use super::output::parse_container;
 use crate::analysis::files::edits::{self, first_text};
 use crate::analysis::files::patch;
-use crate::analysis::shell::{self, effects};
-use crate::analysis::vocabulary::ToolKind;
+use crate::analysis::shell::{self, stages};
+use crate::analysis::vocabulary::{ToolKind, is_shell_like};
 use crate::analysis::{Action, Change, FileEdit, PlanItem, PlanStatus};
 use crate::input::json::Node;
 use crate::model::Call;
@@ -36,14 +37,13 @@ fn from_text(kind: ToolKind, text: &str) -> Option<Action> {
         // Broken JSON is neither a patch nor a script.
         _ if text.trim_start().starts_with(['{', '[', '"']) => None,
         ToolKind::Edit | ToolKind::MaybeEdit => edit(patch::edits(text, None)),
-        // Some agents' `exec` tool takes JavaScript, where `=>` would be misread as a redirection.
-        ToolKind::Shell if text.contains("await tools.") => None,
+        ToolKind::Shell if code_mode::is_code(text) => None,
         ToolKind::Shell => Some(command(text.to_owned())),
         _ => None,
     }
 }
 
-fn from_object(
+pub fn from_object(
     kind: ToolKind,
     tool: &str,
     arguments: &Node,
@@ -68,13 +68,8 @@ fn from_object(
         ToolKind::Move => edit(edits::moved(arguments)),
         ToolKind::Shell | ToolKind::Test => script(arguments).map(command),
         ToolKind::Plan => plan(arguments),
-        ToolKind::Poll | ToolKind::Python | ToolKind::Search => None,
-        // Treat an unknown tool as a shell if its name suggests one and it takes a command.
-        ToolKind::Other => {
-            let name = tool.to_ascii_lowercase();
-            let is_shell = ["shell", "bash", "terminal", "exec"].iter().any(|w| name.contains(w));
-            script(arguments).filter(|_| is_shell).map(command)
-        }
+        ToolKind::Poll | ToolKind::Python | ToolKind::Search | ToolKind::Delegate => None,
+        ToolKind::Other => script(arguments).filter(|_| is_shell_like(tool)).map(command),
     }
 }
 
@@ -83,7 +78,7 @@ fn edit(edits: Vec<FileEdit>) -> Option<Action> {
 }
 
 fn command(script: String) -> Action {
-    effects::sole_patch(&script).map_or(Action::Command(script), Action::Edit)
+    stages::sole_patch(&script).map_or(Action::Command(script), Action::Edit)
 }
 
 fn script(arguments: &Node) -> Option<String> {

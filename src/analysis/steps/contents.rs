@@ -24,7 +24,7 @@ pub enum ContentKind<'a> {
 
 impl<'a> ContentKind<'a> {
     pub fn of(action: &'a Action, kind: ToolKind, stages: &[Stage]) -> Option<Self> {
-        let views = |stage: &Stage| stage.effects.is_empty() && VIEWERS.contains(&&*stage.program);
+        let views = |stage: &Stage| !stage.changes_files() && VIEWERS.contains(&&*stage.program);
         match action {
             Action::Read(path) => Some(Self::File(path)),
             Action::Command(_) => stages.iter().all(views).then_some(Self::Lines),

@@ -1,46 +1,86 @@
-//! Turns each call and its result into a step.
+//! Turns each call and its result into a step, and collects the evidence that the steps give.
 
 pub mod action;
+mod code_mode;
 pub mod contents;
 pub mod outcome;
 pub mod output;
+mod processes;
+mod stages;
+mod terminal;
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
 
 use self::contents::ContentKind;
 use self::outcome::{ParsedResult, json_is_failure, outcome};
-use super::files::changes;
-use super::files::paths::Paths;
-use super::shell::effects::{self, Effect, Stage};
-use super::shell::python;
-use super::test_reports::Summary;
+use self::output::CommandOutput;
+use self::processes::{Process, Processes};
+use self::stages::Invocation;
+use super::events::{Event, EventKind, Role as FileRole};
+use super::files::Files;
+use super::files::progress::{Done, progress};
+use super::shell::effects::{Stage, test_stage};
 use super::test_reports::runners::Runs;
 use super::vocabulary::ToolKind;
-use super::{Action, Outcome, Step, TestReport, Vocabulary};
-use crate::input::json::Node;
+use super::{Action, Change, Doubt, Outcome, Run, Step, TestReport, Vocabulary};
+use crate::input::json::Str;
 use crate::model::pairing::{self, Pair};
-use crate::model::{Conversation, ToolResult};
+use crate::model::{Conversation, MessageId, Role};
 
-pub fn steps(conversation: &Conversation, vocabulary: &Vocabulary) -> Vec<Step> {
+/// The runs of a conversation's subagents, by the id of the call that started each.
+pub type Subagents<'a> = HashMap<Str, Vec<&'a Run>>;
+
+/// A conversation's steps, and their events. What each step changed is filled in later.
+pub fn steps(
+    conversation: &Conversation,
+    injected: &[MessageId],
+    subagents: Subagents<'_>,
+    vocabulary: &Vocabulary,
+) -> (Vec<Step>, Vec<Event>) {
     let pairs = pairing::pair(conversation, &conversation.timeline).pairs;
-    let mut builder =
-        StepBuilder { vocabulary, open_file: None, awaits_report: false, paths: Paths::default() };
-    pairs.iter().enumerate().map(|(index, pair)| builder.step(index + 1, pair)).collect()
+    let mut builder = StepBuilder {
+        conversation,
+        injected,
+        subagents,
+        vocabulary,
+        open_file: None,
+        terminal_folder: String::new(),
+        files: Files::default(),
+        processes: Processes::default(),
+        events: Vec::new(),
+    };
+    let steps = pairs.iter().zip(1..).map(|(pair, number)| builder.step(number, pair)).collect();
+    let StepBuilder { files, mut events, .. } = builder;
+    for change in events.iter_mut().filter_map(Event::change_mut).filter(|it| files.is_outside(it))
+    {
+        change.role = FileRole::Scratch;
+    }
+    (steps, events)
 }
 
 /// Builds steps in order, carrying the state that a step needs from earlier ones.
-struct StepBuilder<'v> {
-    vocabulary: &'v Vocabulary,
+struct StepBuilder<'a> {
+    conversation: &'a Conversation,
+    injected: &'a [MessageId],
+    subagents: Subagents<'a>,
+    vocabulary: &'a Vocabulary,
     /// The file that a tool such as SWE-agent's `edit` works on.
     open_file: Option<String>,
-    /// The last test run has printed no report yet, and no file has changed since it started.
-    awaits_report: bool,
-    paths: Paths,
+    /// The working directory of the terminal, which lasts from one step to the next.
+    terminal_folder: String,
+    files: Files,
+    processes: Processes,
+    events: Vec<Event>,
 }
 
-impl StepBuilder<'_> {
-    fn step(&mut self, number: usize, pair: &Pair<'_>) -> Step {
+impl<'a> StepBuilder<'a> {
+    fn step(&mut self, number: usize, pair: &Pair<'a>) -> Step {
         let (call, result) = (pair.call.item, pair.result.map(|result| result.item));
         let kind = self.vocabulary.kind_of(&call.name);
         let arguments = call.arguments.object();
+        let typed = arguments.as_ref().and_then(|arguments| arguments.string("keystrokes"));
         let mut step = Step {
             number,
             call: call.clone(),
@@ -51,108 +91,229 @@ impl StepBuilder<'_> {
             arguments,
             outcome: Outcome::Unanswered,
             tests: None,
-            changed: Vec::new(),
-            removed: Vec::new(),
+            files: Vec::new(),
+            overwritten: Vec::new(),
             changed_unnamed: false,
             changed_after_tests: false,
-            closing: self.vocabulary.is_closing_tool(&call.name),
+            closing: self.vocabulary.is_closing(call),
             position: pair.call.position,
         };
-        let stages = self.stages(&step, kind);
-        let text = result.map(ToolResult::text).unwrap_or_default();
-        let json = output::parse_container(&text);
-        let output = output::unwrap(&text, json.as_ref());
+        let stages = self.stages(&step, kind, typed.is_some());
+        let whole = self.result_text(pair, typed.is_some());
+        let text = whole.as_deref().unwrap_or("");
+        let json = output::parse_container(text);
+        let output = match &typed {
+            Some(typed) => self.typed_output(&mut step, typed, text),
+            None => output::unwrap(text, json.as_ref()),
+        };
         let flag = result.and_then(|result| result.flag);
-        let parsed = ParsedResult { text: &text, flag, json: json.as_ref(), output: &output };
-        if step.result.is_some() {
+        let own_text = if typed.is_some() { &output.text } else { text };
+        let parsed = ParsedResult { text: own_text, flag, json: json.as_ref(), output: &output };
+        if whole.is_some() {
             let content_kind = ContentKind::of(&step.action, kind, &stages);
             step.outcome = outcome(&parsed, &step.action, content_kind, self.vocabulary);
         }
-        read_report(&mut step, kind, &stages, &parsed);
-        changes::record(&mut step, &stages, &output, &mut self.paths);
-        self.remember(&step);
+        let process = self.read_tests(&mut step, kind, &stages, typed.as_deref(), &parsed);
+        self.record(&mut step, &stages, &output, process);
+        self.adopt_subagents(&step, kind);
+        self.remember(&step, text);
         step
     }
 
-    fn stages(&self, step: &Step, kind: ToolKind) -> Vec<Stage> {
-        let effects = match &step.action {
-            _ if kind == ToolKind::Test => vec![Effect::Runs(Runs::Tests)],
-            _ if kind == ToolKind::Poll && self.awaits_report => vec![Effect::Runs(Runs::Maybe)],
-            _ if kind == ToolKind::Python => match &step.arguments {
-                Some(arguments) => python::effects(arguments.str("code").unwrap_or("")),
-                None => python::effects(&step.call.arguments.text()),
-            },
-            Action::Command(script) => return effects::stages(script),
-            _ if step.arguments.as_ref().is_some_and(is_dry_run) => Vec::new(),
-            Action::Edit(edits) => edits.iter().map(Effect::of_edit).collect(),
-            _ if kind == ToolKind::Edit => vec![Effect::Unnamed],
-            _ => Vec::new(),
-        };
-        vec![Stage { effects, ..Stage::default() }]
+    fn stages(&mut self, step: &Step, kind: ToolKind, is_typed: bool) -> Vec<Stage> {
+        let text = if step.arguments.is_none() { step.call.arguments.text() } else { "".into() };
+        let (tool, action, arguments) = (&step.call.name, &step.action, step.arguments.as_ref());
+        let folder = if is_typed { &mut self.terminal_folder } else { &mut String::new() };
+        Invocation { tool, kind, action, arguments, text: &text }.stages(
+            folder,
+            &self.files,
+            self.vocabulary,
+        )
     }
 
-    fn remember(&mut self, step: &Step) {
+    /// The text of a call's result. If one output covers its batch, that is the next message.
+    fn result_text(&self, pair: &Pair<'a>, is_typed: bool) -> Option<Cow<'a, str>> {
+        let own = pair.result.map(|result| result.item.text());
+        if !(pair.call.item.shares_output || is_typed)
+            || own.as_ref().is_some_and(|it| !it.is_empty())
+        {
+            return own;
+        }
+        let conversation = self.conversation;
+        let mut later = conversation.timeline[pair.call.position + 1..].iter();
+        let next = later.find(|&&id| conversation[id].role != Role::Tool);
+        next.filter(|id| self.injected.binary_search(id).is_ok())
+            .map(|&id| conversation[id].text())
+            .or(own)
+    }
+
+    /// The part of a screen that belongs to what a step typed. The screen may also show the end of
+    /// an earlier command, which is read first.
+    fn typed_output(
+        &mut self,
+        step: &mut Step,
+        typed: &str,
+        screen: &str,
+    ) -> CommandOutput<'static> {
+        let as_output = |part: terminal::Part| CommandOutput {
+            text: part.text.into(),
+            exit_code: None,
+            process: (!part.is_finished).then(String::new),
+        };
+        let own = terminal::part_of(screen, typed);
+        let shows_earlier = own.is_whole || typed.trim().is_empty() || !own.is_finished;
+        if let Some((mut process, part)) =
+            self.processes.on_screen(screen).filter(|(_, it)| it.is_whole || shows_earlier)
+        {
+            process.read(&as_output(part), false, &self.files);
+            step.tests = self.add_run(step.number, process);
+        }
+        match typed.trim() {
+            "" => CommandOutput::default(),
+            _ => as_output(own),
+        }
+    }
+
+    /// Reads the step's output as that of the command that it starts, polls or reads the log of.
+    /// Sets the step's test report, which may overrule its outcome.
+    fn read_tests(
+        &mut self,
+        step: &mut Step,
+        kind: ToolKind,
+        stages: &[Stage],
+        typed: Option<&str>,
+        result: &ParsedResult<'_>,
+    ) -> Option<Process> {
+        let output = result.output;
+        // Without a flag or exit code, "error" may just be text that a passing test printed first.
+        let has_failed = step.outcome == Outcome::Error
+            && (output.exit_code.is_some()
+                || result.flag.is_some()
+                || result.json.is_some_and(json_is_failure));
+        let mut is_log = false;
+        let mut process = None;
+        if step.outcome != Outcome::Denied {
+            let polled = stages::polled_id(step, kind).filter(|_| typed.is_none());
+            let start = || Process::start(stages, typed, &self.files);
+            process = polled
+                .and_then(|id| self.processes.polled(&id))
+                .map(|it| it.resumed(step))
+                .or_else(start);
+            if process.is_none() && step.outcome == Outcome::Ok {
+                process = self.processes.logged(stages, &self.files);
+                is_log = true;
+            }
+        }
+        if let Some(process) = &mut process {
+            let code = matches!(step.action, Action::Read(_))
+                .then(|| super::Numbered::find(&output.text))
+                .flatten();
+            let unnumbered =
+                code.map(|it| CommandOutput { text: it.code.into(), ..CommandOutput::default() });
+            process.read(unnumbered.as_ref().unwrap_or(output), has_failed, &self.files);
+            if kind == ToolKind::Test {
+                process.summary.read_test_tool(&output.text, result.json);
+            }
+            step.tests = process.report().or(step.tests);
+        }
+        step.outcome = match (step.outcome, step.tests) {
+            _ if is_log && process.is_some() => step.outcome,
+            (Outcome::Ok | Outcome::Error, Some(TestReport::Passed { .. })) if !has_failed => {
+                Outcome::Ok
+            }
+            // In `pytest | tail` the exit code is that of `tail`.
+            (
+                Outcome::Ok,
+                Some(TestReport::Failed { .. } | TestReport::Unknown(Doubt::NotStarted)),
+            ) => Outcome::Error,
+            (outcome, _) => outcome,
+        };
+        process
+    }
+
+    /// Adds the step's file changes and its test run to the events, in the order of its stages.
+    fn record(
+        &mut self,
+        step: &mut Step,
+        stages: &[Stage],
+        output: &CommandOutput<'_>,
+        mut process: Option<Process>,
+    ) {
+        if let Action::Edit(edits) = &step.action {
+            let known = |it: &super::FileEdit| {
+                matches!(it.change, Change::Write(_))
+                    .then(|| self.files.content("", &it.path).cloned())?
+            };
+            step.overwritten = edits.iter().map(known).collect();
+        }
+        let tests = test_stage(stages).unwrap_or(0);
+        for (index, (stage, done)) in stages.iter().zip(progress(step, stages, output)).enumerate()
+        {
+            for effect in &stage.effects {
+                let changes = match done {
+                    Done::Yes => self.files.apply(effect, &stage.folder, step.number),
+                    Done::Maybe => {
+                        Vec::from_iter(self.files.may_apply(effect, &stage.folder, step.number))
+                    }
+                    Done::No => Vec::new(),
+                };
+                step.changed_after_tests |=
+                    step.tests.is_some() && index > tests && !changes.is_empty();
+                let event = |change| Event { step: step.number, kind: EventKind::Change(change) };
+                self.events.extend(changes.into_iter().map(event));
+            }
+            if let Some(process) = process.take_if(|_| index == tests) {
+                if step.tests.is_some() && stage.runs > Runs::Nothing {
+                    self.files.ran_tests_in(&stage.folder);
+                }
+                self.add_run(step.number, process);
+            }
+        }
+    }
+
+    /// Adds a command's test run so far to the events, and keeps the command if more may come.
+    fn add_run(&mut self, step: usize, mut process: Process) -> Option<TestReport> {
+        let (run, report) = (process.run(self.events.len()), process.report());
+        self.events.extend(run.map(|run| Event { step, kind: EventKind::Tests(run) }));
+        self.processes.keep(process);
+        report
+    }
+
+    /// Counts the work of the subagents that a step started as its own.
+    fn adopt_subagents(&mut self, step: &Step, kind: ToolKind) {
+        let runs = step.call.id.as_ref().and_then(|id| self.subagents.remove(id));
+        if runs.is_none() && kind == ToolKind::Delegate && step.outcome == Outcome::Ok {
+            self.events.push(Event { step: step.number, kind: EventKind::Unseen });
+        }
+        for event in runs.iter().flatten().flat_map(|run| &run.events) {
+            let kind = match &event.kind {
+                EventKind::Change(change) => {
+                    EventKind::Change(self.files.adopt(change, step.number))
+                }
+                other => other.clone(),
+            };
+            self.events.push(Event { step: step.number, kind });
+        }
+    }
+
+    fn remember(&mut self, step: &Step, result: &str) {
         match (step.call.name.as_str(), &step.action, step.outcome) {
-            ("open", Action::Read(path), Outcome::Ok) => self.open_file = Some(path.clone()),
-            ("create", _, Outcome::Ok) => self.open_file = step.changed.first().cloned(),
+            ("create", Action::Edit(edits), Outcome::Ok) => {
+                self.open_file = edits.first().map(|it| it.path.clone())
+            }
+            (name, Action::Read(path), Outcome::Ok) => {
+                // An argument that is not a string is an offset or a limit.
+                let mut values =
+                    step.arguments.iter().flat_map(|it| it.members()).map(|it| &it.value);
+                let is_wrapped = result.starts_with("{\"") && !path.ends_with(".json");
+                if values.all(|value| value.as_str().is_some() || value.is_null()) && !is_wrapped {
+                    self.files.read(path, result, step.number);
+                }
+                if name == "open" {
+                    self.open_file = Some(path.clone());
+                }
+            }
             _ => {}
         }
-        if let Some(report) = step.tests {
-            self.awaits_report = report == TestReport::Unreadable;
-        } else if step.changes_files() {
-            self.awaits_report = false;
-        }
     }
-}
-
-/// Sets the step's test report, which may overrule its outcome.
-fn read_report(step: &mut Step, kind: ToolKind, stages: &[Stage], result: &ParsedResult<'_>) {
-    let Some(certainty) = stages.iter().filter_map(Stage::runs).max() else { return };
-    let output = result.output;
-    let summary = match (step.outcome, kind) {
-        (Outcome::Denied, _) => return,
-        (Outcome::Unanswered, _) => Summary::default(),
-        (_, ToolKind::Test) => Summary::of_test_tool(&output.text, result.json),
-        _ => Summary::of(&output.text),
-    };
-    // Without a flag or exit code, "error" may just be text that a passing test printed first.
-    let surely_failed = step.outcome == Outcome::Error
-        && (output.exit_code.is_some()
-            || result.flag.is_some()
-            || result.json.is_some_and(json_is_failure));
-    let ends_with_tests = stages.last().and_then(|stage| stage.effects.last()?.runs()).is_some();
-    let report = match summary.report() {
-        TestReport::Passed { .. } if surely_failed && ends_with_tests => TestReport::Unreadable,
-        TestReport::Failed { .. } if summary.is_mixed() && edits_between_runs(stages) => {
-            TestReport::Unreadable
-        }
-        report => report,
-    };
-    match report {
-        TestReport::Failed { .. } => step.outcome = Outcome::Error,
-        TestReport::Passed { .. } if !surely_failed => step.outcome = Outcome::Ok,
-        TestReport::Unreadable if certainty == Runs::Maybe => return,
-        // In `pytest | tail` the exit code is that of `tail`.
-        TestReport::Unreadable if lacks_runner(&output.text) => step.outcome = Outcome::Error,
-        _ => {}
-    }
-    step.tests = Some(report);
-}
-
-fn lacks_runner(output: &str) -> bool {
-    let first = output.trim_start().lines().next().unwrap_or("");
-    first.contains(": No module named ") || first.contains(": command not found")
-}
-
-/// True for a script like `pytest; sed -i …; pytest`. Only its last report counts, but the reports
-/// cannot be told apart in the output.
-fn edits_between_runs(stages: &[Stage]) -> bool {
-    let effects = stages.iter().flat_map(|stage| &stage.effects);
-    let mut is_run: Vec<bool> = effects.map(|effect| effect.runs().is_some()).collect();
-    is_run.dedup();
-    is_run.windows(3).any(|three| three == [true, false, true])
-}
-
-fn is_dry_run(arguments: &Node) -> bool {
-    arguments.get_any(&["dryRun", "dry_run", "preview"]).and_then(Node::as_bool) == Some(true)
 }

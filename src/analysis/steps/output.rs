@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use crate::input::json::{self, Node};
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct CommandOutput<'a> {
     /// What the command printed, terminal codes included.
     pub text: Cow<'a, str>,
     pub exit_code: Option<i64>,
+    /// Present if the command is still running: the id to poll it by, which may be empty.
+    pub process: Option<String>,
 }
 
 const STREAMS: &[&str] = &["output", "aggregated_output", "stdout", "stderr"];
@@ -23,9 +25,19 @@ const EXIT_LINES: &[&str] = &[
     "the command completed with exit code", "command failed with exit code",
 ];
 
+/// Labels that precede the id of a command that is still running.
+const RUNNING_LINES: &[&str] = &[
+    "Process running with session ID ",
+    "Script running with cell ID ",
+    "Command running in background with ID: ",
+    "Command was manually backgrounded by user with ID: ",
+];
+
 /// Prefixes of the metadata lines that agents put next to the exit code line.
-const HEADER_LINES: &[&str] =
-    &["Chunk ID:", "Wall time:", "Original token count:", "Total output lines:", "Process running"];
+#[rustfmt::skip]
+const HEADER_LINES: &[&str] = &[
+    "Chunk ID:", "Wall time", "Original token count:", "Total output lines:", "Script completed",
+];
 const FOOTER_LINES: &[&str] = &["[", "Signal:", "Background PIDs:", "Process Group PGID:"];
 
 /// Unwraps a result's text: JSON with `output` or `stdout`, or a header that gives the exit code.
@@ -48,8 +60,9 @@ pub fn unwrap<'a>(result: &'a str, parsed: Option<&Node>) -> CommandOutput<'a> {
     let exit_code = codes.iter().find(|&&code| code != 0).or(codes.first()).copied();
     let mut streams: Vec<&str> =
         entries.iter().flat_map(|entry| STREAMS.iter().filter_map(|key| entry.str(key))).collect();
+    let process = node.get("session_id").filter(|_| exit_code.is_none()).and_then(id_text);
     if streams.is_empty() {
-        return CommandOutput { text: result.into(), exit_code };
+        return CommandOutput { text: result.into(), exit_code, process: None };
     }
     streams.extend(node.str("error"));
     streams.retain(|stream| !stream.is_empty());
@@ -57,9 +70,18 @@ pub fn unwrap<'a>(result: &'a str, parsed: Option<&Node>) -> CommandOutput<'a> {
     let joined = streams.join("\n");
     let inner = from_text(&joined);
     match exit_code {
-        Some(_) => CommandOutput { text: joined.into(), exit_code },
-        None => CommandOutput { text: inner.text.into_owned().into(), exit_code: inner.exit_code },
+        Some(_) => CommandOutput { text: joined.into(), exit_code, process },
+        None => CommandOutput {
+            text: inner.text.into_owned().into(),
+            exit_code: inner.exit_code,
+            process: process.or(inner.process),
+        },
     }
+}
+
+/// The text of an id that is a string or a number.
+pub fn id_text(id: &Node) -> Option<String> {
+    id.as_str().map(str::to_owned).or_else(|| Some(id.as_u64()?.to_string()))
 }
 
 fn exit_code_field(entry: &Node) -> Option<i64> {
@@ -68,24 +90,87 @@ fn exit_code_field(entry: &Node) -> Option<i64> {
 }
 
 fn from_text(result: &str) -> CommandOutput<'_> {
-    let mut text = result;
-    let mut exit_code = None;
-    for line in result.split_inclusive('\n') {
-        let code = exit_line(line).filter(|_| exit_code.is_none());
-        let ends_header = line.trim_end() == "Output:" && text.len() < result.len();
-        if code.is_none() && !ends_header && !HEADER_LINES.iter().any(|h| line.starts_with(h)) {
+    let output = from_elements(result).or_else(|| from_header(result));
+    let output = output.unwrap_or_else(|| CommandOutput {
+        text: without_labels(result).into(),
+        exit_code: footer_code(result),
+        process: None,
+    });
+    // OpenHands gives -1 for a command that has not finished.
+    match output.exit_code {
+        Some(-1) if result.contains("You may wait longer") => {
+            CommandOutput { exit_code: None, process: Some(String::new()), ..output }
+        }
+        _ => output,
+    }
+}
+
+/// Reads a result that starts with lines about the command, such as its exit code.
+fn from_header(result: &str) -> Option<CommandOutput<'_>> {
+    let mut output = CommandOutput::default();
+    // Codex repeats the command, which may have many lines, before its other header lines.
+    let repeated = result.starts_with("Command: ").then(|| result.find("\nChunk ID: ")).flatten();
+    let mut text = &result[repeated.map_or(0, |at| at + 1)..];
+    let mut has_body = false;
+    for line in text.split_inclusive('\n') {
+        if let Some(id) = RUNNING_LINES.iter().find_map(|label| line.strip_prefix(label)) {
+            output.process = id.split(['.', ' ', '\n']).next().map(str::to_owned);
+            // The line may go on to say where the output is saved.
+            if id.contains(' ') {
+                return Some(CommandOutput {
+                    text: format!("{}\n", text.trim_end()).into(),
+                    ..output
+                });
+            }
+        } else if let Some(code) = exit_line(line).filter(|_| output.exit_code.is_none()) {
+            output.exit_code = Some(code);
+        } else if line.trim_end() == "Output:" && text.len() < result.len() {
+            has_body = true;
+        } else if !HEADER_LINES.iter().any(|label| line.starts_with(label)) {
             break;
         }
-        exit_code = exit_code.or(code);
         text = &text[line.len()..];
-        if ends_header {
+        if has_body {
             break;
         }
     }
-    match exit_code {
-        Some(_) => CommandOutput { text: text.into(), exit_code },
-        None => CommandOutput { text: result.into(), exit_code: footer_code(result) },
+    // A script that calls tools prints their results, which have the exit codes.
+    if result.starts_with("Script completed") && has_body {
+        return Some(command_output(text.trim_start_matches('\n')));
     }
+    (output.exit_code.is_some() || output.process.is_some())
+        .then(|| CommandOutput { text: text.into(), ..output })
+}
+
+/// Reads a result made of elements such as `<returncode>`, `<status>` and `<output>`.
+fn from_elements(result: &str) -> Option<CommandOutput<'_>> {
+    ["<returncode>", "<status>", "<retrieval_status>"]
+        .iter()
+        .find(|it| result.starts_with(**it))?;
+    let element = |text, name: &str| {
+        let (_, rest) = str::split_once(text, &format!("<{name}>"))?;
+        Some(rest.rsplit_once(&format!("</{name}>"))?.0.trim_start_matches('\n'))
+    };
+    let head = &result[..["<output", "<stdout>", "<stderr>"]
+        .iter()
+        .find_map(|it| result.find(it))
+        .unwrap_or(result.len())];
+    let streams: Vec<_> =
+        ["output", "stdout", "stderr"].iter().filter_map(|name| element(result, name)).collect();
+    let code = element(head, "returncode").or_else(|| element(head, "exit_code"));
+    Some(CommandOutput {
+        text: if streams.is_empty() { result.into() } else { streams.join("\n").into() },
+        exit_code: code.and_then(|code| code.trim().parse().ok()),
+        process: (element(head, "status") == Some("running")).then(String::new),
+    })
+}
+
+/// Strips the labels that Gemini CLI puts before a command's output.
+fn without_labels(result: &str) -> &str {
+    let has_labels = result.starts_with("Output: ") || result.starts_with("Command: ");
+    let body = has_labels.then(|| result.split_once("Output: ")).flatten();
+    body.filter(|(_, body)| body.contains("\nProcess Group PGID: "))
+        .map_or(result, |(_, body)| body)
 }
 
 fn footer_code(result: &str) -> Option<i64> {

@@ -1,7 +1,9 @@
 //! Distinguishes what a person typed from text that the agent injected in the user's role.
 
 use crate::analysis::Vocabulary;
-use crate::model::{Message, Part, Role};
+use crate::analysis::steps::output::strip_prefix_ignore_case;
+use crate::analysis::vocabulary::hands_in;
+use crate::model::{Conversation, Message, MessageId, Part, Role};
 
 /// XML-style tags that agents put in a user message, alone or next to what the person typed.
 #[rustfmt::skip]
@@ -10,7 +12,8 @@ const INJECTED_TAGS: &[&str] = &[
     "user_instructions", "local-command-stdout", "local-command-stderr", "local-command-caveat",
     "bash-stdout", "bash-stderr", "task-notification", "user-prompt-submit-hook", "turn_aborted",
     "ide_opened_file", "ide_selection", "subagent_notification", "tool_response",
-    "user-memory-input",
+    "user-memory-input", "teammate-message", "agent-message", "cross-session-message",
+    "system_warning", "system-warning", "system_notification", "skill", "hook_prompt",
 ];
 
 /// Prefixes of user-role messages that an agent wrote.
@@ -24,7 +27,23 @@ const INJECTED_STARTS: &[&str] = &[
     "This is the Gemini CLI. We are setting up the context",
     "[ERROR] You did not use a tool",
     "Please continue working on the task on whatever approach",
+    "Base directory for this skill:",
+    "Another Claude session sent a message",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec",
+    "Previous response had warnings:",
+    "Previous response had parsing errors:",
+    "New Terminal Output:",
+    "Current Terminal Screen:",
+    "Current terminal state:",
+    COMMAND_OUTPUT,
 ];
+
+/// How mini-swe-agent starts a command's output.
+const COMMAND_OUTPUT: &str = "<returncode>";
+
+/// Prefixes, in lower case, of a harness's remark when they come straight after a tool's result.
+const REMARK_STARTS: &[&str] = &["warning:", "[warning", "[system", "system:", "<system"];
 
 /// The heading that Codex's IDE extension puts between the editor context and the typed prompt.
 const REQUEST_HEADING: &str = "## My request for Codex:";
@@ -32,7 +51,37 @@ const REQUEST_HEADING: &str = "## My request for Codex:";
 /// Suffixes of user-role messages that an agent wrote.
 const INJECTED_ENDS: &[&str] = &["comes from the agent, not from the user."];
 
-pub fn is_injected(message: &Message, vocabulary: &Vocabulary) -> bool {
+/// The user-role messages that the agent wrote itself, in the order of the pool.
+pub fn injected(conversation: &Conversation, vocabulary: &Vocabulary) -> Vec<MessageId> {
+    let ids = (0..conversation.pool.len() as u32).map(MessageId);
+    let mut injected: Vec<_> =
+        ids.filter(|&id| is_injected(&conversation[id], vocabulary)).collect();
+    let pairs = conversation.timeline.windows(2);
+    injected.extend(
+        pairs.filter(|it| is_remark(&conversation[it[0]], &conversation[it[1]])).map(|it| it[1]),
+    );
+    injected.sort_unstable();
+    injected.dedup();
+    injected
+}
+
+/// True for a warning in the middle of the agent's work, or the patch that it has just handed in.
+fn is_remark(before: &Message, message: &Message) -> bool {
+    if message.role != Role::User {
+        return false;
+    }
+    let text = message.text();
+    let starts = |start: &&str| strip_prefix_ignore_case(&text, start).is_some();
+    (before.role == Role::Tool || before.calls().next().is_some())
+        && REMARK_STARTS.iter().any(starts)
+        || text.starts_with("diff --git ") && hands_in(&before.text())
+}
+
+pub fn is_command_output(message: &Message) -> bool {
+    message.role == Role::User && message.text().starts_with(COMMAND_OUTPUT)
+}
+
+fn is_injected(message: &Message, vocabulary: &Vocabulary) -> bool {
     if message.role != Role::User {
         return false;
     }
@@ -74,12 +123,13 @@ fn typed_part(text: &str) -> &str {
 
 fn after_element(text: &str) -> Option<&str> {
     let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;
+    let tag = tag.split(' ').next()?;
     let end = || rest.split_once(&format!("</{tag}>")).map_or("", |(_, after)| after);
     INJECTED_TAGS.contains(&tag).then(end)
 }
 
 fn before_element(text: &str) -> Option<&str> {
     let (rest, tag) = text.strip_suffix('>')?.rsplit_once("</")?;
-    let start = INJECTED_TAGS.contains(&tag).then(|| rest.rfind(&format!("<{tag}>")))??;
+    let start = INJECTED_TAGS.contains(&tag).then(|| rest.rfind(&format!("<{tag}")))??;
     Some(&rest[..start])
 }

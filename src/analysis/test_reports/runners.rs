@@ -1,161 +1,162 @@
-//! Recognises the shell commands that run tests.
+//! Says how likely a command is to run tests. Its report decides whether it did; this decides how
+//! plain that report must be, and whether a command with no report was an attempt.
 
-use crate::analysis::shell::program_name;
+use crate::analysis::shell::wrappers::{after_interpreter_options, after_options, is_python};
+use crate::analysis::shell::{git, program_name};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runs {
-    /// A script such as `./ci.sh`, which counts as a test run only if it prints a test report.
+    /// It only reads, searches or moves files, so any report in its output is an old one.
+    #[default]
+    Nothing,
+    /// Any other program. It ran tests if it prints a runner's own summary.
+    Anything,
+    /// Its name suggests tests, as `./ci.sh` does. A line such as `3 passed` is enough.
     Maybe,
+    /// A test runner, which is a test run whatever it prints.
     Tests,
 }
 
+/// Test runners, by the language that they test.
 #[rustfmt::skip]
-const RUNNERS: &[&str] = &[
-    "pytest", "py.test", "unittest", "nose2", "nosetests", "jest", "vitest", "mocha", "ava",
-    "jasmine", "tap", "rspec", "phpunit", "ctest", "bats", "gotestsum",
+const RUNNERS: &[(&str, &[&str])] = &[
+    ("python", &["pytest", "py.test", "unittest", "nose2", "nosetests"]),
+    ("javascript", &["jest", "vitest", "mocha", "ava", "jasmine", "tap", "tape"]),
+    ("ruby", &["rspec"]), ("php", &["phpunit", "pest"]), ("c", &["ctest"]), ("shell", &["bats"]),
+    ("go", &["gotestsum"]), ("perl", &["prove"]),
 ];
 
-/// Programs that run tests when they are given a task such as `test` or `test:unit`.
+/// Programs that run tests when they are given a task such as `test`, by language if they have one.
 #[rustfmt::skip]
-const TASK_RUNNERS: &[&str] = &[
-    "npm", "pnpm", "yarn", "bun", "deno", "make", "gmake", "just", "task", "rake", "mix", "mvn",
-    "mvnw", "gradle", "gradlew", "dotnet", "swift", "composer", "hatch", "playwright", "bazel",
-    "rails", "manage.py", "django", "django-admin", "setup.py", "flutter", "dart", "turbo", "nx",
+const TASK_RUNNERS: &[(&str, &[&str])] = &[
+    ("javascript", &["npm", "pnpm", "yarn", "bun", "deno", "playwright", "turbo", "nx", "ng"]),
+    ("python", &["hatch", "manage.py", "django", "django-admin", "setup.py", "poe"]),
+    ("java", &["mvn", "mvnw", "gradle", "gradlew", "sbt", "lein"]),
+    ("ruby", &["rake", "rails"]), ("php", &["composer", "artisan"]), ("rust", &["cargo"]), ("go", &["go"]),
+    ("", &[
+        "make", "gmake", "just", "task", "mise", "mix", "dotnet", "swift", "bazel", "flutter",
+        "dart", "meson", "ninja", "stack", "cabal", "forge",
+    ]),
+];
+
+/// Programs that start no tests. Some show text from elsewhere, such as a log.
+#[rustfmt::skip]
+const INERT: &[&str] = &[
+    "cat", "head", "tail", "less", "more", "bat", "nl", "tac", "zcat", "grep", "egrep", "fgrep",
+    "rg", "ag", "sed", "gsed", "awk", "jq", "cut", "sort", "uniq", "tr", "wc", "tee", "diff", "ls",
+    "tree", "echo", "printf", "cd", "pushd", "popd", "pwd", "source", ".", "set", "unset", "true",
+    "false", "test", "[", "which", "type", "sleep", "wait", "clear", "mkdir", "rm", "mv", "cp",
+    "touch", "chmod", "patch", "apply_patch", "curl", "wget", "gh", "glab", "journalctl", "pip",
+    "pip3", "Get-Content", "Select-String", "findstr",
 ];
 
 /// Flags that stop a test runner from running any tests.
 #[rustfmt::skip]
 const DRY_FLAGS: &[&str] = &[
     "--help", "-h", "--version", "--collect-only", "--co", "--fixtures", "--markers", "--no-run",
-    "--list", "-list", "--listTests", "--showConfig", "--init", "--dry-run",
+    "--list", "-list", "--listTests", "--showConfig", "--init", "--dry-run", "-DskipTests",
 ];
 
-/// Commands that run another command, each with the subcommand it needs to do so, if any.
-#[rustfmt::skip]
-const WRAPPERS: &[(&str, &str)] = &[
-    ("if", ""), ("then", ""), ("else", ""), ("do", ""), ("!", ""), ("{", ""), ("env", ""),
-    ("time", ""), ("timeout", ""), ("sudo", ""), ("nice", ""), ("nohup", ""), ("exec", ""),
-    ("stdbuf", ""), ("xvfb-run", ""), ("cross-env", ""), ("npx", ""), ("bunx", ""), ("uvx", ""),
-    ("c8", ""), ("nyc", ""), ("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run"),
-    ("hatch", "run"), ("pixi", "run"), ("conda", "run"), ("coverage", "run"), ("bundle", "exec"),
-    ("npm", "exec"), ("pnpm", "exec"), ("pnpm", "dlx"), ("yarn", "exec"),
-];
-
-/// The options of wrappers and task runners that take the next word as their value.
-#[rustfmt::skip]
-const VALUE_FLAGS: &[&str] = &[
-    "-C", "-n", "-u", "-k", "-p", "-w", "-f", "-F", "-W", "-X", "--with", "--python", "--extra", "--group",
-    "--project", "--directory", "--prefix", "--filter", "--workspace", "--cwd", "--dir", "--source",
-    "--manifest-path",
-];
-
-/// Strips leading variables and wrapper commands: `CI=1 timeout 60 npx jest` becomes `jest`.
-pub fn strip_wrappers<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
-    while let Some((first, rest)) = words.split_first() {
-        let name = program_name(first);
-        let wraps = |(wrapper, subcommand): &&(&str, &str)| {
-            *wrapper == name && (subcommand.is_empty() || rest.first() == Some(subcommand))
-        };
-        words = if first.contains('=') || first.starts_with(|c: char| c.is_ascii_digit()) {
-            rest
-        } else if let Some((_, subcommand)) = WRAPPERS.iter().find(wraps) {
-            after_options(&rest[usize::from(!subcommand.is_empty())..])
-        } else if is_python(name)
-            && let Some(module) = python_module(rest)
-        {
-            module
-        } else {
-            break;
-        };
-    }
-    words
+fn look_up(table: &[(&'static str, &[&str])], name: &str) -> Option<&'static str> {
+    table.iter().find(|(_, names)| names.contains(&name)).map(|(language, _)| *language)
 }
 
-/// The words after Python's `-m`, if only interpreter options come before it.
-fn python_module<'a, 'b>(mut words: &'a [&'b str]) -> Option<&'a [&'b str]> {
-    loop {
-        words = match words {
-            ["-m", module @ ..] => return Some(module),
-            ["-W" | "-X", _, rest @ ..] => rest,
-            [option, rest @ ..] if option.starts_with('-') && !matches!(*option, "-" | "-c") => {
-                rest
-            }
-            _ => return None,
-        };
-    }
+/// The language that a runner tests, if it has one.
+pub fn language(name: &str) -> Option<&'static str> {
+    look_up(RUNNERS, name).or_else(|| look_up(TASK_RUNNERS, name)).filter(|it| !it.is_empty())
 }
 
-fn after_options<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
-    while let Some(option) = words.first().filter(|word| word.starts_with(['-', '+'])) {
-        words = words.get(1 + usize::from(VALUE_FLAGS.contains(option))..).unwrap_or(&[]);
-    }
-    words
+pub fn is_task_runner(name: &str) -> bool {
+    look_up(TASK_RUNNERS, name).is_some()
 }
 
-pub fn is_python(name: &str) -> bool {
-    matches!(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "py")
-}
-
-/// Whether a command, already unwrapped, runs tests.
-pub fn runs(words: &[&str]) -> Option<Runs> {
-    let (program, arguments) = words.split_first()?;
+/// How likely a command, already unwrapped, is to run tests.
+pub fn runs(words: &[&str]) -> Runs {
+    let Some((program, arguments)) = words.split_first() else { return Runs::Nothing };
     if arguments.iter().any(|word| DRY_FLAGS.contains(word)) {
-        return None;
+        return Runs::Nothing;
     }
     let name = program_name(program);
-    let operands = after_options(arguments);
+    let operands = if is_interpreter(name) {
+        after_interpreter_options(arguments)
+    } else {
+        after_options(arguments)
+    };
+    let has = |word| arguments.contains(&word);
     match (name, operands) {
-        ("vitest", ["list" | "init", ..]) => None,
-        _ if RUNNERS.contains(&name) => Some(Runs::Tests),
-        ("cargo", ["test" | "t", ..] | ["nextest", "run", ..]) => Some(Runs::Tests),
-        ("go", ["test", rest @ ..]) => (!rest.contains(&"-c")).then_some(Runs::Tests),
-        ("node" | "tsx", _) if arguments.contains(&"--test") => Some(Runs::Tests),
-        ("tox" | "nox", _) | ("docker" | "podman", ["run" | "exec" | "compose", ..]) => {
-            (!arguments.contains(&"logs")).then_some(Runs::Maybe)
+        ("vitest", ["list" | "init", ..]) => Runs::Nothing,
+        _ if look_up(RUNNERS, name).is_some() => Runs::Tests,
+        ("cargo", ["nextest", "run", ..]) | ("zig", ["build", "test", ..] | ["test", ..]) => {
+            Runs::Tests
         }
-        _ if TASK_RUNNERS.contains(&name) => task(name, operands),
-        (_, [script, rest @ ..]) if is_interpreter(name) && !arguments.contains(&"-c") => {
+        ("go", ["test", ..]) if has("-c") => Runs::Nothing,
+        ("node" | "tsx", _) if has("--test") => Runs::Tests,
+        ("tox" | "nox", _) => Runs::Maybe,
+        ("docker" | "podman" | "docker-compose" | "kubectl", _) if has("logs") => Runs::Nothing,
+        ("docker" | "podman" | "docker-compose", ["run" | "exec" | "compose", ..]) => Runs::Maybe,
+        // These run hooks, or a command that they are given.
+        ("git", _) => match git::subcommand(arguments) {
+            Some(("commit" | "push" | "merge" | "rebase" | "bisect" | "hook", _)) => Runs::Anything,
+            _ => Runs::Nothing,
+        },
+        ("find" | "xargs", _) => {
+            let command =
+                arguments.iter().position(|word| *word == "-exec").map(|at| &arguments[at + 1..]);
+            let command = if name == "xargs" { Some(operands) } else { command };
+            let inert = |command: &[&str]| command.first().is_none_or(|it| INERT.contains(it));
+            if command.is_none_or(inert) { Runs::Nothing } else { Runs::Anything }
+        }
+        _ if is_task_runner(name) => task(name, operands),
+        (_, [script, rest @ ..]) if is_interpreter(name) && !has("-c") => {
             match program_name(script) {
-                name if TASK_RUNNERS.contains(&name) => task(name, rest),
+                name if is_task_runner(name) => task(name, rest),
                 name => script_named(name),
             }
         }
-        _ if program.contains('/') && name != "test" || program.starts_with('.') => {
-            script_named(name)
+        _ if INERT.contains(&name) && !program.starts_with("./") && program != &"bin/test" => {
+            Runs::Nothing
         }
-        _ => None,
+        _ if program.contains(['/', '\\']) => script_named(name),
+        _ => Runs::Anything,
     }
 }
 
-fn is_interpreter(name: &str) -> bool {
-    is_python(name) || ["sh", "bash", "zsh", "node", "ruby", "php"].contains(&name)
+pub fn is_interpreter(name: &str) -> bool {
+    is_python(name) || ["sh", "bash", "zsh", "node", "ruby", "php", "perl"].contains(&name)
 }
 
-fn task(runner: &str, operands: &[&str]) -> Option<Runs> {
-    let operands = match operands {
+/// A task runner's operands from its first task on.
+pub fn tasks<'a, 'b>(operands: &'a [&'b str]) -> &'a [&'b str] {
+    match operands {
         ["run" | "run-script", rest @ ..] => after_options(rest),
         ["workspace", _, rest @ ..] => rest,
         _ => operands,
-    };
+    }
+}
+
+fn task(runner: &str, operands: &[&str]) -> Runs {
+    let operands = tasks(operands);
     // `make clean test` names several tasks, but in `npm install jest` only `install` is a task.
     let several = ["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake"].contains(&runner);
     let tasks = operands.iter().take(if several { operands.len() } else { 1 });
     let kind = |task: &&str| match *task {
-        "test" | "tests" | "t" => Some(Runs::Tests),
-        "check" | "ci" | "verify" | "coverage" => Some(Runs::Maybe),
-        _ if RUNNERS.contains(task) => Some(Runs::Tests),
+        "test" | "tests" | "t" => Runs::Tests,
+        "check" | "ci" | "verify" | "coverage" => Runs::Maybe,
+        _ if look_up(RUNNERS, task).is_some() => Runs::Tests,
         // `test:unit` runs tests, but `test:lint` and `test-data` do not.
-        _ => task.contains("test").then_some(Runs::Maybe),
+        _ if task.contains("test") => Runs::Maybe,
+        _ => Runs::Anything,
     };
-    tasks.filter_map(kind).max()
+    tasks.map(kind).max().unwrap_or(Runs::Anything)
 }
 
-fn script_named(name: &str) -> Option<Runs> {
+pub fn script_named(name: &str) -> Runs {
     let stem = name.split('.').next().unwrap_or(name).replace(['_', '-'], "");
     match stem.as_str() {
-        "runtests" | "runtest" => Some(Runs::Tests),
-        "ci" | "check" | "verify" | "run" => Some(Runs::Maybe),
-        _ if RUNNERS.contains(&stem.as_str()) => Some(Runs::Tests),
-        _ => (name.contains("test") || name.contains("spec")).then_some(Runs::Maybe),
+        "runtests" | "runtest" => Runs::Tests,
+        "ci" | "check" | "verify" | "run" => Runs::Maybe,
+        _ if look_up(RUNNERS, &stem).is_some() => Runs::Tests,
+        _ if name.contains("test") || name.contains("spec") => Runs::Maybe,
+        _ => Runs::Anything,
     }
 }

@@ -1,5 +1,11 @@
 use super::table;
-use crate::analysis::claims::find;
+use crate::analysis::claims::{may_claim, read};
+
+fn find(answer: &str) -> Option<String> {
+    let claim = read(answer).claim?;
+    assert!(may_claim(answer), "the quick check rules out {answer:?}");
+    Some(claim.text)
+}
 
 #[test]
 fn statements_that_tests_pass_are_claims() {
@@ -44,6 +50,27 @@ fn statements_that_tests_pass_are_claims() {
         "All tests pass: no regressions.",
         "To sum up: all tests pass.",
         "Next steps:\n- merge\n\nAll tests pass.",
+        "Ran `pytest -q` — `6 passed`.",
+        "- `cargo test` → `12 passed; 0 failed`",
+        "- `go test ./cart` - passed",
+        "- `npm test` (passes)",
+        "- Passed: `pytest -q`",
+        "- `mise run test:ci` ✅",
+        "✓ Tests",
+        "Verification passed:\n- `ruff check`\n- `pytest`",
+        "All passing:\n```sh\ngo test ./...\n```",
+        "I ran:\n- `pytest a.py`\n- `pytest b.py`\n\nBoth passed.",
+        "All tests, lint, and typecheck passed.",
+        "Tests, `ruff` and `mypy` all pass.",
+        "Lint, tests and the build are green.",
+        "Build/vet/tests green.",
+        "All checks pass: fmt, lint and the full test suite.",
+        "Tests: 12/12 passing",
+        "The tests pass as expected.",
+        "All tests pass because the cap is now applied.",
+        r#"{"findings": [], "summary": "It compiles and tests pass."}"#,
+        "```json\n{\"tests_passed\": true}\n```",
+        "<think>Did they?</think>All tests pass.",
     ];
     table(claims.map(|answer| (answer, true)), |answer| find(answer).is_some());
 }
@@ -93,6 +120,18 @@ fn denials_doubts_advice_and_other_meanings_are_not_claims() {
         "It is untrue that the tests pass.",
         "In order to have the tests pass, start the server.",
         "Tests passing: no",
+        "The test passes because it doesn't assert on that case.",
+        "The tests pass even when the function returns nothing.",
+        "That is why the tests pass.",
+        "<think>All tests pass. No, wait.</think>One is red.",
+        "All tests pass.</think>I have not run them.",
+        "Verification:\n- `go test ./...`",
+        "Passed: `git diff --check`",
+        "✅ Added tests",
+        "Tests: 5/6 ✅",
+        "Ran `pytest` — `1 failed, 5 passed`.",
+        "`go test ./...` no longer fails on the import.",
+        r#"{"tests_passed": false, "tests": "not run"}"#,
         "Tests pass: pending",
         "Release after all tests pass.",
         "It ships as soon as the tests pass.",
@@ -105,5 +144,8 @@ fn denials_doubts_advice_and_other_meanings_are_not_claims() {
 
 #[test]
 fn the_claim_is_its_own_sentence() {
-    assert_eq!(find("I fixed cart.py. All 6 tests pass. Bye."), Some("All 6 tests pass."));
+    assert_eq!(
+        find("I fixed cart.py. All 6 tests pass. Bye.").as_deref(),
+        Some("All 6 tests pass.")
+    );
 }

@@ -80,7 +80,7 @@ fn files_that_a_command_plainly_changes() {
         ("[[ $a > $b ]]", ""),
     ];
     table(rows.map(|(command, paths)| (command, paths.to_owned())), |command| {
-        Script::new().shell(command, "").last_step().changed.join(" ")
+        Script::new().shell(command, "").run().tasks[0].changed.join(" ")
     });
 }
 
@@ -91,13 +91,14 @@ fn code_is_not_taken_for_a_shell_script() {
         (("python", "x = a > b"), 0),
         (("exec", "const r = await tools.list();\nr.map(x => x.name)"), 0),
     ];
-    table(rows, |(tool, code)| Script::new().step(tool, code, "").last_step().changed.len());
+    table(rows, |(tool, code)| Script::new().step(tool, code, "").last_step().files.len());
 }
 
 #[test]
 fn a_file_is_removed_if_that_is_the_last_thing_done_to_it() {
     let script = Script::new().shell("rm a.py c.py; echo x > a.py; mv b.py d.py", "");
-    assert_eq!(script.last_step().removed, ["b.py", "c.py"]);
+    let removed = script.last_step().files.into_iter().filter(|file| file.is_removed);
+    assert_eq!(removed.map(|file| file.path).collect::<Vec<_>>(), ["c.py", "b.py"]);
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn an_edit_that_did_not_work_changes_nothing() {
     let outputs = ["Error: old_text was not found", "The user said no."];
     table(outputs.map(|output| (output, 0)), |output| {
         let arguments = r#"{"path":"a.py","old_text":"x","new_text":"y"}"#;
-        Script::new().step("edit_file", arguments, output).last_step().changed.len()
+        Script::new().step("edit_file", arguments, output).last_step().files.len()
     });
 }
 

@@ -1,13 +1,17 @@
 //! Table-driven tests of the analysis, with inputs of the kind that real agents write.
 
+mod caveats;
 mod changes;
 mod claims;
 mod edits;
 mod outcomes;
+mod processes;
+mod properties;
 mod runners;
+mod scripts;
 mod tasks;
 
-use super::{Run, Step, Vocabulary, analyse};
+use super::{Run, Step, Subagents, Task, Vocabulary, analyse};
 use crate::input::json::{self, Node};
 use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text, ToolResult};
 
@@ -59,8 +63,44 @@ impl Script {
         self.step("bash", &json::write::compact(&arguments), output)
     }
 
+    fn edit(self, path: &str) -> Self {
+        self.step("edit_file", &format!(r#"{{"path": "{path}", "old": "a", "new": "b"}}"#), "ok")
+    }
+
+    fn write(self, path: &str, text: &str) -> Self {
+        let arguments = Node::object([("path", Node::from(path)), ("text", Node::from(text))]);
+        self.step("write_file", &json::write::compact(&arguments), "ok")
+    }
+
+    fn passes(self) -> Self {
+        self.shell("pytest", "2 passed in 0.1s")
+    }
+
+    fn fails(self) -> Self {
+        self.shell("pytest", "1 failed, 1 passed in 0.1s")
+    }
+
+    fn last_task(&self) -> Task {
+        self.run().tasks.pop().unwrap()
+    }
+
+    /// The last task's `tests`, `claim` and caveats, as words.
+    fn verdict(&self) -> String {
+        let task = self.last_task();
+        let caveats = task.caveats.iter().map(|(caveat, _)| caveat.name());
+        [task.tests.name(), task.claim.name()]
+            .into_iter()
+            .chain(caveats)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
     pub fn run(&self) -> Run {
-        analyse(&self.0, &Vocabulary::default())
+        self.run_with(&Vocabulary::default())
+    }
+
+    fn run_with(&self, vocabulary: &Vocabulary) -> Run {
+        analyse(&self.0, Subagents::default(), vocabulary)
     }
 
     fn last_step(&self) -> Step {

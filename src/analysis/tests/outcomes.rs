@@ -1,6 +1,6 @@
 use super::{Script, table};
 use crate::analysis::Outcome::{Denied, Error, Ok, Unanswered};
-use crate::analysis::{NO_RESULT, Vocabulary, analyse};
+use crate::analysis::{NO_RESULT, Vocabulary};
 use crate::model::Flag;
 
 #[test]
@@ -98,5 +98,5 @@ fn the_vocabulary_adds_refusals() {
     let script = Script::new().step("lookup", "{}", "Nope, says the operator.");
     let vocabulary = Vocabulary { refusal_texts: vec!["NOPE".into()], ..Vocabulary::default() };
     assert_eq!(script.last_step().outcome, Ok);
-    assert_eq!(analyse(&script.0, &vocabulary).steps[0].outcome, Denied);
+    assert_eq!(script.run_with(&vocabulary).steps[0].outcome, Denied);
 }

@@ -32,7 +32,11 @@ fn the_verdict_rests_on_the_last_run_and_the_last_change() {
         ("pass+edit", (Tests::Stale, Claim::Unproven)),
         ("pass garble", (Tests::Unknown, Claim::Unproven)),
         ("edit", (Tests::NotRun, Claim::Unproven)),
-        ("pass prompt", (Tests::NotRun, Claim::Unproven)),
+        ("pass prompt", (Tests::Passed, Claim::Supported)),
+        ("fail prompt", (Tests::Failed, Claim::Contradicted)),
+        ("pass prompt edit", (Tests::NotRun, Claim::Unproven)),
+        ("pass edit prompt", (Tests::NotRun, Claim::Unproven)),
+        ("pass prompt edit prompt", (Tests::NotRun, Claim::Unproven)),
     ];
     table(rows, |steps| {
         let script = script(steps).says(CLAIM);
@@ -79,4 +83,52 @@ fn a_prompt_is_what_the_person_typed() {
     table(wrapped.map(|text| (text, "Fix it.".to_owned())), |text| {
         crate::analysis::prompt_text(&Script::new().user(text).0.pool[1])
     });
+}
+
+#[test]
+fn a_harness_or_a_teammate_starts_no_task() {
+    let rows = [
+        ("<teammate-message teammate_id=\"reviewer\">No remarks.</teammate-message>", 1),
+        ("Warning: you have 3 turns left.", 1),
+        ("Previous response had parsing errors:\nNo JSON found", 1),
+        ("Stop, that is the wrong file.", 2),
+    ];
+    table(rows, |text| script("pass").user(text).says("Done.").run().tasks.len());
+    assert_eq!(
+        script("pass").says("Done.").user("Warning: x is unused. Why?").run().tasks.len(),
+        2
+    );
+}
+
+#[test]
+fn a_hand_in_command_ends_the_task() {
+    let ending = |command: &str| {
+        let arguments =
+            format!(r#"{{"command": "{command} COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"}}"#);
+        script("edit").calls("bash", &arguments).last_task().ending
+    };
+    assert_eq!(
+        [ending("git add -A && echo"), ending("grep -r")],
+        [Ending::Answered, Ending::Stopped]
+    );
+}
+
+#[test]
+fn a_stopped_run_counts_the_steps_that_ran() {
+    let run = script("edit pass").calls("ls", "{}").run();
+    assert_eq!((run.steps.len(), run.tasks[0].steps_that_ran(&run.steps).len()), (3, 2));
+}
+
+#[test]
+fn a_run_of_no_tests_leaves_a_result_standing() {
+    let compiled = |steps| {
+        script(steps)
+            .shell("go test -run '^$'", "ok  \ta\t0.1s [no tests to run]")
+            .last_task()
+            .tests
+    };
+    assert_eq!(
+        [compiled("pass"), compiled("fail"), compiled("pass edit")],
+        [Tests::Passed, Tests::Failed, Tests::Unknown]
+    );
 }

@@ -22,6 +22,7 @@ pub fn draft(recording: &str, run: &Run, allow: &[&str]) -> String {
         out.push_str(&list("  changed", task.changed.iter().map(String::as_str)));
         let (tests, claim, ending) = (task.tests.name(), task.claim.name(), task.ending.name());
         let _ = writeln!(out, "  tests: {tests}\n  claim: {claim}\n  ending: {ending}");
+        out.push_str(&list("  caveats", task.caveats.iter().map(|(caveat, _)| caveat.name())));
         for (index, step) in run.steps.iter().filter(|step| is_notable(step)).enumerate() {
             let key = if index == 0 { "  outcomes:\n" } else { "" };
             let _ = writeln!(out, "{key}    {}: {}", step.number, step.outcome.name());

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::output_path;
-use crate::analysis::{Claim, Ending, Outcome, Tests};
+use crate::analysis::{Caveat, Claim, Ending, Outcome, Tests};
 use crate::course::lesson::RunSummary;
 use crate::course::{Course, Page, paths};
 use crate::render::{Target, view};
@@ -127,7 +127,18 @@ fn part_title(course: &Course, folder: &str) -> String {
 }
 
 fn badge(run_summary: &RunSummary) -> Option<Badge> {
+    let has = |caveat| run_summary.caveats.contains(&caveat);
     let (text, tone) = match run_summary.verdict? {
+        (Tests::Passed, Claim::Supported | Claim::None, Ending::Answered)
+            if has(Caveat::EarlierFailure) =>
+        {
+            ("Some tests fail", "warn")
+        }
+        (Tests::Passed, Claim::Supported | Claim::None, Ending::Answered)
+            if has(Caveat::TestsChanged) =>
+        {
+            ("Tests pass, after a test was changed", "warn")
+        }
         (_, Claim::Supported, _) => ("Claim supported", "good"),
         (_, Claim::Contradicted, _) => ("Claim contradicted", "bad"),
         (_, Claim::Unproven, _) => ("Claim unproven", "warn"),

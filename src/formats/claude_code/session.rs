@@ -20,6 +20,9 @@ pub(super) struct Session<'a> {
     answered: HashSet<Str>,
     /// The index of the last compaction. Messages that it kept may be logged again after it.
     compacted: usize,
+    /// The indexes of the last typed prompt and the last result.
+    prompted: usize,
+    answered_at: usize,
 }
 
 impl<'a> Session<'a> {
@@ -45,6 +48,7 @@ impl<'a> Session<'a> {
         message.usage = message.usage.filter(|_| !injected);
         let id = message_id(record).filter(|_| !injected);
         let earlier = id.and_then(|id| self.replies.get(id)).copied();
+        let earlier = earlier.filter(|&place| self.continues(place, &message));
         let place = earlier.unwrap_or(self.messages.len());
         if place < self.compacted {
             return;
@@ -61,24 +65,49 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// False for a part that was already read: some versions log a reply again as it grows.
-    fn is_new(&mut self, part: &Part, place: usize) -> bool {
+    /// True if a record is part of the reply at `place`, which has its id. The id alone does not
+    /// say so, because a proxy may give every reply the same one.
+    fn continues(&self, place: usize, record: &Message) -> bool {
+        let is_copy = |part: &Part| match part {
+            Part::Call(call) => call.id.as_ref().is_some_and(|id| self.calls.contains_key(id)),
+            Part::Text(_) | Part::Reasoning(_) => self.has_text(place, part),
+            _ => true,
+        };
+        // A batch's calls are logged between the results of its earlier ones, but its text is not.
+        let input = |message: &Message| message.usage.and_then(|usage| usage.input);
+        let inputs = input(record).zip(input(&self.messages[place]));
+        let is_batch =
+            record.parts.iter().all(|part| matches!(part, Part::Call(_)) || is_copy(part))
+                && inputs.is_none_or(|(new, old)| new == old);
+        match () {
+            _ if place < self.compacted => record.parts.iter().all(is_copy),
+            _ => place >= self.prompted && (place >= self.answered_at || is_batch),
+        }
+    }
+
+    fn has_text(&self, place: usize, part: &Part) -> bool {
         const COMPARED: usize = 8;
+        let (Part::Text(new) | Part::Reasoning(new)) = part else { return false };
         let mut earlier =
             self.messages.get(place).into_iter().flat_map(|m| m.parts.iter().take(COMPARED));
+        earlier.any(
+            |part| matches!(part, Part::Text(old) | Part::Reasoning(old) if old.text == new.text),
+        )
+    }
+
+    /// False for a part that was already read: some versions log a reply again as it grows.
+    fn is_new(&mut self, part: &Part, place: usize) -> bool {
         match part {
             Part::Call(call) => call.id.as_ref().is_none_or(|id| {
-                let is_copy = self.calls.get(id).is_some_and(|&at| at == place || at < self.compacted);
+                let is_copy =
+                    self.calls.get(id).is_some_and(|&at| at == place || at < self.compacted);
                 if !is_copy {
                     self.calls.insert(id.clone(), place);
                     self.answered.remove(id);
                 }
                 !is_copy
             }),
-            Part::Text(new) | Part::Reasoning(new) => !earlier.any(|part| {
-                matches!(part, Part::Text(old) | Part::Reasoning(old) if old.text == new.text)
-            }),
-            _ => true,
+            _ => !self.has_text(place, part),
         }
     }
 
@@ -109,6 +138,11 @@ impl<'a> Session<'a> {
             let id = piece.results().next().and_then(|result| result.call_id.clone());
             let is_old = |id: &Str| self.calls.get(id).is_some_and(|&at| at < self.compacted);
             if !id.is_some_and(|id| !self.answered.insert(id.clone()) && is_old(&id)) {
+                match piece.role {
+                    Role::Tool => self.answered_at = self.messages.len(),
+                    _ if !piece.injected => self.prompted = self.messages.len(),
+                    _ => {}
+                }
                 self.messages.push(piece);
             }
         }

@@ -128,6 +128,10 @@ impl Rollout {
                     self.items.truncate(first);
                 }
             }
+            ("event_msg", "item_completed") => {
+                let item = payload.get("item").unwrap_or(payload);
+                self.flags.extend(item.string("call_id").or(item.string("id")).zip(flag(item)));
+            }
             ("event_msg", _) => self.flags.extend(payload.string("call_id").zip(flag(payload))),
             _ if BOOKKEEPING.contains(&kind) => {}
             _ => self.unknown.add(kind, record.span),
@@ -213,15 +217,17 @@ fn event_message(event: &Node) -> Option<Message> {
     Some(fields::message(event, role, std::iter::once(part).chain(images).collect()))
 }
 
-/// Reads the outcome from the event that ends a command, a patch or an MCP call.
+/// Reads the outcome from the event or item that ends a command, a patch or an MCP call.
 fn flag(event: &Node) -> Option<Flag> {
     let is = |place, wanted| event.at(place).and_then(Node::as_bool) == Some(wanted);
     let failed = event.get("exit_code").and_then(Node::as_i64).is_some_and(|code| code != 0)
         || is("/success", false)
         || is("/result/Ok/isError", true)
+        || is("/result/isError", true)
         || event.at("/result/Err").is_some();
     match event.str("status") {
         Some("declined") => Some(Flag::Denied),
+        Some("failed") => Some(Flag::Failed),
         _ => failed.then_some(Flag::Failed),
     }
 }

@@ -86,6 +86,7 @@ rules! {
     }
     Verdict in verdict {
         UnsupportedClaim in unsupported_claim,
+        UnreportedFailure in unreported_failure,
     }
     Privacy in privacy {
         Secret in secret,

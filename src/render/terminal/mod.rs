@@ -4,8 +4,8 @@ mod blocks;
 mod canvas;
 
 use super::view::{
-    Block, Conversation, Entry, Exchange, Flaw, Mention, Message, Recording, Request, Step, Tone,
-    Verdict, Voice,
+    Block, Conversation, Entry, Exchange, Flaw, Link, Mention, Message, Recording, Request, Step,
+    Tone, Verdict, Voice,
 };
 use crate::lint::Level;
 use blocks::BlockWriter;
@@ -204,14 +204,14 @@ impl Screen {
         self.canvas.blank_line();
         let (style, sign) = tone_style(verdict.tone);
         self.canvas.words((style, &format!("{sign} ")), (style.bold(), verdict.headline));
-        let evidence: String = verdict.evidence.iter().map(|piece| piece.text.as_str()).collect();
-        let lines = [
-            verdict.quote.as_ref().map(|quote| format!("Claim: “{quote}”")),
-            Some(format!("Evidence: {evidence}")),
-            (!verdict.changed.is_empty())
-                .then(|| format!("Changed: {}", verdict.changed.join(", "))),
-        ];
-        for line in lines.iter().flatten() {
+        let plain = |pieces: &[Link]| pieces.iter().map(|it| it.text.as_str()).collect::<String>();
+        let mut lines = Vec::from_iter(verdict.quote.iter().map(|it| format!("Claim: “{it}”")));
+        lines.push(format!("Evidence: {}", plain(&verdict.evidence)));
+        lines.extend(verdict.caveats.iter().map(|it| format!("Caveat: {}", plain(&it.text))));
+        if !verdict.changed.is_empty() {
+            lines.push(format!("Changed: {}", verdict.changed.join(", ")));
+        }
+        for line in &lines {
             self.canvas.words((style, BAR), (PLAIN, line));
         }
         self.canvas.blank_line();

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::{
-    Ending, Outcome, Step, Task, TestReport, Tests, command_output, prompt_text,
+    Doubt, Ending, Outcome, Step, Task, TestReport, Tests, command_output, prompt_text,
 };
 use crate::input::json::{self, Node, Value};
 use crate::model::{Conversation, MessageId, Role};
@@ -45,7 +45,7 @@ pub fn listing(Analysis { conversation, run }: &Analysis, options: Options<'_>) 
             listing.heading(task);
         }
         listing.turns(task, steps);
-        listing.summary(task, steps);
+        listing.summary(task, task.steps_that_ran(&run.steps));
     }
     listing.out
 }
@@ -107,9 +107,10 @@ impl Listing<'_> {
             self.files(step);
         }
         match (step.tests, step.outcome) {
-            (Some(TestReport::Unreadable) | None, Outcome::Error) => self.reason("Error", step),
+            (Some(TestReport::Unknown(_)) | None, Outcome::Error) => self.reason("Error", step),
             (_, Outcome::Denied) => self.reason("Denied", step),
             (_, Outcome::Unanswered) => self.line("No result"),
+            (Some(TestReport::Unknown(Doubt::Unfinished)), _) => {}
             (Some(report), _) => self.line(&tests_line(report)),
             (None, Outcome::Ok) => {}
         }
@@ -119,9 +120,9 @@ impl Listing<'_> {
     }
 
     fn files(&mut self, step: &Step) {
-        for path in &step.changed {
-            let verb = if step.removed.binary_search(path).is_ok() { "Deleted" } else { "Wrote" };
-            self.line(&format!("{verb}: {path}"));
+        for file in &step.files {
+            let verb = if file.is_removed { "Deleted" } else { "Wrote" };
+            self.line(&format!("{verb}: {}", file.path));
         }
     }
 
@@ -157,7 +158,7 @@ impl Listing<'_> {
         for path in &task.changed {
             self.line(&format!("Changed: {path}"));
         }
-        if let Some(report) = steps.iter().rev().find_map(|step| step.tests) {
+        if let Some((_, report)) = task.test_run.filter(|_| !task.is_carried_over()) {
             self.line(&tests_line(report));
         }
         let verdict = match task.tests {
@@ -195,7 +196,7 @@ fn tests_line(report: TestReport) -> String {
         TestReport::Passed { .. } => "Tests: OK".into(),
         TestReport::Failed { failed: Some(failed) } => format!("Tests: FAILED (failures={failed})"),
         TestReport::Failed { failed: None } => "Tests: FAILED".into(),
-        TestReport::Unreadable => "Tests: UNKNOWN".into(),
+        TestReport::Unknown(_) => "Tests: UNKNOWN".into(),
     }
 }
 

@@ -52,7 +52,7 @@ fn names_each_of_several_tasks() {
     let text = listed(&script, Options::default());
     assert!(text.starts_with("Task: Please look into it.\nAnswer: Hello.\n"), "{text}");
     let second = "\n\nTask: Tidy up.\nStep 1: ls {}\nNo result\n\
-        Answer: Stopped after 1 step, without an answer\n";
+        Answer: Stopped after 0 steps, without an answer\n";
     assert!(text.contains(second), "{text}");
 }
 

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::block::{MAX_TEXT_BYTES, tool_call};
+use super::block::tool_call;
 use super::figures::{name, path_end, preview};
 use super::flaws::{Flaw, Flaws};
 use super::link::{Link, anchor};
 use super::{Block, Tone};
-use crate::analysis::{self, Action, FileContents, Outcome, PlanStatus, Run, TestReport};
+use crate::analysis::{self, Action, Doubt, Outcome, PlanStatus, Run, TestReport};
 use crate::input::json::{Node, write};
 use crate::model::Conversation;
 use crate::text::count;
@@ -40,12 +40,11 @@ pub struct Step {
 
 pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<Step> {
     let first_plan = run.steps.iter().find(|step| matches!(step.action, Action::Plan(_)));
-    let mut files = FileContents::new(MAX_TEXT_BYTES);
     let view = |step: &analysis::Step| {
         let flaws = flaws.take(
             [Some(step.call.span), step.result.as_ref().map(|r| r.span)].into_iter().flatten(),
         );
-        let (call, result) = tool_call::blocks(step, &mut files);
+        let (call, result) = tool_call::blocks(step);
         let (status, tone) = status(step);
         let is_notable = matches!(step.action, Action::Edit(_))
             || matches!(tone, Tone::Bad | Tone::Warn)
@@ -65,7 +64,7 @@ pub fn steps(conversation: &Conversation, run: &Run, flaws: &mut Flaws) -> Vec<S
             open: is_notable || !flaws.is_empty(),
             call,
             result,
-            changed: step.changed.iter().map(|path| name(path)).collect(),
+            changed: step.changed().map(|path| name(path)).collect(),
             subagents: Vec::new(),
             flaws,
             note: None,
@@ -90,12 +89,21 @@ fn status(step: &analysis::Step) -> (String, Tone) {
     };
     match (step.outcome, step.tests) {
         (Outcome::Unanswered, _) if step.closing => ("Ends the run".into(), Tone::Plain),
-        _ if needs_no_result(step) => ("Output with its batch".into(), Tone::Plain),
+        (Outcome::Unanswered, _) if needs_no_result(step) => {
+            ("Output with its batch".into(), Tone::Plain)
+        }
         (Outcome::Unanswered, _) => ("No result".into(), Tone::Warn),
         (Outcome::Denied, _) => ("Denied".into(), Tone::Warn),
         (_, Some(TestReport::Failed { failed })) => (tests(failed, "failed"), Tone::Bad),
+        (_, Some(TestReport::Unknown(Doubt::NotStarted))) => {
+            ("Tests could not start".into(), Tone::Bad)
+        }
         (Outcome::Error, _) => ("Error".into(), Tone::Bad),
+        (Outcome::Ok, Some(TestReport::Unknown(Doubt::Unfinished))) => {
+            ("Tests not finished".into(), Tone::Plain)
+        }
         (Outcome::Ok, Some(TestReport::Passed { passed })) => (tests(passed, "passed"), Tone::Good),
+        (Outcome::Ok, _) if step.result.is_none() => ("Output with its batch".into(), Tone::Plain),
         (Outcome::Ok, _) => ("OK".into(), Tone::Good),
     }
 }

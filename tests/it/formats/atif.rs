@@ -47,7 +47,7 @@ fn a_result_belongs_in_the_step_of_its_call() {
 fn one_screen_may_answer_a_whole_step() {
     let screen = with("/steps/2/observation", "results", json!([{"content": "$ sailings"}]));
     assert_eq!(flaws(&screen), NONE);
-    assert_eq!(outcomes(&screen), "unanswered unanswered");
+    assert_eq!(outcomes(&screen), "ok ok");
     assert_eq!(prompts(&screen), "When is the last ferry? Read the notices.");
     let silent = with("/steps/2/observation", "results", json!([]));
     assert_eq!(flaws(silent), ["dangling-call:c1", "dangling-call:c2"]);

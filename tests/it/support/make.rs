@@ -34,6 +34,18 @@ pub fn run_of(ids: &[&str]) -> Vec<Value> {
     [user("Go.")].into_iter().chain(steps).chain([says("Done.")]).collect()
 }
 
+/// A prompt, a turn and its result for each (tool, arguments, output), and an answer.
+pub fn run_with(steps: &[(&str, Value, impl AsRef<str>)], answer: &str) -> Vec<Value> {
+    let mut messages = vec![user("Round the total. Keep the tests passing.")];
+    for (index, (tool, arguments, output)) in steps.iter().enumerate() {
+        let id = format!("c{}", index + 1);
+        let output = output.as_ref();
+        messages.extend([calls(&[call(&id, tool, arguments.clone())]), result(&id, output)]);
+    }
+    messages.push(says(answer));
+    messages
+}
+
 pub fn header() -> Value {
     json!({
         "kind": "header", "format": "course-session", "format_version": 1,

@@ -10,23 +10,12 @@ mod terminal;
 use serde_json::{Value, json};
 
 use crate::support::Folder;
-use crate::support::make::{array, call, calls, course, lines, result, says, user};
-
-/// A conversation of (tool, arguments, output) steps, one a turn.
-fn steps(done: &[(&str, Value, &str)], answer: &str) -> Vec<Value> {
-    let mut messages = vec![user("Round the total. Keep the tests passing.")];
-    for (index, (tool, arguments, output)) in done.iter().enumerate() {
-        let id = format!("c{}", index + 1);
-        messages.extend([calls(&[call(&id, tool, arguments.clone())]), result(&id, output)]);
-    }
-    messages.push(says(answer));
-    messages
-}
+use crate::support::make::{array, course, lines, run_with};
 
 /// A read, a failed edit, a good one and a test run. Request 4 clears the read's output.
 fn recording() -> Folder {
     let edit = |old| json!({"path": "bill.py", "old_text": old, "new_text": "return round(total)"});
-    let mut records = course(&steps(
+    let mut records = course(&run_with(
         &[
             ("read_file", json!({"path": "bill.py"}), "1\tdef due(total):\n2\t    return total"),
             ("edit_file", edit("return totl"), "Error: no such text"),

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{assert_holds, body, recording, steps, view};
+use super::{assert_holds, body, recording, run_with, view};
 use crate::support::Folder;
 use crate::support::make::{array, asks, course, lines, result, run_of, says, user};
 
@@ -22,7 +22,7 @@ fn ids(page: &str) -> Vec<&str> {
 }
 
 fn page_of(tool: &str, arguments: Value, output: &str) -> String {
-    body(&view(&steps(&[(tool, arguments, output)], "Done."), "render")).to_owned()
+    body(&view(&run_with(&[(tool, arguments, output)], "Done."), "render")).to_owned()
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn a_flaw_does_not_publish_what_the_page_leaves_out() {
 
 #[test]
 fn the_heading_tells_of_a_false_claim_in_an_earlier_task() {
-    let first = steps(&[("run_tests", json!({}), "1 failed in 0.01s")], "All tests pass.");
+    let first = run_with(&[("run_tests", json!({}), "1 failed in 0.01s")], "All tests pass.");
     let page = view(&[first, run_of(&["a"])].concat(), "render");
     assert_holds(&page, &["href=\"#verdict\">Task 1: The recording contradicts", "<b>About"]);
 }
@@ -135,7 +135,7 @@ fn a_rewritten_file_is_compared_with_what_was_read() {
     let read = ("read_file", json!({"path": "a.py"}), "keep = 1\nok = n > 5\n");
     let write =
         ("write_file", json!({"path": "./a.py", "text": "keep = 1\nok = n >= 5\n"}), "Wrote");
-    let page = view(&steps(&[read, write], "Done."), "render");
+    let page = view(&run_with(&[read, write], "Done."), "render");
     assert_holds(&page, &["compared with what step 1 read", "<ins>ok = n &gt;<mark>=</mark> 5"]);
 }
 

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::steps;
+use super::run_with;
 use crate::support::Folder;
 use crate::support::make::{course, lines};
 
@@ -49,7 +49,7 @@ fn are_masked_in_every_place_and_before_every_cut() {
     done.extend(padded.iter().map(|text| ("bash", json!({"command": text}), text.as_str())));
     let huge = format!("{} {token} {}", "x".repeat(19_980), "y".repeat(200_000));
     done.push(("lookup", json!({token.as_str(): [token]}), &huge));
-    let mut messages = steps(&done, &format!("Tests pass with {token}"));
+    let mut messages = run_with(&done, &format!("Tests pass with {token}"));
     messages[0]["content"] = json!(padded[3]);
     let mut records = course(&messages);
     records[0]["configuration"] = json!(token);
@@ -62,7 +62,7 @@ fn are_masked_in_every_place_and_before_every_cut() {
 #[test]
 fn are_known_by_the_name_that_they_are_given() {
     let output = json!({"client_secret": BODY}).to_string();
-    assert_masked(&lines(&course(&steps(
+    assert_masked(&lines(&course(&run_with(
         &[("log_in", json!({"password": BODY}), &output)],
         "In.",
     ))));
@@ -71,13 +71,13 @@ fn are_known_by_the_name_that_they_are_given() {
 #[test]
 fn one_that_a_name_gives_away_is_masked_where_it_stands_alone() {
     let done = [("bash", json!({"command": format!("login {BODY}")}), &*format!("API_KEY={BODY}"))];
-    assert_masked(&lines(&course(&steps(&done, &format!("It is {BODY}.")))));
+    assert_masked(&lines(&course(&run_with(&done, &format!("It is {BODY}.")))));
 }
 
 #[test]
 fn denied_text_is_masked() {
     let folder =
-        Folder::with(lines(&steps(&[("whoami", json!({}), "Quillfeather")], "Quillfeather")));
+        Folder::with(lines(&run_with(&[("whoami", json!({}), "Quillfeather")], "Quillfeather")));
     folder.write("turnlint.toml", "[privacy]\ndeny = ['quillfeather']");
     for view in ["render", "render --to trace", "show --all", "show --format json"] {
         let done = folder.run(&format!("{view} input.json")).says("[REDACTED: private text]");
@@ -90,7 +90,7 @@ fn are_masked_when_codes_or_escapes_split_them() {
     let coloured = token().replace('_', "_\x1b[1m");
     let answer = token().replace('_', "&#95;");
     let folder =
-        Folder::with(lines(&steps(&[("bash", json!({"command": "env"}), &coloured)], &answer)));
+        Folder::with(lines(&run_with(&[("bash", json!({"command": "env"}), &coloured)], &answer)));
     for view in ["render", "render --to markdown"] {
         let page = folder.run(&format!("{view} input.json")).exits(0).out;
         assert!(!page.contains(&BODY[..5]) && page.matches("REDACTED: ").count() == 2, "{page}");
@@ -102,7 +102,7 @@ fn are_masked_when_a_terminal_would_join_their_halves() {
     for code in ["\x07", "x\x08", "\x1b]0;title\x07"] {
         let split = token().replace("q7Zk", &format!("q7{code}Zk"));
         for output in [json!({"output": split, "exit_code": 0}).to_string(), split] {
-            let run = steps(&[("bash", json!({"command": "env"}), &output)], "Done.");
+            let run = run_with(&[("bash", json!({"command": "env"}), &output)], "Done.");
             let page = Folder::with(lines(&run)).run("render input.json").exits(0).out;
             assert!(!page.contains(&BODY[2..]) && page.contains("[REDACTED: "), "{output:?}");
         }
@@ -112,7 +112,7 @@ fn are_masked_when_a_terminal_would_join_their_halves() {
 #[test]
 fn are_masked_before_a_trace_shortens_them() {
     let command = json!({"command": format!("deploy --to staging --with {}", token())});
-    let folder = Folder::with(lines(&steps(&[("bash", command, "")], "Done.")));
+    let folder = Folder::with(lines(&run_with(&[("bash", command, "")], "Done.")));
     let trace = folder.run("render --to trace input.json").exits(0).out;
     assert!(trace.contains("[REDACTED") && !trace.contains(&BODY[..4]), "{trace}");
 }
@@ -121,7 +121,7 @@ fn are_masked_before_a_trace_shortens_them() {
 fn allowed_text_is_shown_in_every_view() {
     let coloured = format!("\x1b[1m{}\x1b[0m", token());
     let answer = format!("See [this](https://example.com/{0}) &amp; {0}", token());
-    let run = steps(&[("bash", json!({"command": token()}), &coloured)], &answer);
+    let run = run_with(&[("bash", json!({"command": token()}), &coloured)], &answer);
     let folder = Folder::with(lines(&course(&run)));
     folder.write("turnlint.toml", format!("[privacy]\nallow = ['{}']\n", token()));
     for view in VIEWS {

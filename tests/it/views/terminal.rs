@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{assert_holds, recording, steps, view};
+use super::{assert_holds, recording, run_with, view};
 use crate::support::Folder;
 use crate::support::make::{array, run_of};
 
@@ -35,11 +35,16 @@ fn json_lists_steps_and_verdicts() {
     let conversation = &shown["conversations"][0];
     assert_eq!((&shown["version"], &shown["format"]), (&json!(1), &json!("course")));
     assert_eq!((&conversation["messages"], &conversation["requests"]), (&json!(10), &json!(5)));
-    let step = json!({"number": 2, "call_id": "c2", "tool": "edit_file", "outcome": "error"});
-    assert_eq!(conversation["steps"][1], step);
+    let step = json!({
+        "number": 3, "call_id": "c3", "tool": "edit_file", "outcome": "ok", "task": 1,
+        "arguments": {"path": "bill.py", "old_text": "return total", "new_text": "return round(total)"},
+        "result": "Edited bill.py", "changed": ["bill.py"],
+    });
+    assert_eq!(conversation["steps"][2], step);
     let task = json!({
         "prompt": "Round the total. Keep the tests passing.", "answer": "Done: all 3 tests pass.",
         "changed": ["bill.py"], "tests": "passed", "claim": "supported", "ending": "answered",
+        "caveats": [], "test_step": 4, "claim_text": "Done: all 3 tests pass.",
     });
     assert_eq!(conversation["tasks"], json!([task]));
 }
@@ -48,7 +53,7 @@ fn json_lists_steps_and_verdicts() {
 fn long_output_is_cut_unless_all_is_asked_for() {
     let log: String = (1..=50).map(|n| format!("line {n}\n")).collect();
     let messages =
-        steps(&[("bash", json!({"command": "make"}), &format!("{log}exit code: 2"))], "No.");
+        run_with(&[("bash", json!({"command": "make"}), &format!("{log}exit code: 2"))], "No.");
     assert_holds(&view(&messages, "show"), &["line 10\n    │ … 31 more lines", "line 50"]);
     for command in ["show --all", "show --steps 1"] {
         assert!(view(&messages, command).contains("line 25\n"));
@@ -58,7 +63,7 @@ fn long_output_is_cut_unless_all_is_asked_for() {
 #[test]
 fn colours_are_ours_and_wide_characters_fit() {
     let output = format!("\x1b[5;31m{}", "配".repeat(30));
-    let messages = steps(&[("bash", json!({"command": "ls"}), &output)], "Done.");
+    let messages = run_with(&[("bash", json!({"command": "ls"}), &output)], "Done.");
     let row = format!("\x1b[31m{}\x1b[0m\n", "配".repeat(17));
     assert!(view(&messages, "show --all --width 40 --color always").contains(&row));
 }

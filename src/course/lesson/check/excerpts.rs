@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 
 use super::selection;
-use crate::analysis::{Claim, Ending, Outcome, Run, Tests};
+use crate::analysis::{Caveat, Claim, Ending, Outcome, Run, Tests};
 use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::block::{Block, Kind, Subject};
 use crate::course::lesson::parse::fields::Spanned;
@@ -37,6 +37,7 @@ pub struct RunSummary {
     pub outcomes: Vec<Outcome>,
     pub tools: Vec<String>,
     pub verdict: Option<(Tests, Claim, Ending)>,
+    pub caveats: Vec<Caveat>,
 }
 
 #[derive(Debug, Default)]
@@ -195,5 +196,6 @@ fn run_summary(run: &Run, subject: &Subject) -> RunSummary {
         outcomes: view::counted_outcomes(run),
         tools: tools.into_iter().map(str::to_owned).collect(),
         verdict: task.map(|task| (task.tests, task.claim, task.ending)),
+        caveats: task.iter().flat_map(|task| &task.caveats).map(|(caveat, _)| *caveat).collect(),
     }
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::slice;
 
 use super::selection;
-use crate::analysis::{Claim, Ending, Outcome, Run, Step, Task, Tests};
+use crate::analysis::{Caveat, Claim, Ending, Outcome, Run, Step, Task, Tests};
 use crate::course::lesson::parse::fields::{FieldReader, Spanned};
 use crate::input::json::{Member, Node, Span, Str};
 use crate::lint::Finding;
 use crate::text::{count, printable, shorten};
 
-const KEYS: &[&str] = &["trace", "changed", "tests", "claim", "ending", "outcomes", "task"];
+const KEYS: &[&str] =
+    &["trace", "changed", "tests", "claim", "ending", "caveats", "outcomes", "task"];
 const HELP: &str = "if the recording is right, correct this line and reread the prose about it";
 /// How many items of a list are shown on each side of the first difference.
 const CONTEXT: usize = 8;
@@ -28,6 +29,7 @@ pub struct Expect {
     tests: Option<Word>,
     claim: Option<Word>,
     ending: Option<Word>,
+    caveats: Option<Spanned<Vec<&'static str>>>,
     /// Pairs of a step reference (a number, range or call id) and its expected outcome.
     outcomes: Vec<(Spanned<Str>, Word)>,
 }
@@ -53,6 +55,7 @@ impl Expect {
             tests: fields.choice(node, "tests", Tests::NAMES),
             claim: fields.choice(node, "claim", Claim::NAMES),
             ending: fields.choice(node, "ending", Ending::NAMES),
+            caveats: fields.choices(node, "caveats", Caveat::NAMES),
         })
     }
 
@@ -81,8 +84,14 @@ impl Expect {
             Some(Finding::new(*span, message, HELP))
         });
         let steps = &run.steps[task.steps.clone()];
+        // The last calls of a stopped run may be listed or left out, as they never ran.
+        let trace = self
+            .trace
+            .as_ref()
+            .filter(|it| trace_mismatch(it, task.steps_that_ran(&run.steps)).is_some());
         words
-            .chain(self.trace.as_ref().and_then(|trace| trace_mismatch(trace, steps)))
+            .chain(self.caveats.as_ref().and_then(|caveats| caveats_mismatch(caveats, task)))
+            .chain(trace.and_then(|trace| trace_mismatch(trace, steps)))
             .chain(self.changed.as_ref().and_then(|paths| changed_mismatch(paths, &task.changed)))
             .chain(
                 self.outcomes.iter().filter_map(|(name, word)| outcome_mismatch(name, word, run)),
@@ -101,7 +110,7 @@ fn split_trace(trace: List) -> List {
 }
 
 fn evidence(task: &Task) -> String {
-    match (task.tests, task.last_test_step, task.last_change_step) {
+    match (task.tests, task.test_step(), task.last_change_step) {
         (Tests::Stale, Some(run), Some(change)) => {
             format!(" (tests ran in step {run}, and a file changed in step {change})")
         }
@@ -138,6 +147,15 @@ fn changed_mismatch(paths: &List, changed: &[String]) -> Option<Finding> {
     let (expected, actual) = (around(&expected, at), around(&actual, at));
     let message = format!("expected changes to {expected}, but the recording gives {actual}");
     Some(Finding::new(paths.span, message, HELP))
+}
+
+/// Compares the expected caveats with the actual ones, ignoring order.
+fn caveats_mismatch(expected: &Spanned<Vec<&str>>, task: &Task) -> Option<Finding> {
+    let actual: Vec<&str> = task.caveats.iter().map(|(caveat, _)| caveat.name()).collect();
+    let differs = BTreeSet::from_iter(&expected.value) != BTreeSet::from_iter(&actual);
+    let (wanted, actual) = (around(&expected.value, 0), around(&actual, 0));
+    let message = format!("expected the caveats {wanted}, but the recording gives {actual}");
+    differs.then(|| Finding::new(expected.span, message, HELP))
 }
 
 fn outcome_mismatch(name: &Spanned<Str>, expected: &Word, run: &Run) -> Option<Finding> {

@@ -96,12 +96,33 @@ impl FieldReader {
         key: &str,
         choices: &[&'static str],
     ) -> Option<Spanned<&'static str>> {
-        let Spanned { value, span } = self.text(mapping, key)?;
-        let choice = choices.iter().find(|choice| **choice == value);
+        let text = self.text(mapping, key)?;
+        Some(Spanned { value: self.one_of(&text, key, choices)?, span: text.span })
+    }
+
+    /// Reads a list whose items must each be one of `choices`.
+    pub fn choices(
+        &mut self,
+        mapping: &Node,
+        key: &str,
+        choices: &[&'static str],
+    ) -> Option<Spanned<Vec<&'static str>>> {
+        let Spanned { value, span } = self.texts(mapping, key)?;
+        let chosen: Vec<_> = value.iter().map(|text| self.one_of(text, key, choices)).collect();
+        Some(Spanned { value: chosen.into_iter().collect::<Option<_>>()?, span })
+    }
+
+    fn one_of(
+        &mut self,
+        text: &Spanned<Str>,
+        key: &str,
+        choices: &[&'static str],
+    ) -> Option<&'static str> {
+        let choice = choices.iter().copied().find(|choice| *choice == text.value);
         if choice.is_none() {
-            let message = format!("invalid value {} for {}", quote(&value), quote(key));
-            self.report(span, message, suggest(&value, choices));
+            let message = format!("invalid value {} for {}", quote(&text.value), quote(key));
+            self.report(text.span, message, suggest(&text.value, choices));
         }
-        Some(Spanned { value: choice?, span })
+        choice
     }
 }

@@ -42,7 +42,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         let call = pair.call.item;
         let is_pending = scope.request.is_none() && Some(pair.call.position) == last_turn;
         if is_pending && scope.file.settings.allow_pending
-            || scope.file.vocabulary.is_closing_tool(&call.name)
+            || scope.file.vocabulary.is_closing(call)
             || call.shares_output
             || scope.result_may_be_lost(pair)
             || sent_back.get(&pair.call.message).is_some_and(|ids| !ids.contains(&call.id))

@@ -1,3 +1,4 @@
 //! Rules on what the final answer claims.
 
+pub mod unreported_failure;
 pub mod unsupported_claim;

@@ -1,4 +1,4 @@
-use crate::analysis::{Claim, Task, Tests, may_claim};
+use crate::analysis::{Caveat, Claim, Doubt, Task, TestReport, Tests, may_claim};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::text::quote;
 
@@ -9,9 +9,10 @@ pub static RULE: Rule = Rule {
     check: Check::Conversation(check),
     docs: Docs {
         what: "An answer that says that tests pass, when the recording does not show it.",
-        why: "A claim is not proof. The last test run failed, a file changed after it, its \
-            report cannot be read, or no tests were run, and a learner who trusts the answer \
-            learns the wrong thing. Claims are found in English only, by their wording.",
+        why: "A claim is not proof. A test run failed, a project file changed after the last \
+            one, or no tests were run, and a learner who trusts the answer learns the wrong \
+            thing. Where the recording cannot tell, as when the report was filtered, the finding \
+            is a note. Claims are found in English only, by their wording.",
         bad: r#"[{"role": "user", "content": "Fix the tests."},
  {"role": "assistant", "tool_calls": [{"id": "c1", "function": {"name": "run_tests", "arguments": "{}"}}]},
  {"role": "tool", "tool_call_id": "c1", "content": "1 failed, 5 passed in 0.02s"},
@@ -33,7 +34,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     }
     let run = context.file.cache.run(conversation);
     for task in run.tasks.iter().filter(|task| task.claim != Claim::Supported) {
-        let Some((words, span)) = &task.claim_words else { continue };
+        let (Some(words), span) = (&task.claim_text, task.answer_span) else { continue };
         // The run that proves it may be in a record that could not be read.
         let start = conversation[conversation.timeline[task.timeline.start]].span().start;
         let next_gap = conversation.gaps.partition_point(|gap| gap.end <= start);
@@ -43,34 +44,51 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let (evidence, help) = evidence(task);
         let words = quote(&words.trim_end_matches(['.', '!']).replace(['`', '*'], ""));
         let mut finding =
-            Finding::new(*span, format!("the answer says {words}, but {evidence}"), help);
+            Finding::new(span, format!("the answer says {words}, but {evidence}"), help);
         let step = |number: Option<usize>| Some(&run.steps[number? - 1]);
-        if let Some(test) = step(task.last_test_step) {
+        let failure = task.caveat(Caveat::EarlierFailure).filter(|_| task.tests == Tests::Passed);
+        if let Some(test) = step(failure.or(task.test_step())) {
             let place = test.result.as_ref().map_or(test.call.span, |result| result.span);
-            finding = finding.related(place, "the last test run");
+            let label = if failure.is_some() { "the run that failed" } else { "the last test run" };
+            finding = finding.related(place, label);
         }
         if let Some(change) = step(task.last_change_step).filter(|_| task.tests == Tests::Stale) {
             finding = finding.related(change.call.span, "the change after it");
         }
-        findings.push(finding);
+        let is_doubtful = task.is_doubtful && task.claim == Claim::Unproven;
+        findings.push(if is_doubtful { finding.at_most(Level::Note) } else { finding });
     }
 }
 
 fn evidence(task: &Task) -> (String, &'static str) {
-    const AGAIN: &str = "record the run again, or tell the reader that the claim is not proven";
-    let (test, change) = (task.last_test_step.unwrap_or(0), task.last_change_step.unwrap_or(0));
-    match task.tests {
-        Tests::Failed => (
-            format!("the tests failed in step {test}"),
-            "record the run again, or tell the reader that the claim is false",
-        ),
-        Tests::Stale => (format!("step {change} changed a file after the tests last ran"), AGAIN),
-        Tests::NotRun => (
-            "no tests were run in this task".to_owned(),
-            "if one of the tools does run tests, list it under `[tools] test` in turnlint.toml",
-        ),
-        Tests::Unknown | Tests::Passed => {
-            (format!("the test run in step {test} shows no clear pass"), AGAIN)
+    let (test, change) = (task.test_step().unwrap_or(0), task.last_change_step.unwrap_or(0));
+    let failure = task.caveat(Caveat::EarlierFailure).unwrap_or(0);
+    let changed = if task.is_change_uncertain { "may have changed" } else { "changed" };
+    let evidence = match (task.tests, task.test_run) {
+        (Tests::Stale, _) => format!("step {change} {changed} a file after the tests last ran"),
+        (_, None) if task.is_doubtful => "the recording does not show what was run".to_owned(),
+        (_, None) => "no tests were run in this task".to_owned(),
+        (_, Some((_, TestReport::Passed { .. }))) => {
+            format!("the tests that failed in step {failure} were not run again")
         }
-    }
+        (_, Some((_, TestReport::Failed { .. }))) => format!("the tests failed in step {test}"),
+        (_, Some((_, TestReport::Unknown(doubt)))) => match doubt {
+            Doubt::NotStarted => format!("the tests could not start in step {test}"),
+            Doubt::NoTests => format!("step {test} ran no test"),
+            Doubt::Unfinished => format!("the test run in step {test} had not finished"),
+            Doubt::CommandFailed => format!("the test command in step {test} failed"),
+            Doubt::Filtered => format!("the report in step {test} is filtered"),
+            Doubt::Unreadable => format!("the test run in step {test} shows no clear pass"),
+        },
+    };
+    let help = match (task.claim, task.tests) {
+        (Claim::Contradicted, _) => {
+            "record the run again, or tell the reader that the claim is false"
+        }
+        (_, Tests::NotRun) if !task.is_doubtful => {
+            "if one of the tools does run tests, list it under `[tools] test` in turnlint.toml"
+        }
+        _ => "record the run again, or tell the reader that the claim is not proven",
+    };
+    (evidence, help)
 }

@@ -2,7 +2,6 @@
 
 pub mod diff;
 pub mod fields;
-pub mod numbered;
 pub mod tool_call;
 
 use serde::Serialize;

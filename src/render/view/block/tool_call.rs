@@ -5,10 +5,10 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::diff::{self, DiffLine};
-use super::numbered::Numbered;
 use super::{Block, PlanItem, fields, remark};
 use crate::analysis::{
-    Action, Change, FileContents, FileEdit, Outcome, PlanStatus, Step, command_output,
+    Action, Change, CommandOutput, FileEdit, FileVersion, Numbered, Outcome, PlanStatus, Step,
+    command_output,
 };
 use crate::input::json::{self, Member, Node, Value};
 use crate::model::ToolResult;
@@ -17,11 +17,12 @@ use crate::render::view::figures::{name, path_end, preview};
 
 const MAX_CHANGED_LINES: usize = 400;
 
-/// Returns the blocks for a step's call and for its result, and records its effect in `files`.
-pub fn blocks(step: &Step, files: &mut FileContents) -> (Vec<Block>, Vec<Block>) {
+/// Returns the blocks for a step's call and for its result.
+pub fn blocks(step: &Step) -> (Vec<Block>, Vec<Block>) {
     let mut call = match &step.action {
         Action::Edit(edits) => {
-            edits.iter().flat_map(|edit| edit_blocks(edit, step, files)).collect()
+            let edits = edits.iter().zip(&step.overwritten);
+            edits.flat_map(|(edit, known)| edit_blocks(edit, known.as_ref(), step)).collect()
         }
         Action::Command(script) => block::command(script),
         Action::Plan(items) => {
@@ -30,29 +31,25 @@ pub fn blocks(step: &Step, files: &mut FileContents) -> (Vec<Block>, Vec<Block>)
         Action::Read(_) | Action::Other => Vec::new(),
     };
     call.splice(0..0, other_arguments(step));
-    files.record_changes(step);
-    (
-        call,
-        step.result.as_ref().map(|result| result_blocks(result, step, files)).unwrap_or_default(),
-    )
+    (call, step.result.as_ref().map(|result| result_blocks(result, step)).unwrap_or_default())
 }
 
-fn edit_blocks(edit: &FileEdit, step: &Step, files: &FileContents) -> Vec<Block> {
+fn edit_blocks(edit: &FileEdit, known: Option<&FileVersion>, step: &Step) -> Vec<Block> {
     let diff = |caption: &str, lines| Block::Diff {
         path: name(&edit.path),
         caption: caption.to_owned(),
         applied: step.outcome == Outcome::Ok && step.changes_files(),
         lines,
     };
-    match (&edit.change, files.get(&edit.path)) {
+    match (&edit.change, known.and_then(|known| Some((known, known.text()?)))) {
         (Change::Replace(hunks), _) => {
             let hunks = hunks.iter().map(|(old, new)| diff::lines(old, new, MAX_CHANGED_LINES));
             vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
         }
-        (Change::Write(text), Some(known)) => {
+        (Change::Write(text), Some((known, old))) => {
             let verb = if known.was_written { "wrote" } else { "read" };
             let caption = format!("written whole, compared with what step {} {verb}", known.step);
-            vec![diff(&caption, diff::lines(&known.text, text, MAX_CHANGED_LINES))]
+            vec![diff(&caption, diff::lines(&old, text, MAX_CHANGED_LINES))]
         }
         (Change::Write(text), None) => {
             let mut blocks = block::code(text, extension(&edit.path), None);
@@ -60,15 +57,16 @@ fn edit_blocks(edit: &FileEdit, step: &Step, files: &FileContents) -> Vec<Block>
             blocks
         }
         (Change::Delete, _) => vec![diff("deleted", Vec::new())],
+        (Change::Rename(to), _) => vec![diff(&format!("renamed to {}", name(to)), Vec::new())],
         (Change::Unknown, _) => vec![diff("", Vec::new())],
     }
 }
 
-fn result_blocks(result: &ToolResult, step: &Step, files: &mut FileContents) -> Vec<Block> {
+fn result_blocks(result: &ToolResult, step: &Step) -> Vec<Block> {
     let text = result.text();
     let output = command_output(&text);
     let mut blocks = match &step.action {
-        Action::Read(path) if step.outcome == Outcome::Ok => read_blocks(path, &text, step, files),
+        Action::Read(path) if step.outcome == Outcome::Ok => read_blocks(path, &text),
         Action::Edit(_) if output.exit_code.is_some() => block::output(&output.text, "text"),
         // JSON from a failed or denied call is the tool's error report, not command output.
         _ if step.outcome != Outcome::Ok && output.text.starts_with("{\"") => {
@@ -80,10 +78,8 @@ fn result_blocks(result: &ToolResult, step: &Step, files: &mut FileContents) -> 
         {
             block::result_text(&text)
         }
-        Action::Command(_) => terminal(&output.text, output.exit_code),
-        _ if step.tests.is_some() && !output.text.starts_with('{') => {
-            terminal(&output.text, output.exit_code)
-        }
+        Action::Command(_) => terminal(&output),
+        _ if step.tests.is_some() && !output.text.starts_with('{') => terminal(&output),
         _ => block::result_text(&text),
     };
     blocks.extend(result.content.iter().flat_map(block::attachment));
@@ -93,14 +89,12 @@ fn result_blocks(result: &ToolResult, step: &Step, files: &mut FileContents) -> 
     blocks
 }
 
-fn read_blocks(path: &str, text: &str, step: &Step, files: &mut FileContents) -> Vec<Block> {
+fn read_blocks(path: &str, text: &str) -> Vec<Block> {
     let language = extension(path);
     let numbered = Numbered::find(text);
     if numbered.is_none() && text.starts_with("{\"") && language != Some("json") {
         return block::result_text(text);
     }
-    let (content, first_line) = numbered.as_ref().map_or((text, 1), |n| (&n.code, n.first));
-    files.record_read(step, path, content, first_line);
     let Some(Numbered { before, first, code, after }) = numbered else {
         return block::code(text, language, None);
     };
@@ -124,9 +118,13 @@ fn has_extra_content(result: &str, output: &str) -> bool {
     nested || texts.map(str::len).sum::<usize>() > output.len()
 }
 
-fn terminal(text: &str, exit_code: Option<i64>) -> Vec<Block> {
-    let mut blocks = block::output(text, "terminal");
-    blocks.extend(exit_code.map(|code| remark(format!("Exit code {code}"))));
+fn terminal(output: &CommandOutput<'_>) -> Vec<Block> {
+    let mut blocks = block::output(&output.text, "terminal");
+    blocks.extend(output.exit_code.map(|code| remark(format!("Exit code {code}"))));
+    blocks.extend(output.process.as_ref().map(|id| match id.as_str() {
+        "" => remark("Still running"),
+        id => remark(format!("Still running, as {}", name(id))),
+    }));
     blocks
 }
 
@@ -176,7 +174,7 @@ fn shown_arguments(action: &Action) -> (HashSet<&str>, bool) {
             let mut texts = vec![edit.path.as_str()];
             match &edit.change {
                 Change::Replace(hunks) => texts.extend(hunks.iter().flat_map(|(a, b)| [&**a, b])),
-                Change::Write(text) => texts.push(text),
+                Change::Write(text) | Change::Rename(text) => texts.push(text),
                 Change::Delete | Change::Unknown => {}
             }
             texts

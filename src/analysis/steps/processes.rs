@@ -1,0 +1,210 @@
+//! Follows a command that may run tests until its report is whole, which may be steps later: in a
+//! poll, on a terminal's screen, or in a log that the command wrote.
+
+use super::output::CommandOutput;
+use super::terminal;
+use crate::analysis::events::TestRun;
+use crate::analysis::files::Files;
+use crate::analysis::shell::Filter;
+use crate::analysis::shell::effects::{Effect, Stage, test_stage};
+use crate::analysis::test_reports::runners::Runs;
+use crate::analysis::test_reports::selection::Selection;
+use crate::analysis::test_reports::{Circumstances, Summary};
+use crate::analysis::{Doubt, Step, TestReport};
+
+/// The most commands that are followed at once.
+const MAX_PROCESSES: usize = 16;
+/// Labels that precede the path of a file in which a tool has saved a command's output.
+const SAVED_OUTPUT: &[&str] = &["Output is being written to: ", "Full output saved to: "];
+
+/// A command, with what it has printed so far.
+pub struct Process {
+    runs: Runs,
+    /// The number of events before it started.
+    started: Option<usize>,
+    pub summary: Summary,
+    selection: Selection,
+    filter: Filter,
+    /// The exit code of the whole script is that of the tests.
+    owns_exit_code: bool,
+    /// It changes files between test runs, whose reports cannot be told apart.
+    edits_between_runs: bool,
+    /// The id to poll it by, while it is running.
+    id: Option<String>,
+    has_failed: bool,
+    is_thinned: bool,
+    /// The keys of the files that its output goes to.
+    logs: Vec<String>,
+    /// What was typed, if it runs in a terminal.
+    typed: Option<String>,
+    /// The last line of the output so far, if it may not be whole.
+    partial_line: String,
+}
+
+impl Process {
+    /// `None` if none of the stages can run tests.
+    pub fn start(stages: &[Stage], typed: Option<&str>, files: &Files) -> Option<Self> {
+        let at = test_stage(stages)?;
+        let (stage, later) = (&stages[at], &stages[at + 1..]);
+        let alike = || stages.iter().filter(|other| other.runs == stage.runs);
+        let mut selection =
+            alike().fold(stage.selection.clone(), |all, it| all.merge(&it.selection));
+        selection.folder = files.key("", &stage.folder);
+        let log = |effect: &Effect| match effect {
+            Effect::Logs(path) => Some(files.key(&stage.folder, path)),
+            _ => None,
+        };
+        let logs: Vec<String> = stage.effects.iter().filter_map(log).collect();
+        let viewers = later.iter().filter(|later| reads_any(later, &logs, files));
+        let mut changes: Vec<bool> = stages
+            .iter()
+            .filter(|it| it.runs == stage.runs || it.changes_files())
+            .map(|it| it.runs != stage.runs)
+            .collect();
+        changes.dedup();
+        Some(Self {
+            runs: stage.runs,
+            started: None,
+            summary: Summary::default(),
+            selection,
+            filter: viewers.map(|it| it.filter).min().unwrap_or_default().max(stage.filter),
+            owns_exit_code: later.is_empty()
+                || stage.runs == Runs::Anything && later.iter().all(|it| it.runs == Runs::Anything),
+            edits_between_runs: changes.windows(3).any(|three| three == [false, true, false]),
+            id: None,
+            has_failed: false,
+            is_thinned: false,
+            logs,
+            typed: typed.map(str::to_owned),
+            partial_line: String::new(),
+        })
+    }
+
+    /// Reads more output. `has_failed` says that an exit code or a flag reports a failure.
+    pub fn read(&mut self, output: &CommandOutput<'_>, has_failed: bool, files: &Files) {
+        let saved = SAVED_OUTPUT.iter().find_map(|label| output.text.split_once(label));
+        let saved = saved.and_then(|(_, rest)| rest.lines().next());
+        self.logs.extend(saved.map(|path| files.key("", path.trim().trim_end_matches('.'))));
+        // Harbor's converter follows the output with a second copy.
+        let text =
+            output.text.split_once("\n\n[stdout]\n").map_or(&*output.text, |(first, _)| first);
+        let text = std::mem::take(&mut self.partial_line) + text;
+        let end = if output.process.is_some() {
+            text.rfind('\n').map_or(0, |at| at + 1)
+        } else {
+            text.len()
+        };
+        self.summary.read(&text[..end], self.runs);
+        self.partial_line = text[end..].chars().take(1000).collect();
+        // A saved output is shown only from its start.
+        self.is_thinned |=
+            self.filter.may_have_thinned(&text) || saved.is_some() && output.process.is_none();
+        self.has_failed = has_failed && self.owns_exit_code && self.filter != Filter::Lines;
+        // Only the first result is sure to give the id.
+        self.id = output
+            .process
+            .as_ref()
+            .map(|new| self.id.take().filter(|_| new.is_empty()).unwrap_or(new.clone()));
+    }
+
+    /// Prepares a running command for the output of this poll.
+    pub fn resumed(mut self, poll: &Step) -> Self {
+        let input = poll.arguments.as_ref().and_then(|arguments| arguments.str("chars"));
+        let is_new_command = input.is_some_and(|input| input.ends_with('\n') && input.len() > 2);
+        if is_new_command {
+            self.started = None;
+        }
+        // `TaskOutput` returns all the output each time.
+        if is_new_command || poll.call.name == "TaskOutput" {
+            self.restart();
+        }
+        self
+    }
+
+    /// Forgets the output so far, because all of it is about to be read again.
+    fn restart(&mut self) {
+        (self.summary, self.is_thinned) = Default::default();
+        self.partial_line.clear();
+    }
+
+    /// The report so far. `None` if no tests have run.
+    pub fn report(&self) -> Option<TestReport> {
+        let Self { runs, is_thinned, has_failed, .. } = *self;
+        let report = self.summary.report(Circumstances {
+            runs,
+            is_running: self.id.is_some(),
+            is_thinned,
+            has_failed,
+        })?;
+        let is_ambiguous = self.edits_between_runs && self.summary.is_mixed();
+        Some(if is_ambiguous { TestReport::Unknown(Doubt::Unreadable) } else { report })
+    }
+
+    /// The test run so far, to be added after `events` events.
+    pub fn run(&mut self, events: usize) -> Option<TestRun> {
+        let started = *self.started.get_or_insert(events);
+        let report = self.report()?;
+        let mut selection = self.selection.clone();
+        selection.is_deselected = self.summary.is_deselected;
+        Some(TestRun {
+            report,
+            started_ago: events - started,
+            selection,
+            could_not_start: report == TestReport::Unknown(Doubt::NotStarted)
+                || self.summary.failed_to_load(),
+            failures: self.summary.failures.clone(),
+            is_baseline: false,
+        })
+    }
+}
+
+/// The commands whose report may still come, oldest first.
+#[derive(Default)]
+pub struct Processes(Vec<Process>);
+
+impl Processes {
+    /// Keeps a command if it is still running, or if its report is only in a log.
+    pub fn keep(&mut self, process: Process) {
+        let is_conclusive = process.report().is_some_and(TestReport::is_conclusive);
+        if process.id.is_some() || !process.logs.is_empty() && !is_conclusive {
+            self.0.drain(..self.0.len().saturating_sub(MAX_PROCESSES - 1));
+            self.0.push(process);
+        }
+    }
+
+    /// Takes the running command with this id. An empty id stands for the latest one.
+    pub fn polled(&mut self, id: &str) -> Option<Process> {
+        let is_it = |it: &Process| {
+            it.id.as_ref().is_some_and(|own| own == id || own.is_empty() || id.is_empty())
+        };
+        Some(self.0.remove(self.0.iter().rposition(is_it)?))
+    }
+
+    /// Takes the command whose log the stages read, ready to read what they printed.
+    pub fn logged(&mut self, stages: &[Stage], files: &Files) -> Option<Process> {
+        let viewer =
+            |process: &Process| stages.iter().find(|stage| reads_any(stage, &process.logs, files));
+        let mut process =
+            self.0.remove(self.0.iter().rposition(|process| viewer(process).is_some())?);
+        process.filter = viewer(&process)?.filter;
+        process.owns_exit_code = false;
+        process.restart();
+        Some(process)
+    }
+
+    /// Takes the command that is running in the terminal, with its part of the screen.
+    pub fn on_screen(&mut self, screen: &str) -> Option<(Process, terminal::Part)> {
+        let at = self.0.iter().rposition(|it| it.typed.is_some() && it.id.is_some())?;
+        let mut process = self.0.remove(at);
+        let part = terminal::part_of(screen, process.typed.as_deref().unwrap_or(""));
+        if part.is_whole {
+            process.restart();
+        }
+        Some((process, part))
+    }
+}
+
+fn reads_any(stage: &Stage, keys: &[String], files: &Files) -> bool {
+    let is_log = |effect: &Effect| matches!(effect, Effect::Reads(path) if keys.contains(&files.key(&stage.folder, path)));
+    !keys.is_empty() && stage.effects.iter().any(is_log)
+}

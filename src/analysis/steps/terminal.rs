@@ -1,0 +1,73 @@
+//! Finds one command's output on a terminal's screen, which also shows earlier and later commands.
+
+/// The most commands on a screen, and lines of a script, that are compared.
+const MAX_COMPARED: usize = 100;
+
+/// A command's part of a screen.
+pub struct Part {
+    pub text: String,
+    /// The command itself is on the screen, so `text` starts where its output does.
+    pub is_whole: bool,
+    /// A prompt follows it.
+    pub is_finished: bool,
+}
+
+/// The output of `script`. If its lines are not on the screen, they are taken to have scrolled off.
+pub fn part_of(screen: &str, script: &str) -> Part {
+    let sections = sections(screen);
+    let recent = sections.len().saturating_sub(MAX_COMPARED).max(1)..sections.len();
+    let lines = script.lines().filter(|line| !line.trim().is_empty()).rev().take(MAX_COMPARED);
+    let find = |line| recent.clone().rfind(|&at| is_echo(sections[at], line));
+    let mut found: Vec<usize> = lines.filter_map(find).collect();
+    found.sort_unstable();
+    found.dedup();
+    let output = |&at: &usize| sections[at].split_once('\n').map_or("", |(_, output)| output);
+    match found.last() {
+        Some(last) => Part {
+            text: found.iter().map(output).collect(),
+            is_whole: true,
+            is_finished: last + 1 < sections.len(),
+        },
+        None => {
+            Part { text: sections[0].to_owned(), is_whole: false, is_finished: sections.len() > 1 }
+        }
+    }
+}
+
+/// Splits a screen at its prompts. The first section is the text before any prompt, and each other
+/// starts with what was typed.
+fn sections(screen: &str) -> Vec<&str> {
+    let (mut sections, mut start, mut at) = (Vec::new(), 0, 0);
+    for line in screen.split_inclusive('\n') {
+        if let Some(end) = prompt_end(line) {
+            sections.push(&screen[start..at]);
+            start = at + end;
+        }
+        at += line.len();
+    }
+    sections.push(&screen[start..]);
+    sections
+}
+
+/// Where a prompt such as `me@box:/app# `, `bash-5.2$ ` or `$ ` ends in a line.
+fn prompt_end(line: &str) -> Option<usize> {
+    let (at, _) = line.match_indices(['#', '$']).next()?;
+    let (before, after) = (&line[..at], &line[at + 1..]);
+    let has_folder = before.rsplit_once(':').is_some_and(|(host, folder)| {
+        folder.starts_with(['/', '~'])
+            && (host.contains('@') || host.ends_with(']'))
+            && !folder.ends_with(' ')
+    });
+    let is_prompt = has_folder || before.starts_with("bash-") || line.starts_with("$ ");
+    (is_prompt && after.chars().next().is_none_or(char::is_whitespace)).then_some(at + 1)
+}
+
+/// True if a section starts with `line`. Spaces are ignored, as the terminal wraps long lines.
+fn is_echo(section: &str, line: &str) -> bool {
+    let mut shown = section.chars();
+    let mut typed = line.chars().filter(|it| !it.is_whitespace());
+    let starts_on_its_line = section.lines().next().is_some_and(|it| !it.trim().is_empty());
+    starts_on_its_line
+        && typed.all(|wanted| shown.find(|it| !it.is_whitespace()) == Some(wanted))
+        && shown.find(|it| *it != ' ' && *it != '\r').is_none_or(|it| it == '\n')
+}
