@@ -16,7 +16,7 @@ pub struct Event {
 pub enum EventKind {
     Change(FileChange),
     Tests(TestRun),
-    /// Work that the steps do not show, such as that of a subagent logged in another file.
+    /// Work that cannot be judged: that of a subagent logged in another file, or of an unknown runner.
     Unseen,
 }
 

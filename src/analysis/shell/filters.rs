@@ -10,13 +10,23 @@ const LINE_SELECTORS: &[&str] = &[
 /// How output is thinned, from the least loss to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Filter {
-    /// The end of the output is whole.
     #[default]
     None,
+    /// Only this many lines from the end are kept.
+    Tail(usize),
     /// Only this many lines from the start are kept.
     Head(usize),
     /// Any line may be missing.
     Lines,
+}
+
+/// Which lines of an output may be missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Missing {
+    #[default]
+    None,
+    Start,
+    Any,
 }
 
 impl Filter {
@@ -27,18 +37,30 @@ impl Filter {
             "head" if arguments.is_empty() => Self::Head(10),
             "head" if arguments.iter().any(|word| word.starts_with("-c")) => Self::Lines,
             "head" => arguments.iter().find_map(count).map_or(Self::Lines, Self::Head),
+            "tail" => Self::Tail(arguments.iter().find_map(count).unwrap_or(0)),
             name if LINE_SELECTORS.contains(&name) => Self::Lines,
             _ => Self::None,
         }
     }
 
-    /// True if lines may be missing from `output`.
-    pub fn may_have_thinned(self, output: &str) -> bool {
+    /// Combines the filters of two commands in a pipeline.
+    pub fn then(self, next: Self) -> Self {
+        match (self, next) {
+            (Self::None | Self::Tail(_), next @ Self::Tail(_)) | (Self::None, next) => next,
+            (first, Self::None) => first,
+            _ => Self::Lines,
+        }
+    }
+
+    /// Which lines may be missing from `output`, which came through the filter.
+    pub fn missing(self, output: &str) -> Missing {
+        // Tools trim blank lines from both ends, so a count just under the limit proves nothing.
+        let reaches = |limit| output.lines().count() + 4 > limit;
         match self {
-            Self::None => false,
-            // Tools trim blank lines from both ends, so a count just under the limit proves nothing.
-            Self::Head(limit) => output.lines().count() + 4 > limit,
-            Self::Lines => true,
+            Self::Tail(limit) if reaches(limit) => Missing::Start,
+            Self::Head(limit) if reaches(limit) => Missing::Any,
+            Self::Lines => Missing::Any,
+            _ => Missing::None,
         }
     }
 }

@@ -9,7 +9,7 @@ pub mod stages;
 mod syntax;
 pub mod wrappers;
 
-pub use filters::Filter;
+pub use filters::{Filter, Missing};
 pub use syntax::Condition;
 
 /// Joins an argument vector into a quoted shell script. For `bash -lc SCRIPT`, returns `SCRIPT`.

@@ -78,7 +78,7 @@ impl Reader<'_> {
             ..Stage::default()
         };
         let mut input = self.input(&commands[0], all[0], folder);
-        for (index, (command, &words)) in commands.iter().zip(&all).enumerate() {
+        for (command, &words) in commands.iter().zip(&all) {
             let runs = runners::runs(words);
             match self.inner_script(words, input.as_deref(), folder) {
                 Some(script) => drop(self.script(&script, folder)),
@@ -87,11 +87,7 @@ impl Reader<'_> {
                 }
                 None => {}
             }
-            stage.filter = match (stage.filter, Filter::of(words)) {
-                (Filter::None, filter) if index > 0 || stage.runs == Runs::Nothing => filter,
-                (filter, Filter::None) => filter,
-                _ => Filter::Lines,
-            };
+            stage.filter = stage.filter.then(Filter::of(words));
             stage.effects.extend(self.effects(words, input.as_deref(), &all, folder));
             stage.effects.extend(command.input_file.clone().map(Effect::Reads));
             input = printed(words, input);

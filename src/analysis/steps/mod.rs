@@ -273,8 +273,8 @@ impl<'a> StepBuilder<'a> {
 
     /// Adds a command's test run so far to the events, and keeps the command if more may come.
     fn add_run(&mut self, step: usize, mut process: Process) -> Option<TestReport> {
-        let (run, report) = (process.run(self.events.len()), process.report());
-        self.events.extend(run.map(|run| Event { step, kind: EventKind::Tests(run) }));
+        let (kind, report) = (process.evidence(self.events.len()), process.report());
+        self.events.extend(kind.map(|kind| Event { step, kind }));
         self.processes.keep(process);
         report
     }

@@ -3,10 +3,10 @@
 
 use super::output::CommandOutput;
 use super::terminal;
-use crate::analysis::events::TestRun;
+use crate::analysis::events::{EventKind, TestRun};
 use crate::analysis::files::Files;
-use crate::analysis::shell::Filter;
 use crate::analysis::shell::effects::{Effect, Stage, test_stage};
+use crate::analysis::shell::{Filter, Missing};
 use crate::analysis::test_reports::runners::Runs;
 use crate::analysis::test_reports::selection::Selection;
 use crate::analysis::test_reports::{Circumstances, Summary};
@@ -32,7 +32,7 @@ pub struct Process {
     /// The id to poll it by, while it is running.
     id: Option<String>,
     has_failed: bool,
-    is_thinned: bool,
+    missing: Missing,
     /// The keys of the files that its output goes to.
     logs: Vec<String>,
     /// What was typed, if it runs in a terminal.
@@ -73,7 +73,7 @@ impl Process {
             edits_between_runs: changes.windows(3).any(|three| three == [false, true, false]),
             id: None,
             has_failed: false,
-            is_thinned: false,
+            missing: Missing::None,
             logs,
             typed: typed.map(str::to_owned),
             partial_line: String::new(),
@@ -97,8 +97,9 @@ impl Process {
         self.summary.read(&text[..end], self.runs);
         self.partial_line = text[end..].chars().take(1000).collect();
         // A saved output is shown only from its start.
-        self.is_thinned |=
-            self.filter.may_have_thinned(&text) || saved.is_some() && output.process.is_none();
+        let is_cut = saved.is_some() && output.process.is_none();
+        self.missing =
+            self.missing.max(if is_cut { Missing::Any } else { self.filter.missing(&text) });
         self.has_failed = has_failed && self.owns_exit_code && self.filter != Filter::Lines;
         // Only the first result is sure to give the id.
         self.id = output
@@ -123,30 +124,32 @@ impl Process {
 
     /// Forgets the output so far, because all of it is about to be read again.
     fn restart(&mut self) {
-        (self.summary, self.is_thinned) = Default::default();
+        (self.summary, self.missing) = Default::default();
         self.partial_line.clear();
     }
 
     /// The report so far. `None` if no tests have run.
     pub fn report(&self) -> Option<TestReport> {
-        let Self { runs, is_thinned, has_failed, .. } = *self;
+        let Self { runs, missing, has_failed, .. } = *self;
         let report = self.summary.report(Circumstances {
             runs,
             is_running: self.id.is_some(),
-            is_thinned,
+            missing,
             has_failed,
         })?;
         let is_ambiguous = self.edits_between_runs && self.summary.is_mixed();
         Some(if is_ambiguous { TestReport::Unknown(Doubt::Unreadable) } else { report })
     }
 
-    /// The test run so far, to be added after `events` events.
-    pub fn run(&mut self, events: usize) -> Option<TestRun> {
+    /// The evidence so far, to be added after `events` events.
+    pub fn evidence(&mut self, events: usize) -> Option<EventKind> {
         let started = *self.started.get_or_insert(events);
-        let report = self.report()?;
+        let Some(report) = self.report() else {
+            return self.summary.may_count_passes.then_some(EventKind::Unseen);
+        };
         let mut selection = self.selection.clone();
         selection.is_deselected = self.summary.is_deselected;
-        Some(TestRun {
+        Some(EventKind::Tests(TestRun {
             report,
             started_ago: events - started,
             selection,
@@ -154,7 +157,7 @@ impl Process {
                 || self.summary.failed_to_load(),
             failures: self.summary.failures.clone(),
             is_baseline: false,
-        })
+        }))
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Evidence {
     pub tests_changed: Option<usize>,
     /// The files that this task changed, in order of first change.
     pub changed: Vec<String>,
-    /// Since the last change, there was work that the steps do not show.
+    /// Since the last change, there was work that cannot be judged.
     pub has_unseen_work: bool,
     /// The last failing run of this task, or one that still stood when the task began.
     failure: Option<TestRun>,

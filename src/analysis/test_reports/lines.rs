@@ -19,7 +19,7 @@ impl Tap {
     }
 
     pub fn plan(line: &str) -> Option<u64> {
-        line.trim_end().strip_prefix("1..")?.parse().ok()
+        line.trim().strip_prefix("1..")?.parse().ok()
     }
 }
 
@@ -286,6 +286,7 @@ impl Summary {
             [_, "tests", "passed", failed, "tests", "failed", "out", "of", total] => {
                 self.add(number(total)?.saturating_sub(number(failed)?), number(failed)?);
             }
+            ["100%", "tests", "passed", "out", "of", total] => self.add(number(total)?, 0),
             // GoogleTest
             ["[", "PASSED", "]", count, "test." | "tests."] => self.add(number(count)?, 0),
             ["[", "FAILED", "]", _, ..] => self.fail(""),
@@ -355,7 +356,11 @@ impl Summary {
         }
         self.add(passed, failed);
         let counts_tests = says(&["example", "test", "spec", "runs"]) && says(&["failure"]);
-        Some(if is_timed && says_result || counts_tests { Total } else { Weak })
+        Some(match () {
+            _ if is_timed && says_result || counts_tests => Total,
+            _ if says_result && says(&["test"]) && self.stray_failures.is_none() => Distinctive,
+            _ => Weak,
+        })
     }
 
     fn count(&mut self, words: &[&str]) -> Option<()> {

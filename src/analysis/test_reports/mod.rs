@@ -12,6 +12,7 @@ use aho_corasick::AhoCorasick;
 
 use self::runners::Runs;
 pub use self::tally::passes_all;
+use super::shell::Missing;
 use super::steps::output::{parse_container, strip_ansi};
 use super::{Doubt, TestReport, markers};
 
@@ -76,6 +77,10 @@ pub struct Summary {
     is_distinctive: bool,
     /// A line that sums up the whole run was seen, so no line that was filtered out could change it.
     has_total: bool,
+    /// An early failure leaves no trace at the end of the report, as with `go test -json`.
+    needs_start: bool,
+    /// A line has a number and a word such as "passed", as an unknown runner's summary would.
+    pub may_count_passes: bool,
     /// The run was interrupted, or some of its tests did not build.
     is_interrupted: bool,
     /// A runner has started tests and has not printed their result.
@@ -102,7 +107,7 @@ pub struct Summary {
 pub struct Circumstances {
     pub runs: Runs,
     pub is_running: bool,
-    pub is_thinned: bool,
+    pub missing: Missing,
     /// It failed, by an exit code or a flag that belongs to the tests.
     pub has_failed: bool,
 }
@@ -121,6 +126,7 @@ impl Summary {
             }
             // `go test -json`, or a command's result that a script printed.
             let record = line.starts_with("{\"").then(|| parse_container(line)).flatten();
+            self.needs_start |= record.as_ref().is_some_and(|it| it.get("Action").is_some());
             match record
                 .as_ref()
                 .and_then(|it| it.get_any(&["Output", "output", "stdout"])?.as_str())
@@ -140,8 +146,12 @@ impl Summary {
     fn read_line(&mut self, line: &str) {
         const PADDING: [char; 3] = [' ', '\t', '='];
         let line = line.trim_matches(PADDING);
-        if line.len() <= MAX_LINE
-            && !self.line(line)
+        if line.len() > MAX_LINE {
+            return;
+        }
+        self.may_count_passes |= ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
+            && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok());
+        if !self.line(line)
             && let Some(inner) = without_prefix(line)
         {
             self.line(inner.trim_matches(PADDING));
@@ -150,7 +160,7 @@ impl Summary {
 
     /// The report, or `None` if the command was no test run.
     pub fn report(&self, circumstances: Circumstances) -> Option<TestReport> {
-        let Circumstances { runs, is_running, is_thinned, has_failed } = circumstances;
+        let Circumstances { runs, is_running, missing, has_failed } = circumstances;
         let counted = |count: u64| (count > 0).then_some(count);
         let stray = self.stray_failures.filter(|_| !self.is_distinctive || !self.saw_pass);
         let (passed, saw_pass) = match self.tap.passed() {
@@ -172,8 +182,16 @@ impl Summary {
             }
             _ if is_running => Doubt::Unfinished,
             _ if !saw_pass && (self.not_started || self.not_loaded) => Doubt::NotStarted,
-            _ if self.is_interrupted || self.is_unfinished && !is_thinned => Doubt::Unfinished,
-            _ if is_thinned && !self.has_total => Doubt::Filtered,
+            _ if self.is_interrupted || self.is_unfinished && missing < Missing::Any => {
+                Doubt::Unfinished
+            }
+            _ if missing == Missing::Any && !self.has_total => Doubt::Filtered,
+            // The last package or test binary may have no tests, though earlier ones did.
+            _ if missing == Missing::Start
+                && (self.needs_start || !saw_pass && self.saw_no_tests) =>
+            {
+                Doubt::Filtered
+            }
             _ if !saw_pass && self.saw_no_tests => Doubt::NoTests,
             _ if has_failed => Doubt::CommandFailed,
             _ if !saw_pass => Doubt::Unreadable,

@@ -23,7 +23,7 @@ const RUNNERS: &[(&str, &[&str])] = &[
     ("python", &["pytest", "py.test", "unittest", "nose2", "nosetests"]),
     ("javascript", &["jest", "vitest", "mocha", "ava", "jasmine", "tap", "tape"]),
     ("ruby", &["rspec"]), ("php", &["phpunit", "pest"]), ("c", &["ctest"]), ("shell", &["bats"]),
-    ("go", &["gotestsum"]), ("perl", &["prove"]),
+    ("go", &["gotestsum"]), ("perl", &["prove"]), ("lua", &["busted"]),
 ];
 
 /// Programs that run tests when they are given a task such as `test`, by language if they have one.

@@ -13,7 +13,7 @@ pub fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
             _ => rest,
         };
         match rest[0].trim_end_matches(['.', '!', ':']) {
-            "passed" | "passing" | "pass" => passed += count,
+            "passed" | "passing" | "pass" | "success" | "successes" => passed += count,
             "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors" => {
                 *failed.get_or_insert(0) += count;
             }
@@ -25,10 +25,15 @@ pub fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
             "total" | "warning" | "warnings" | "deselected" | "xfailed" | "xpassed"
             | "measured" | "filtered" | "assertions" | "rerun" | "flaky" | "subtests" | "slow"
             | "leaky" => {}
+            _ if count == 0 && failed.is_some() => {}
             _ => return None,
         }
-        // "2 failed: test_a, test_b"
-        words = if rest[0].ends_with(':') && failed.is_some() { &[] } else { &rest[1..] };
+        words = match rest {
+            // "2 failed: test_a, test_b"
+            [label, ..] if label.ends_with(':') && failed.is_some() => &[],
+            [_, "/" | ":", rest @ ..] => rest,
+            _ => &rest[1..],
+        };
     }
     let ends_well = words.first().is_none_or(|word| {
         ["in", "out", "passed", "occurred"].contains(word)

@@ -90,6 +90,7 @@ fn reports_of_the_common_runners() {
         ("1 error\nRan 3 tests in 0.0s\n\nOK", passed(3)),
         ("FAIL\tcart\t0.1s\n3 passed in 0.1s", failed(0)),
         ("3 passed\n1 error", failed(1)),
+        ("FAIL: rounding\n3 tests passed", failed(0)),
         ("ok  \tcart\t(cached)\nFAIL", failed(0)),
         ("test result: ok. 0 passed; 0 failed\nerror: 1 target failed:", failed(0)),
         (r#"{"Action":"output","Output":"ok  \tcart\t0.1s\n"}"#, passed(0)),
@@ -99,6 +100,10 @@ fn reports_of_the_common_runners() {
         ("1..2\nok 1 adds\nok 2 - later # SKIP", passed(1)),
         ("ok 1 adds\nnot ok 2 - later # TODO\n1..2", passed(1)),
         ("1..2\nok 1 adds\nnot ok 2 subtracts", failed(0)),
+        ("1..1\nok 1 - cart {\n    1..1\n    ok 1 - adds\n}", passed(2)),
+        ("100% tests passed out of 2", passed(2)),
+        ("2 tests, 2 assertions, 0 failures, 0 errors, 0 pendings, 0 omissions", passed(2)),
+        ("1 success / 1 failure / 0 errors / 0 pending : 0.01 seconds", failed(1)),
         ("1..3\nok 1 adds\nok 2 subtracts", Unknown(Unreadable)),
         ("Files=1, Tests=2,  0 wallclock secs ( 0.02 usr)\nResult: PASS", passed(2)),
         ("Files=1, Tests=2,  0 wallclock secs ( 0.02 usr)\nResult: FAIL", failed(0)),
@@ -192,6 +197,7 @@ fn other_programs_print_lines_like_a_report() {
 #[test]
 fn filtered_output_shows_a_failure_and_a_pass_only_with_a_total() {
     let packages = "ok  \ta\t0.1s\n".repeat(3);
+    let json = r#"{"Action":"output","Output":"ok  \tcart\t0.1s\n"}"#;
     let rows = [
         (("go test ./... | grep ^ok", &*packages), Unknown(Filtered)),
         (("go test ./... | head -3", &packages), Unknown(Filtered)),
@@ -200,6 +206,9 @@ fn filtered_output_shows_a_failure_and_a_pass_only_with_a_total() {
         (("go test ./... > log; grep ok log", &packages), Unknown(Filtered)),
         (("go test ./... | head -50", &packages), passed(0)),
         (("go test ./... | tail -3", &packages), passed(0)),
+        (("go test -json ./... | tail -1", json), Unknown(Filtered)),
+        (("go test -json ./... | tail -50", json), passed(0)),
+        (("cargo test | tail -2", "test result: ok. 0 passed; 0 failed"), Unknown(Filtered)),
         (("go test ./... | grep FAIL", "--- FAIL: TestA (0.00s)"), failed(0)),
         (("npx jest | grep Tests:", "Tests: 2 passed, 2 total"), Unknown(Filtered)),
         (("pytest | grep passed", "== 2 passed in 0.1s =="), passed(2)),

@@ -60,6 +60,8 @@ fn a_claim_is_only_noted_where_the_recording_cannot_tell() {
     };
     assert_eq!(level(shell("go test ./... | grep ok", "ok  \tbill\t0.1s")), "note");
     assert_eq!(level(("Task", json!({"prompt": "Run them."}), "Green.".into())), "note");
+    assert_eq!(level(shell("uvu", "Total: 2\nPassed: 2")), "note");
+    assert_eq!(level(shell("ruff check", "All checks passed!")), "warning");
     assert_eq!(level(edit("bill.py")), "warning");
     assert_eq!(level(shell("go test ./... | tail", "FAIL\tbill\t0.1s\nFAIL")), "warning");
 }
