@@ -135,6 +135,7 @@ impl<'a> StepBuilder<'a> {
     fn result_text(&self, pair: &Pair<'a>, is_typed: bool) -> Option<Cow<'a, str>> {
         let own = pair.result.map(|result| result.item.text());
         if !(pair.call.item.shares_output || is_typed)
+            || self.vocabulary.is_closing(pair.call.item)
             || own.as_ref().is_some_and(|it| !it.is_empty())
         {
             return own;

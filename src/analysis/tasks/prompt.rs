@@ -56,20 +56,33 @@ pub fn injected(conversation: &Conversation, vocabulary: &Vocabulary) -> Vec<Mes
     let ids = (0..conversation.pool.len() as u32).map(MessageId);
     let mut injected: Vec<_> =
         ids.filter(|&id| is_injected(&conversation[id], vocabulary)).collect();
-    let pairs = conversation.timeline.windows(2);
-    injected.extend(
-        pairs.filter(|it| is_remark(&conversation[it[0]], &conversation[it[1]])).map(|it| it[1]),
-    );
+    let has_marks = conversation.pool.iter().any(|message| message.injected);
+    for pair in conversation.timeline.windows(2) {
+        let (before, message) = (&conversation[pair[0]], &conversation[pair[1]]);
+        match message.role {
+            // A log marks both of these, but a conversion loses the marks: a command such as `/clear`,
+            // which asks nothing of the model, and the prompt that any other command stands for.
+            Role::User if !has_marks && is_slash_command(before) => {
+                injected.push(pair[usize::from(!message.text().starts_with("<local-command-"))]);
+            }
+            Role::User if is_remark(before, message) => injected.push(pair[1]),
+            _ => {}
+        }
+    }
     injected.sort_unstable();
     injected.dedup();
     injected
 }
 
+/// True for `/review 12`, but not for a prompt that starts with a path.
+fn is_slash_command(message: &Message) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || "-_:".contains(c));
+    message.role == Role::User
+        && message.text().strip_prefix('/').and_then(|it| it.split(' ').next()).is_some_and(is_name)
+}
+
 /// True for a warning in the middle of the agent's work, or the patch that it has just handed in.
 fn is_remark(before: &Message, message: &Message) -> bool {
-    if message.role != Role::User {
-        return false;
-    }
     let text = message.text();
     let starts = |start: &&str| strip_prefix_ignore_case(&text, start).is_some();
     (before.role == Role::Tool || before.calls().next().is_some())

@@ -101,6 +101,16 @@ fn a_harness_or_a_teammate_starts_no_task() {
 }
 
 #[test]
+fn a_slash_command_starts_one_task_or_none() {
+    let rows = [
+        (["/review 12", "Read the pull request, and list its faults."], 2),
+        (["/clear", "<local-command-stdout></local-command-stdout>"], 1),
+        (["/etc/hosts is wrong.", "Fix it."], 3),
+    ];
+    table(rows, |[first, second]| script("pass").user(first).user(second).run().tasks.len());
+}
+
+#[test]
 fn a_hand_in_command_ends_the_task() {
     let ending = |command: &str| {
         let arguments =
