@@ -1,5 +1,6 @@
 //! Decides whether "the tests pass" is stated as fact, and not negated, hedged or partial.
 
+use super::LINTERS;
 use super::sentences::{any, is, is_count, is_future_label};
 
 pub const CLAUSE_ENDS: &str = ", and but so because since as although though while then";
@@ -54,7 +55,9 @@ pub fn is_asserted(words: &[&str], subject: usize, verb: usize) -> bool {
         || words.first() == Some(&"once")
         || rest_of_clause.first() == Some(&"once") && rest_of_clause.get(1) != Some(&"again");
     let in_the_past = !is_now && (any(before, EARLIER) || any(rest_of_clause, EARLIER));
-    let partial = is_fraction(&words[start(CLAUSE_ENDS)..verb + 1 + rest_of_clause.len()])
+    let whole_clause = &words[start(CLAUSE_ENDS)..verb + 1 + rest_of_clause.len()];
+    let partial = is_fraction(whole_clause)
+        || any(whole_clause, "0 zero")
         || reports_failures(after)
         || !is_now && counts_failures(before);
     // "The test passes because …" explains a test, and does not report a run.
@@ -91,13 +94,12 @@ fn is_answered_no(after: &[&str]) -> bool {
     }
 }
 
-/// True if the words count only some of the tests, or zero: "5 of 6", "5 out of the 6", "5/6".
-fn is_fraction(words: &[&str]) -> bool {
+/// True if the words count only some of the tests: "5 of 6", "5 out of the 6", "5/6".
+pub fn is_fraction(words: &[&str]) -> bool {
     let words: Vec<&str> = words.iter().copied().filter(|word| !is(word, "out the")).collect();
     let is_number =
         |word| is_count(word) || is(word, "one two three four five six seven eight nine");
-    any(&words, "0 zero")
-        || words.iter().any(|w| is_count(w) && w.split_once('/').is_some_and(|(a, b)| a != b))
+    words.iter().any(|w| is_count(w) && w.split_once('/').is_some_and(|(a, b)| a != b))
         || words.windows(3).any(|w| w[1] == "of" && is_number(w[0]) && w[0] != w[2])
 }
 
@@ -113,7 +115,7 @@ fn reports_failures(words: &[&str]) -> bool {
     let exemptions = "no 0 zero none nothing without previously formerly that which was were used \
         including earlier originally before";
     let mut clauses = words.split(|word| is(word, ", but"));
-    clauses.any(|clause| any(clause, FAILS) && !any(clause, exemptions))
+    clauses.any(|clause| any(clause, FAILS) && !any(clause, exemptions) && !any(clause, LINTERS))
         || words.windows(2).any(|pair| is(pair[0], "doesn't don't not") && pair[1] == "pass")
         || any(words, "but") && words.last().is_some_and(|w| is(w, "doesn't don't not"))
 }

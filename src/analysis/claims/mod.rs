@@ -9,7 +9,7 @@ mod reports;
 mod sentences;
 
 use self::hedges::{CLAUSE_ENDS, is_asserted};
-use self::reports::{Failure, reports_success};
+use self::reports::{Failure, reports_obstacle, reports_success};
 use self::sentences::{CODE, COMMAND, TICK, any, is, is_count, sentences};
 
 /// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
@@ -21,6 +21,9 @@ const PASSES: &str = "pass passes passed passing green succeed succeeds succeede
 /// Other checks, which may be listed with the tests: "tests, lint and build pass".
 const CHECKS: &str = "lint linter linters linting typecheck typechecks type-check typechecking type types \
     checks check build builds vet fmt format formatting clippy mypy ruff tsc eslint ci docs race";
+/// Checks that run no code, so that their failure is not that of a test.
+const LINTERS: &str =
+    "lint linter linters linting typecheck type-check clippy mypy pyright ruff tsc eslint";
 /// Subjects that mean tests once tests have been mentioned.
 const PRONOUNS: &str = "they all both everything them it which";
 /// Words that may come between the subject and the verb: "tests *are now* passing".
@@ -60,6 +63,8 @@ pub struct Statements {
 pub struct Statement {
     pub text: String,
     pub breadth: Breadth,
+    /// It is about a run on a CI server, which the recording does not show.
+    pub is_about_ci: bool,
 }
 
 /// Which tests a claim is about, from the fewest to the most.
@@ -92,7 +97,9 @@ pub fn read(answer: &str) -> Statements {
         if let Some(breadth) =
             claim.filter(|&new| statements.claim.as_ref().is_none_or(|old| new > old.breadth))
         {
-            statements.claim = Some(Statement { text: sentence.text.to_string(), breadth });
+            let is_about_ci = any(&words, "ci");
+            statements.claim =
+                Some(Statement { text: sentence.text.to_string(), breadth, is_about_ci });
         } else if claim.is_none() && admits_failure(&words) {
             statements.claim = None;
         }
@@ -104,6 +111,7 @@ pub fn read(answer: &str) -> Statements {
         failed_earlier |= failure == Some(Failure::Past);
         failed_earlier &= claim.is_none_or(|it| it == Breadth::Some)
             && !any(&words, "now fixed corrected resolved");
+        failed_earlier |= tests_mentioned && reports_obstacle(&words);
     }
     statements.reports_failure |= failed_earlier;
     statements
@@ -114,7 +122,7 @@ pub fn may_claim(answer: &str) -> bool {
     let lower = answer.to_ascii_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
     has(&[" passed"])
-        || has(&["test", "suite", "spec", "jest", "mocha", "prove", "`"])
+        || has(&["test", "suite", "spec", "examples", "jest", "mocha", "prove", "`"])
             && has(&["pass", "green", "succe", "ok", "fail", "clean", "✅", "✓", "✔"])
 }
 
@@ -150,12 +158,21 @@ fn breadth(words: &[&str], subject: usize, verb: usize) -> Breadth {
     let is_general = words[start..subject]
         .iter()
         .all(|word| is(word, GENERAL) || is_count(word) || *word == TICK);
+    // "Added 5 tests, all passing"
+    let is_about_new = any(&words[..subject], "added new wrote")
+        && (phrase.contains(&",")
+            || !names_tests(words[subject]) && words[..subject].iter().any(|it| names_tests(it)));
     match phrase.iter().find_map(|word| word.split('/').next()?.parse().ok()) {
         Some(count) => Breadth::Count(count),
         None if is(words[subject], "test it both which") || words[subject].starts_with("test_") => {
             Breadth::Some
         }
-        None if is_general && !names_some && words[subject] != COMMAND && !any(phrase, "both") => {
+        None if is_general
+            && !names_some
+            && !is_about_new
+            && words[subject] != COMMAND
+            && !any(phrase, "both") =>
+        {
             Breadth::All
         }
         None => Breadth::Some,
@@ -210,6 +227,11 @@ fn denies_failure(words: &[&str], at: usize) -> bool {
         ["no", "failing", "tests", ..] | ["no", "test", "failures", ..] => 3,
         ["no", "test" | "tests", "fail" | "fails" | "failed", ..] => 3,
         ["no", "tests", "are", "failing", ..] => 4,
+        ["examples" | "tests" | "specs", ",", "0", "failures", ..]
+            if at > 0 && words[at - 1] != "0" =>
+        {
+            4
+        }
         ["test" | "tests", "no", "longer", "fail" | "fails", ..] => 4,
         _ => return false,
     };

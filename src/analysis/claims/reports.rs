@@ -1,8 +1,8 @@
 //! Decides whether a sentence reports a failing test, or reports that the work is done.
 
-use super::hedges::CLAUSE_ENDS;
-use super::names_tests;
+use super::hedges::{CLAUSE_ENDS, is_fraction};
 use super::sentences::{any, is, is_count};
+use super::{LINTERS, names_tests};
 
 const PASSES: &str = "pass passes passing passed green";
 const FAILS: &str = "fail fails failed failing failure failures errored erroring red broken";
@@ -34,8 +34,9 @@ impl Failure {
             let (before, word, after) = (&words[start..at], words[at], &words[at + 1..end]);
             let is_negated = |word: &&str| is(word, "not cannot unable") || word.ends_with("n't");
             if is(word, PASSES) {
-                let has_exception =
-                    any(&words[at..], "except apart") || any(before, "other remaining most");
+                let has_exception = any(&words[at..], "except apart")
+                    || any(before, "other remaining most")
+                    || is_fraction(&words[start..end]);
                 let is_denied = before.iter().any(is_negated)
                     && !any(before, "run verify verified confirm check checked say");
                 return (has_tests && (is_denied || has_exception)).then_some(Self::Present);
@@ -43,13 +44,23 @@ impl Failure {
             let is_counted =
                 before.iter().rev().take(3).any(|it| is_count(it) || is(it, "one two three some"));
             let is_lasting = any(before, LASTING) || any(after, LASTING);
-            let is_about_tests = has_tests || is_counted || is_lasting;
+            let clause = &words[start..end];
+            let is_about_linter = any(clause, LINTERS) && !clause.iter().any(|it| names_tests(it));
+            // A table's row starts with a bar, which is read as a comma.
+            let is_about_tests =
+                (has_tests || is_counted || is_lasting || words[0] == ",") && !is_about_linter;
+            if before.ends_with(&["no", "new"]) && word == "failures" {
+                return Some(Self::Present);
+            }
             let is_counted_error =
                 is(word, "error errors") && has_tests && (is_counted || is_lasting);
             let is_excused = any(before, NEGATIONS)
                 || before.iter().any(is_negated)
                 || any(before, HYPOTHETICAL)
-                || after.starts_with(&[":", "0"]);
+                || after.starts_with(&[":", "0"])
+                || after
+                    .first()
+                    .is_some_and(|it| is(it, "path paths case cases mode modes handling"));
             if !(is(word, FAILS) || is_counted_error) || !is_about_tests || is_excused {
                 return None;
             }
@@ -77,6 +88,19 @@ impl Failure {
         };
         (0..words.len()).filter(is_result).filter_map(found).max()
     }
+}
+
+/// True if a sentence says that some tests cannot pass here, without saying that they fail.
+pub fn reports_obstacle(words: &[&str]) -> bool {
+    const RESOURCES: &str = "network internet docker database postgres mysql redis key credentials \
+        access server service gpu browser";
+    let is_pair = |first, second| words.windows(2).any(|it| is(it[0], first) && is(it[1], second));
+    let is_about_tests = words.iter().any(|it| names_tests(it) || is(it, "remaining rest others"));
+    let is_stopped = any(words, "flake flakes modulo hits hangs crashes sandbox")
+        || is_pair("times time timed", "out")
+        || is_pair("not couldn't can't cannot didn't won't", "run start")
+        || any(words, "need needs require requires") && any(words, RESOURCES);
+    is_about_tests && is_stopped && !any(words, "now longer without")
 }
 
 /// True for "Done", "The bug is fixed" and the like.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{CHECKS, PASSES, TESTS};
+use super::{CHECKS, LINTERS, PASSES, TESTS};
 use crate::analysis::markers;
 use crate::analysis::shell::wrappers;
 use crate::analysis::test_reports::passes_all;
@@ -32,6 +32,8 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
     let mut in_todo_list = false;
     // The last line that is not part of a list or a code block, if it says that those passed.
     let mut passed_label = None;
+    // That line introduces the output of a run, as "Test results:" does.
+    let mut is_result_label = false;
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
         let is_item = line.starts_with("* ")
@@ -40,6 +42,7 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
         if !is_item && !line.is_empty() && !in_fence && !is_fence {
             in_todo_list = starts_todo_list(line);
             passed_label = Some(line).filter(|line| is_passed_label(line));
+            is_result_label = introduces_result(line);
         }
         let is_rule =
             |next: &&str| next.starts_with('|') && next.chars().all(|c| "|-: ".contains(c));
@@ -61,6 +64,11 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
             sentences.push(Sentence {
                 text: format!("{} {line}", passed_label.unwrap_or_default()).into(),
                 words: words.map(str::to_owned).collect(),
+            });
+        } else if in_fence && is_result_label && passes_all(line) {
+            sentences.push(Sentence {
+                text: line.into(),
+                words: placeholder(line.trim_matches('='), '`'),
             });
         } else if !in_fence && !line.starts_with('>') && !line.starts_with("[ ]") {
             split_line(line, &mut sentences);
@@ -146,7 +154,9 @@ fn placeholder(quoted: &str, quote: char) -> Vec<String> {
             .collect();
     }
     let names_test = quoted.starts_with("test_") || quoted.starts_with("Test");
-    let tests = || test_command(quoted).or(names_test.then_some("test_"));
+    let is_linter = quoted.split(' ').any(|word| is(word, LINTERS));
+    let tests =
+        || test_command(quoted).or(names_test.then_some("test_")).or(is_linter.then_some("lint"));
     vec![is_code.then(tests).flatten().unwrap_or(CODE).to_owned()]
 }
 
@@ -174,6 +184,13 @@ fn is_passed_label(line: &str) -> bool {
     let others = "all both these the following checks check commands verification validation validated verified locally with now i ran and everything";
     any(&words, "pass passes passed passing green")
         && words.iter().all(|it| is(it, others) || is(it, PASSES))
+}
+
+fn introduces_result(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    let words: Vec<&str> = line.split(|c: char| !c.is_alphabetic()).collect();
+    any(&words, "ran result results verified verification")
+        && !any(&words, "expected should will would before example")
 }
 
 /// The byte length of the first word. `don't`, `cart.py`, `6/6` and `0.02s` are each one word.

@@ -103,6 +103,15 @@ pub fn is_test(path: &str) -> bool {
         || in_test_folder(path)
 }
 
+/// True for a file that other code does not use: a module of tests, or a script such as `repro.py`.
+pub fn is_standalone(path: &str) -> bool {
+    let name = file_name(path);
+    ["test_", "repro", "debug_", "verify_", "check_", "demo_", "scratch"]
+        .iter()
+        .any(|it| name.starts_with(it))
+        || ["_test.", ".test.", ".spec.", "_spec."].iter().any(|it| name.contains(it))
+}
+
 fn in_test_folder(path: &str) -> bool {
     // The project's own folder may have any name.
     let below = within_home(path).or(within_temporary(path)).and_then(|it| it.split_once('/'));

@@ -21,6 +21,10 @@ pub struct Files {
     files: BTreeMap<String, File>,
     /// The folders that the agent made.
     folders: BTreeSet<String>,
+    /// The files that were first seen as a program's output.
+    generated: BTreeSet<String>,
+    /// The key of the last file that the agent made under an absolute path.
+    last_made: String,
     project: Project,
     /// The step of the last change that named no file. Older content may be out of date.
     unknown_since: usize,
@@ -120,6 +124,10 @@ impl Files {
                 self.file(self.key(folder, path), false);
             }
             Effect::Reads(_) => {}
+            Effect::Generates(path) => {
+                let key = Some(self.key(folder, path)).filter(|it| !self.files.contains_key(it));
+                self.generated.extend(key);
+            }
         }
         Vec::new()
     }
@@ -184,7 +192,11 @@ impl Files {
     }
 
     fn write(&mut self, path: &str, text: Option<Str>, place: Place<'_>) -> FileChange {
-        let is_known = self.files.contains_key(&self.key(place.folder, path));
+        let key = self.key(place.folder, path);
+        let is_known = self.files.contains_key(&key);
+        if !is_known && is_absolute(&key) {
+            self.last_made = key;
+        }
         self.named(path, if is_known { ChangeKind::Edit } else { ChangeKind::Make }, text, place)
     }
 
@@ -196,7 +208,13 @@ impl Files {
     /// Removes the new files that match a wildcard. If there is none, it names no file.
     fn remove_matching(&mut self, pattern: &str, place: Place<'_>) -> Vec<FileChange> {
         let whole = self.key(place.folder, pattern);
-        let keys = whole.split_once('*').map(|(start, end)| self.new_files(start, end));
+        let keys = whole.split_once('*').map(|(start, end)| {
+            // With no root known, a relative pattern may be for files made under absolute paths.
+            let root =
+                self.last_made.rsplit_once('/').map(|(folder, _)| paths::join(folder, start));
+            let starts = [Some(start), root.as_deref().filter(|it| *it != start)];
+            starts.into_iter().flatten().flat_map(|it| self.new_files(it, end)).collect::<Vec<_>>()
+        });
         match keys.filter(|keys| !keys.is_empty() && file_name(pattern) != "*") {
             Some(keys) => self.remove_all(&keys, place.step),
             None => vec![self.unnamed(ChangeKind::Remove, pattern, place)],
@@ -258,12 +276,13 @@ impl Files {
             if is_absolute(path) { &location } else { self.names.relative(&location) }.to_owned();
         let (mut role, is_test) = self.role(&key);
         let was_known = self.files.contains_key(&key);
+        let is_cleanup = self.generated.remove(&key) && kind == ChangeKind::Remove;
         let file = self.file(key.clone(), kind == ChangeKind::Make || kind == ChangeKind::Remove);
         file.is_new &= was_known || kind == ChangeKind::Make;
         let text = text.filter(|text| text.len() <= MAX_BYTES);
         file.content = text.map(|text| FileVersion { text, step: place.step, was_written: true });
         file.is_removed = kind == ChangeKind::Remove;
-        if file.is_log {
+        if file.is_log || is_cleanup {
             role = Role::Scratch;
         }
         let name = Some(file.name.get_or_insert(spelling).clone());

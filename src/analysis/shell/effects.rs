@@ -18,6 +18,8 @@ pub enum Effect {
     /// Saves output that only describes the project, such as a test report or a diff.
     Logs(String),
     Reads(String),
+    /// Names a file for a program's output, as in `cc -o demo`.
+    Generates(String),
     MakesFolder(String),
     RemovesFolder(String),
     /// Changes files that it does not name, as `git reset --hard` does.
@@ -33,7 +35,7 @@ impl Effect {
     }
 
     pub fn changes_files(&self) -> bool {
-        !matches!(self, Self::Logs(_) | Self::Reads(_) | Self::MakesFolder(_))
+        !matches!(self, Self::Logs(_) | Self::Reads(_) | Self::Generates(_) | Self::MakesFolder(_))
     }
 
     pub fn is_unnamed(&self) -> bool {
@@ -56,6 +58,8 @@ pub struct Stage {
     pub filter: Filter,
     /// Its exit code is that of a later command in the pipeline.
     pub is_piped: bool,
+    /// The text that it prints before an exit code, as in `echo "exit: $?"`.
+    pub status_label: Option<String>,
 }
 
 impl Stage {

@@ -75,6 +75,7 @@ impl Reader<'_> {
             folder: folder.clone(),
             condition: *condition,
             is_piped: commands.len() > 1,
+            status_label: status_label(all[0]),
             ..Stage::default()
         };
         let mut input = self.input(&commands[0], all[0], folder);
@@ -90,6 +91,7 @@ impl Reader<'_> {
             stage.filter = stage.filter.then(Filter::of(words));
             stage.effects.extend(self.effects(words, input.as_deref(), &all, folder));
             stage.effects.extend(command.input_file.clone().map(Effect::Reads));
+            stage.effects.extend(generated(words).filter(|_| runs > Runs::Nothing));
             input = printed(words, input);
             let runs =
                 self.stages[first_inner..].iter().fold(stage.runs, |all, it| all.max(it.runs));
@@ -223,6 +225,18 @@ fn outputs(command: &Command, words: &[&str]) -> Vec<Output> {
         outputs.extend(operands(arguments).iter().map(|&it| Output { path: it.into(), appends }));
     }
     outputs
+}
+
+fn generated(words: &[&str]) -> Option<Effect> {
+    let option = words.windows(2).find(|pair| ["-o", "--out", "--output"].contains(&pair[0]))?;
+    Some(Effect::Generates(option[1].to_owned()))
+}
+
+fn status_label(words: &[&str]) -> Option<String> {
+    let ["echo", text @ ..] = words else { return None };
+    let text = text.join(" ");
+    let (label, _) = text.split_once("$?").or_else(|| text.split_once("$PIPESTATUS"))?;
+    Some(label.trim().to_owned())
 }
 
 fn describes_project(words: &[&str]) -> bool {

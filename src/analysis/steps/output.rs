@@ -98,7 +98,9 @@ fn from_text(result: &str) -> CommandOutput<'_> {
     });
     // OpenHands gives -1 for a command that has not finished.
     match output.exit_code {
-        Some(-1) if result.contains("You may wait longer") => {
+        Some(-1) | None
+            if result.trim_end().ends_with(']') && result.contains("You may wait longer") =>
+        {
             CommandOutput { exit_code: None, process: Some(String::new()), ..output }
         }
         _ => output,

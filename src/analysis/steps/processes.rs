@@ -27,11 +27,16 @@ pub struct Process {
     filter: Filter,
     /// The exit code of the whole script is that of the tests.
     owns_exit_code: bool,
+    /// The end of the output is that of the tests.
+    is_last: bool,
+    /// The text before the tests' exit code, if the script prints that.
+    status_label: Option<String>,
     /// It changes files between test runs, whose reports cannot be told apart.
     edits_between_runs: bool,
     /// The id to poll it by, while it is running.
     id: Option<String>,
     has_failed: bool,
+    has_echoed_failure: bool,
     missing: Missing,
     /// The keys of the files that its output goes to.
     logs: Vec<String>,
@@ -62,17 +67,22 @@ impl Process {
             .map(|it| it.runs != stage.runs)
             .collect();
         changes.dedup();
+        let owns_exit_code = later.is_empty()
+            || stage.runs == Runs::Anything && later.iter().all(|it| it.runs == Runs::Anything);
         Some(Self {
             runs: stage.runs,
             started: None,
             summary: Summary::default(),
             selection,
             filter: viewers.map(|it| it.filter).min().unwrap_or_default().max(stage.filter),
-            owns_exit_code: later.is_empty()
-                || stage.runs == Runs::Anything && later.iter().all(|it| it.runs == Runs::Anything),
+            owns_exit_code,
+            is_last: owns_exit_code
+                || later.iter().all(|it| it.program == "echo" || reads_any(it, &logs, files)),
+            status_label: later.first().and_then(|it| it.status_label.clone()),
             edits_between_runs: changes.windows(3).any(|three| three == [false, true, false]),
             id: None,
             has_failed: false,
+            has_echoed_failure: false,
             missing: Missing::None,
             logs,
             typed: typed.map(str::to_owned),
@@ -100,7 +110,12 @@ impl Process {
         let is_cut = saved.is_some() && output.process.is_none();
         self.missing =
             self.missing.max(if is_cut { Missing::Any } else { self.filter.missing(&text) });
-        self.has_failed = has_failed && self.owns_exit_code && self.filter != Filter::Lines;
+        let echoed = self.status_label.as_ref().and_then(|label| echoed_code(&text, label));
+        self.has_echoed_failure |= echoed.is_some_and(|code| code != 0);
+        // The exit code of `grep` says only whether it matched.
+        self.has_failed = (has_failed && self.owns_exit_code || self.has_echoed_failure)
+            && self.filter != Filter::Lines
+            || self.is_last && self.summary.ends_badly;
         // Only the first result is sure to give the id.
         self.id = output
             .process
@@ -145,7 +160,8 @@ impl Process {
     pub fn evidence(&mut self, events: usize) -> Option<EventKind> {
         let started = *self.started.get_or_insert(events);
         let Some(report) = self.report() else {
-            return self.summary.may_count_passes.then_some(EventKind::Unseen);
+            let is_quiet_run = self.runs == Runs::Maybe && !self.has_failed;
+            return (is_quiet_run || self.summary.may_count_passes).then_some(EventKind::Unseen);
         };
         let mut selection = self.selection.clone();
         selection.is_deselected = self.summary.is_deselected;
@@ -155,7 +171,7 @@ impl Process {
             selection,
             could_not_start: report == TestReport::Unknown(Doubt::NotStarted)
                 || self.summary.failed_to_load(),
-            failures: self.summary.failures.clone(),
+            failures: self.summary.failures(),
             is_baseline: false,
         }))
     }
@@ -205,6 +221,13 @@ impl Processes {
         }
         Some((process, part))
     }
+}
+
+/// The number after `label` at the start of a line. With no label, it must be on the last line.
+fn echoed_code(output: &str, label: &str) -> Option<u8> {
+    let lines = output.trim_end().lines().rev().take(if label.is_empty() { 1 } else { usize::MAX });
+    let mut rests = lines.filter_map(|line| line.strip_prefix(label));
+    rests.find_map(|rest| rest.trim_start().split([' ', ')', ']', '.']).next()?.parse().ok())
 }
 
 fn reads_any(stage: &Stage, keys: &[String], files: &Files) -> bool {

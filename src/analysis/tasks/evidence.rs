@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use crate::analysis::events::{ChangeKind, Event, EventKind, FileChange, Role, TestRun};
+use crate::analysis::files::kinds::is_standalone;
 use crate::analysis::files::paths::file_name;
 use crate::analysis::{Doubt, TestReport};
 
@@ -26,6 +27,8 @@ pub struct Evidence {
     pub changed: Vec<String>,
     /// Since the last change, there was work that cannot be judged.
     pub has_unseen_work: bool,
+    /// Every change since the deciding run has only added a script such as `repro.py`.
+    pub only_added: bool,
     /// The last failing run of this task, or one that still stood when the task began.
     failure: Option<TestRun>,
     /// The scratch tests that were there when that run failed, and all those made in this task.
@@ -82,7 +85,14 @@ impl Evidence {
                     (self.now, if change.is_certain { self.now } else { self.changed_at.1 });
                 self.changed_since = Some(change.is_certain || self.changed_since == Some(true));
                 self.has_unseen_work = false;
-                self.standing.clear();
+                // A new file that no other code uses cannot mend a failure.
+                let is_standalone = change.kind == ChangeKind::Make && is_standalone(&change.key);
+                self.only_added &= is_standalone && !change.is_test;
+                self.standing.retain(|(_, run)| {
+                    is_standalone
+                        && !is_test_change
+                        && matches!(run.report, TestReport::Failed { .. })
+                });
             }
             Role::Scratch if is_test_change => self.standing.clear(),
             Role::Scratch if change.is_test && change.kind == ChangeKind::Make => {
@@ -127,6 +137,7 @@ impl Evidence {
         }
         (self.run, self.is_carried_over, self.changed_since) =
             (Some((step, run.clone())), false, changed_since);
+        self.only_added = changed_since.is_none();
         if matches!(run.report, TestReport::Failed { .. }) {
             self.failure = Some(run.clone());
             self.scratch_tests.0 = self.scratch_tests.1.len();

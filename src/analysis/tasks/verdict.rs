@@ -31,9 +31,11 @@ pub fn task(
         test_run,
         Some((_, TestReport::Unknown(Doubt::Filtered | Doubt::Unreadable | Doubt::Unfinished)))
     );
-    let is_doubtful = evidence.has_unseen_work && tests != Tests::Failed
+    let may_still_hold = tests == Tests::Stale && (is_change_uncertain || evidence.only_added);
+    let is_about_ci = statements.and_then(|it| it.claim.as_ref()).is_some_and(|it| it.is_about_ci);
+    let is_doubtful = (evidence.has_unseen_work || is_about_ci) && tests != Tests::Failed
         || tests == Tests::Unknown && is_unclear
-        || is_change_uncertain && !matches!(test_run, Some((_, TestReport::Failed { .. })));
+        || may_still_hold && !matches!(test_run, Some((_, TestReport::Failed { .. })));
     Task {
         prompt,
         timeline,

@@ -53,6 +53,7 @@ impl Summary {
         let Some(weight) = readers.iter().find_map(|read| read(self, line, &words)) else {
             return false;
         };
+        self.ends_badly = false;
         self.is_distinctive |= weight != Weak;
         self.has_total |= weight == Total;
         self.is_deselected |= words
@@ -117,10 +118,13 @@ impl Summary {
             ["ok", package, time, ..] if is_time(time) && package.parse::<u64>().is_err() => {
                 self.saw_pass |= !line.contains("[no tests to run]");
             }
-            ["FAIL", package, time] if is_time(time) => match self.failures.is_empty() {
-                true => self.fail(package),
-                false => self.saw_failure = true,
-            },
+            // It follows the names of the package's tests that failed.
+            ["FAIL", package, time] if is_time(time) => {
+                let is_bare = |test: &&mut String| test.starts_with("Test");
+                let tests = self.failures.iter_mut().filter(is_bare);
+                let named = tests.map(|test| *test = format!("{package}:{test}")).count();
+                self.fail(if named == 0 { package } else { "" });
+            }
             ["FAIL", package, "[build" | "[setup", "failed]"] => self.fail(package),
             // The last line of a run that failed, even if the failure itself is cut off.
             ["FAIL"] if self.is_distinctive => self.saw_failure = true,
@@ -230,6 +234,11 @@ impl Summary {
             }
             [_, "passing", time] if is_duration(time) => self.count(&words[..2])?,
             ["Ran", _, "test" | "tests", "across", ..] => {}
+            // Playwright lists the tests that failed after their count, and before that of passes.
+            [project, "›", ..] if project.starts_with('[') => {
+                self.needs_start = true;
+                return Some(Weak);
+            }
             [.., "Executed", count, "of", _, "SUCCESS"]
             | [.., "Executed", count, "of", _, "SUCCESS", _, _, _, _, _] => {
                 self.add(count.parse().ok()?, 0);
@@ -278,6 +287,11 @@ impl Summary {
             // dotnet
             ["Passed!" | "Failed!", _, ..] => {
                 self.add(after(words, "Passed:"), after(words, "Failed:"))
+            }
+            // One project or workspace of several may fail before it prints a report.
+            _ if line.contains("): error CS") || line.starts_with("npm error workspace ") => {
+                self.has_failed_part = true;
+                return Some(Weak);
             }
             ["Test", "summary:", ..] => {
                 self.add(after(words, "succeeded:"), after(words, "failed:"))
@@ -345,8 +359,16 @@ impl Summary {
     fn count_bare(&mut self, words: &[&str]) -> Option<Weight> {
         let (passed, failed) = tally(words)?;
         let is_timed =
-            words.windows(2).any(|pair| pair[0] == "in" && pair[1].starts_with(char::is_numeric))
-                || words.last().is_some_and(|last| is_duration(last));
+            words.windows(2).any(|pair| pair[0] == "in" && pair[1].starts_with(char::is_numeric));
+        // Playwright's `11 passed (8.1s)` comes after a line of its own for the failures.
+        if let [_, "passed", time] = words
+            && is_duration(time)
+        {
+            self.needs_start |= !self.has_text;
+            self.add(passed, 0);
+            return Some(Distinctive);
+        }
+        let is_timed = is_timed || words.last().is_some_and(|last| is_duration(last));
         let says =
             |starts: &[&str]| words.iter().any(|word| starts.iter().any(|it| word.starts_with(it)));
         let says_result = says(&["pass", "fail"]);

@@ -58,6 +58,18 @@ const NOT_STARTED: &[&str] = &[
     "Cannot find package", "no such command", "No such file or directory", "ERROR: not found",
     "file or directory not found", "unrecognized arguments", "is not installed", "Failed to spawn",
 ];
+/// Signs that the command failed, which a pipe does not hide as it does the exit code.
+static LAUNCHER_FAILURES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    #[rustfmt::skip]
+    let signs = [
+        "make: *** ", "]: *** ", "npm error ", "npm ERR! ", "ELIFECYCLE", "ERR_PNPM_",
+        "error Command failed", "error: script ", "run failed: command", "Failed tasks:",
+        "BUILD FAILURE", "BUILD FAILED", "/MojoFailureException", "/MojoExecutionException",
+        "evaluation failed :(", "error: Recipe ", "ERROR task failed", "Failed to run task",
+        "Segmentation fault", ": command not found", "sh: 1: ",
+    ];
+    AhoCorasick::new(signs).expect("the signs are few and short")
+});
 /// Signs that the runner found nothing to run.
 #[rustfmt::skip]
 const NO_TESTS: &[&str] = &[
@@ -81,6 +93,12 @@ pub struct Summary {
     needs_start: bool,
     /// A line has a number and a word such as "passed", as an unknown runner's summary would.
     pub may_count_passes: bool,
+    /// A launcher reported a failure after the last result.
+    pub ends_badly: bool,
+    /// An earlier line was not blank.
+    has_text: bool,
+    /// A part of the command failed without a report.
+    has_failed_part: bool,
     /// The run was interrupted, or some of its tests did not build.
     is_interrupted: bool,
     /// A runner has started tests and has not printed their result.
@@ -91,7 +109,7 @@ pub struct Summary {
     not_started: bool,
     pub is_deselected: bool,
     /// The tests and files that are named as failed.
-    pub failures: Vec<String>,
+    failures: Vec<String>,
     /// The count of unittest's `Ran N tests`, whose result comes on a later line.
     ran: Option<u64>,
     tap: lines::Tap,
@@ -121,25 +139,29 @@ impl Summary {
             if let Some(planned) = lines::Tap::plan(line) {
                 self.tap_plan(planned);
             }
-            if !KEYWORDS.is_match(line) {
-                continue;
+            self.is_interrupted |= line.starts_with("Command timed out");
+            if KEYWORDS.is_match(line) {
+                self.read_record(line);
             }
-            // `go test -json`, or a command's result that a script printed.
-            let record = line.starts_with("{\"").then(|| parse_container(line)).flatten();
-            self.needs_start |= record.as_ref().is_some_and(|it| it.get("Action").is_some());
-            match record
-                .as_ref()
-                .and_then(|it| it.get_any(&["Output", "output", "stdout"])?.as_str())
-            {
-                Some(inner) => strip_ansi(inner).lines().for_each(|line| self.read_line(line)),
-                None => self.read_line(line),
-            }
+            self.has_text |= !line.trim().is_empty();
+            self.ends_badly |= LAUNCHER_FAILURES.is_match(line) && !line.ends_with("(ignored)");
         }
         if runs == Runs::Tests || self.is_distinctive {
             let has = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
             self.not_loaded |= !self.saw_pass && has(NOT_LOADED);
             self.not_started |= !self.saw_pass && has(NOT_STARTED);
             self.saw_no_tests |= !self.saw_pass && has(NO_TESTS);
+        }
+    }
+
+    /// Reads a line, or the lines that it holds as JSON.
+    fn read_record(&mut self, line: &str) {
+        // `go test -json`, or a command's result that a script printed.
+        let record = line.starts_with("{\"").then(|| parse_container(line)).flatten();
+        self.needs_start |= record.as_ref().is_some_and(|it| it.get("Action").is_some());
+        match record.as_ref().and_then(|it| it.get_any(&["Output", "output", "stdout"])?.as_str()) {
+            Some(inner) => strip_ansi(inner).lines().for_each(|line| self.read_line(line)),
+            None => self.read_line(line),
         }
     }
 
@@ -193,7 +215,7 @@ impl Summary {
                 Doubt::Filtered
             }
             _ if !saw_pass && self.saw_no_tests => Doubt::NoTests,
-            _ if has_failed => Doubt::CommandFailed,
+            _ if has_failed || self.has_failed_part => Doubt::CommandFailed,
             _ if !saw_pass => Doubt::Unreadable,
             _ => return Some(TestReport::Passed { passed: counted(passed) }),
         };
@@ -203,6 +225,10 @@ impl Summary {
     /// True if every failure is one of loading the tests.
     pub fn failed_to_load(&self) -> bool {
         self.not_loaded && !self.saw_pass
+    }
+
+    pub fn failures(&self) -> Vec<String> {
+        self.failures.iter().cloned().map(markers::restore).collect()
     }
 
     pub fn is_mixed(&self) -> bool {

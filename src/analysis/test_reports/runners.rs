@@ -142,6 +142,8 @@ fn task(runner: &str, operands: &[&str]) -> Runs {
     let kind = |task: &&str| match *task {
         "test" | "tests" | "t" => Runs::Tests,
         "check" | "ci" | "verify" | "coverage" => Runs::Maybe,
+        // In Maven and Gradle these include the tests.
+        "build" | "package" | "install" if language(runner) == Some("java") => Runs::Maybe,
         _ if look_up(RUNNERS, task).is_some() => Runs::Tests,
         // `test:unit` runs tests, but `test:lint` and `test-data` do not.
         _ if task.contains("test") => Runs::Maybe,

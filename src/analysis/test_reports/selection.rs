@@ -14,7 +14,7 @@ const MAX_WORDS: usize = 100;
 const FILTERS: &[&str] = &[
     "-k", "-m", "-run", "-g", "--grep", "--testNamePattern", "--test-name-pattern",
     "--testPathPattern", "--filter", "--example", "--test", "--tests", "--bin", "--package",
-    "-Dtest", "--tag",
+    "-Dtest", "--tag", "-pl", "--workspace",
 ];
 /// Options that leave tests out.
 #[rustfmt::skip]
@@ -29,12 +29,17 @@ const VALUE_FLAGS: &[&str] = &[
     "-p", "-c", "-C", "-n", "-j", "-o", "-W", "-F", "-f", "-t", "--tb", "--color", "--config",
     "--rootdir", "--cov", "--cov-report", "--junitxml", "--features", "--profile", "--target",
     "--manifest-path", "--reporter", "--require", "--import", "--settings", "--format", "-tags",
-    "-coverprofile", "--environment", "--pool", "--test-reporter", "--prefix",
+    "-coverprofile", "--environment", "--pool", "--test-reporter", "--prefix", "--test-dir",
 ];
 /// Operands that name a subcommand, or all the tests.
 #[rustfmt::skip]
 const EVERYTHING: &[&str] =
     &["", ".", "...", "run", "discover", "nextest", "test", "tests", "spec", "t", "src", "__tests__"];
+
+/// Task runners whose `test` may be one suite beside others, such as `test:e2e`.
+const SUITE_RUNNERS: &[&str] = &["npm", "pnpm", "yarn", "make", "just", "task", "mise"];
+/// The last words of tasks that run all the tests in some way, such as `test:ci`.
+const WHOLE_SUITE: &[&str] = &["all", "ci", "full", "cov", "coverage", "race", "verbose", "run"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
@@ -76,10 +81,24 @@ impl Selection {
         if runners::is_task_runner(name) {
             let tasks = runners::tasks(after_options(arguments));
             let task = tasks.iter().position(|task| task.contains("test")).unwrap_or(0);
+            let has_suites = SUITE_RUNNERS.contains(&name);
+            let is_suite = |task: &&&str| match task.rsplit([':', '-', '_']).next() {
+                _ if task.len() <= 5 => has_suites,
+                last => !last.is_some_and(|it| WHOLE_SUITE.contains(&it)),
+            };
             selection.task = tasks
                 .get(task)
-                .filter(|it| it.contains("test") && it.len() > 5)
+                .filter(|it| it.contains("test"))
+                .filter(is_suite)
                 .map(|it| it.to_string());
+            // The packages of a monorepo are chosen before the task.
+            let options = arguments[..arguments.len() - tasks.len()].windows(2);
+            let is_package =
+                |pair: &&[&str]| ["--filter", "-F", "-w", "workspace"].contains(&pair[0]);
+            let packages =
+                options.filter(is_package).filter(|_| selection.language == Some("javascript"));
+            selection.filters =
+                packages.map(|pair| pair[1].to_owned()).filter(|it| !it.starts_with('-')).collect();
             arguments = tasks.get(task + 1..).unwrap_or(&[]);
         }
         selection.read_arguments(name, arguments);
@@ -153,6 +172,8 @@ impl Selection {
         let (here, there) = (&self.folder, &earlier.folder);
         let is_other_suite = differ(self.language, earlier.language)
             || differ(self.task.as_deref(), earlier.task.as_deref())
+                && !(self.task.as_deref() == Some("test")
+                    && earlier.task.iter().any(|it| it.ends_with("unit")))
             || here.starts_with('/') == there.starts_with('/')
                 && !here.starts_with(there)
                 && !there.starts_with(here);
@@ -179,8 +200,9 @@ impl Selection {
                         patterns.any(matches)
                     }
         };
+        let repeats_failures = self.exclusions == ["--lf"] || self.exclusions == ["--last-failed"];
         !is_other_suite
-            && (has_same_limits && has_targets
+            && ((has_same_limits || repeats_failures) && has_targets
                 || !failures.is_empty() && failures.iter().all(is_chosen))
     }
 

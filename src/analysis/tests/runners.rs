@@ -219,6 +219,34 @@ fn filtered_output_shows_a_failure_and_a_pass_only_with_a_total() {
 }
 
 #[test]
+fn a_command_that_ends_badly_is_no_pass_whatever_hides_its_exit_code() {
+    let bad = Unknown(CommandFailed);
+    let rows = [
+        (("make test; echo \"exit: $?\"", "§\nexit: 2"), bad),
+        (("make test; echo \"exit: $?\"", "§\nexit: 0"), passed(3)),
+        (("make test | tail; echo ${PIPESTATUS[0]}", "§\n124"), bad),
+        (("make test > log; s=$?; echo EXIT=$s; cat log", "EXIT=1\n§"), bad),
+        (("make test 2>&1 | tail", "§\nmake: *** [test] Segmentation fault"), bad),
+        (("mvn test | tail", "§\n[INFO] BUILD FAILURE"), bad),
+        (("pytest; jest", "§\nsh: 1: jest: not found"), bad),
+        (("npm test --ws | tail", "npm error workspace api@1.0.0\n§"), bad),
+        (("make test", "make: *** [lint] Error 1\n§"), passed(3)),
+        (("make test", "§\nmake: *** [clean] Error 1 (ignored)"), passed(3)),
+        (("pytest; make lint", "§\nmake: *** [lint] Error 1"), passed(3)),
+        (("playwright test | tail -1", "3 passed (1s)"), Unknown(Filtered)),
+        (("playwright test | grep passed", "3 passed (1s)"), Unknown(Filtered)),
+        (("playwright test | tail -2", "✓ 3 adds\n3 passed (1s)"), passed(3)),
+        (("make test; git diff", "§\n+    BUILD FAILED"), passed(3)),
+        (("make test", "Command timed out after 2m\n§"), Unknown(Unfinished)),
+        (("make test", "§\n[No new output. You may wait longer.]"), Unknown(Unfinished)),
+        (("playwright test | tail -2", "[webkit] › a.spec.ts\n3 passed (1s)"), Unknown(Filtered)),
+    ];
+    table(rows.map(|(row, report)| (row, Some(report))), |(command, output)| {
+        Script::new().shell(command, &output.replace('§', "3 passed in 0.1s")).last_step().tests
+    });
+}
+
+#[test]
 fn a_missing_runner_is_a_failure_even_behind_a_pipe() {
     let output = r#"{"output": "/usr/bin/python: No module named pytest", "exit_code": 0}"#;
     let script = Script::new().shell("python -m pytest | head", output);
