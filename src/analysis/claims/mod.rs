@@ -9,7 +9,7 @@ mod reports;
 mod sentences;
 
 use self::hedges::{CLAUSE_ENDS, is_asserted};
-use self::reports::{Failure, reports_obstacle, reports_success};
+use self::reports::{Failure, SUCCESS, reports_obstacle, reports_success};
 use self::sentences::{CODE, COMMAND, TICK, any, is, is_count, sentences};
 
 /// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
@@ -124,6 +124,12 @@ pub fn may_claim(answer: &str) -> bool {
     has(&[" passed"])
         || has(&["test", "suite", "spec", "examples", "jest", "mocha", "prove", "`"])
             && has(&["pass", "green", "succe", "ok", "fail", "clean", "✅", "✓", "✔"])
+}
+
+/// The same for an answer that claims or reports success.
+pub fn may_report_success(answer: &str) -> bool {
+    let lower = answer.to_ascii_lowercase();
+    SUCCESS.split(' ').any(|word| lower.contains(word)) || may_claim(answer)
 }
 
 fn names_tests(word: &str) -> bool {

@@ -12,7 +12,7 @@ const LASTING: &str = "still remain remains remaining only unrelated pre-existin
 const NEGATIONS: &str = "no 0 zero none nothing without never not longer";
 const OVERCOME: &str = "fix fixes fixed fixing resolve resolves resolved addressed addresses corrected make makes made";
 const HYPOTHETICAL: &str = "if would could might should will whether";
-const SUCCESS: &str = "done fixed resolved solved complete completed implemented finished works working successfully success";
+pub const SUCCESS: &str = "done fixed resolved solved complete completed implemented finished works working successfully success";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Failure {

@@ -205,7 +205,8 @@ fn word_length(text: &str) -> usize {
 
 /// True if `word` is in `table`, a space-separated list.
 pub fn is(word: &str, table: &str) -> bool {
-    table.split(' ').any(|entry| entry == word)
+    // Splitting bytes is quicker than splitting text when the pieces are this short.
+    table.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 pub fn any(words: &[&str], table: &str) -> bool {

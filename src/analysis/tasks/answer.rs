@@ -69,7 +69,8 @@ pub fn may_claim(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
 pub fn may_hide_failure(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
     let mut calls = conversation.messages().flat_map(Message::calls);
     calls.any(|call| vocabulary.may_run_tests(&call.name))
-        && answers(conversation, vocabulary).any(|text| claims::read(&text).hides_failure())
+        && answers(conversation, vocabulary)
+            .any(|text| claims::may_report_success(&text) && claims::read(&text).hides_failure())
 }
 
 /// The text of every message that could be a final answer.
