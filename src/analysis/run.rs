@@ -117,6 +117,8 @@ pub struct FileEdit {
 pub enum Change {
     /// Old and new text, a pair for each replacement or hunk.
     Replace(Vec<(String, String)>),
+    /// The new text of a part of the file. The call does not give the text that it replaces.
+    Part(String),
     /// The whole new content.
     Write(String),
     Delete,

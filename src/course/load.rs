@@ -51,6 +51,9 @@ pub struct Page {
 /// Gives the settings of the file at a path in the course.
 pub type SettingsFor<'a> = &'a (dyn Fn(&str) -> Settings + Sync);
 
+/// Tells whether a build takes no lesson from the file at a path in the course.
+pub type Excludes<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 impl Course {
     /// Checks `lessons` against their recordings. `progress` is called once for each recording.
     pub fn load(
@@ -122,8 +125,13 @@ impl Course {
     }
 
     /// Checks the pages' links, and reads the linked files into `attachments`.
-    pub fn follow_links(&mut self, folder: &dyn Folder, settings: SettingsFor<'_>) {
-        let (followed, attachments) = targets::follow(self, folder, settings);
+    pub fn follow_links(
+        &mut self,
+        folder: &dyn Folder,
+        settings: SettingsFor<'_>,
+        excludes: Excludes<'_>,
+    ) {
+        let (followed, attachments) = targets::follow(self, folder, settings, excludes);
         self.attachments = attachments;
         for (page, followed) in self.pages.iter_mut().zip(followed) {
             page.targets = followed.targets;

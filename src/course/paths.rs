@@ -13,6 +13,11 @@ pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// The folders that `path` lies in, outermost first: `a` and `a/b` for `a/b/c.md`.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
 pub fn name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

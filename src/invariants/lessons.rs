@@ -37,7 +37,7 @@ pub fn lessons(bytes: &[u8]) {
         &settings,
         &|| (),
     );
-    course.follow_links(&OneRecording, &settings);
+    course.follow_links(&OneRecording, &settings, &|_| false);
     let page = &course.pages[0];
     for span in page.findings.iter().map(|finding| finding.span) {
         assert!(span.start <= span.end && span.end <= page.lesson.text.len() as u64);

@@ -122,6 +122,10 @@ pub enum Warning {
          `turnlint update {0}` writes one"
     )]
     NoLock(String),
+    #[error("{0} has no front matter, so it is not a lesson")]
+    NoFrontMatter(String),
+    #[error("{0} is left out: it is in `exclude`, in `.gitignore` or in a built site")]
+    ExcludedLesson(String),
     #[error(
         "turnlint.lock is behind the lessons; run `turnlint update {0}` before you record again"
     )]

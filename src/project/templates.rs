@@ -1,9 +1,10 @@
-//! Loads the user's style sheet and templates.
+//! Loads the user's style sheet and templates, and writes the assets that they give.
 
+use std::fs;
 use std::path::Path;
 
-use super::files::{Search, Walk, name_of, read_text};
-use super::{Error, Result};
+use super::files::{Search, Walk, name_of, read_text, write_atomically};
+use super::{Error, Result, cannot};
 use crate::render::{DEFAULTS, Theme};
 use crate::text::nearest;
 
@@ -12,6 +13,20 @@ pub fn load_theme(css: Option<&Path>, folder: Option<&Path>) -> Result<Theme> {
     let css = css.map(read_text).transpose()?;
     let templates = folder.map(read_templates).transpose()?;
     Theme::new(templates.unwrap_or_default(), css.unwrap_or_default()).map_err(Error::Template)
+}
+
+/// Writes the files that fragments share into `folder`. Returns false if they were up to date.
+pub fn write_assets(theme: &Theme, folder: &Path) -> Result<bool> {
+    fs::create_dir_all(folder).map_err(cannot("write", folder))?;
+    let mut has_written = false;
+    for (name, text) in theme.assets() {
+        let path = folder.join(name);
+        if !fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
+            write_atomically(&path, text.as_bytes())?;
+            has_written = true;
+        }
+    }
+    Ok(has_written)
 }
 
 /// Each template's name and text.

@@ -1,5 +1,6 @@
 //! Renders recordings as HTML, Markdown, a plain-text trace, terminal text and JSON.
 
+pub mod addresses;
 pub mod html;
 pub mod markdown;
 mod prose;
@@ -14,7 +15,11 @@ pub mod view;
 pub use html::highlight::grammar_licences;
 pub use html::page::Page;
 pub use markdown::Flavor;
+#[cfg(feature = "cli")]
+pub use theme::anchors::IdAllocator;
 pub use theme::document::Options;
+#[cfg(feature = "cli")]
+pub use theme::embedding::{SCRIPT_FILE, STYLE_FILE, inert};
 pub use theme::pieces::{Piece, Pieces, Selection, Show};
 pub use theme::{DEFAULTS, Error, Theme};
 

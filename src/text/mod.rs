@@ -1,6 +1,7 @@
 //! Quoting, escaping and wording helpers for text that is shown to users.
 
 pub mod ansi;
+pub mod citations;
 pub mod strings;
 
 use std::borrow::Cow;

@@ -23,8 +23,12 @@ const CONTENT: &[&str] =
     &["content", "text", "file_text", "contents", "fileText", "file_content", "CodeContent"];
 const PATCH: &[&str] = &["patch", "diff", "input", "patchText", "patch_text", "unified_diff"];
 const LISTS: &[&str] = &["edits", "replacements", "changes", "files"];
-/// Keys that give a position. If one is present, the text is an insertion and not the whole file.
-const POSITION: &[&str] = &["insert_line", "line", "start_line", "line_number", "cell_id"];
+/// Keys that give a position. If one is present, the text is not the whole file.
+#[rustfmt::skip]
+const POSITION: &[&str] = &[
+    "insert_line", "line", "start_line", "line_number", "cell_id", "startLine", "start", "lines",
+    "line_start", "range", "line_range", "offset",
+];
 
 pub fn first_text<'a>(arguments: &'a Node, keys: &[&str]) -> Option<&'a str> {
     keys.iter().find_map(|key| arguments.str(key))
@@ -32,6 +36,11 @@ pub fn first_text<'a>(arguments: &'a Node, keys: &[&str]) -> Option<&'a str> {
 
 pub fn path(arguments: &Node) -> Option<&str> {
     first_text(arguments, PATH).filter(|path| !path.is_empty())
+}
+
+/// True for an argument that holds a patch or a list of edits.
+pub fn holds_edits(key: &str) -> bool {
+    PATCH.contains(&key) || LISTS.contains(&key) || key == "operation"
 }
 
 pub fn patch_text(arguments: &Node) -> Option<&str> {
@@ -57,7 +66,7 @@ pub fn edits(tool: &str, arguments: &Node, open_file: Option<&str>) -> Vec<FileE
     let mut edits: Vec<FileEdit> = Vec::new();
     for item in if items.is_empty() { std::slice::from_ref(arguments) } else { items } {
         let change = change(verb, item);
-        let implied = open_file.filter(|_| matches!(change, Change::Replace(_)));
+        let implied = open_file.filter(|_| matches!(change, Change::Replace(_) | Change::Part(_)));
         let Some(path) = self::path(item).or(path).or(implied) else { continue };
         match (edits.last_mut().filter(|last| last.path == path), change) {
             (Some(FileEdit { change: Change::Replace(all), .. }), Change::Replace(more)) => {
@@ -71,13 +80,18 @@ pub fn edits(tool: &str, arguments: &Node, open_file: Option<&str>) -> Vec<FileE
 
 fn change(verb: &str, arguments: &Node) -> Change {
     let text = |keys| first_text(arguments, keys).map(str::to_owned);
-    let adds = verb.contains("insert") || verb.contains("append");
+    let verb = arguments.str("edit_mode").unwrap_or(verb);
+    let adds = ["insert", "append", "prepend"].iter().any(|word| verb.contains(word))
+        || verb == "a"
+        || arguments.get("append").and_then(Node::as_bool) == Some(true)
+        || arguments.get("insert_line").is_some_and(|it| !it.is_null());
+    let has_position =
+        POSITION.iter().any(|key| arguments.get(key).is_some_and(|it| !it.is_null()));
     match (text(OLD), text(NEW), text(CONTENT)) {
         _ if verb == "delete_file" => Change::Delete,
         (None, None, None) => Change::Unknown,
-        (None, None, Some(all)) if !adds && arguments.get_any(POSITION).is_none() => {
-            Change::Write(all)
-        }
+        (None, None, Some(all)) if !adds && !has_position => Change::Write(all),
+        (None, Some(part), _) | (None, _, Some(part)) if !adds => Change::Part(part),
         (old, new, content) => {
             Change::Replace(vec![(old.unwrap_or_default(), new.or(content).unwrap_or_default())])
         }

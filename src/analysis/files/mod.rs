@@ -9,5 +9,7 @@ pub mod progress;
 mod project;
 mod tracker;
 pub mod undone;
+mod version;
 
-pub use tracker::{FileVersion, Files};
+pub use tracker::Files;
+pub use version::{FileVersion, asks_for_whole_file};

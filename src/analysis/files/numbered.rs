@@ -37,6 +37,11 @@ impl<'a> Numbered<'a> {
         let code = lines.iter().map(unpadded).collect();
         (lines.len() >= 2).then_some(Self { before, first, code, after })
     }
+
+    /// True if `text` starts with a line number.
+    pub fn starts(text: &str) -> bool {
+        split(text).is_some()
+    }
 }
 
 /// Splits a line into its number, its separator and the rest.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::kinds;
-use super::numbered::Numbered;
 use super::paths::{self, Names, file_name, is_absolute, is_literal};
 use super::project::Project;
+use super::version::FileVersion;
 use crate::analysis::events::{ChangeKind, FileChange, Role};
 use crate::analysis::shell::effects::Effect;
 use crate::analysis::{Change, FileEdit};
@@ -39,25 +39,6 @@ struct File {
     is_new: bool,
     is_log: bool,
     is_removed: bool,
-}
-
-/// A file's whole text, as of a step.
-#[derive(Clone, Debug)]
-pub struct FileVersion {
-    /// With line numbers, if it was read with them.
-    text: Str,
-    pub step: usize,
-    pub was_written: bool,
-}
-
-impl FileVersion {
-    /// `None` if the read turns out to start after the first line.
-    pub fn text(&self) -> Option<Str> {
-        match (!self.was_written).then(|| Numbered::find(&self.text)).flatten() {
-            Some(numbered) => (numbered.first <= 1).then(|| numbered.code.into()),
-            None => Some(self.text.clone()),
-        }
-    }
 }
 
 /// Where and when an effect happens.
@@ -181,7 +162,7 @@ impl Files {
                 let text = known.and_then(|text| replaced(&text, hunks));
                 self.named(path, ChangeKind::Edit, text, place)
             }
-            Change::Unknown => self.named(path, ChangeKind::Edit, None, place),
+            Change::Part(_) | Change::Unknown => self.named(path, ChangeKind::Edit, None, place),
             Change::Delete if !is_literal(path) => return self.remove_matching(path, place),
             Change::Delete => self.named(path, ChangeKind::Remove, None, place),
             Change::Rename(to) => {

@@ -15,6 +15,22 @@ const COMMAND: &[&str] =
 /// Generic keys that are read as a file path only for a tool that is known to edit files.
 const LOOSE_PATH: &[&str] = &["name", "document", "target", "destination", "uri"];
 
+const PLAN: &[&str] = &["plan", "items", "todos", "steps", "task_list", "todoList"];
+
+impl Action {
+    /// True for an argument that this action was read from, if it is a list, an object or a patch.
+    pub fn is_read_from(&self, key: &str) -> bool {
+        let is_script = COMMAND.contains(&key) || ["action", "args"].contains(&key);
+        match self {
+            Self::Command(_) => is_script,
+            Self::Edit(all) if all.iter().all(|edit| edit.change == Change::Unknown) => false,
+            Self::Edit(_) => is_script || edits::holds_edits(key),
+            Self::Plan(_) => PLAN.contains(&key),
+            Self::Read(_) | Self::Other => false,
+        }
+    }
+}
+
 /// Classifies a call. `arguments` is `None` if the call's arguments are not a JSON object.
 pub fn action(
     kind: ToolKind,
@@ -97,7 +113,7 @@ fn script(arguments: &Node) -> Option<String> {
 }
 
 fn plan(arguments: &Node) -> Option<Action> {
-    let list = arguments.get_any(&["plan", "items", "todos", "steps", "task_list", "todoList"])?;
+    let list = arguments.get_any(PLAN)?;
     let items: Vec<PlanItem> = match list.as_str() {
         Some(checklist) => checklist.lines().filter_map(checklist_item).collect(),
         None => list.items().iter().filter_map(plan_item).collect(),

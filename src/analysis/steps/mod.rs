@@ -19,8 +19,8 @@ use self::output::CommandOutput;
 use self::processes::{Process, Processes};
 use self::stages::Invocation;
 use super::events::{Event, EventKind, Role as FileRole};
-use super::files::Files;
 use super::files::progress::{Done, progress};
+use super::files::{Files, asks_for_whole_file};
 use super::shell::effects::{Stage, test_stage};
 use super::test_reports::runners::Runs;
 use super::vocabulary::ToolKind;
@@ -303,11 +303,8 @@ impl<'a> StepBuilder<'a> {
                 self.open_file = edits.first().map(|it| it.path.clone())
             }
             (name, Action::Read(path), Outcome::Ok) => {
-                // An argument that is not a string is an offset or a limit.
-                let mut values =
-                    step.arguments.iter().flat_map(|it| it.members()).map(|it| &it.value);
                 let is_wrapped = result.starts_with("{\"") && !path.ends_with(".json");
-                if values.all(|value| value.as_str().is_some() || value.is_null()) && !is_wrapped {
+                if step.arguments.as_ref().is_none_or(asks_for_whole_file) && !is_wrapped {
                     self.files.read(path, result, step.number);
                 }
                 if name == "open" {

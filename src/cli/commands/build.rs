@@ -75,11 +75,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let published = loaded.publish(&args.output, &files, args.force)?;
 
     loaded.lock_warning().inspect(|it| console.note(it));
-    let others = loaded.other_markdown.iter();
-    for path in others.filter(|path| !is_boilerplate(path) && !files.contains_key(*path)) {
-        let name = loaded.folder.name_of(path);
-        console.note(format!("{name} has no front matter, so it is not a lesson"));
-    }
+    loaded.left_out(&Default::default()).iter().for_each(|it| console.note(it));
     for path in &published.kept {
         console.warn(format!(
             "{} is no longer built, but is kept because it was edited",
@@ -98,12 +94,4 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         ))?;
     }
     Ok(Status::Done)
-}
-
-/// True for a README or similar file, which nobody expects to be a lesson.
-fn is_boilerplate(path: &str) -> bool {
-    let name = crate::course::paths::name(path).to_ascii_uppercase();
-    ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING", "SUMMARY"]
-        .iter()
-        .any(|n| name.starts_with(n))
 }

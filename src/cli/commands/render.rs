@@ -8,18 +8,19 @@ use crate::cli::viewing::{Steps, warn_of_flaws};
 use crate::cli::{Console, Failure, Status};
 use crate::course::site;
 use crate::lint::report::{Detail, Report};
-use crate::project::Input;
 use crate::project::course::load_single_lesson;
-use crate::project::files::{has_markdown_name, refuse_overwrite};
+use crate::project::files::{has_markdown_name, name_of, refuse_overwrite};
+use crate::project::{Input, templates};
 use crate::recording::Analysis;
 use crate::render::trace::{self, ArgumentStyle};
-use crate::render::{Flavor, Options, Target, Theme};
+use crate::render::{Flavor, Options, SCRIPT_FILE, STYLE_FILE, Target, Theme};
 use crate::text::strings::t;
 
 const EXAMPLES: &str = "\
 Examples:
   turnlint render run.jsonl -o run.html
   turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
+  turnlint render run.jsonl --fragment --assets docs/assets -o docs/run.html
   turnlint render run.jsonl --to trace --arguments python";
 
 /// Render a recording or a lesson as HTML, Markdown or a plain listing
@@ -41,6 +42,9 @@ pub struct Args {
     /// Write a fragment to embed in your own page, with styles that affect nothing else
     #[arg(long)]
     fragment: bool,
+    /// Write the styles and the script into this folder, not into the fragment
+    #[arg(long, value_name = "DIR", requires = "fragment")]
+    assets: Option<PathBuf>,
     /// The Markdown flavour to write [default: mdx for -o FILE.mdx, else gfm]
     #[arg(long, value_name = "FLAVOR")]
     flavor: Option<Flavor>,
@@ -81,11 +85,35 @@ impl Args {
         }
     }
 
+    /// Returns the options of the document, once any assets that it relies on are written.
+    fn options<'a>(
+        &'a self,
+        steps: Option<&'a [usize]>,
+        theme: &Theme,
+        console: &Console,
+    ) -> Result<Options<'a>, Failure> {
+        let assets = self.assets.as_deref().filter(|_| self.target() == Some(Target::Html));
+        if let Some(folder) = assets
+            && templates::write_assets(theme, folder)?
+        {
+            let [style, script] = [STYLE_FILE, SCRIPT_FILE].map(|name| name_of(&folder.join(name)));
+            console
+                .note(format!("wrote {style} and {script}; load both in the pages of your site"));
+        }
+        Ok(Options {
+            title: self.title.as_deref(),
+            steps,
+            fragment: self.fragment,
+            shares_assets: assets.is_some(),
+        })
+    }
+
     fn warn_of_unused_options(&self, target: Option<Target>, console: &Console) {
         let is_markdown = matches!(target, Some(Target::Markdown(_)));
         let unused = [
             (self.flavor.is_some() && !is_markdown, "--flavor", "markdown"),
             (self.arguments.is_some() && target.is_some(), "--arguments", "trace"),
+            (self.assets.is_some() && target != Some(Target::Html), "--assets", "html"),
             (self.theme.css.is_some() && target != Some(Target::Html), "--css", "html"),
         ];
         for (_, option, kind) in unused.into_iter().filter(|(is_unused, ..)| *is_unused) {
@@ -108,8 +136,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         Some(target) => {
             let theme = theme.for_course(&input.recording.settings.course);
             let recording = input.view(theme.strings());
-            let (title, steps) = (args.title.as_deref(), steps.as_deref());
-            let options = Options { title, steps, fragment: args.fragment };
+            let steps = steps.as_deref();
+            let options = args.options(steps, &theme, console)?;
             theme.document(&recording, target, options)?
         }
         None => {
@@ -150,16 +178,10 @@ fn lesson(args: &Args, theme: Theme, console: &Console) -> Result<Status, Failur
     if report.counts().fail(false) {
         return Ok(Status::ErrorsFound);
     }
-    let (page, title) = (&course.pages[0], args.title.as_deref());
-    let options = Options { title, steps: None, fragment: args.fragment };
+    let (page, theme) = (&course.pages[0], theme.for_course(&course.settings));
+    let options = args.options(None, &theme, console)?;
     let text = match args.target() {
-        Some(target) => site::standalone_page(
-            page,
-            course,
-            &theme.for_course(&course.settings),
-            target,
-            options,
-        )?,
+        Some(target) => site::standalone_page(page, course, &theme, target, options)?,
         None => (page.trace(course, args.arguments.unwrap_or_default()))
             .ok_or("this lesson shows no recording, so it has no trace")?,
     };

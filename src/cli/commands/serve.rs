@@ -1,5 +1,6 @@
 //! `turnlint serve`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,13 +10,16 @@ use crate::cli::{Console, Failure, Status};
 use crate::course::site;
 use crate::project::cannot;
 use crate::project::course::{CourseLoader, LoadedCourse};
-use crate::project::files::Watch;
+use crate::project::files::{Watch, has_markdown_name};
 use crate::render::Target;
 use crate::server::{Preview, Server};
-use crate::text::count;
+use crate::text::{count, printable, printable_lines};
 
 /// The ports that are tried in order if `--port` is not given.
 const DEFAULT_PORTS: std::ops::Range<u16> = 4000..4020;
+
+/// The most files that are named as left out. Installing a package may add thousands.
+const MAX_NOTES: usize = 10;
 
 /// Preview a course on this machine; pages reload when you save
 #[derive(clap::Args)]
@@ -45,8 +49,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     // Watching starts first, so that a save during the first build is not missed.
     let watched = [Some(&args.folder), args.theme.css.as_ref(), args.theme.templates.as_ref()];
     let watch = Watch::new(watched.into_iter().flatten().map(PathBuf::as_path));
-    let (first, loaded) = args.build(console)?;
-    let watch = watch.map_err(cannot("watch", &args.folder))?;
+    let (first, loaded) = args.build(&BTreeSet::new(), console)?;
+    let mut watch = watch.map_err(cannot("watch", &args.folder))?;
     let preview = Arc::new(Preview::default());
     if first.files.is_some() {
         loaded.lock_warning().inspect(|it| console.note(it));
@@ -55,14 +59,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     show(first, &preview, console)?;
     let server = args.listen(&preview)?;
     console.print(format!("Serving at http://{}/ (Ctrl+C stops it)\n", server.address))?;
-    while watch.wait() {
-        let build = args.build(console).map(|(build, _)| build).unwrap_or_else(|cause| Build {
-            findings: format!("error: {}\n", crate::text::printable_lines(&cause.to_string())),
+    let mut saved = BTreeSet::new();
+    loop {
+        let changed = watch.wait().map_err(cannot("watch", &args.folder)).map_err(Failure::from);
+        let build = changed.and_then(|changed| {
+            saved.extend(changed.into_iter().filter(|path| has_markdown_name(path)));
+            args.build(&saved, console)
+        });
+        let build = build.map(|(build, _)| build).unwrap_or_else(|cause| Build {
+            findings: format!("error: {}\n", printable_lines(&cause.to_string())),
             ..Build::default()
         });
         show(build, &preview, console)?;
     }
-    Ok(Status::Done)
 }
 
 /// Updates the preview, and prints the result if it differs from the last one. Printing every time
@@ -80,7 +89,12 @@ fn show(build: Build, preview: &Preview, console: &Console) -> Result<(), Failur
 }
 
 impl Args {
-    fn build(&self, console: &Console) -> Result<(Build, LoadedCourse), Failure> {
+    /// `saved` has the Markdown files that have changed since the start.
+    fn build(
+        &self,
+        saved: &BTreeSet<PathBuf>,
+        console: &Console,
+    ) -> Result<(Build, LoadedCourse), Failure> {
         let theme = self.theme.load()?;
         // A new project reads the configuration again, as it may have been edited.
         let loaded = CourseLoader::open(&self.read.project(console), &self.folder)?.load_all()?;
@@ -89,7 +103,10 @@ impl Args {
         let site = || site::build(course, &theme, Target::Html, &|| ());
         let files = (!report.counts().fail(false)).then(site).transpose()?;
         let lessons = course.lessons().count();
-        Ok((Build { files, lessons, findings: course_findings(&report) }, loaded))
+        let notes = loaded.left_out(saved).into_iter().take(MAX_NOTES);
+        let notes: String =
+            notes.map(|it| format!("note: {}\n", printable(&it.to_string()))).collect();
+        Ok((Build { files, lessons, findings: course_findings(&report) + &notes }, loaded))
     }
 
     fn listen(&self, preview: &Arc<Preview>) -> Result<Server, Failure> {

@@ -17,7 +17,7 @@ const FRAGMENTS: &[&str] = &[
     "ask: ", "expect:\n  outcomes: ", "2-1", "[", "]", "{", "}", ": ", "? ", "&a ", "*a", "|\n", "\"",
     "# É\n", "## Hint\n", "### Your task\n", "Solution\n---\n", "[^a]", "[^a]: ", "[b](#é)", "![](é)",
     "<a href='a.md#step-1'>", "<!--", "|a|\n|-|\n", "> ", "- ", "  ", "\t", "\n", "\n\n", "\r\n", "\r",
-    "é", "\0",
+    "é", "\0", "<aside>\n\n", "</aside>\n", "<img src=é srcset='a, é 2x'>", "    ", "www.a.bc", "> [!TIP]\n",
 ];
 
 struct OneRecording;
@@ -53,16 +53,17 @@ proptest! {
         let text = format!("---\nrecording: run.json\n{front}\n---\n{body}");
         let (folder, settings) = (OneRecording, |_: &str| Settings::default());
         let mut course = Course::load(vec![Lesson::parse("a.md", &text, Default::default())], &folder, &settings, &|| ());
-        course.follow_links(&folder, &settings);
+        course.follow_links(&folder, &settings, &|_| false);
         let (page, theme) = (&course.pages[0], Theme::default());
         for finding in &page.findings {
             let place = finding.span.start as usize..finding.span.end as usize;
             prop_assert!(text.get(place).is_some(), "{finding:?}");
         }
-        page.lesson.passages();
-        let pieces = page.pieces(&course, &theme, Target::Markdown(Flavor::Gfm), &|_| None).unwrap();
-        markdown::body(page, pieces.markup, Flavor::Gfm);
-        let (html, _) = html::body(page, &course, &theme, &|_| None).unwrap();
+        let pieces = |target| page.pieces(&course, &theme, target, &|_| None).unwrap().markup;
+        for flavor in [Flavor::Gfm, Flavor::Mdx, Flavor::Mkdocs] {
+            markdown::body(page, pieces(Target::Markdown(flavor)), flavor, theme.strings());
+        }
+        let html = html::body(page, pieces(Target::Html), &|_| None, theme.strings());
         for tag in ["details", "section", "div"] {
             let count = |start: &str| html.matches(&format!("{start}{tag}")).count();
             prop_assert_eq!(count("<"), count("</"), "{}", html);

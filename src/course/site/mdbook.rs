@@ -69,21 +69,16 @@ pub fn chapter(page: &Page, course: &Course, theme: &Theme, html: bool) -> Resul
     let Pieces { markup: mut pieces, style, .. } = page.pieces(course, theme, target, &|_| None)?;
     let embeds = html && !pieces.is_empty();
     if embeds {
-        pieces.iter_mut().for_each(|piece| *piece = embedded(piece));
+        let embedded =
+            |piece: &String| format!(r#"<div class="turnlint">{}</div>"#, render::inert(piece));
+        pieces = pieces.iter().map(embedded).collect();
     }
     let mut parts = Vec::from_iter(page.lesson.title.as_ref().map(|t| format!("# {}", escape(t))));
     parts.extend(page.lesson.summary.as_deref().map(escape));
     parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
-    parts.push(lesson::render::markdown::body(page, pieces, Flavor::Gfm));
+    parts.push(lesson::render::markdown::body(page, pieces, Flavor::Gfm, theme.strings()));
     if embeds {
         parts.push(theme.embedding(&(style + theme.source("site/mdbook.css"))));
     }
     Ok(parts.join("\n\n"))
-}
-
-/// Wraps a piece's HTML for use in a chapter. Newlines and `{` become entities, because a blank
-/// line would end the HTML block, and mdBook would expand a `{{#include …}}` in a recording.
-fn embedded(piece: &str) -> String {
-    let piece = piece.trim().replace('\n', "&#10;").replace('{', "&#123;");
-    format!(r#"<div class="turnlint">{piece}</div>"#)
 }

@@ -2,8 +2,10 @@
 
 mod contents;
 pub mod mdbook;
+mod navigation;
 mod pages;
 mod search;
+mod summary;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +14,7 @@ use rayon::prelude::*;
 use super::{Course, Page, paths};
 use crate::render::{Error, Target, Theme};
 use contents::Contents;
-use pages::PageRenderer;
+use pages::{Body, PageRenderer};
 
 pub use pages::standalone_page;
 
@@ -29,18 +31,25 @@ pub fn build(
     let contents = Contents::of(course);
     let renderer = PageRenderer { course, theme, target, contents: &contents };
     let bare_index = course.index_of("").is_none().then(Page::bare_index);
-    let render = |page: &Page| {
-        let text = renderer.page(page)?;
-        progress();
-        Ok((output_path(&page.lesson.path, target), text.into_bytes()))
-    };
-    let pages: Vec<Result<_, Error>> =
-        course.pages.par_iter().chain(&bare_index).map(render).collect();
-    let mut files = course.attachments.clone();
-    files.extend(pages.into_iter().collect::<Result<Vec<_>, _>>()?);
-    if matches!(target, Target::Html) {
-        files.insert(search::FILE.to_owned(), search::index(&contents).into_bytes());
+    let pages = course.pages.par_iter().chain(&bare_index);
+    // Collecting each result first keeps the error the same, whichever thread meets one first.
+    let bodies: Vec<_> = pages.map(|page| renderer.body(page).inspect(|_| progress())).collect();
+    let bodies = bodies.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+    let (mut files, mut version) = (course.attachments.clone(), String::new());
+    if target == Target::Html {
+        let entry =
+            |it: &Body<'_>| search::Entry::of(it.page, &it.heading.title, &it.markup, &contents);
+        let script;
+        (script, version) = search::script(bodies.par_iter().map(entry).collect());
+        files.insert(search::FILE.to_owned(), script.into_bytes());
     }
+    let finish = |body: Body<'_>| {
+        let path = output_path(&body.page.lesson.path, target);
+        Ok((path, renderer.page(body, &version)?.into_bytes()))
+    };
+    let pages: Vec<Result<_, Error>> = bodies.into_par_iter().map(finish).collect();
+    files.extend(pages.into_iter().collect::<Result<Vec<_>, _>>()?);
     Ok(files)
 }
 

@@ -2,14 +2,15 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Serialize;
 
-use super::contents::{Contents, LessonSummary, Part};
-use super::{output_path, search};
+use super::contents::Contents;
+use super::navigation::Navigation;
+use super::output_path;
+use crate::course::lesson::parse::links::Relink;
 use crate::course::lesson::{self, LinkTarget};
 use crate::course::{Course, Page, paths};
 use crate::input::json::write::quoted;
-use crate::render::{self, Error, Flavor, Options, Target, Theme};
+use crate::render::{self, Error, Flavor, Options, Pieces, Target, Theme};
 use crate::text::strings::t;
 
 pub struct PageRenderer<'a> {
@@ -19,42 +20,71 @@ pub struct PageRenderer<'a> {
     pub contents: &'a Contents<'a>,
 }
 
-/// The context passed to the templates in `templates/site/`.
-#[derive(Serialize)]
-struct Navigation<'a> {
-    course: &'a str,
-    /// The relative URL of the course's index page. `search` is that of its search data.
-    home: String,
-    search: String,
-    is_home: bool,
-    part: &'a str,
-    previous: Option<LessonSummary<'a>>,
-    next: Option<LessonSummary<'a>>,
-    /// The lessons to list, grouped into parts. Empty unless the page is an index.
-    parts: Vec<Part<'a>>,
-    front_matter: &'a serde_json::Map<String, serde_json::Value>,
-}
-
-struct Heading {
-    title: String,
+pub struct Heading {
+    pub title: String,
     eyebrow: String,
 }
 
+/// A page without its navigation.
+pub struct Body<'a> {
+    pub page: &'a Page,
+    pub heading: Heading,
+    pub markup: String,
+    pieces: Pieces,
+}
+
 impl PageRenderer<'_> {
-    pub fn page(&self, page: &Page) -> Result<String, Error> {
-        let (navigation, heading) = (self.navigation(page), self.heading(page));
-        let Target::Markdown(flavor) = self.target else {
-            return self.html(page, &heading, &navigation);
+    pub fn body<'a>(&self, page: &'a Page) -> Result<Body<'a>, Error> {
+        let (course, theme, heading) = (self.course, self.theme, self.heading(page));
+        let (markup, pieces) = match self.target {
+            Target::Markdown(flavor) => {
+                (markdown(page, course, theme, flavor, &heading)?, Pieces::default())
+            }
+            Target::Html => {
+                let (body, pieces) = html(page, course, theme, &|url| relink(page, url), |it| it)?;
+                (lead(page, course) + &body, pieces)
+            }
         };
-        let template = if page.lesson.is_index() { "site/contents.md" } else { "site/pager.md" };
-        let end = self.theme.render(template, self.target, &navigation)?;
-        let text = markdown(page, self.course, self.theme, flavor, &heading)?;
-        Ok(format!("{}\n\n{}\n", text.trim_end(), end.trim()))
+        Ok(Body { page, heading, markup, pieces })
+    }
+
+    pub fn page(&self, body: Body<'_>, search_version: &str) -> Result<String, Error> {
+        let (Body { page, heading, markup, pieces }, theme) = (body, self.theme);
+        let navigation = Navigation::of(page, self.contents, self.target, search_version);
+        let part = |name: &str| theme.render(name, self.target, &navigation);
+        let [list, pager] = match self.target {
+            Target::Html => ["site/contents.html", "site/pager.html"],
+            Target::Markdown(_) => ["site/contents.md", "site/pager.md"],
+        };
+        let list = if page.lesson.is_index() { part(list)? } else { String::new() };
+        let is_home = page.lesson.is_index() && !page.lesson.path.contains('/');
+        let pager =
+            if is_home && self.target != Target::Html { String::new() } else { part(pager)? };
+        if self.target != Target::Html {
+            let parts =
+                [markup.trim(), list.trim(), pager.trim()].into_iter().filter(|it| !it.is_empty());
+            return Ok(parts.collect::<Vec<_>>().join("\n\n") + "\n");
+        }
+        theme.page(&render::Page {
+            title: &heading.title,
+            eyebrow: &heading.eyebrow,
+            before: &part("site/bar.html")?,
+            body: &(markup + &list + &pager),
+            after: &part("site/sidebar.html")?,
+            outline: Some(&pieces.outline),
+            style: &[theme.source("site/lesson.css"), theme.source("site/site.css"), &pieces.style]
+                .concat(),
+            script: &["site/search.js", "site/sidebar.js"]
+                .map(|name| theme.source(name))
+                .join("\n"),
+            local_files: true,
+            front_matter: Some(&page.lesson.own_keys.values),
+        })
     }
 
     fn heading(&self, page: &Page) -> Heading {
         let course = &self.course.title;
-        let lessons = self.course.settings.lessons.unwrap_or(self.contents.lessons.len());
+        let lessons = self.course.settings.lessons.unwrap_or_else(|| self.course.lessons().count());
         let title = page.lesson.title();
         match page.number {
             Some(number) => {
@@ -68,47 +98,19 @@ impl PageRenderer<'_> {
             },
         }
     }
+}
 
-    fn navigation<'a>(&'a self, page: &'a Page) -> Navigation<'a> {
-        let (from, position) = (&page.lesson.path, self.contents.position_of(page));
-        let entry = |at: Option<usize>| {
-            let at = at.filter(|&at| at < self.contents.lessons.len())?;
-            Some(self.contents.summary(at, from, self.target))
-        };
-        let home = self.course.index_of("").map_or(paths::INDEX, |index| &index.lesson.path);
-        Navigation {
-            course: &self.course.title,
-            home: paths::href(from, &output_path(home, self.target)),
-            search: paths::href(from, search::FILE),
-            is_home: from == home,
-            front_matter: &page.lesson.own_keys.values,
-            part: self.contents.part_of(page),
-            previous: entry(position.and_then(|at| at.checked_sub(1))),
-            next: entry(position.map(|at| at + 1)),
-            parts: position
-                .map_or_else(|| self.contents.parts_under(page, self.target), |_| Vec::new()),
-        }
-    }
-
-    fn html(&self, page: &Page, heading: &Heading, nav: &Navigation) -> Result<String, Error> {
-        let theme = self.theme;
-        let (body, pieces) =
-            lesson::render::html::body(page, self.course, theme, &|url| relink(page, url))?;
-        let end = if page.lesson.is_index() { "site/contents.html" } else { "site/pager.html" };
-        theme.page(&render::Page {
-            title: &heading.title,
-            eyebrow: &heading.eyebrow,
-            before: &theme.render("site/bar.html", Target::Html, nav)?,
-            body: &(lead(page, self.course) + &body + &theme.render(end, Target::Html, nav)?),
-            outline: &pieces.outline,
-            style: &[theme.source("site/lesson.css"), theme.source("site/site.css"), &pieces.style]
-                .concat(),
-            script: theme.source("site/search.js"),
-            local_files: true,
-            front_matter: Some(&page.lesson.own_keys.values),
-            ..render::Page::default()
-        })
-    }
+/// Renders a lesson's body as HTML, with each of its pieces passed through `prepare`.
+fn html(
+    page: &Page,
+    course: &Course,
+    theme: &Theme,
+    relink: Relink<'_>,
+    prepare: impl Fn(String) -> String,
+) -> Result<(String, Pieces), Error> {
+    let mut pieces = page.pieces(course, theme, Target::Html, relink)?;
+    let markup = std::mem::take(&mut pieces.markup).into_iter().map(prepare).collect();
+    Ok((lesson::render::html::body(page, markup, relink, theme.strings()), pieces))
 }
 
 /// Renders one lesson as a standalone page. In HTML, its images are embedded as `data:` URLs.
@@ -134,17 +136,20 @@ pub fn standalone_page(
         Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(&course.attachments[path])))
     };
     let relink = |url: &str| embed(url).or_else(|| relink(page, url));
-    let (body, pieces) = lesson::render::html::body(page, course, theme, &relink)?;
+    let prepare = |piece: String| if options.fragment { render::inert(&piece) } else { piece };
+    let (body, pieces) = html(page, course, theme, &relink, prepare)?;
     let style = &[theme.source("site/lesson.css"), &pieces.style].concat();
     if options.fragment {
-        let shared = theme.embedding(style);
-        return Ok(format!("<div class=\"turnlint\">\n{body}</div>\n{shared}"));
+        let assets = if options.shares_assets { String::new() } else { theme.embedding(style) };
+        // A blank line would end the HTML block if the fragment is pasted into Markdown.
+        let body = body.replace("\n\n", "\n&#10;");
+        return Ok(format!("<div class=\"turnlint\">\n{body}</div>\n{assets}"));
     }
     theme.page(&render::Page {
         title: &heading.title,
         eyebrow: &heading.eyebrow,
         body: &(lead(page, course) + &body),
-        outline: &pieces.outline,
+        outline: Some(&pieces.outline),
         style,
         front_matter: Some(&page.lesson.own_keys.values),
         ..render::Page::default()
@@ -180,7 +185,7 @@ fn relink(page: &Page, url: &str) -> Option<String> {
     Some(paths::href(&page.lesson.path, &path) + anchor)
 }
 
-/// Renders a lesson as Markdown, with the title as a heading for GitHub, else in front matter.
+/// Renders a lesson as Markdown, with the title as a heading or in front matter.
 fn markdown(
     page: &Page,
     course: &Course,
@@ -191,8 +196,10 @@ fn markdown(
     let escape = |text: &str| render::markdown::escape(text, flavor);
     let own = &page.lesson.own_keys.source;
     let mut parts = vec![match flavor {
-        Flavor::Gfm if !own.is_empty() => format!("---\n{own}---\n\n# {}", escape(&heading.title)),
-        Flavor::Gfm => format!("# {}", escape(&heading.title)),
+        Flavor::Gfm | Flavor::Mkdocs if !own.is_empty() => {
+            format!("---\n{own}---\n\n# {}", escape(&heading.title))
+        }
+        Flavor::Gfm | Flavor::Mkdocs => format!("# {}", escape(&heading.title)),
         Flavor::Mdx | Flavor::Jekyll => format!("---\ntitle: {}\n{own}---", quoted(&heading.title)),
     }];
     parts.extend(
@@ -201,6 +208,6 @@ fn markdown(
     parts.extend(page.lesson.summary.as_deref().map(escape));
     parts.extend(page.provenance(course).map(|line| format!("*{}*", escape(&line))));
     let pieces = page.pieces(course, theme, Target::Markdown(flavor), &|_| None)?;
-    parts.push(lesson::render::markdown::body(page, pieces.markup, flavor));
+    parts.push(lesson::render::markdown::body(page, pieces.markup, flavor, theme.strings()));
     Ok(parts.join("\n\n"))
 }

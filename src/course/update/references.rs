@@ -172,10 +172,10 @@ impl<'a> Sources<'a> {
         let (number, occurrence): (usize, usize) =
             (written.parse().ok()?, occurrence.parse().ok()?);
         let showing = || self.runs_showing(target, number);
-        // A heading such as "Step 2" has the id only if no block shows that step.
-        let is_heading =
-            target.headings.iter().map(|it| &it.id).chain(&target.ids).any(|id| *id == anchor);
-        let fallback = || self.own_runs(target).into_iter().next().filter(|_| !is_heading);
+        // A heading such as "Step 2" keeps its id, so that step is first shown as `step-2--2`.
+        let has_heading = target.own_ids().contains(&format!("step-{written}").as_str());
+        let occurrence = occurrence.checked_sub(usize::from(has_heading))?;
+        let fallback = || self.own_runs(target).into_iter().next();
         let shown = showing().nth(occurrence.checked_sub(1)?);
         let is_repeat = occurrence > 1 && shown.is_some();
         let run = shown.or_else(|| showing().next()).or_else(fallback)?;

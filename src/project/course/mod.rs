@@ -8,7 +8,7 @@ pub mod update;
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -40,7 +40,7 @@ pub struct LoadedCourse {
     pub folder: CourseFolder,
     locks: Locks,
     /// The Markdown files that are not pages, by their paths in the course.
-    pub other_markdown: Vec<String>,
+    other_markdown: Vec<String>,
 }
 
 impl<'a> CourseLoader<'a> {
@@ -105,7 +105,13 @@ impl<'a> CourseLoader<'a> {
         let mut course =
             Course::load(pages, &folder, &settings, &project.progress(recordings.len()));
         if follow_links {
-            course.follow_links(&folder, &settings);
+            let excludes = |path: &str| {
+                project.excludes(&folder.user_path(path))
+                    || !folder.files().iter().any(|it| it == path)
+            };
+            // A draft that is rendered on its own may link to other drafts.
+            let is_draft = matches!(&course.pages[..], [only] if excludes(&only.lesson.path));
+            course.follow_links(&folder, &settings, &|path| !is_draft && excludes(path));
         }
         let loaded = LoadedCourse { course, folder, locks, other_markdown: Vec::new() };
         config_error.into_inner().map_or(Ok(loaded), Err)
@@ -193,6 +199,22 @@ impl LoadedCourse {
         self.course.is_ahead_of_lock().then(|| warning(name_of(self.folder.root())))
     }
 
+    /// Names the Markdown files that an author may take for lessons: those with no front matter, and
+    /// those of `saved` that are excluded.
+    pub fn left_out(&self, saved: &BTreeSet<PathBuf>) -> Vec<Warning> {
+        let is_expected =
+            |path: &String| !is_boilerplate(path) && !self.sources().any(|it| it == path);
+        let saved =
+            saved.iter().filter(|it| it.is_file()).filter_map(|it| self.folder.course_path(it));
+        let excluded =
+            saved.filter(|path| is_expected(path) && !self.other_markdown.contains(path));
+        let excluded = excluded.map(|path| Warning::ExcludedLesson(self.folder.name_of(&path)));
+        let plain = self.other_markdown.iter().filter(|path| is_expected(path));
+        excluded
+            .chain(plain.map(|path| Warning::NoFrontMatter(self.folder.name_of(path))))
+            .collect()
+    }
+
     /// The findings in the pages, and those in the recordings that are not allowed.
     pub fn report(&self) -> Report {
         let detail = Detail::text(false);
@@ -207,4 +229,12 @@ impl LoadedCourse {
         let pages = self.course.pages.iter().map(|page| &page.lesson.path);
         pages.chain(self.course.recordings.keys()).chain(self.course.attachments.keys())
     }
+}
+
+/// True for a README or similar file, which nobody expects to be a lesson.
+fn is_boilerplate(path: &str) -> bool {
+    let name = paths::name(path).to_ascii_uppercase();
+    ["README", "LICENSE", "CHANGELOG", "CONTRIBUTING", "SUMMARY"]
+        .iter()
+        .any(|it| name.starts_with(it))
 }

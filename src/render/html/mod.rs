@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::prose;
+use super::{addresses, prose};
 use crate::privacy::Masker;
 use crate::text::ansi::Colour;
 use crate::text::strings::Strings;
@@ -69,29 +69,45 @@ pub(super) fn prose(
     may_highlight: impl Fn(&str) -> bool,
 ) -> String {
     let mut code: Option<(String, String)> = None;
-    let events = prose::events(text, masker, strings).into_iter().filter_map(|event| {
+    let (mut events, mut is_in_link) = (Vec::new(), false);
+    for event in prose::parse(text, masker, strings).events {
         match (event, &mut code) {
             (Event::Start(Tag::CodeBlock(kind)), _) => {
                 code = Some((prose::language(&kind).to_owned(), String::new()));
-                None
             }
-            (Event::Text(text), Some((_, code))) => {
-                code.push_str(&text);
-                None
+            (Event::Text(text), Some((_, code))) => code.push_str(&text),
+            (Event::End(TagEnd::CodeBlock), _) => {
+                let (language, code) = code.take().unwrap_or_default();
+                let language = if may_highlight(&code) { &language } else { "" };
+                events.push(Event::Html(code_block(&code, language).into()));
             }
-            (Event::End(TagEnd::CodeBlock), _) => code.take().map(|(language, code)| {
-                Event::Html(
-                    code_block(&code, if may_highlight(&code) { &language } else { "" }).into(),
-                )
-            }),
-            (Event::Start(Tag::Link { dest_url, .. }), _) => {
-                let tag = format!("<a href=\"{}\" rel=\"nofollow noreferrer\">", escape(&dest_url));
-                Some(Event::InlineHtml(tag.into()))
+            (Event::Text(text), _) if !is_in_link => events.extend(addresses::link(&text)),
+            (event @ (Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link)), _) => {
+                is_in_link = matches!(event, Event::Start(_));
+                events.push(event);
             }
-            (event, _) => Some(event),
+            (event, _) => events.push(event),
         }
+    }
+    to_html(events.into_iter().map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            let tag = format!("<a href=\"{}\" rel=\"nofollow noreferrer\">", escape(&dest_url));
+            Event::InlineHtml(tag.into())
+        }
+        event => event,
+    }))
+}
+
+/// Writes Markdown events as HTML. Each table goes in a box that scrolls, by keyboard too.
+pub fn to_html<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
+    let events = events.flat_map(|event| match event {
+        Event::Start(Tag::Table(_)) => {
+            [Some(Event::Html(r#"<div class="wide" tabindex="0">"#.into())), Some(event)]
+        }
+        Event::End(TagEnd::Table) => [Some(event), Some(Event::Html("</div>".into()))],
+        event => [Some(event), None],
     });
-    let mut out = String::with_capacity(text.len() * 5 / 4);
-    pulldown_cmark::html::push_html(&mut out, events);
-    out
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.flatten());
+    html
 }

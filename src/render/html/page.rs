@@ -1,14 +1,16 @@
 //! Wraps a body in a full HTML page, with its styles, script and content security policy.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use minijinja::value::Serde;
 use minijinja::{Value, context};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 
-use crate::render::theme::pieces::TocEntry;
+use crate::render::theme::outline::Outline;
 use crate::render::{Error, Theme};
 use crate::text::strings::Entry;
 
@@ -21,7 +23,7 @@ pub struct Page<'a> {
     pub body: &'a str,
     pub before: &'a str,
     pub after: &'a str,
-    pub outline: &'a [TocEntry],
+    pub outline: Option<&'a Outline>,
     /// The values of the course's own keys in a lesson's front matter.
     pub front_matter: Option<&'a serde_json::Map<String, serde_json::Value>>,
     /// Extra CSS and JavaScript, appended to the theme's own.
@@ -41,7 +43,8 @@ impl Theme {
             body => safe(page.body),
             before => safe(page.before),
             after => safe(page.after),
-            outline => Value::from(Serde(page.outline)),
+            outline => Value::from(Serde(page.outline.map_or(Vec::new(), Outline::lines))),
+            sections => Value::from(Serde(page.outline.map_or(Vec::new(), Outline::sections))),
             front_matter => Value::from(Serde(page.front_matter.cloned().unwrap_or_default())),
             style => safe(&self.style(page.style)),
             policy => safe(&policy(&script, page.local_files)),
@@ -50,15 +53,9 @@ impl Theme {
         self.render_value("html/page.html", context)
     }
 
-    /// Returns `<style>` and `<script>` tags for another page, with `more_style` after the theme's
-    /// own. They affect only `.turnlint`.
-    pub fn embedding(&self, more_style: &str) -> String {
-        format!("<style>{}</style>\n<script>{}</script>\n", self.style(more_style), self.script(""))
-    }
-
     /// Builds the style sheet, with a variable `--text-KEY` for each string that it uses.
-    fn style(&self, extra: &str) -> String {
-        let ours = minify(self.source("html/style.css"));
+    pub(in crate::render) fn style(&self, extra: &str) -> String {
+        let ours = minify_style(self.source("html/style.css"));
         let style = format!("{ours}{extra}{}", self.css.trim_start_matches('\u{feff}'));
         let variable = |(key, entry)| format!("--text-{key}:{};", serde_json::json!(entry));
         let variables: String =
@@ -79,7 +76,7 @@ impl Theme {
 
     /// Builds the script, after the strings that it uses. Its line ends are `\n`, since a browser
     /// normalises them before hashing it.
-    fn script(&self, extra: &str) -> String {
+    pub(in crate::render) fn script(&self, extra: &str) -> String {
         let script = minify(self.source("html/script.js")) + extra;
         let strings = serde_json::json!(self.strings_in(&script, "t(\"", '"'))
             .to_string()
@@ -96,6 +93,15 @@ fn minify(source: &str) -> String {
     };
     let lines = source.lines().map(str::trim).filter(|line| !line.is_empty() && !is_comment(line));
     lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Minifies CSS, and also removes the spaces around its punctuation, outside strings and comments.
+fn minify_style(source: &str) -> String {
+    static SPACED: LazyLock<Regex> = LazyLock::new(|| {
+        let kept = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|/\*[\s\S]*?\*/|url\([^"')]*\)"#;
+        Regex::new(&format!("({kept})|;? ?(\\}}) ?| ?([{{;,>]) ?|(:) ")).expect("the pattern is valid")
+    });
+    SPACED.replace_all(&minify(source), "$1$2$3$4").into_owned()
 }
 
 fn policy(script: &str, local_files: bool) -> String {

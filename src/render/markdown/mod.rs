@@ -1,8 +1,19 @@
 //! Renders text and code as Markdown, escaped so that no site generator executes any of it.
 
+mod code;
 mod writer;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub use code::fence;
+pub(super) use code::span as code_span;
 pub(super) use writer::prose;
+
+/// The start of a command such as `{{#include file}}`, which mdBook obeys wherever it stands.
+static MDBOOK_COMMAND: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{(\s*#)").expect("the pattern is valid"));
 
 /// The Markdown dialect to write, which depends on the program that will read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +26,8 @@ pub enum Flavor {
     Mdx,
     /// Jekyll and others that run braces as Liquid
     Jekyll,
+    /// MkDocs and others that use Python-Markdown
+    Mkdocs,
 }
 
 impl Flavor {
@@ -23,7 +36,13 @@ impl Flavor {
             Self::Gfm => "gfm",
             Self::Mdx => "mdx",
             Self::Jekyll => "jekyll",
+            Self::Mkdocs => "mkdocs",
         }
+    }
+
+    /// What `<details>` needs, for the Markdown inside it to be read.
+    pub fn fold_attribute(self) -> &'static str {
+        if matches!(self, Self::Jekyll | Self::Mkdocs) { r#" markdown="1""# } else { "" }
     }
 }
 
@@ -31,7 +50,11 @@ impl Flavor {
 pub fn escape(text: &str, flavor: Flavor) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     push_escaped(&mut out, text, flavor, true);
-    out
+    without_commands(&out)
+}
+
+fn without_commands(markup: &str) -> String {
+    MDBOOK_COMMAND.replace_all(markup, "{&#123;$1").into_owned()
 }
 
 /// Appends `text`, escaping only what is necessary, since people also read the Markdown source.
@@ -40,8 +63,8 @@ fn push_escaped(out: &mut String, text: &str, flavor: Flavor, starts_line: bool)
     for spaced in text.split_inclusive([' ', '\t', '\n']) {
         let word = spaced.trim_end_matches([' ', '\t', '\n']);
         let mut escaped = escaped_word(word, flavor, is_first_word);
-        // Stop GitHub from autolinking this URL, as the link would include the backslashes.
-        if escaped != word && contains_url(word) {
+        // Stop GitHub from autolinking this URL, as the link would include the escapes.
+        if escaped != word && contains_url(word) && flavor != Flavor::Mkdocs {
             escaped =
                 escaped.replace("://", "\\://").replace("ww.", "ww\\.").replace("WW.", "WW\\.");
         }
@@ -61,7 +84,9 @@ fn escaped_word(word: &str, flavor: Flavor, is_first_word: bool) -> String {
         let goes_on = after.starts_with(char::is_alphanumeric);
         let is_special = match character {
             '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' | '$' => true,
-            '{' | '}' => flavor == Flavor::Mdx,
+            '{' => flavor != Flavor::Gfm,
+            '}' => flavor == Flavor::Mdx,
+            '!' | '?' => is_first && flavor == Flavor::Mkdocs,
             '_' => !(goes_on && before.ends_with(char::is_alphanumeric)),
             '&' => {
                 let name = after.trim_start_matches('#');
@@ -73,11 +98,18 @@ fn escaped_word(word: &str, flavor: Flavor, is_first_word: bool) -> String {
             '.' | ')' => is_first_word && digits > 0 && at == digits && after.is_empty(),
             _ => false,
         };
-        out.extend(is_special.then_some('\\').into_iter().chain([character]));
+        match (character, flavor) {
+            _ if !is_special => out.push(character),
+            // Python-Markdown takes no backslash before these, and Liquid none at all.
+            ('<', _) => out.push_str("&lt;"),
+            ('&', _) => out.push_str("&amp;"),
+            ('{', Flavor::Jekyll) | (_, Flavor::Mkdocs) => {
+                out += &format!("&#{};", u32::from(character))
+            }
+            _ => out.extend(['\\', character]),
+        }
     }
     match (flavor, is_first_word, out.get(..6)) {
-        // Liquid ignores backslash escapes, so use an entity.
-        (Flavor::Jekyll, ..) => out.replace('{', "&#123;"),
         // MDX would run the line as JavaScript.
         (Flavor::Mdx, true, Some("import")) => out.replacen('i', "&#105;", 1),
         (Flavor::Mdx, true, Some("export")) => out.replacen('e', "&#101;", 1),
@@ -103,29 +135,6 @@ pub(super) fn push_inline(out: &mut String, markup: &str) {
     out.push_str(markup);
 }
 
-fn backticks(text: &str, least: usize) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
-}
-
-pub(super) fn code_span(text: &str) -> String {
-    let (ticks, text) = (backticks(text, 1), text.replace('\n', " "));
-    let padded = text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
-    let space = if padded { " " } else { "" };
-    format!("{ticks}{space}{text}{space}{ticks}")
-}
-
-/// Wraps `text` in a code fence that is longer than any run of backticks inside it.
-pub fn fence(text: &str, language: &str) -> String {
-    // Site generators render or execute blocks in these languages, so they are labelled `text`.
-    const EXECUTED: [&str; 7] =
-        ["mermaid", "math", "geojson", "topojson", "stl", "turnlint", "mdx-code-block"];
-    let is_name = language.chars().all(|c| c.is_ascii_alphanumeric() || "+#-".contains(c));
-    let is_inert = is_name && !EXECUTED.iter().any(|name| name.eq_ignore_ascii_case(language));
-    let (ticks, language) = (backticks(text, 3), if is_inert { language } else { "text" });
-    format!("{ticks}{language}\n{}\n{ticks}", text.trim_end_matches('\n'))
-}
-
 /// Puts `first` before the first line and `rest` before the others.
 pub(super) fn prefixed(markup: &str, first: &str, rest: &str) -> String {
     let line = |(index, line): (usize, &str)| {
@@ -135,12 +144,14 @@ pub(super) fn prefixed(markup: &str, first: &str, rest: &str) -> String {
     markup.trim_matches('\n').split('\n').enumerate().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Ends the markup with one newline. For Jekyll, also wraps it in `{% raw %}`, because Liquid runs
+/// Defuses the markup's code, and ends it with one newline. For Jekyll, also wraps it in `{% raw %}`, because Liquid runs
 /// before the Markdown is parsed and would otherwise evaluate braces, even in code blocks.
 pub fn finish(markup: &str, flavor: Flavor) -> String {
-    let markup = markup.trim_matches('\n');
-    if flavor != Flavor::Jekyll {
-        return format!("{markup}\n");
+    let markup = code::defuse(markup.trim_matches('\n'), flavor);
+    match flavor {
+        Flavor::Gfm => return without_commands(&markup) + "\n",
+        Flavor::Mdx | Flavor::Mkdocs => return markup + "\n",
+        Flavor::Jekyll => {}
     }
     let mut pieces = markup.split("{%");
     let mut out = format!("{{% raw %}}\n{}", pieces.next().unwrap_or_default());

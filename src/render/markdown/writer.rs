@@ -18,7 +18,7 @@ pub fn prose(
     label: Option<&str>,
     flavor: Flavor,
 ) -> String {
-    let events = prose::events(text, masker, strings).into_iter().peekable();
+    let events = prose::parse(text, masker, strings).events.into_iter().peekable();
     let mut writer = Writer { events, flavor, in_table: false };
     let Some(label) = label else { return writer.content() };
     let opening = writer.events.next_if_eq(&Event::Start(Tag::Paragraph)).map(|_| writer.content());
@@ -73,7 +73,7 @@ impl Writer<'_> {
                 let mut escaped = String::new();
                 push_escaped(&mut escaped, text, self.flavor, starts_line);
                 let first_word = escaped.split(' ').next().unwrap_or_default();
-                match first_word.contains('\\') {
+                match first_word.contains(['\\', '&']) {
                     true => push_inline(out, &escaped),
                     false => out.push_str(&escaped),
                 }
@@ -131,6 +131,9 @@ impl Writer<'_> {
         let item = |(text, index): (&String, u64)| {
             let marker =
                 first.map_or("- ".into(), |n| format!("{}. ", (n + index).min(999_999_999)));
+            // Python-Markdown nests only by four spaces.
+            let marker =
+                if self.flavor == Flavor::Mkdocs { format!("{marker:<4}") } else { marker };
             prefixed(text, &marker, &" ".repeat(marker.len()))
         };
         let items: Vec<String> = items.iter().zip(0..).map(item).collect();

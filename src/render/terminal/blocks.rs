@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::canvas::{BOLD, Canvas, DIM, PLAIN, Span};
-use crate::render::view::{Block, DiffLine, Listing, Mark, Row};
+use crate::render::view::{Block, DiffLine, Listing, Mark, Row, folds};
 use crate::text::count;
 
 /// A long listing keeps this many lines at each end.
@@ -24,14 +24,22 @@ impl BlockWriter<'_> {
                 Block::Remark { text } | Block::Image { description: text, .. } => {
                     self.canvas.words(self.gutter, (DIM, text));
                 }
+                Block::Listing(Listing { style: "typed", text, .. }) => {
+                    self.canvas.words(self.gutter, (PLAIN, text));
+                }
                 Block::Listing(listing) => self.listing(listing),
-                Block::Diff { path, caption, applied, lines } => {
-                    let words = [path.as_str(), caption, if *applied { "" } else { "not applied" }];
+                Block::Diff { path, caption, applied, unknown, lines } => {
+                    let fate = match (applied, unknown) {
+                        (_, true) => "not known if applied",
+                        (false, _) => "not applied",
+                        _ => "",
+                    };
+                    let words = [path.as_str(), caption, fate];
                     let words: Vec<&str> = words.into_iter().filter(|w| !w.is_empty()).collect();
                     if !words.is_empty() {
                         self.canvas.words(self.gutter, (DIM, &words.join(" · ")));
                     }
-                    self.lines(lines.iter().map(diff_line).collect());
+                    self.lines(&lines.iter().map(diff_line).collect::<Vec<_>>(), &[]);
                 }
                 Block::Plan { items } => {
                     for item in items {
@@ -79,18 +87,18 @@ impl BlockWriter<'_> {
             lines.push(spans);
             at = end + 1;
         }
-        self.lines(lines);
+        self.lines(&lines, &listing.failures);
     }
 
-    fn lines(&mut self, lines: Vec<Vec<Span<'_>>>) {
-        let hidden = lines.len().saturating_sub(2 * END_LINES);
-        let notice = format!("… {} (--all shows them)", count(hidden, "more line"));
-        let mut lines = lines;
-        if hidden > 3 && !self.show_all {
-            lines.splice(END_LINES..END_LINES + hidden, [vec![(DIM, notice.as_str())]]);
-        }
-        for spans in lines {
-            self.canvas.verbatim(self.gutter, &spans);
+    fn lines(&mut self, lines: &[Vec<Span<'_>>], failures: &[usize]) {
+        for stretch in folds::stretches(lines.len(), END_LINES, END_LINES, failures) {
+            let lines = &lines[stretch.start..stretch.end];
+            if stretch.folded && !self.show_all {
+                let notice = format!("… {} (--all shows them)", count(lines.len(), "more line"));
+                self.canvas.verbatim(self.gutter, &[(DIM, &notice)]);
+            } else {
+                lines.iter().for_each(|spans| self.canvas.verbatim(self.gutter, spans));
+            }
         }
     }
 }

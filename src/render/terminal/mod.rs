@@ -206,10 +206,11 @@ impl Screen {
         self.canvas.blank_line();
         let (style, sign) = tone_style(verdict.tone);
         self.canvas.words((style, &format!("{sign} ")), (style.bold(), &verdict.headline));
-        let plain = |pieces: &[Link]| pieces.iter().map(|it| it.text.as_str()).collect::<String>();
         let mut lines = Vec::from_iter(verdict.quote.iter().map(|it| format!("Claim: “{it}”")));
-        lines.push(format!("Evidence: {}", plain(&verdict.evidence)));
-        lines.extend(verdict.caveats.iter().map(|it| format!("Caveat: {}", plain(&it.text))));
+        lines.push(format!("Evidence: {}", Link::text_of(&verdict.evidence)));
+        lines.extend(
+            verdict.caveats.iter().map(|it| format!("Caveat: {}", Link::text_of(&it.text))),
+        );
         if !verdict.changed.is_empty() {
             lines.push(format!("Changed: {}", verdict.changed.join(", ")));
         }

@@ -14,6 +14,10 @@ pub struct IdAllocator {
 }
 
 impl IdAllocator {
+    pub fn without(taken: &[&str]) -> Self {
+        Self { taken: taken.iter().map(|&id| id.to_owned()).collect(), ..Self::default() }
+    }
+
     /// Returns an unused id: `wanted` the first time, then `wanted--2`, `wanted--3` and so on.
     pub fn unique(&mut self, wanted: &str) -> String {
         let suffix = self.last_suffix.entry(wanted.to_owned()).or_default();

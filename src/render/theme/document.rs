@@ -1,5 +1,6 @@
 //! Renders one recording as a complete HTML or Markdown document.
 
+use super::embedding::inert;
 use crate::render::view::Recording;
 use crate::render::{Error, Page, Piece, Show, Target, Theme, markdown};
 use crate::text::ansi::plain;
@@ -13,6 +14,8 @@ pub struct Options<'a> {
     pub steps: Option<&'a [usize]>,
     /// Renders only markup to embed in another page. It has a heading only if `title` is set.
     pub fragment: bool,
+    /// Leaves the styles and the script out of a fragment, because its host loads them.
+    pub shares_assets: bool,
 }
 
 impl Theme {
@@ -23,7 +26,7 @@ impl Theme {
         options: Options<'_>,
     ) -> Result<String, Error> {
         let show = options.steps.map_or(Show::Everything, |steps| Show::Excerpt(steps.to_vec()));
-        let pieces = self.pieces(&[Piece { recording, conversation: None, show }], target)?;
+        let pieces = self.pieces(&[Piece { recording, conversation: None, show }], &[], target)?;
         let body = pieces.markup.concat();
         let title = plain(options.title.unwrap_or(&recording.title));
         let headless = options.fragment && options.title.is_none();
@@ -35,18 +38,17 @@ impl Theme {
             Target::Html if options.fragment => {
                 let heading = format!("<h2>{}</h2>\n", crate::render::html::escape(&title));
                 let heading = if headless { "" } else { &heading };
-                // A blank line would end the HTML block if the fragment is pasted into Markdown.
-                let body = body.replace("\n\n", "\n&#10;");
+                let assets = if options.shares_assets { String::new() } else { self.embedding("") };
                 Ok(format!(
-                    "{}<div class=\"turnlint\">\n{heading}{body}</div>\n",
-                    self.embedding("")
+                    "{assets}<div class=\"turnlint\">{}</div>\n",
+                    inert(&format!("{heading}{body}"))
                 ))
             }
             Target::Html => self.page(&Page {
                 title: &title,
                 eyebrow: &t!(self.strings(), "eyebrow"),
                 body: &body,
-                outline: &pieces.outline,
+                outline: Some(&pieces.outline),
                 ..Page::default()
             }),
         }

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use minijinja::value::{Kwargs, Object};
+use minijinja::value::{Kwargs, Object, Serde};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Value, context};
 
 use super::anchors::Anchors;
 use crate::privacy::Masker;
+use crate::render::view::folds;
 use crate::render::{Flavor, Target, html, markdown};
 use crate::text::ansi::Colour;
 use crate::text::strings::{self, Part, Strings};
 
 /// How much code is highlighted per piece. Highlighting is the slowest part of rendering a page.
 const MAX_HIGHLIGHTED_BYTES: usize = 100_000;
+
+/// The lines at each end of a long listing that stay in view.
+const HEAD_LINES: usize = 16;
+const TAIL_LINES: usize = 12;
 
 /// What filters need to know about the piece being rendered.
 #[derive(Debug)]
@@ -34,9 +39,8 @@ impl PieceState {
         };
         let piece = Self { masker, target, anchors, highlighted: AtomicUsize::new(0) };
         // Markdown templates start a fold with this tag.
-        let details =
-            if flavor == Some("jekyll") { r#"<details markdown="1">"# } else { "<details>" };
-        let details = safe(details.into());
+        let attribute = if let Target::Markdown(it) = target { it.fold_attribute() } else { "" };
+        let details = safe(format!("<details{attribute}>"));
         context! { flavor, details, _piece => Value::from_object(piece) }
     }
 
@@ -65,6 +69,8 @@ pub fn install(environment: &mut Environment<'static>) {
     environment.add_filter("href", href);
     environment.add_filter("link", link);
     environment.add_filter("html_lines", html_lines);
+    environment.add_filter("stretches", stretches);
+    environment.add_filter("typed", typed);
     environment.add_filter("code", |text: &str| safe(markdown::code_span(text)));
     environment.add_filter("fence", fence);
     environment.add_filter("ticked", ticked);
@@ -75,9 +81,14 @@ pub fn install(environment: &mut Environment<'static>) {
 /// Adds what depends on the page's language.
 pub fn install_strings(environment: &mut Environment<'static>, strings: &Arc<Strings>) {
     environment.add_global("language", strings.language().to_owned());
-    let (for_t, for_prose) = (Arc::clone(strings), Arc::clone(strings));
+    let [for_t, for_prose, for_raw] = [strings; 3].map(Arc::clone);
     environment.add_function("t", move |state: &State<'_, '_>, key: &str, values: Kwargs| {
         t(state, &for_t, key, &values)
+    });
+    environment.add_filter("raw", move |state: &State<'_, '_>, text: &str| {
+        let piece = PieceState::of(state);
+        let prose = crate::render::prose::parse(text, &piece.masker, &for_raw);
+        prose.is_worth_showing_raw(text).then(|| text.to_owned())
     });
     environment.add_filter(
         "prose",
@@ -129,8 +140,10 @@ fn markup(state: &State<'_, '_>, value: &Value) -> String {
     if value.is_safe() { value.to_string() } else { escaped(state, &value.to_string()) }
 }
 
-fn id(state: &State<'_, '_>, anchor: &str) -> Value {
-    PieceState::of(state).anchors.own.get(anchor).cloned().map_or(Value::from(()), safe)
+fn id(state: &State<'_, '_>, anchor: Option<&str>) -> Value {
+    anchor
+        .and_then(|it| PieceState::of(state).anchors.own.get(it).cloned())
+        .map_or(Value::from(()), safe)
 }
 
 fn href(state: &State<'_, '_>, anchor: Option<&str>) -> Value {
@@ -173,6 +186,28 @@ fn html_lines(state: &State<'_, '_>, listing: &Value) -> Result<Vec<Value>, Erro
         listing.get_attr("colours")?.try_iter()?.filter_map(colour).collect();
     let first_line = listing.get_attr("first_line")?.as_usize();
     Ok(html::lines(text, language, &colours, first_line).into_iter().map(safe).collect())
+}
+
+/// Splits a listing's lines into those that start folded and those that do not.
+fn stretches(listing: &Value) -> Result<Value, Error> {
+    let lines = listing.get_attr("text")?.as_str().unwrap_or_default().split('\n').count();
+    let failures: Vec<usize> =
+        listing.get_attr("failures")?.try_iter()?.filter_map(|at| at.as_usize()).collect();
+    Ok(Value::from(Serde(folds::stretches(lines, HEAD_LINES, TAIL_LINES, &failures))))
+}
+
+/// Writes a prompt as Markdown that shows it as it was typed, after `label` in bold.
+fn typed(state: &State<'_, '_>, text: &str, label: Option<&str>) -> Value {
+    let label = label.map_or(String::new(), |label| format!("**{}:**", escaped(state, label)));
+    let needs_fence =
+        text.contains("  ") || text.contains('\t') || text.lines().any(|it| it.starts_with(' '));
+    if needs_fence {
+        return safe(format!("{label}\n\n{}", markdown::fence(text, "text")).trim_start().into());
+    }
+    let lines: Vec<String> = text.lines().map(|line| escaped(state, line.trim_end())).collect();
+    let paragraphs = lines.split(String::is_empty).filter(|it| !it.is_empty());
+    let paragraphs: Vec<String> = paragraphs.map(|lines| lines.join("  \n")).collect();
+    safe(format!("{label} {}", paragraphs.join("\n\n")).trim_start().into())
 }
 
 /// Escapes `text`, and renders the parts between backticks as inline code.

@@ -3,7 +3,9 @@
 pub mod anchors;
 mod comparison;
 pub mod document;
+pub mod embedding;
 pub mod filters;
+pub mod outline;
 pub mod pieces;
 
 use std::fmt;
@@ -25,8 +27,25 @@ use crate::text::strings::Strings;
 const FUEL: u64 = 500_000_000;
 
 macro_rules! embedded {
-    ($($name:literal,)+) => { &[$(($name, include_str!(concat!("../../../templates/", $name)))),+] };
+    ($($name:literal,)+) => {
+        &[("html/script.js", SCRIPT), $(($name, include_str!(concat!("../../../templates/", $name)))),+]
+    };
 }
+
+/// Joins scripts in a scope of their own.
+macro_rules! joined {
+    ($($name:literal),+) => {
+        concat!(
+            "(() => {\n\"use strict\";\n",
+            $("\n", include_str!(concat!("../../../templates/html/script/", $name)),)+
+            "})();\n"
+        )
+    };
+}
+
+/// The page's script. It is written as one file for each job, and replaced as a whole.
+const SCRIPT: &str =
+    joined!("elements.js", "folds.js", "outline.js", "stepper.js", "place.js", "start.js");
 
 /// The name and source of each built-in template.
 pub const DEFAULTS: &[(&str, &str)] = embedded![
@@ -39,11 +58,11 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "html/entries.html",
     "html/flaws.html",
     "html/message.html",
+    "html/outline.html",
     "html/page.html",
     "html/piece.html",
     "html/recording.html",
     "html/request.html",
-    "html/script.js",
     "html/step.html",
     "html/style.css",
     "html/tools.html",
@@ -70,6 +89,8 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "site/pager.html",
     "site/pager.md",
     "site/search.js",
+    "site/sidebar.html",
+    "site/sidebar.js",
     "site/site.css",
 ];
 

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 use serde::Serialize;
 
 use super::anchors::{Anchors, IdAllocator, Ids};
 use super::filters::PieceState;
-use crate::render::view::{self, Chart, Conversation, Entry, Include, Recording, Step, Tone, Tool};
+use super::outline::{Detail, Outline};
+use crate::render::view::{self, Chart, Conversation, Entry, Include, Recording, Step, Tool};
 use crate::render::{Error, Target, Theme};
-use crate::text::strings::{Strings, t};
+use crate::text::strings::Strings;
 
 #[derive(Clone, Debug)]
 pub struct Piece<'a> {
@@ -67,22 +68,10 @@ pub struct Selection {
 pub struct Pieces {
     /// The rendered text of each piece, in order.
     pub markup: Vec<String>,
-    pub outline: Vec<TocEntry>,
+    pub outline: Outline,
     /// CSS that the pieces need beside the page's own.
     pub style: String,
     ids: IdAllocator,
-}
-
-/// One entry in a page's table of contents.
-#[derive(Clone, Debug, Serialize)]
-pub struct TocEntry {
-    /// What the entry links to: `conversation`, `step` or `verdict`.
-    kind: &'static str,
-    id: String,
-    number: usize,
-    text: String,
-    status: String,
-    tone: Tone,
 }
 
 /// The context passed to the templates `piece.html` and `piece.md`.
@@ -105,8 +94,14 @@ impl Pieces {
 
 impl Theme {
     /// Renders all the pieces of one page together, so that a link can point to a later piece.
-    pub fn pieces(&self, pieces: &[Piece<'_>], target: Target) -> Result<Pieces, Error> {
-        let mut done = Pieces::default();
+    /// No piece gets one of the ids in `taken`.
+    pub fn pieces(
+        &self,
+        pieces: &[Piece<'_>],
+        taken: &[&str],
+        target: Target,
+    ) -> Result<Pieces, Error> {
+        let mut done = Pieces { ids: IdAllocator::without(taken), ..Pieces::default() };
         let mut on_page: HashMap<*const Recording, Arc<Ids>> = HashMap::default();
         let mut planned = Vec::new();
         for piece in pieces {
@@ -116,9 +111,9 @@ impl Theme {
             for (anchor, id) in &own {
                 page.entry(anchor.clone()).or_insert_with(|| id.clone());
             }
-            done.outline.extend(content.outline(&own, self));
             planned.push((content, own));
         }
+        done.outline = self.outline(pieces, &planned);
         for (piece, (content, own)) in pieces.iter().zip(planned) {
             let page = Arc::clone(&on_page[&std::ptr::from_ref(piece.recording)]);
             let state =
@@ -138,6 +133,32 @@ impl Theme {
             done.markup.push(target.finish(markup));
         }
         Ok(done)
+    }
+
+    /// Makes the outline. From the first question on, it gives no answer away.
+    fn outline(&self, pieces: &[Piece<'_>], planned: &[(Content<'_>, Ids)]) -> Outline {
+        let has_question =
+            |content: &Content<'_>| matches!(content, Content::Entries { ask: Some(_), .. });
+        let planned = pieces.iter().map(|piece| std::ptr::from_ref(piece.recording)).zip(planned);
+        let mut hidden = HashSet::default();
+        let mut outline = Outline::default();
+        let mut detail =
+            if self.course.hides_spoilers { Detail::Actions } else { Detail::Outcomes };
+        for (recording, (content, ids)) in planned {
+            if has_question(content) {
+                hidden.extend(ids.keys().map(|anchor| (recording, anchor.as_str())));
+                detail = Detail::Tools;
+            }
+            let detail = |step: Option<&str>| match step {
+                Some(anchor) if hidden.contains(&(recording, anchor)) => Detail::Numbers,
+                _ => detail,
+            };
+            for (conversation, entries) in content.sections() {
+                conversation.inspect(|it| outline.add_conversation(it, ids, self.strings()));
+                outline.add(entries, ids, detail, self.strings());
+            }
+        }
+        outline
     }
 }
 
@@ -163,6 +184,7 @@ impl<'a> Content<'a> {
                     step.open = !folded.contains(&step.number);
                     if !lines.is_empty() {
                         view::trim(&mut step.result, lines, strings);
+                        step.failures = view::folds::failure_lines(&step.result);
                     }
                 }
                 Self::Entries { entries, ask: ask.as_deref() }
@@ -199,50 +221,10 @@ impl<'a> Content<'a> {
                     Entry::Steps { steps } => anchors.extend(steps.iter().map(|s| &*s.anchor)),
                     Entry::Request(request) => anchors.push(&request.anchor),
                     Entry::Verdict(verdict) => anchors.push(&verdict.anchor),
-                    Entry::Message(_) => {}
+                    Entry::Message(message) => anchors.extend(message.anchor.as_deref()),
                 }
             }
         }
         anchors
-    }
-
-    fn outline(&self, ids: &Ids, theme: &Theme) -> Vec<TocEntry> {
-        // Steps hidden behind a question are listed without tool or status, to avoid spoilers.
-        let hidden = matches!(self, Self::Entries { ask: Some(_), .. });
-        let hides_status = hidden || theme.course.hides_spoilers;
-        let [conversation_label, verdict_label] =
-            ["series-conversation", "verdict"].map(|key| t!(theme.strings(), key));
-        let toc_entry = |kind, anchor: &String, number, text: &str, status: &str, tone| TocEntry {
-            kind,
-            id: ids[anchor].clone(),
-            number,
-            text: if hidden { "…" } else { text }.to_owned(),
-            status: if hides_status { "" } else { status }.to_owned(),
-            tone: if hides_status { Tone::Plain } else { tone },
-        };
-        let mut outline = Vec::new();
-        for (conversation, entries) in self.sections() {
-            outline.extend(conversation.map(|c| {
-                toc_entry("conversation", &c.anchor, c.number, &conversation_label, "", Tone::Plain)
-            }));
-            for entry in entries {
-                let step =
-                    |s: &Step| toc_entry("step", &s.anchor, s.number, &s.tool, &s.status, s.tone);
-                outline.extend(entry.steps().iter().map(step));
-                if let Entry::Verdict(v) = entry
-                    && v.tone != Tone::Plain
-                {
-                    outline.push(toc_entry(
-                        "verdict",
-                        &v.anchor,
-                        v.task,
-                        &verdict_label,
-                        &v.headline,
-                        v.tone,
-                    ));
-                }
-            }
-        }
-        outline
     }
 }

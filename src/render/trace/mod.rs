@@ -9,8 +9,8 @@ use crate::analysis::{
 use crate::input::json;
 use crate::model::{Conversation, MessageId, Role};
 use crate::recording::Analysis;
-use crate::text::printable;
 use crate::text::strings::{Strings, t};
+use crate::text::{citations, printable};
 
 const ARGUMENT_CHARACTERS: usize = 60;
 const GAP: &str = "...";
@@ -249,7 +249,7 @@ impl Listing<'_> {
 
     /// Writes `label: text`. Later lines are indented, so that none looks like a line of the trace.
     fn labelled_text(&mut self, kind: &str, text: &str) {
-        let text = strip_ansi(text).replace('\t', "    ");
+        let text = strip_ansi(&citations::remove(text)).replace('\t', "    ");
         let mut lines = text.trim().lines();
         self.labelled(kind, lines.next().unwrap_or(""));
         for line in lines {

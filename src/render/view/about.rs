@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
+use super::Link;
 use super::block::{self, Block};
 use super::figures::{name, preview};
 use super::step::needs_no_result;
-use crate::analysis::{Outcome, Run, prompt_text};
+use crate::analysis::{Outcome, Run};
 use crate::input::json::{Node, write};
 use crate::model::{self, Conversation, Provenance, Remark};
 use crate::recording::{Analysis, Recording};
 use crate::text::ansi::plain;
 use crate::text::strings::{Strings, t};
 
-const TITLE_CHARACTERS: usize = 80;
 const FACT_CHARACTERS: usize = 2000;
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,33 +74,6 @@ pub fn remark(remark: &Remark, strings: &Strings) -> String {
     }
 }
 
-/// Returns a title for the conversation: the first sentence of its first prompt, shortened.
-pub fn title(conversation: &Conversation, run: &Run) -> String {
-    let prompt = run.tasks.iter().find_map(|task| task.prompt);
-    let prompt = prompt.map(|id| prompt_text(&conversation[id])).unwrap_or_default();
-    let is_words = |line: &&str| line.contains(char::is_alphabetic);
-    let line = prompt
-        .lines()
-        .map(without_tags)
-        .find(is_words)
-        .unwrap_or("")
-        .trim_start_matches(['#', ' ']);
-    let sentence = line.split_once(". ").map_or(line, |(first, _)| first);
-    let title = preview(sentence.trim_end_matches(['.', ':', ' ']), TITLE_CHARACTERS);
-    let title = title.replace('`', "").replace("**", "");
-    match title.strip_suffix('…').and_then(|cut| cut.rsplit_once(' ')) {
-        Some((whole_words, _)) => format!("{}…", whole_words.trim_end_matches([',', ';', ':'])),
-        None => title,
-    }
-}
-
-fn without_tags(line: &str) -> &str {
-    let Some((_, inner)) = line.strip_prefix('<').and_then(|rest| rest.split_once('>')) else {
-        return line;
-    };
-    inner.split_once("</").map_or(inner, |(words, _)| words)
-}
-
 /// Returns each step's outcome for counting. A step that needs no result counts as `Ok`.
 pub fn counted_outcomes(run: &Run) -> Vec<Outcome> {
     run.steps.iter().map(|s| if needs_no_result(s) { Outcome::Ok } else { s.outcome }).collect()
@@ -108,28 +81,40 @@ pub fn counted_outcomes(run: &Run) -> Vec<Outcome> {
 
 /// Summarises the result of [`counted_outcomes`], such as "6 steps, 1 failed".
 pub fn step_counts(outcomes: &[Outcome], strings: &Strings) -> String {
+    Link::text_of(&step_links(0, outcomes, strings))
+}
+
+/// The words of [`step_counts`]. Each count links to the first step of its kind.
+fn step_links(conversation: usize, outcomes: &[Outcome], strings: &Strings) -> Vec<Link> {
     let kinds = [
         (Outcome::Error, "steps-failed"),
         (Outcome::Denied, "steps-denied"),
         (Outcome::Unanswered, "steps-unanswered"),
     ];
-    kinds.iter().fold(t!(strings, "steps", count = outcomes.len()), |text, (kind, key)| {
-        match outcomes.iter().filter(|outcome| *outcome == kind).count() {
-            0 => text,
-            number => format!("{text}, {}", t!(strings, key, count = number)),
-        }
-    })
+    let link = |number, key, count: usize| {
+        Link::to(conversation, "step", number, t!(strings, key, count = count))
+    };
+    let mut links = vec![link(1, "steps", outcomes.len())];
+    for (kind, key) in kinds {
+        let Some(first) = outcomes.iter().position(|outcome| *outcome == kind) else { continue };
+        let count = outcomes.iter().filter(|outcome| **outcome == kind).count();
+        links.extend([Link::words(", "), link(first + 1, key, count)]);
+    }
+    links
 }
 
-pub fn counts(conversation: &Conversation, run: &Run, strings: &Strings) -> Vec<String> {
-    let steps = step_counts(&counted_outcomes(run), strings);
-    let tasks = (run.tasks.len() > 1).then(|| t!(strings, "tasks", count = run.tasks.len()));
+/// The totals of the header, each as words and links.
+pub fn totals(conversation: &Conversation, run: &Run, strings: &Strings) -> Vec<Vec<Link>> {
+    let first = |kind, text| Link::to(conversation.number, kind, 1, text);
+    let steps = step_links(conversation.number, &counted_outcomes(run), strings);
+    let tasks = (run.tasks.len() > 1)
+        .then(|| vec![first("task", t!(strings, "tasks", count = run.tasks.len()))]);
     // A single request is often only the last of its run, so it says nothing about the length.
     let length = match conversation.requests.len() {
-        0 | 1 => t!(strings, "messages", count = conversation.timeline.len()),
-        requests => t!(strings, "requests", count = requests),
+        0 | 1 => Link::words(t!(strings, "messages", count = conversation.timeline.len())),
+        requests => first("request", t!(strings, "requests", count = requests)),
     };
-    tasks.into_iter().chain([steps, length]).collect()
+    tasks.into_iter().chain([steps, vec![length]]).collect()
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,13 +1,14 @@
 //! Makes one-line previews of text.
 
 use crate::text::ansi::plain;
-use crate::text::shorten;
+use crate::text::{citations, shorten};
 
 const PATH_CHARACTERS: usize = 56;
 
 /// Returns the start of `text` as one line of at most `limit` characters.
 pub fn preview(text: &str, limit: usize) -> String {
-    let start = plain(&text[..text.floor_char_boundary(limit * 16)]);
+    let start = citations::remove(&text[..text.floor_char_boundary(limit * 16)]);
+    let start = plain(&start);
     shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
 }
 

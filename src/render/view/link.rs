@@ -24,6 +24,11 @@ impl Link {
         Self { text: text.into(), anchor: None }
     }
 
+    /// Joins the text of the links that make up a phrase.
+    pub fn text_of(links: &[Self]) -> String {
+        links.iter().map(|link| link.text.as_str()).collect()
+    }
+
     /// Creates a link to a numbered item, such as a step or a request.
     pub fn to(conversation: usize, kind: &str, number: usize, text: String) -> Self {
         Self { text, anchor: Some(anchor(conversation, kind, number)) }

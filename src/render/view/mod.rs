@@ -14,6 +14,7 @@ mod request;
 mod select;
 mod step;
 mod timeline;
+mod title;
 mod verdict;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use serde::Serialize;
 pub use about::{Tool, counted_outcomes, step_counts};
 pub use block::diff::{DiffLine, Mark};
 pub use block::fields::Row;
+pub use block::folds;
 pub use block::trim::trim;
 pub use block::{Block, Listing};
 pub use comparison::{Comparison, Side};
@@ -37,6 +39,7 @@ pub use timeline::{Entry, Message, Voice};
 pub use verdict::Verdict;
 
 use self::request::chart;
+use crate::analysis::prompt_text;
 use crate::privacy::Masker;
 use crate::recording::{self, Analysis};
 use crate::text::strings::{Strings, t};
@@ -67,9 +70,11 @@ pub struct Conversation {
     pub number: usize,
     pub anchor: String,
     #[serde(skip)]
-    title: String,
+    pub title: String,
     /// The totals for the header, such as "12 steps, 2 failed" and "10 requests".
     pub counts: Vec<String>,
+    /// Each of `counts`, split into plain text and links.
+    pub totals: Vec<Vec<Link>>,
     /// For a subagent, the step that started it.
     pub started_by: Option<Link>,
     pub remarks: Vec<String>,
@@ -124,11 +129,14 @@ impl Conversation {
         let steps = step::steps(conversation, run, flaws, strings);
         let catalogue = request::catalogue(conversation, run, strings);
         let loads = chart::loads(conversation, &catalogue);
+        let totals = about::totals(conversation, run, strings);
+        let prompt = run.tasks.iter().find_map(|task| task.prompt);
         Self {
             number: conversation.number,
             anchor: link::anchor(conversation.number, "conversation", conversation.number),
-            title: about::title(conversation, run),
-            counts: about::counts(conversation, run, strings),
+            title: title::of(&prompt.map(|id| prompt_text(&conversation[id])).unwrap_or_default()),
+            counts: totals.iter().map(|links| Link::text_of(links)).collect(),
+            totals,
             started_by: None,
             remarks: conversation.remarks.iter().map(|it| about::remark(it, strings)).collect(),
             tools: conversation.tools.iter().map(|tool| Tool::new(tool, strings)).collect(),

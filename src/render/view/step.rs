@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::block::tool_call;
+use super::block::{folds, tool_call};
 use super::figures::{name, path_end, preview};
 use super::flaws::{Flaw, Flaws};
 use super::link::{Link, anchor};
@@ -32,6 +32,11 @@ pub struct Step {
     pub call: Vec<Block>,
     pub result: Vec<Block>,
     pub changed: Vec<String>,
+    /// True if it changed any file, even one that is unnamed or outside the project.
+    pub edits: bool,
+    pub runs_tests: bool,
+    /// The lines of `result` that report a failure.
+    pub failures: Vec<String>,
     pub subagents: Vec<Link>,
     pub flaws: Vec<Flaw>,
     /// The lesson author's note on this step, already rendered in the output format.
@@ -43,12 +48,12 @@ impl Step {
     pub fn without_result(&self) -> Self {
         let mut call = self.call.clone();
         for block in &mut call {
-            if let Block::Diff { applied, .. } = block {
-                *applied = true;
+            if let Block::Diff { applied, unknown, .. } = block {
+                (*applied, *unknown) = (true, false);
             }
         }
-        let (result, status) = Default::default();
-        Self { call, result, status, tone: Tone::Plain, note: None, ..self.clone() }
+        let (result, status, failures) = Default::default();
+        Self { call, result, status, failures, tone: Tone::Plain, note: None, ..self.clone() }
     }
 }
 
@@ -81,9 +86,12 @@ pub fn steps(
             status,
             tone,
             open: is_notable || !flaws.is_empty(),
+            failures: folds::failure_lines(&result),
             call,
             result,
             changed: step.changed().map(|path| name(path)).collect(),
+            edits: step.changes_files(),
+            runs_tests: step.tests.is_some(),
             subagents: Vec::new(),
             flaws,
             note: None,

@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::block::{self, Block};
 use super::figures::{name, preview};
 use super::flaws::{Flaw, Flaws};
-use super::{Request, Step, Verdict};
+use super::link::anchor;
+use super::{Request, Step, Tone, Verdict, folds, title};
 use crate::analysis::{Run, prompt_text};
 use crate::input::json::Span;
 use crate::model::{self, Conversation, Flag, MessageId, Part, Role, ToolResult};
@@ -36,6 +37,36 @@ pub struct Message {
     pub preview: Option<String>,
     pub blocks: Vec<Block>,
     pub flaws: Vec<Flaw>,
+    /// True for instructions, and for what the agent added before the first prompt.
+    pub is_setup: bool,
+    /// Present if it starts a task or has a flaw.
+    pub anchor: Option<String>,
+    /// Present if it is the prompt that starts a task.
+    #[serde(flatten)]
+    pub starts: Option<TaskStart>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TaskStart {
+    /// The task's number, from 1.
+    pub task: usize,
+    /// The first sentence of the prompt.
+    pub title: String,
+}
+
+impl Message {
+    fn new(voice: Voice, label: String, preview: Option<String>, blocks: Vec<Block>) -> Self {
+        Self {
+            voice,
+            label,
+            preview,
+            blocks,
+            flaws: Vec::new(),
+            is_setup: voice == Voice::Instructions,
+            anchor: None,
+            starts: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -63,6 +94,7 @@ pub fn entries(
     let mut writer = Writer {
         entries: Vec::new(),
         start: 0,
+        awaits_report: false,
         strings,
         steps: steps.into_iter(),
         answered: (run.steps.iter())
@@ -74,6 +106,7 @@ pub fn entries(
         answers.map(|(text, id)| (*id, text.as_str())).collect();
     let mut requests = request_positions(conversation).into_iter().zip(requests).peekable();
     let mut tasks = run.tasks.iter().zip(1..).peekable();
+    let mut last_started = 0;
     for (position, &id) in conversation.timeline.iter().enumerate() {
         let message = &conversation[id];
         while let Some((_, request)) = requests.next_if(|(before, _)| *before <= position) {
@@ -82,6 +115,14 @@ pub fn entries(
         let injected = message.injected || run.injected.binary_search(&id).is_ok();
         writer.message(id, message, injected, answers.get(&id).copied());
         writer.mark(message, flaws);
+        if let Some(&(task, number)) = tasks.peek()
+            && task.prompt == Some(id)
+            && std::mem::replace(&mut last_started, number) < number
+        {
+            let anchor = anchor(conversation.number, "task", number);
+            let title = title::of(&prompt_text(message));
+            writer.start_task(TaskStart { task: number, title }, anchor, run.tasks.len() > 1);
+        }
         while let Some((_, request)) =
             requests.next_if(|(before, request)| *before == position + 1 && !request.replied)
         {
@@ -94,9 +135,23 @@ pub fn entries(
     }
     let mut entries = writer.entries;
     entries.extend(requests.map(|(_, request)| Entry::Request(request)));
+    for entry in entries.iter_mut() {
+        match entry {
+            Entry::Message(message) if message.voice == Voice::Agent => message.is_setup = true,
+            Entry::Message(Message { voice: Voice::Instructions | Voice::Other, .. })
+            | Entry::Request(_) => {}
+            _ => break,
+        }
+    }
+    let mut flawed = 0;
     for entry in &mut entries {
-        if let Entry::Request(request) = entry {
-            request.flaws = flaws.take([request.span]);
+        match entry {
+            Entry::Request(request) => request.flaws = flaws.take([request.span]),
+            Entry::Message(message) if !message.flaws.is_empty() && message.anchor.is_none() => {
+                flawed += 1;
+                message.anchor = Some(anchor(conversation.number, "flaw", flawed));
+            }
+            _ => {}
         }
     }
     entries
@@ -123,6 +178,9 @@ struct Writer<'a> {
     /// The index of the current message's first entry.
     start: usize,
     steps: std::vec::IntoIter<Step>,
+    /// True after a failed test run, until the model speaks. Some agents pass on the report in the
+    /// user's role.
+    awaits_report: bool,
     /// The results that are shown in their steps.
     answered: HashSet<(MessageId, Span)>,
 }
@@ -137,6 +195,7 @@ impl Writer<'_> {
     ) {
         self.start = self.entries.len();
         let strings = self.strings;
+        self.awaits_report &= message.role != Role::Assistant;
         let last_call = message.parts.iter().rposition(|part| matches!(part, Part::Call(_)));
         let answer_is_all = answer.is_some_and(|answer| answer == message.text());
         let mut joins_group = false;
@@ -173,7 +232,22 @@ impl Writer<'_> {
         }
     }
 
+    /// Marks the current message as the prompt of a task. One of several shows its number.
+    fn start_task(&mut self, start: TaskStart, anchor: String, is_numbered: bool) {
+        let prompt = self.entries[self.start..].iter_mut().find_map(|entry| match entry {
+            Entry::Message(message) if message.voice == Voice::User => Some(message),
+            _ => None,
+        });
+        let Some(prompt) = prompt else { return };
+        if is_numbered {
+            prompt.label = t!(self.strings, "task-heading", number = start.task);
+        }
+        (prompt.starts, prompt.anchor) = (Some(start), Some(anchor));
+    }
+
     fn step(&mut self, joins_group: bool) {
+        let next = self.steps.as_slice().first();
+        self.awaits_report |= next.is_some_and(|step| step.runs_tests && step.tone == Tone::Bad);
         match self.entries.last_mut() {
             Some(Entry::Steps { steps }) if joins_group => steps.extend(self.steps.next()),
             _ => self.entries.extend(self.steps.next().map(|s| Entry::Steps { steps: vec![s] })),
@@ -188,8 +262,8 @@ impl Writer<'_> {
             Some(Flag::Running) => ("progress", Some(preview(&text, PREVIEW_CHARACTERS))),
             _ => ("stray-result", None),
         };
-        let (voice, label) = (Voice::Other, t!(self.strings, key));
-        self.entries.push(Entry::Message(Message { voice, label, preview, blocks, flaws: vec![] }));
+        let message = Message::new(Voice::Other, t!(self.strings, key), preview, blocks);
+        self.entries.push(Entry::Message(message));
     }
 
     /// Adds a prompt, separating what the person typed from what the agent put around it.
@@ -199,27 +273,35 @@ impl Writer<'_> {
         let (before, after) = text.split_once(&typed).unwrap_or_default();
         let added = t!(self.strings, "added-as-user");
         self.say(Voice::Agent, &added, before);
-        self.say(Voice::User, &t!(self.strings, "task"), &typed);
+        let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+        let indent = if before.trim().is_empty() { indent } else { "" };
+        let blocks = block::typed(&format!("{indent}{typed}"), self.strings);
+        self.add(Voice::User, &t!(self.strings, "task"), None, blocks);
         self.say(Voice::Agent, &added, after);
     }
 
     fn say(&mut self, voice: Voice, label: &str, text: &str) {
+        let is_report =
+            self.awaits_report && voice == Voice::Agent && text.lines().any(folds::is_failure);
         let is_tagged = voice == Voice::Agent && text.trim_start().starts_with('<');
         let folded = match voice {
             Voice::Instructions | Voice::Reasoning => true,
-            Voice::Agent | Voice::Other => is_tagged || text.len() > SHORT_BYTES,
+            Voice::Agent | Voice::Other => !is_report && (is_tagged || text.len() > SHORT_BYTES),
             Voice::User | Voice::Model | Voice::Answer => false,
         };
         let opening = text.trim_start_matches(['#', ' ']);
         let preview = folded.then(|| preview(opening, PREVIEW_CHARACTERS).replace("**", ""));
         let is_screen = voice == Voice::Agent
             && text.lines().take(8).any(|line| SCREENS.contains(&line.trim()));
-        let blocks = match is_tagged || is_screen {
+        let mut blocks = match is_tagged || is_screen || is_report {
             // Markdown would lose its indentation.
             true => block::output(text.trim(), "text", self.strings),
             false => block::json_rows(text, self.strings)
                 .unwrap_or_else(|| block::prose(text, self.strings)),
         };
+        if is_report {
+            folds::mark_failures(&mut blocks, usize::MAX);
+        }
         self.add(voice, label, preview, blocks);
     }
 
@@ -232,11 +314,12 @@ impl Writer<'_> {
             {
                 last.blocks.extend(blocks);
             }
-            _ => {
-                let message =
-                    Message { voice, label: label.into(), preview, blocks, flaws: vec![] };
-                self.entries.push(Entry::Message(message));
-            }
+            _ => self.entries.push(Entry::Message(Message::new(
+                voice,
+                label.into(),
+                preview,
+                blocks,
+            ))),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Describes a task's verdict in words, with links to the steps that are its evidence.
 
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::figures::{name, preview};
@@ -25,6 +26,8 @@ pub struct Verdict {
     pub evidence: Vec<Link>,
     pub caveats: Vec<Remark>,
     pub changed: Vec<String>,
+    /// Each path of `changed`, as a link to the last step that changed it.
+    pub changes: Vec<Link>,
     /// A link to each of the task's steps, labelled with its tool's name.
     pub trace: Vec<Link>,
 }
@@ -49,8 +52,16 @@ impl Verdict {
         let tool = |step: &Step| {
             Link::to(conversation.number, "step", step.number, tool_name(step, strings))
         };
+        let steps = &run.steps[task.steps.clone()];
+        let last_changes: HashMap<&String, usize> =
+            steps.iter().flat_map(|step| step.changed().map(|path| (path, step.number))).collect();
+        let change = |path: &String| match last_changes.get(path) {
+            Some(&step) => Link::to(conversation.number, "step", step, name(path)),
+            None => Link::words(name(path)),
+        };
         Self {
             task: number,
+            changes: task.changed.iter().map(change).collect(),
             anchor: format!("{}.{number}:verdict", conversation.number),
             headline: t!(strings, headline),
             tone,
@@ -65,7 +76,7 @@ impl Verdict {
                 .map(|&it| remark(conversation.number, it, strings))
                 .collect(),
             changed: task.changed.iter().map(|path| name(path)).collect(),
-            trace: run.steps[task.steps.clone()].iter().map(tool).collect(),
+            trace: steps.iter().map(tool).collect(),
         }
     }
 }

@@ -5,6 +5,7 @@
   /** @typedef {{ build: string, report: string, failed: boolean }} Status */
 
   const POLL_MS = 400;
+  const STOPPED = "The preview has stopped.";
   const shownBuild = document.currentScript?.dataset.build;
   const panel = document.createElement("aside");
   const fold = panel.appendChild(document.createElement("details"));
@@ -23,14 +24,16 @@
   report.tabIndex = 0;
   document.body.append(panel);
 
-  /** @param {Status} status */
-  function show(status) {
+  /** @type {(status: Status, headline?: string) => void} */
+  function show(status, headline) {
     const kept = status.build ? " This page is from the last good one." : "";
-    title.textContent = status.failed ? `The build failed.${kept}` : "Built, with warnings.";
+    const hasWarnings = /^warning/m.test(status.report);
+    const built = hasWarnings ? "Built, with warnings." : "Built, but a file is left out.";
+    title.textContent = headline ?? (status.failed ? `The build failed.${kept}` : built);
     report.textContent = status.report;
     panel.style.borderColor = status.failed ? "#ff7b72" : "#f0c060";
     panel.hidden = !status.report;
-    fold.open = status.failed;
+    fold.open = status.failed || !hasWarnings;
   }
 
   async function poll() {
@@ -45,7 +48,9 @@
       shownStatus = text;
       setTimeout(poll, POLL_MS);
     } catch {
-      // The server has stopped, and may be started again.
+      // The server may be started again.
+      if (shownStatus !== STOPPED) show({ build: "", report: "Run `turnlint serve` again, and this page will follow.", failed: true }, STOPPED);
+      shownStatus = STOPPED;
       setTimeout(poll, 5 * POLL_MS);
     }
   }

@@ -11,7 +11,7 @@ fn the_starter_course_builds_without_a_warning() {
     let folder = Folder::new();
     folder.run("init my-course").exits(0);
     folder.run("build my-course -o site --strict").exits(0).says("Built 1 lesson");
-    assert!(folder.read("site/index.html").contains("<h1>My course</h1>"));
+    assert!(folder.read("site/index.html").contains(">My course</h1>"));
 }
 
 #[test]

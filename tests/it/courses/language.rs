@@ -165,12 +165,14 @@ fn every_string_is_used_and_scripts_have_no_words_of_their_own() {
     };
     assert_eq!(english().keys().filter(|key| !is_used(key)).collect::<Vec<_>>(), [""; 0]);
     let words = Regex::new(r#"["`]([A-Z][a-z]+(?: [^"`]*)?)["`]"#).unwrap();
-    for script in ["html/script.js", "site/search.js"] {
-        let text = std::fs::read_to_string(project("templates").join(script)).unwrap();
+    let folder = Folder::new();
+    folder.run("templates look").exits(0);
+    for script in ["look/html/script.js", "look/site/search.js"] {
+        let text = folder.read(script);
         let found: Vec<_> = words
             .captures_iter(&text)
             .map(|it| it[1].to_owned())
-            .filter(|it| it != "Escape" && it != "Enter")
+            .filter(|it| !["Escape", "Enter", "Backspace"].contains(&it.as_str()))
             .collect();
         assert_eq!(found, [""; 0], "{script}");
     }

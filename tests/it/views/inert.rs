@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{body, view};
@@ -47,9 +48,10 @@ fn is_ours(html: &str) -> bool {
     let html = html.trim_end();
     let is_summary =
         html.strip_prefix("<summary>").is_some_and(|rest| rest.matches('<').count() == 1);
-    is_summary
+    let is_code = html.strip_prefix("<pre lang=\"").is_some_and(|rest| rest.matches('<').count() == 3);
+    is_summary || is_code
         || html.starts_with("<a id=\"")
-        || ["</a>", "<details>", "</details>"].contains(&html)
+        || ["</a>", "<details>", "</details>", "<code>", "</code>"].contains(&html)
 }
 
 proptest! {
@@ -58,7 +60,8 @@ proptest! {
     #[test]
     fn in_html(texts in prop::collection::vec(text(), 20)) {
         let page = view(&everywhere(&texts), "render");
-        let page = body(&page);
+        // Paths are the one recorded text in an attribute.
+        let page = Regex::new(r#" data-changed="[^"<>]*"[>]"#).unwrap().replace_all(body(&page), ">");
         for tag in page.split('<').skip(1).map(|rest| rest.split('>').next().unwrap()) {
             let is_web_link = tag.starts_with("a href=\"https://a.invalid/");
             prop_assert!(!tag.contains("planted") || is_web_link && tag.matches('"').count() == 4, "<{tag}>");

@@ -26,21 +26,21 @@ fn ordinary_prose_comes_back_as_it_was() {
 fn names_that_look_like_markup_are_kept() {
     assert_eq!(
         reply("See __init__.py, on[x](e), Vec<T>", "gfm"),
-        r"See \_\_init\_\_.py, on\[x\](e), Vec\<T>"
+        r"See \_\_init\_\_.py, on\[x\](e), Vec&lt;T>"
     );
 }
 
 #[test]
 fn an_open_fence_ends_with_its_message() {
-    assert_eq!(reply("So:\n````\n```\nopen", "gfm"), "So:\n\n````\n```\nopen\n````");
-    assert_eq!(reply("&#10;\n```\nopen", "gfm"), "```\nopen\n```");
+    assert_eq!(reply("So:\n````\n```\nopen", "gfm"), "So:\n\n````text\n```\nopen\n````");
+    assert_eq!(reply("&#10;\n```\nopen", "gfm"), "```text\nopen\n```");
 }
 
 #[test]
 fn a_bare_address_cannot_take_in_the_escape_after_it() {
     assert_eq!(
         reply("https://a.invalid/<b> www.a.invalid`<b>`", "gfm"),
-        r"https\://a.invalid/\<b> www.a.invalid `<b>`"
+        r"https\://a.invalid/&lt;b> www.a.invalid `<b>`"
     );
 }
 

@@ -13,7 +13,8 @@ fn values_of<'a>(page: &'a str, start: &str) -> Vec<&'a str> {
 /// Ids are unique, and every link within the page leads to one.
 #[track_caller]
 fn ids(page: &str) -> Vec<&str> {
-    let ids = values_of(body(page), " id=\"");
+    let mut ids = values_of(body(page), " id=\"");
+    ids.retain(|id| *id != "turnlint-outline");
     assert_eq!(ids.len(), ids.iter().collect::<HashSet<_>>().len(), "{ids:?}");
     for target in values_of(body(page), "href=\"#") {
         assert!(ids.contains(&target), "a link to {target}, among {ids:?}");
@@ -29,13 +30,13 @@ fn page_of(tool: &str, arguments: Value, output: &str) -> String {
 fn shows_steps_requests_and_the_verdict_in_order() {
     let page = recording().run("render input.json").exits(0).out;
     let wanted =
-        "request-1 step-1 request-2 step-2 request-3 step-3 request-4 step-4 request-5 verdict";
+        "task-1 request-1 step-1 request-2 step-2 request-3 step-3 request-4 step-4 request-5 verdict";
     assert_eq!(ids(&page).join(" "), wanted);
     assert_eq!(values_of(&page, "data-outcome=\""), ["ok", "error", "ok", "ok"]);
     assert_holds(
         body(&page),
         &[
-            "<h1>Round the total</h1>",
+            ">Round the total</h1>",
             "Made-up sample",
             "<details><summary><span class=\"count\">1<",
             "<span data-line=\"1\"><span class=\"keyword\">def</span>",
@@ -56,7 +57,7 @@ fn shows_steps_requests_and_the_verdict_in_order() {
 #[test]
 fn an_excerpt_links_to_nothing_that_it_leaves_out() {
     let page = recording().run("render input.json --steps 3- --title Second-try").exits(0).out;
-    assert_eq!(ids(&page), ["request-3", "step-3", "request-4", "step-4"]);
+    assert_eq!(ids(&page), ["task-1", "request-3", "step-3", "request-4", "step-4"]);
     assert_holds(&page, &["<title>Second-try", "2 of 4 steps", "Round the total."]);
     recording().run("render input.json --steps 2-9").exits(2).says("no step 9: input.json has 4");
     recording().run("render input.json --steps 3-2").exits(2).says("ascending ranges");
@@ -67,9 +68,10 @@ fn later_conversations_and_tasks_get_a_suffix() {
     let first = json!({"messages": ([run_of(&["a"]), run_of(&["b"])].concat())});
     let folder = Folder::with(lines(&[first, json!({"messages": run_of(&["a"])})]));
     let wanted =
-        "conversation-1 step-1 verdict step-2 verdict--2 conversation-2 step-1--2 verdict--3";
+        "conversation-1 task-1 step-1 verdict task-2 step-2 verdict--2 \
+        conversation-2 task-1--2 step-1--2 verdict--3";
     assert_eq!(ids(&folder.run("render input.json").out).join(" "), wanted);
-    assert_eq!(ids(&folder.run("render input.json --conversation 2").out), ["step-1", "verdict"]);
+    assert_eq!(ids(&folder.run("render input.json --conversation 2").out), ["task-1", "step-1", "verdict"]);
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn commands_keep_their_colours_and_other_arguments() {
     let page = page_of("bash", json!({"command": "make", "timeout": 90}), "1%\r\x1b[31mno\x1b[0m");
     assert_holds(
         &page,
-        &["<dt>timeout</dt><dd>90", "listing command", "<pre><span class=\"red\">no<"],
+        &["<dt>timeout</dt><dd><bdi>90", "listing command", "<pre><span class=\"red\">no<"],
     );
 }
 
@@ -159,7 +161,7 @@ fn json_that_a_command_printed_is_shown_whole() {
 fn a_long_path_keeps_its_file_name_in_the_summary() {
     let path = format!("{}cart.py", "folder/".repeat(20));
     let page = page_of("read_file", json!({"path": path}), "x = 1");
-    assert_holds(&page, &["gist\">…/folder/", "/cart.py</span>", &path]);
+    assert_holds(&page, &["<bdi>…/folder/", "/cart.py</bdi>", &path]);
 }
 
 #[test]
@@ -168,7 +170,7 @@ fn plans_are_checklists_and_json_is_rows() {
     let page = page_of("TodoWrite", json!({"todos": todos}), r#"{"saved": {"items": 2}}"#);
     assert_holds(
         &page,
-        &["1 of 2 done", "\"done\">Look", "\"pending\">Mend", "<dt>items</dt><dd>2<"],
+        &["1 of 2 done", "\"done\"", "Look", "\"pending\"", "Mend", "<dt>items</dt><dd><bdi>2<"],
     );
 }
 

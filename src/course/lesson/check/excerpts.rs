@@ -1,6 +1,6 @@
 //! Checks a lesson against its recordings: resolves what each block shows, and checks `expect`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::slice;
 
 use super::selection;
@@ -35,11 +35,10 @@ pub struct Excerpt {
     pub other: Option<(String, usize)>,
 }
 
-/// A summary of a lesson's run, for the course's index page and search data.
+/// A summary of a lesson's run, for the course's index page.
 #[derive(Debug)]
 pub struct RunSummary {
     pub outcomes: Vec<Outcome>,
-    pub tools: Vec<String>,
     pub verdict: Option<(Tests, Claim, Ending)>,
     pub caveats: Vec<Caveat>,
 }
@@ -249,10 +248,8 @@ fn missing(number: &Spanned<usize>, noun: &str, total: usize) -> Finding {
 fn run_summary(run: &Run, subject: &Subject) -> RunSummary {
     let chosen = subject.expect.as_ref().and_then(|expect| expect.task());
     let task = chosen.and_then(|number| run.tasks.get(number - 1)).or(run.tasks.last());
-    let tools: BTreeSet<_> = run.steps.iter().map(|step| step.call.name.as_str()).collect();
     RunSummary {
         outcomes: view::counted_outcomes(run),
-        tools: tools.into_iter().map(str::to_owned).collect(),
         verdict: task.map(|task| (task.tests, task.claim, task.ending)),
         caveats: task.iter().flat_map(|task| &task.caveats).map(|(caveat, _)| *caveat).collect(),
     }

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::anchors::AnchorChecker;
 use crate::course::lesson::parse::decode::decode;
-use crate::course::lesson::parse::links::{self, Destination, Link};
+use crate::course::lesson::parse::links::{self, Destination, Link, Usage};
 use crate::course::lesson::{Lesson, Syntax};
-use crate::course::load::{Course, Page, SettingsFor};
+use crate::course::load::{Course, Excludes, Page, SettingsFor};
 use crate::course::{Folder, Unavailable, paths};
 use crate::lint::{Finding, Level, RuleId};
 use crate::privacy;
@@ -32,6 +32,8 @@ enum Resolved {
         bytes: Vec<u8>,
         private: Vec<(RuleId, String)>,
     },
+    /// A lesson that the build leaves out.
+    Excluded,
     Recording,
     Hidden,
     Unavailable(Unavailable),
@@ -49,16 +51,17 @@ pub fn follow(
     course: &Course,
     folder: &dyn Folder,
     settings: SettingsFor<'_>,
+    excludes: Excludes<'_>,
 ) -> (Vec<CheckedLinks>, BTreeMap<String, Vec<u8>>) {
     let pages = course.pages.iter().enumerate().map(|(at, page)| (page.lesson.path.as_str(), at));
-    let resolver = Resolver { course, folder, settings, pages: pages.collect() };
+    let resolver = Resolver { course, folder, settings, excludes, pages: pages.collect() };
     let destinations = course.pages.iter().flat_map(|Page { lesson, .. }| {
         lesson.links.iter().map(|link| links::destination(&lesson.path, &link.url))
     });
     let wanted: BTreeSet<String> = destinations.filter_map(Destination::into_path).collect();
     let found: BTreeMap<String, Resolved> =
         wanted.into_par_iter().map(|path| (path.clone(), resolver.find(&path))).collect();
-    let mut anchors = AnchorChecker::of(course);
+    let mut anchors = AnchorChecker::of(course, folder);
     let follow_page = |Page { lesson, .. }: &Page| {
         let mut checked = CheckedLinks::default();
         for link in &lesson.links {
@@ -78,6 +81,7 @@ struct Resolver<'a> {
     course: &'a Course,
     folder: &'a dyn Folder,
     settings: SettingsFor<'a>,
+    excludes: Excludes<'a>,
     pages: HashMap<&'a str, usize>,
 }
 
@@ -115,10 +119,17 @@ impl Resolver<'_> {
             return Some(Resolved::Page(index));
         }
         let bytes = paths::is_markdown(path).then(|| self.folder.read(path).ok())?;
-        let bytes = bytes.or((path == paths::INDEX).then(Vec::new))?;
+        let is_excluded = || (self.excludes)(path);
+        let bytes = match path {
+            paths::INDEX => bytes.filter(|_| !is_excluded()).unwrap_or_default(),
+            _ => bytes?,
+        };
         let syntax = Syntax([self.course.settings.clone(), (self.settings)(path).course]);
         let lesson = Lesson::read(path, &bytes, syntax);
-        lesson.is_page().then(|| Resolved::OtherPage(lesson.into()))
+        lesson.is_page().then(|| match path != paths::INDEX && is_excluded() {
+            true => Resolved::Excluded,
+            false => Resolved::OtherPage(lesson.into()),
+        })
     }
 
     /// Returns the rule and a description of the first private text per rule. Skips binary files.
@@ -137,6 +148,20 @@ impl Resolver<'_> {
     }
 }
 
+/// The finding for what a page's content security policy keeps it from loading.
+fn blocked(link: &Link) -> Option<Finding> {
+    let is_remote =
+        link.url.contains("//") && links::destination("", &link.url) == Destination::External;
+    let (cause, help) = match link.usage {
+        Usage::Frame => ("pages load no frames or embedded objects", "link to it instead"),
+        Usage::Resource if is_remote && !link.url.starts_with("data:") => {
+            ("pages load no external images, media or scripts", "copy the file into the course")
+        }
+        Usage::Link | Usage::Resource => return None,
+    };
+    Some(Finding::new(link.span, format!("{} will not be shown: {cause}", quote(&link.url)), help))
+}
+
 impl CheckedLinks {
     fn add(
         &mut self,
@@ -147,17 +172,11 @@ impl CheckedLinks {
         folder: &dyn Folder,
     ) {
         let name = quote(&link.url);
+        self.findings.extend(blocked(link).map(|it| (RuleId::Lesson, it.at_most(Level::Warning))));
         let mut report = |rule, message: String, help: &str| {
             self.findings.push((rule, Finding::new(link.span, message, help)));
         };
         let (path, anchor) = match links::destination(&lesson.path, &link.url) {
-            Destination::External
-                if link.is_image && link.url.contains("//") && !link.url.starts_with("data:") =>
-            {
-                let message = format!("{name} will not be shown: pages load no external images");
-                let finding = Finding::new(link.span, message, "copy the image into the course");
-                return self.findings.push((RuleId::Lesson, finding.at_most(Level::Warning)));
-            }
             Destination::External => return,
             Destination::Outside => {
                 let finding = Unavailable::Outside.finding(link.span, "", &link.url, folder);
@@ -180,6 +199,12 @@ impl CheckedLinks {
             Resolved::Recording => {
                 let message = format!("{name} is a recording, and recordings are not published");
                 return report(RuleId::Lesson, message, "show it with a `turnlint` block");
+            }
+            Resolved::Excluded => {
+                let message = format!("{name} is a lesson that the course leaves out");
+                let help =
+                    "remove this link, or take that lesson out of `exclude` and `.gitignore`";
+                return report(RuleId::Lesson, message, help);
             }
             Resolved::Hidden => {
                 let message =

@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, LinkType, Tag};
 use regex::Regex;
 
 use super::fields::Spanned;
+use super::html;
 use crate::course::paths;
 use crate::input::json::{Span, Str};
 
@@ -18,7 +19,17 @@ pub struct Link {
     pub span: Span,
     /// Where the URL itself stands. `None` if the source spells it with escapes.
     pub place: Option<Span>,
-    pub is_image: bool,
+    pub usage: Usage,
+}
+
+/// What a page does with a URL.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Usage {
+    Link,
+    /// It loads it, as an image or a video.
+    Resource,
+    /// It shows it as a page of its own, as in `<iframe>`.
+    Frame,
 }
 
 #[derive(Debug, PartialEq)]
@@ -40,21 +51,27 @@ pub fn in_event<'a>(
     range: Range<usize>,
     markdown: &str,
     definitions: &Definitions,
-) -> Vec<(&'a str, Option<usize>)> {
+) -> Vec<(&'a str, Usage, Option<usize>)> {
     let find = |url: &str, within: &Range<usize>| {
         Some(within.start + markdown[within.clone()].rfind(url)?)
     };
     match event {
         Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => Vec::new(),
         Event::Start(Tag::Link { dest_url, id, .. } | Tag::Image { dest_url, id, .. }) => {
-            vec![(dest_url, find(dest_url, definitions.get(&id.to_lowercase()).unwrap_or(&range)))]
+            let is_image = matches!(event, Event::Start(Tag::Image { .. }));
+            let usage = if is_image { Usage::Resource } else { Usage::Link };
+            vec![(
+                dest_url,
+                usage,
+                find(dest_url, definitions.get(&id.to_lowercase()).unwrap_or(&range)),
+            )]
         }
         Event::Html(html) | Event::InlineHtml(html) => {
-            let in_source = url_attributes(&markdown[range.clone()]);
-            let located = |(index, place): (usize, Range<usize>)| {
-                (&html[place], in_source.get(index).map(|it| range.start + it.start))
+            let in_source = urls_in_html(&markdown[range.clone()]);
+            let located = |(index, (place, usage)): (usize, (Range<usize>, Usage))| {
+                (&html[place], usage, in_source.get(index).map(|(it, _)| range.start + it.start))
             };
-            url_attributes(html).into_iter().enumerate().map(located).collect()
+            urls_in_html(html).into_iter().enumerate().map(located).collect()
         }
         _ => Vec::new(),
     }
@@ -70,22 +87,34 @@ pub fn definitions(markdown: &str, start: usize) -> Definitions {
         .collect()
 }
 
-pub fn url_attributes(html: &str) -> Vec<Range<usize>> {
-    attributes(html, &["href", "src", "poster"])
+/// Finds the URLs in the attributes of raw HTML.
+pub fn urls_in_html(source: &str) -> Vec<(Range<usize>, Usage)> {
+    let mut urls = Vec::new();
+    for tag in html::tags(source) {
+        for (attribute, place) in tag.attributes {
+            match (tag.name.as_str(), attribute.as_str()) {
+                ("iframe" | "embed", "src") | ("object", "data") => {
+                    urls.push((place, Usage::Frame))
+                }
+                (_, "src" | "poster") => urls.push((place, Usage::Resource)),
+                (_, "href") => urls.push((place, Usage::Link)),
+                (_, "srcset") => {
+                    urls.extend(candidates(source, place).map(|it| (it, Usage::Resource)))
+                }
+                _ => {}
+            }
+        }
+    }
+    urls
 }
 
-/// Finds the quoted values of the attributes `names` in raw HTML, skipping HTML comments.
-pub fn attributes(html: &str, names: &[&str]) -> Vec<Range<usize>> {
-    static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?s:<!--.*?-->)|[ \t\r\n]([A-Za-z-]+) *= *(?:"([^"]*)"|'([^']*)')"#;
-        Regex::new(pattern).expect("the pattern is valid")
+/// Finds the URLs in a `srcset`, such as `a.png, b.png 2x`. A URL may hold a comma, but not end in one.
+fn candidates(source: &str, place: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"([^\s,](?:\S*[^\s,])?)(?:,|\s[^,]*|$)").expect("the pattern is valid")
     });
-    let value = |found: regex::Captures<'_>| {
-        let name = found.get(1)?.as_str();
-        let is_wanted = names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
-        Some(found.get(2).or(found.get(3))?.range()).filter(|_| is_wanted)
-    };
-    ATTRIBUTE.captures_iter(html).filter_map(value).collect()
+    let found = CANDIDATE.captures_iter(&source[place.clone()]).filter_map(|it| it.get(1));
+    found.map(move |url| place.start + url.start()..place.start + url.end())
 }
 
 /// Finds the links in a note or a question. Its source in `text` may be quoted or folded, so a URL
@@ -95,12 +124,12 @@ pub fn in_scalar(note: &Spanned<Str>, text: &str) -> Vec<Link> {
         (note.value.as_str(), &text[note.span.start as usize..note.span.end as usize]);
     let (definitions, mut links) = (definitions(markdown, 0), Vec::new());
     for (event, range) in super::events(markdown, 0) {
-        for (url, at) in in_event(&event, range, markdown, &definitions) {
+        for (url, usage, at) in in_event(&event, range, markdown, &definitions) {
             let at = at
                 .and_then(|at| source.match_indices(url).nth(markdown[..at].matches(url).count()));
             links.push(Link::new(
-                &event,
                 url,
+                usage,
                 note.span,
                 at.map(|(at, _)| note.span.start as usize + at),
             ));
@@ -111,14 +140,9 @@ pub fn in_scalar(note: &Spanned<Str>, text: &str) -> Vec<Link> {
 
 impl Link {
     /// `span` is that of the whole link or its note, and `at` the offset of `url`.
-    pub fn new(event: &Event<'_>, url: &str, span: Span, at: Option<usize>) -> Self {
+    pub fn new(url: &str, usage: Usage, span: Span, at: Option<usize>) -> Self {
         let place = at.map(|at| super::span(&(at..at + url.len())));
-        Self {
-            url: url.to_owned(),
-            span,
-            place,
-            is_image: matches!(event, Event::Start(Tag::Image { .. })),
-        }
+        Self { url: url.to_owned(), span, place, usage }
     }
 }
 

@@ -5,6 +5,7 @@ pub mod decode;
 pub mod expect;
 pub mod fields;
 mod front_matter;
+pub mod html;
 pub mod links;
 pub mod outline;
 mod syntax;
@@ -21,7 +22,7 @@ use self::expect::Expect;
 use self::fields::{FieldReader, Spanned};
 use self::front_matter::OwnKeys;
 use self::links::Link;
-use self::outline::{Heading, Slugs};
+use self::outline::{Heading, Nesting, Section, Slugs};
 pub use self::syntax::Syntax;
 use self::yaml::YamlSource;
 use crate::course::lock::LockedLesson;
@@ -57,6 +58,8 @@ pub struct Lesson {
     pub links: Vec<Link>,
     /// The `id` and `name` attributes in the lesson's raw HTML, which links may point to.
     pub ids: Vec<String>,
+    /// The stretches that lie inside an HTML element of the author's.
+    pub wrapped: Vec<Range<usize>>,
     /// The findings from parsing the file, before any recording is read.
     pub findings: Vec<Finding>,
     /// True if the front matter has an error, so its `recording` key may not have been read.
@@ -120,6 +123,24 @@ impl Lesson {
         events(&self.text, self.body_start)
     }
 
+    /// The ids of its headings and its raw HTML. They are the author's, so no excerpt takes one.
+    pub fn own_ids(&self) -> Vec<&str> {
+        let headings = self.title_heading.iter().chain(&self.headings).map(|heading| &heading.id);
+        headings.chain(&self.ids).map(String::as_str).collect()
+    }
+
+    /// True if the offset `at` is inside a hint or a solution.
+    pub fn is_folded(&self, at: usize) -> bool {
+        let mut folds =
+            self.headings.iter().filter(|it| it.section.is_some_and(Section::is_folded));
+        folds.any(|heading| (heading.range.end..heading.end).contains(&at))
+    }
+
+    /// True if the offset `at` is inside an HTML element of the author's.
+    pub fn is_wrapped(&self, at: usize) -> bool {
+        self.wrapped.iter().any(|range| range.start < at && at <= range.end)
+    }
+
     pub fn is_index(&self) -> bool {
         paths::name(&self.path).eq_ignore_ascii_case(paths::INDEX)
     }
@@ -177,11 +198,12 @@ impl Lesson {
         let mut slugs = Slugs::default();
         let mut heading: Option<Heading> = None;
         let mut yaml: Option<YamlSource> = None;
-        let mut depth = 0;
+        let (mut depth, mut nesting) = (0, Nesting::default());
         let definitions = links::definitions(text, self.body_start);
         for (event, range) in events(text, self.body_start) {
             let found = links::in_event(&event, range.clone(), text, &definitions).into_iter();
-            self.links.extend(found.map(|(url, at)| Link::new(&event, url, span(&range), at)));
+            self.links
+                .extend(found.map(|(url, usage, at)| Link::new(url, usage, span(&range), at)));
             match &event {
                 Event::Start(Tag::CodeBlock(kind)) => match language(kind) {
                     FENCE_WORD => yaml = Some(YamlSource::default()),
@@ -221,7 +243,7 @@ impl Lesson {
                         if heading.id.is_empty() {
                             heading.id = slugs.next(&heading.text);
                         }
-                        self.headings.push(heading);
+                        nesting.heading(heading, &mut self.headings);
                     }
                 }
                 Event::Text(words) | Event::Code(words) => match (&mut yaml, &mut heading) {
@@ -229,15 +251,20 @@ impl Lesson {
                     (_, Some(heading)) => heading.text.push_str(words),
                     _ => {}
                 },
-                Event::Html(html) | Event::InlineHtml(html) => {
-                    let ids = links::attributes(html, &["id", "name"]);
-                    self.ids.extend(ids.into_iter().map(|place| html[place].to_owned()));
+                Event::Html(source) | Event::InlineHtml(source) => {
+                    self.ids.extend(html::values(source, &["id", "name"]));
+                    if depth == 1 && matches!(event, Event::Html(_)) {
+                        for tag in html::tags(&text[range.clone()]) {
+                            nesting.tag(&tag, range.start, &mut self.headings);
+                        }
+                    }
                 }
                 _ => {}
             }
             depth += i32::from(matches!(event, Event::Start(_)));
             depth -= i32::from(matches!(event, Event::End(_)));
         }
+        self.wrapped = nesting.finish(text.len(), &mut self.headings);
         let notes = self.blocks.iter().flat_map(Block::prose);
         self.links.extend(notes.flat_map(|note| links::in_scalar(note, text)));
     }
@@ -256,20 +283,28 @@ impl Lesson {
     }
 }
 
-/// Parses `text[start..]`, merging each HTML block into one event so that comments can span lines.
-fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
+/// Parses `text[start..]`, merging each HTML block and each run of text into one event.
+pub fn events(text: &str, start: usize) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     let mut events = parser(&text[start..]).into_offset_iter().peekable();
+    let mut is_in_code = false;
     std::iter::from_fn(move || {
         let (mut event, mut range) = events.next()?;
-        if let Event::Html(first) = &mut event {
-            let mut html = first.to_string();
-            while let Some((Event::Html(more), place)) =
-                events.next_if(|(next, _)| matches!(next, Event::Html(_)))
-            {
-                html.push_str(&more);
-                range.end = place.end;
+        let kind = std::mem::discriminant(&event);
+        match &mut event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            // The lines of a code block stay apart, since each has its own offset.
+            Event::Html(first) | Event::Text(first) if !is_in_code => {
+                let mut all = first.to_string();
+                while let Some((Event::Html(more) | Event::Text(more), place)) =
+                    events.next_if(|(next, _)| std::mem::discriminant(next) == kind)
+                {
+                    all.push_str(&more);
+                    range.end = place.end;
+                }
+                *first = all.into();
             }
-            *first = html.into();
+            _ => {}
         }
         Some((event, start + range.start..start + range.end))
     })

@@ -2,32 +2,27 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{BlockQuoteKind, CowStr, Event, LinkType, Tag, TagEnd};
+use pulldown_cmark::{CowStr, Event, LinkType, Tag, TagEnd};
 
+use super::alert_key;
 use super::footnotes::Footnotes;
+use crate::course::Page;
 use crate::course::lesson::parse::links::{self, Relink};
-use crate::course::lesson::parse::outline::{Heading, OpenSections, Section};
+use crate::course::lesson::parse::outline::{Heading, Section};
 use crate::course::lesson::parse::{self, Lesson};
-use crate::course::{Course, Page};
-use crate::render::html::{code_block, escape};
-use crate::render::{self, Pieces, Target, Theme};
+use crate::render::html::{code_block, escape, to_html};
+use crate::render::{IdAllocator, addresses};
 use crate::text::strings::{Strings, t};
 
 const PROSE: &str = r#"<div class="prose">"#;
 
-/// Renders the body. Also returns the page's [`Pieces`], which has its table of contents.
-pub fn body(
-    page: &Page,
-    course: &Course,
-    theme: &Theme,
-    relink: Relink<'_>,
-) -> Result<(String, Pieces), render::Error> {
-    let mut pieces = page.pieces(course, theme, Target::Html, relink)?;
-    let (lesson, strings) = (&page.lesson, theme.strings());
-    let ranges = page.ranges().zip(std::mem::take(&mut pieces.markup)).collect::<Vec<_>>();
+/// Renders the body around `pieces`, the HTML of each of the page's excerpts.
+pub fn body(page: &Page, pieces: Vec<String>, relink: Relink<'_>, strings: &Strings) -> String {
+    let lesson = &page.lesson;
     let mut writer = Writer::new(relink, strings);
-    let mut headings = HeadingWriter::new(lesson, &mut pieces);
-    let mut ranges = ranges.into_iter().peekable();
+    let mut headings = HeadingWriter::new(lesson);
+    let mut pieces = page.ranges().zip(pieces).peekable();
+    let asides = lesson.asides();
     let mut skipped = lesson.title_heading.as_ref().map_or(0..0, |title| title.range.clone());
     let mut depth = 0;
     if let Some(title) = &lesson.title_heading {
@@ -35,17 +30,33 @@ pub fn body(
     }
     writer.html(PROSE);
     for (event, range) in lesson.events() {
+        writer.html(headings.end_sections(range.start));
         let reached = |(place, _): &(Range<usize>, _)| place.start <= range.start;
-        if let Some((place, markup)) = ranges.next_if(reached) {
-            writer.html(if depth == 0 { format!("</div>\n{markup}\n{PROSE}") } else { markup });
+        if let Some((place, markup)) = pieces.next_if(reached) {
+            let is_inside = depth > 0 || lesson.is_wrapped(place.start);
+            writer.html(if is_inside { markup } else { format!("</div>\n{markup}\n{PROSE}") });
             skipped = place;
         }
         if skipped.contains(&range.start) {
             continue;
         }
+        let aside = || asides.iter().find(|(place, _)| *place == range);
         match event {
             Event::Start(Tag::Heading { .. }) => writer.html(headings.start_heading()),
             Event::End(TagEnd::Heading(_)) => writer.html(headings.end_heading()),
+            Event::FootnoteReference(_) if let Some((_, aside)) = aside() => {
+                writer.html(format!(" {}", inline(aside, relink, strings)));
+            }
+            // A section may end in the middle of an HTML block, with the element around it.
+            Event::Html(_) if depth == 1 => {
+                let mut start = range.start;
+                while let Some(end) = headings.next_end().filter(|end| *end < range.end) {
+                    writer.event(Event::Html(lesson.text[start..end].into()));
+                    writer.html(headings.end_sections(end));
+                    start = end;
+                }
+                writer.event(Event::Html(lesson.text[start..range.end].into()));
+            }
             _ => {
                 depth += i32::from(matches!(event, Event::Start(_)));
                 depth -= i32::from(matches!(event, Event::End(_)));
@@ -53,17 +64,15 @@ pub fn body(
             }
         }
     }
-    writer.html("</div>");
-    ranges.for_each(|(_, markup)| writer.html(markup));
-    writer.html(closing_tags(headings.open.end_all()));
-    let html = writer.finish().replace(&format!("{PROSE}</div>"), "");
-    Ok((html, pieces))
+    writer.html(headings.end_sections(usize::MAX) + "</div>");
+    pieces.for_each(|(_, markup)| writer.html(markup));
+    writer.finish().replace(&format!("{PROSE}</div>"), "")
 }
 
 /// Renders a short piece of the author's Markdown, such as a note on a step.
 pub fn fragment(markdown: &str, relink: Relink<'_>, strings: &Strings) -> String {
     let mut writer = Writer::new(relink, strings);
-    parse::parser(markdown).for_each(|event| writer.event(event));
+    parse::events(markdown, 0).for_each(|(event, _)| writer.event(event));
     writer.finish()
 }
 
@@ -73,25 +82,27 @@ pub fn inline(markdown: &str, relink: Relink<'_>, strings: &Strings) -> String {
     html.trim_end().trim_start_matches("<p>").trim_end_matches("</p>").to_owned()
 }
 
-/// Writes headings, and the sections that they open and close.
+/// Writes headings, and the sections that they open. The writer is inside [`PROSE`] between calls.
 struct HeadingWriter<'a> {
+    lesson: &'a Lesson,
     headings: std::slice::Iter<'a, Heading>,
     current: Option<&'a Heading>,
     /// The lesson's highest heading level. It is written as `<h2>`, as only the title is `<h1>`.
     top_level: usize,
-    open: OpenSections,
-    pieces: &'a mut Pieces,
+    /// The headings of the open sections, outermost first.
+    open: Vec<&'a Heading>,
+    ids: IdAllocator,
 }
 
 impl<'a> HeadingWriter<'a> {
-    fn new(lesson: &'a Lesson, pieces: &'a mut Pieces) -> Self {
+    fn new(lesson: &'a Lesson) -> Self {
         let top_level = lesson.headings.iter().map(|heading| heading.level).min().unwrap_or(2);
-        let headings = lesson.headings.iter();
-        Self { headings, current: None, top_level, open: OpenSections::default(), pieces }
+        let (headings, (current, open, ids)) = (lesson.headings.iter(), Default::default());
+        Self { lesson, headings, current, top_level, open, ids }
     }
 
     fn id(&mut self, heading: &Heading) -> String {
-        escape(&self.pieces.unique_id(&heading.id))
+        escape(&self.ids.unique(&heading.id))
     }
 
     fn tag(&self, heading: &Heading) -> String {
@@ -102,18 +113,14 @@ impl<'a> HeadingWriter<'a> {
         self.current = self.headings.next();
         let Some(heading) = self.current else { return String::new() };
         let start = format!(r#"<{} id="{}">"#, self.tag(heading), self.id(heading));
-        let ends = closing_tags(self.open.advance(heading));
-        match heading.section {
-            None if ends.is_empty() => start,
-            None => format!("</div>{ends}{PROSE}{start}"),
-            Some(Section::Task) => {
-                format!(r#"</div>{ends}<section class="exercise">{PROSE}{start}"#)
-            }
-            Some(Section::Hint) => {
-                format!(r#"</div>{ends}<details class="aid hint"><summary>{start}"#)
-            }
-            Some(Section::Solution) => {
-                format!(r#"</div>{ends}<details class="aid solution"><summary>{start}"#)
+        let Some(section) = heading.section else { return start };
+        self.open.push(heading);
+        let leave = if self.lesson.is_wrapped(heading.range.start) { "" } else { "</div>" };
+        match section {
+            Section::Task => format!(r#"{leave}<section class="exercise">{PROSE}{start}"#),
+            Section::Hint => format!(r#"{leave}<details class="aid hint"><summary>{start}"#),
+            Section::Solution => {
+                format!(r#"{leave}<details class="aid solution"><summary>{start}"#)
             }
         }
     }
@@ -125,11 +132,21 @@ impl<'a> HeadingWriter<'a> {
             false => format!("</{}>\n", self.tag(heading)),
         }
     }
-}
 
-fn closing_tags(sections: Vec<Section>) -> String {
-    let tag = |section: Section| if section.is_folded() { "</details>\n" } else { "</section>\n" };
-    sections.into_iter().map(tag).collect()
+    fn next_end(&self) -> Option<usize> {
+        self.open.last().map(|heading| heading.end)
+    }
+
+    /// Closes the sections that end at the offset `at`, or before it.
+    fn end_sections(&mut self, at: usize) -> String {
+        let mut html = String::new();
+        while let Some(heading) = self.open.pop_if(|heading| heading.end <= at) {
+            let is_folded = heading.section.is_some_and(Section::is_folded);
+            html += if is_folded { "</div></details>\n" } else { "</div></section>\n" };
+            html += if self.lesson.is_wrapped(heading.range.start) { "" } else { PROSE };
+        }
+        html
+    }
 }
 
 /// Collects events for pulldown-cmark's HTML writer, replacing those that need custom HTML.
@@ -142,16 +159,26 @@ struct Writer<'a> {
     /// For each footnote definition being read, its label and its start index in `events`.
     definitions: Vec<(CowStr<'a>, usize)>,
     footnotes: Footnotes,
+    /// How many links and images are open, in Markdown or in raw HTML.
+    links: i32,
 }
 
 impl<'a> Writer<'a> {
     fn new(relink: Relink<'a>, strings: &'a Strings) -> Self {
         let (events, definitions) = (Vec::new(), Vec::new());
-        Self { relink, strings, events, code: None, definitions, footnotes: Footnotes::default() }
+        Self {
+            relink,
+            strings,
+            events,
+            code: None,
+            definitions,
+            footnotes: Footnotes::default(),
+            links: 0,
+        }
     }
 
     fn html(&mut self, html: impl Into<CowStr<'a>>) {
-        self.events.push(Event::Html(html.into()));
+        self.events.extend(Some(html.into()).filter(|it| !it.is_empty()).map(Event::Html));
     }
 
     fn event(&mut self, mut event: Event<'a>) {
@@ -161,7 +188,8 @@ impl<'a> Writer<'a> {
             }
             Event::Text(text) => match &mut self.code {
                 Some((_, code)) => code.push_str(text),
-                None => self.events.push(event),
+                None if self.links > 0 => self.events.push(event),
+                None => self.events.extend(addresses::link(text)),
             },
             Event::End(TagEnd::CodeBlock) => {
                 let (language, code) = self.code.take().unwrap_or_default();
@@ -179,20 +207,8 @@ impl<'a> Writer<'a> {
                     self.footnotes.define(&label, to_html(self.events.drain(start..)));
                 }
             }
-            // Wrap the table so that it scrolls sideways, and make it focusable for keyboard users.
-            Event::Start(Tag::Table(_)) => {
-                self.html(r#"<div class="wide" tabindex="0">"#);
-                self.events.push(event);
-            }
-            Event::End(TagEnd::Table) => self.events.extend([event, Event::Html("</div>".into())]),
             Event::Start(Tag::BlockQuote(Some(kind))) => {
-                let label = self.label(match kind {
-                    BlockQuoteKind::Note => "note",
-                    BlockQuoteKind::Tip => "tip",
-                    BlockQuoteKind::Important => "important",
-                    BlockQuoteKind::Warning => "warning",
-                    BlockQuoteKind::Caution => "caution",
-                });
+                let label = self.label(alert_key(*kind));
                 self.html(format!(r#"<blockquote class="alert"><p class="label">{label}</p>"#));
             }
             Event::TaskListMarker(done) => {
@@ -203,10 +219,20 @@ impl<'a> Writer<'a> {
                     self.label(key)
                 ));
             }
-            Event::Html(html) | Event::InlineHtml(html) => self.html(self.relinked(html)),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                let tags = parse::html::tags(html);
+                let keeps_text = tags.iter().filter(|tag| ["a", "code"].contains(&&*tag.name));
+                self.links += keeps_text.map(|tag| if tag.is_end { -1 } else { 1 }).sum::<i32>();
+                self.html(self.relinked(html));
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                self.links -= 1;
+                self.events.push(event);
+            }
             Event::Start(
                 Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
             ) => {
+                self.links += 1;
                 if let Some(url) = (self.relink)(dest_url).filter(|_| *link_type != LinkType::Email)
                 {
                     *dest_url = url.into();
@@ -223,7 +249,7 @@ impl<'a> Writer<'a> {
 
     fn relinked(&self, original: &str) -> String {
         let mut html = original.to_owned();
-        for place in links::url_attributes(original).into_iter().rev() {
+        for (place, _) in links::urls_in_html(original).into_iter().rev() {
             if let Some(url) = (self.relink)(&original[place.clone()]) {
                 html.replace_range(place, &url);
             }
@@ -234,10 +260,4 @@ impl<'a> Writer<'a> {
     fn finish(self) -> String {
         to_html(self.events.into_iter()) + &self.footnotes.list(self.strings)
     }
-}
-
-fn to_html<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    html
 }

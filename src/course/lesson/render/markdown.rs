@@ -2,24 +2,31 @@
 
 use std::ops::Range;
 
+use super::{asides, flavor};
 use crate::course::Page;
 use crate::course::lesson::Lesson;
-use crate::course::lesson::parse::outline::{OpenSections, Section};
+use crate::course::lesson::parse::outline::Section;
 use crate::render::Flavor;
 use crate::render::html::escape;
+use crate::text::strings::Strings;
 
 /// Renders the body without its title heading. `pieces` is the Markdown of each excerpt, in order.
-pub fn body(page: &Page, pieces: Vec<String>, flavor: Flavor) -> String {
+pub fn body(page: &Page, pieces: Vec<String>, flavor: Flavor, strings: &Strings) -> String {
     let lesson = &page.lesson;
     let mut edits: Vec<_> = page.ranges().zip(pieces).collect();
     edits.extend(lesson.title_heading.iter().map(|title| (title.range.clone(), String::new())));
     edits.extend(folds(lesson, flavor));
-    edits.sort_by_key(|(range, _)| range.start);
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+
+    let mut in_prose = lesson.asides();
+    in_prose.extend(flavor::edits(&lesson.text, lesson.body_start, flavor, strings));
+    in_prose.sort_by_key(|(range, _)| range.start);
+    let prose = |range| asides::apply(&lesson.text, range, &in_prose);
 
     let mut out = String::new();
     let mut copied = lesson.body_start;
     for (range, markup) in edits {
-        push_prose(&mut out, &lesson.text[copied..range.start]);
+        push_prose(&mut out, &prose(copied..range.start));
         copied = range.end;
         let indent =
             if range.is_empty() { String::new() } else { indent(&lesson.text, range.start) };
@@ -32,7 +39,7 @@ pub fn body(page: &Page, pieces: Vec<String>, flavor: Flavor) -> String {
             out.extend([&markup.replace('\n', &format!("\n{indent}")), "\n", indent.trim_end()]);
         }
     }
-    push_prose(&mut out, &lesson.text[copied..]);
+    push_prose(&mut out, &prose(copied..lesson.text.len()));
     format!("{}\n", out.trim_start_matches('\n').trim_end())
 }
 
@@ -49,23 +56,15 @@ fn indent(text: &str, start: usize) -> String {
 
 /// Returns the text edits that wrap hint and solution sections in `<details>`.
 fn folds(lesson: &Lesson, flavor: Flavor) -> Vec<(Range<usize>, String)> {
-    let markdown = if flavor == Flavor::Jekyll { r#" markdown="1""# } else { "" };
-    let ends = |sections: Vec<Section>| {
-        "</details>\n".repeat(sections.into_iter().filter(|s| s.is_folded()).count())
-    };
-    let mut open = OpenSections::default();
     let mut edits = Vec::new();
-    for heading in &lesson.headings {
-        let start = heading.range.start;
-        edits.push((start..start, ends(open.advance(heading))));
-        if heading.section.is_some_and(Section::is_folded) {
-            let (id, title) = (escape(&heading.id), escape(&heading.text));
-            let fold = format!("<details id=\"{id}\"{markdown}>\n<summary>{title}</summary>");
-            edits.push((heading.range.clone(), fold));
-        }
+    for heading in lesson.headings.iter().filter(|it| it.section.is_some_and(Section::is_folded)) {
+        let (id, title) = (escape(&heading.id), escape(&heading.text).replace('{', "&#123;"));
+        let fold =
+            format!("<details id=\"{id}\"{}>\n<summary>{title}</summary>", flavor.fold_attribute());
+        edits.extend([
+            (heading.range.clone(), fold),
+            (heading.end..heading.end, "</details>".into()),
+        ]);
     }
-    let end = lesson.text.len();
-    edits.push((end..end, ends(open.end_all())));
-    edits.retain(|(_, markup)| !markup.is_empty());
     edits
 }

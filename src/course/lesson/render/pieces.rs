@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::html;
+use super::{asides, flavor, html};
+use crate::course::lesson::Lesson;
 use crate::course::lesson::check::excerpts::Excerpt;
 use crate::course::lesson::parse::block::{Block, Kind};
 use crate::course::lesson::parse::links::Relink;
@@ -26,14 +27,17 @@ impl Page {
         let piece = |excerpt: &Excerpt| {
             Some(Piece {
                 show: block(excerpt).map_or(Some(Show::Everything), |b| {
-                    show(b, excerpt, target, relink, theme.strings())
+                    show(&self.lesson, b, excerpt, target, relink, theme.strings())
                 })?,
                 recording: course.recordings[&excerpt.recording].view(),
                 conversation: excerpt.conversation,
             })
         };
-        let mut pieces =
-            theme.pieces(&self.excerpts.iter().filter_map(piece).collect::<Vec<_>>(), target)?;
+        let mut pieces = theme.pieces(
+            &self.excerpts.iter().filter_map(piece).collect::<Vec<_>>(),
+            &self.lesson.own_ids(),
+            target,
+        )?;
         for (at, excerpt) in self.excerpts.iter().enumerate() {
             let markup = match block(excerpt) {
                 Some(block) if block.kind == Kind::Trace => {
@@ -99,6 +103,7 @@ impl Page {
 
 /// Converts a block to the [`Show`] to render. Returns `None` for a trace or a comparison.
 fn show(
+    lesson: &Lesson,
     block: &Block,
     excerpt: &Excerpt,
     target: Target,
@@ -106,9 +111,15 @@ fn show(
     strings: &Strings,
 ) -> Option<Show> {
     let task = block.task.as_ref().map(|task| task.value);
-    let markup = |text: &str, to_html: fn(&str, Relink<'_>, &Strings) -> String| match target {
-        Target::Html => to_html(text, relink, strings),
-        Target::Markdown(_) => text.trim_end().to_owned(),
+    let markup = |text: &str, to_html: fn(&str, Relink<'_>, &Strings) -> String| {
+        let text = lesson.with_asides(text);
+        match target {
+            Target::Html => to_html(&text, relink, strings),
+            Target::Markdown(own) => {
+                let edits = flavor::edits(&text, 0, own, strings);
+                asides::apply(&text, 0..text.len(), &edits).trim_end().to_owned()
+            }
+        }
     };
     Some(match (block.kind, &excerpt.steps) {
         (Kind::Steps, Some(numbers)) => Show::Steps(Selection {

@@ -44,9 +44,44 @@ impl DiffLine {
     }
 }
 
+/// Prepares two texts so that those which differ never look the same. Line ends, tabs and terminal
+/// codes are spelt out, but only if the texts differ in them.
+fn with_differences_visible(old: &str, new: &str, strings: &Strings) -> [String; 2] {
+    let texts = [old, new];
+    let is_change = !old.is_empty() && !new.is_empty();
+    let has_bare_feed = |text: &&str| text.matches('\n').count() > text.matches("\r\n").count();
+    let shows_returns = texts.iter().any(has_bare_feed);
+    let shows_tabs = old != new && differ_only_in_spaces(&[old], &[new]);
+    let shows_codes =
+        old != new && old.contains('\x1b') | new.contains('\x1b') && plain(old) == plain(new);
+    let shows_ending = is_change && old.ends_with('\n') != new.ends_with('\n');
+    texts.map(|text| {
+        let mut shown = text.replace("\r\n", if shows_returns { "␍\n" } else { "\n" });
+        for (is_shown, hidden, sign) in
+            [(true, '\r', "␍"), (shows_tabs, '\t', "⇥"), (shows_codes, '\x1b', "␛")]
+        {
+            if is_shown {
+                shown = shown.replace(hidden, sign);
+            }
+        }
+        if shows_ending && !text.ends_with('\n') {
+            shown = format!("{shown} {}", t!(strings, "no-line-break"));
+        }
+        plain(&shown).into_owned()
+    })
+}
+
+fn differ_only_in_spaces<'a>(old: &[&'a str], new: &[&'a str]) -> bool {
+    let is_blank = |c: &char| c.is_whitespace() || "⇥␍".contains(*c);
+    let printed = |texts: &[&'a str]| {
+        texts.iter().flat_map(|text| text.chars()).filter(|c| !is_blank(c)).collect::<String>()
+    };
+    printed(old) == printed(new)
+}
+
 /// Diffs two texts by line. Over `longest_run` removed or added lines in a row lose their middle.
 pub fn lines(old: &str, new: &str, longest_run: usize, strings: &Strings) -> Vec<DiffLine> {
-    let (old, new) = (plain(old), plain(new));
+    let [old, new] = with_differences_visible(old, new, strings);
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let unchanged = |lines: usize| DiffLine::gap(&t!(strings, "unchanged-lines", count = lines));
     let mut shown = Vec::new();
@@ -100,9 +135,12 @@ fn changed_lines(mark: Mark, lines: &[&str], longest: usize, strings: &Strings) 
 }
 
 fn word_diff(old: &[&str], new: &[&str]) -> Option<Vec<DiffLine>> {
+    let lines = (old, new);
     let (old, new) = (words(old)?, words(new)?);
     let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
-    if diff_ratio(&operations, old.len(), new.len()) < MIN_SIMILARITY {
+    if diff_ratio(&operations, old.len(), new.len()) < MIN_SIMILARITY
+        && !differ_only_in_spaces(lines.0, lines.1)
+    {
         return None;
     }
     let (mut removed, mut added) = (vec![false; old.len()], vec![false; new.len()]);
@@ -172,6 +210,16 @@ mod tests {
     #[test]
     fn unlike_lines_get_no_word_marks() {
         assert_eq!(drawn("a+b+c", "x = y"), ["Removed a+b+c", "Added x = y"]);
+    }
+
+    #[test]
+    fn a_change_that_prints_nothing_is_spelt_out() {
+        assert_eq!(drawn("a\r\n", "a\n"), ["Removed a|␍", "Added a"]);
+        assert_eq!(drawn("a\r\nb\r\n", "a\r\nc\r\n")[0], "Same a");
+        assert_eq!(drawn("\tb", "    b"), ["Removed |⇥|b", "Added |    |b"]);
+        assert_eq!(drawn("a\n", "a"), ["Removed a", "Added a (no line break at the end)"]);
+        assert_eq!(drawn("a", "a\nb"), ["Same a", "Added b"]);
+        assert_eq!(drawn("\x1b[1ma", "a"), ["Removed ␛[1ma", "Added a"]);
     }
 
     #[test]

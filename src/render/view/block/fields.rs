@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::Block;
-use crate::input::json::{Node, Value, write};
+use crate::input::json::{self, Node, Value, write};
 use crate::render::view::block;
 use crate::render::view::figures::name;
 use crate::text::ansi::plain;
+use crate::text::citations;
 use crate::text::strings::Strings;
 
 /// Size limits for tables. Larger or deeper values are easier to read as JSON.
@@ -22,11 +23,18 @@ pub struct Row {
     pub blocks: Vec<Block>,
 }
 
-pub fn blocks(node: &Node, strings: &Strings) -> Vec<Block> {
+/// Where a value comes from. A result may be a terminal's output; an argument is shown verbatim.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Call,
+    Result,
+}
+
+pub fn blocks(node: &Node, origin: Origin, strings: &Strings) -> Vec<Block> {
     if is_empty(node) || values_in(node) > MAX_ROWS {
         as_json(node, strings)
     } else {
-        table(node, 1, strings)
+        table(node, 1, origin, strings)
     }
 }
 
@@ -42,33 +50,45 @@ fn values_in(node: &Node) -> usize {
     node.children().map(|child| 1 + values_in(child)).sum()
 }
 
-fn table(node: &Node, depth: usize, strings: &Strings) -> Vec<Block> {
-    let items =
-        node.items().iter().zip(1..).map(|(item, n)| row(n.to_string(), item, depth, strings));
-    let members = node.members().iter().map(|m| row(name(&m.key), &m.value, depth, strings));
+fn table(node: &Node, depth: usize, origin: Origin, strings: &Strings) -> Vec<Block> {
+    let row = |name, value| row(name, value, depth, origin, strings);
+    let items = node.items().iter().zip(1..).map(|(item, n)| row(n.to_string(), item));
+    let members = node.members().iter().map(|m| row(name(&m.key), &m.value));
     vec![Block::Fields { rows: items.chain(members).collect() }]
 }
 
-fn row(name: String, node: &Node, depth: usize, strings: &Strings) -> Row {
+fn row(name: String, node: &Node, depth: usize, origin: Origin, strings: &Strings) -> Row {
     let is_short = |text: &str| text.len() <= MAX_INLINE_BYTES && !text.contains(['\n', '\r']);
     let inline = match &node.value {
-        Value::String(text) if text.trim().is_empty() => Some(write::quoted(text)),
+        Value::String(text) if text.trim().is_empty() || is_short(text) && needs_quotes(text) => {
+            Some(write::quoted(text))
+        }
         Value::String(text) => Some(text.to_string()),
         Value::Object(members) if !members.is_empty() => None,
         _ => node.children().all(is_empty).then(|| write::spaced(node)),
     };
     if let Some(value) = inline.filter(|text| is_short(text)) {
-        return Row { name, value: Some(plain(&value).into()), blocks: Vec::new() };
+        return Row {
+            name,
+            value: Some(plain(&citations::remove(&value)).into()),
+            blocks: Vec::new(),
+        };
     }
     let blocks = match node.as_str() {
-        Some(text) => match language_of(text) {
-            Some(language) => block::code(text, Some(language), None, strings),
-            None => block::output(text, "text", strings),
+        Some(text) => match (language_of(text), origin) {
+            (Some(language), _) => block::code(text, Some(language), None, strings),
+            (None, Origin::Call) => block::verbatim(text, strings),
+            (None, Origin::Result) => block::output(text, "text", strings),
         },
-        None if depth < MAX_DEPTH && !is_empty(node) => table(node, depth + 1, strings),
+        None if depth < MAX_DEPTH && !is_empty(node) => table(node, depth + 1, origin, strings),
         None => as_json(node, strings),
     };
     Row { name, value: None, blocks }
+}
+
+/// True if a string would read as another value without quotes, as `5` does, or lose its spaces.
+fn needs_quotes(text: &str) -> bool {
+    text.trim() != text || json::parse(text).is_ok()
 }
 
 /// Guesses the programming language from the first five lines. `None` unless it is obvious.

@@ -2,16 +2,20 @@
 
 pub mod diff;
 pub mod fields;
+pub mod folds;
+mod images;
 pub mod tool_call;
 pub mod trim;
 
 use serde::Serialize;
 
+use self::fields::Origin;
 use super::figures::name;
 use super::{DiffLine, Row};
 use crate::input::json;
-use crate::model::{Media, MediaKind, Part};
+use crate::model::{MediaKind, Part};
 use crate::text::ansi::{self, Colour, plain};
+use crate::text::citations;
 use crate::text::strings::{Strings, t};
 
 /// Of a text longer than this, only the first and last [`END_BYTES`] are shown.
@@ -31,7 +35,10 @@ pub enum Block {
     Diff {
         path: String,
         caption: String,
+        /// False if the edit is known not to have been made.
         applied: bool,
+        /// True if the recording does not show whether it was made.
+        unknown: bool,
         lines: Vec<DiffLine>,
     },
     Plan {
@@ -54,7 +61,7 @@ pub enum Block {
 /// Preformatted text.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Listing {
-    /// The kind of listing: `text`, `code`, `command` or `terminal`.
+    /// The kind of listing: `text`, `code`, `command`, `terminal`, or `typed` for a prompt.
     pub style: &'static str,
     pub text: String,
     /// A language's name or a file extension.
@@ -62,6 +69,8 @@ pub struct Listing {
     /// The number of the first line, if the tool numbered them.
     pub first_line: Option<usize>,
     pub colours: Vec<Colour>,
+    /// The lines, from 0, that report a failure. No fold hides them.
+    pub failures: Vec<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -85,12 +94,23 @@ pub fn remark(text: impl Into<String>) -> Block {
 }
 
 pub fn prose(text: &str, strings: &Strings) -> Vec<Block> {
+    let text = citations::remove(text);
     clipped(text.trim_end(), strings, |text, _| Block::Prose { text: plain(text).into() })
+}
+
+/// Makes blocks from what a person typed, which is not read as Markdown.
+pub fn typed(text: &str, strings: &Strings) -> Vec<Block> {
+    listing("typed", text, None, None, strings)
+}
+
+/// Makes blocks from an argument of a call. Unlike output, it keeps its spaces and every line.
+pub fn verbatim(text: &str, strings: &Strings) -> Vec<Block> {
+    listing("text", text, None, None, strings)
 }
 
 /// Makes blocks from a tool's output, applying its colour and cursor codes as a terminal would.
 pub fn output(text: &str, style: &'static str, strings: &Strings) -> Vec<Block> {
-    clipped(text, strings, |text, _| {
+    clipped(&citations::remove(text), strings, |text, _| {
         let (mut text, mut colours) = ansi::screen(text);
         text.truncate(text.trim_end().len());
         colours.retain_mut(|colour| {
@@ -127,41 +147,47 @@ fn listing(
             text: plain(text).trim_end_matches('\n').to_owned(),
             language: language.map(str::to_owned),
             first_line: first_line.map(|first| first + skipped_lines),
-            colours: Vec::new(),
+            ..Listing::default()
         })
     })
 }
 
-/// Makes blocks from a tool result: a table if it is JSON, and plain output otherwise.
+/// Makes blocks from a tool result: a table if it is JSON, else plain output, and then its images.
 pub fn result_text(text: &str, strings: &Strings) -> Vec<Block> {
-    json_rows(text, strings).unwrap_or_else(|| output(text, "text", strings))
+    let (text, images) = images::extract(text, 0, strings);
+    let blocks = json_rows(&text, strings).unwrap_or_else(|| output(&text, "text", strings));
+    [blocks, images].concat()
 }
 
 /// Makes a table from `text`. Returns `None` unless all of it is a JSON object or array.
 pub fn json_rows(text: &str, strings: &Strings) -> Option<Vec<Block>> {
     let is_container = !is_too_long(text) && text.trim_start().starts_with(['{', '[']);
-    Some(fields::blocks(&is_container.then(|| json::parse(text.trim()).ok())??, strings))
+    let node = is_container.then(|| json::parse(&citations::remove(text.trim())).ok())??;
+    Some(fields::blocks(&node, Origin::Result, strings))
 }
 
 /// Makes blocks from an image, an attachment or a part of unknown kind. Other parts give none.
 pub fn attachment(part: &Part, strings: &Strings) -> Vec<Block> {
     match part {
-        Part::Media(media) => vec![media_block(media, strings)],
-        Part::Opaque(node) => fields::blocks(node, strings),
+        Part::Media(media) => vec![media_block(media.kind, &media.source, strings)],
+        Part::Opaque(node) => match images::extract(&json::write::compact(node), 0, strings) {
+            (_, images) if images.is_empty() => fields::blocks(node, Origin::Result, strings),
+            (text, images) => [result_text(&text, strings), images].concat(),
+        },
         _ => Vec::new(),
     }
 }
 
-fn media_block(media: &Media, strings: &Strings) -> Block {
-    let kind = match media.kind {
+fn media_block(kind: MediaKind, source: &str, strings: &Strings) -> Block {
+    let kind = match kind {
         MediaKind::Image => "image",
         MediaKind::Audio => "audio",
         MediaKind::File => "file",
     };
     let kind = t!(strings, kind);
-    let Some(embedded) = media.source.strip_prefix("data:") else {
+    let Some(embedded) = source.strip_prefix("data:") else {
         let absent = t!(strings, "media-absent", kind = kind);
-        return match name(&media.source) {
+        return match name(source) {
             place if place.is_empty() => remark(absent),
             place => remark(format!("{absent}: {place}")),
         };
@@ -172,7 +198,7 @@ fn media_block(media: &Media, strings: &Strings) -> Block {
     let is_picture = media_type.strip_prefix("image/").is_some_and(|t| IMAGE_TYPES.contains(&t));
     let description = t!(strings, "media-embedded", kind = kind, size = strings.size(bytes));
     if is_picture && (1..=MAX_IMAGE_BYTES).contains(&bytes) && data.bytes().all(is_base64) {
-        Block::Image { source: media.source.to_string(), description }
+        Block::Image { source: source.to_owned(), description }
     } else {
         remark(t!(strings, "media-not-shown", description = description))
     }
@@ -188,19 +214,33 @@ fn clipped(text: &str, strings: &Strings, make: impl Fn(&str, usize) -> Block) -
     if text.trim().is_empty() {
         return Vec::new();
     }
-    if !is_too_long(text) {
-        return vec![make(text, 0)];
-    }
-    let head = &text[..text.floor_char_boundary(END_BYTES)];
-    let head = head.rsplit_once('\n').map_or(head, |(whole_lines, _)| whole_lines);
-    let tail = &text[text.ceil_char_boundary(text.len() - END_BYTES)..];
-    let tail = tail.split_once('\n').filter(|(_, rest)| !rest.is_empty()).map_or(tail, |s| s.1);
+    let Some([head, middle, tail]) = split_long(text) else { return vec![make(text, 0)] };
     let breaks = |text: &str| bytecount::count(text.as_bytes(), b'\n');
-    let middle = &text[head.len()..text.len() - tail.len()];
     let size = strings.size(middle.len());
     let between = remark(match breaks(middle).saturating_sub(1) {
         0 => t!(strings, "size-left-out", size = size),
         lines => t!(strings, "lines-and-size-left-out", count = lines, size = size),
     });
     vec![make(head, 0), between, make(tail, breaks(head) + breaks(middle))]
+}
+
+/// Makes blocks from the lines that report a failure in the part of `text` that is left out.
+pub fn clipped_failures(text: &str, style: &'static str, strings: &Strings) -> Vec<Block> {
+    let Some([_, middle, _]) = split_long(text) else { return Vec::new() };
+    let middle = ansi::screen(middle).0;
+    let lines: Vec<&str> = middle.lines().filter(|line| folds::is_failure(line)).collect();
+    let heading = (!lines.is_empty()).then(|| remark(t!(strings, "failures-left-out")));
+    heading.into_iter().chain(output(&lines.join("\n"), style, strings)).collect()
+}
+
+/// Splits a text that is too long into its head, the part that is left out, and its tail.
+fn split_long(text: &str) -> Option<[&str; 3]> {
+    if !is_too_long(text) {
+        return None;
+    }
+    let head = &text[..text.floor_char_boundary(END_BYTES)];
+    let head = head.rsplit_once('\n').map_or(head, |(whole_lines, _)| whole_lines);
+    let tail = &text[text.ceil_char_boundary(text.len() - END_BYTES)..];
+    let tail = tail.split_once('\n').filter(|(_, rest)| !rest.is_empty()).map_or(tail, |s| s.1);
+    Some([head, &text[head.len()..text.len() - tail.len()], tail])
 }

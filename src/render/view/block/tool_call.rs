@@ -5,10 +5,11 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::diff::{self, DiffLine};
-use super::{Block, PlanItem, fields, remark};
+use super::fields::{self, Origin};
+use super::{Block, PlanItem, folds, images, remark};
 use crate::analysis::{
     Action, Change, CommandOutput, FileEdit, FileVersion, Numbered, Outcome, PlanStatus, Step,
-    command_output,
+    TestReport, command_output,
 };
 use crate::input::json::{self, Member, Node, Value};
 use crate::model::ToolResult;
@@ -17,6 +18,10 @@ use crate::render::view::figures::{name, path_end, preview};
 use crate::text::strings::{Strings, t};
 
 const MAX_CHANGED_LINES: usize = 400;
+/// Shorter base64 in a file or in a command's output is part of that text, such as an icon in CSS.
+const MIN_PRINTED_IMAGE_BYTES: usize = 1000;
+/// How many lines of an error stay in view. All those of a test report do.
+const MAX_ERROR_LINES: usize = 5;
 
 /// Returns the blocks for a step's call and for its result.
 pub fn blocks(step: &Step, strings: &Strings) -> (Vec<Block>, Vec<Block>) {
@@ -46,11 +51,18 @@ fn edit_blocks(
     step: &Step,
     strings: &Strings,
 ) -> Vec<Block> {
+    let is_made = step.outcome == Outcome::Ok && step.changes_files();
+    let unknown = step.outcome == Outcome::Unanswered;
     let diff = |caption: &str, lines| Block::Diff {
         path: name(&edit.path),
         caption: caption.to_owned(),
-        applied: step.outcome == Outcome::Ok && step.changes_files(),
+        applied: is_made || unknown,
+        unknown,
         lines,
+    };
+    let with_code = |key: &str, text: &str| {
+        let code = block::code(text, extension(&edit.path), None, strings);
+        [vec![diff(&t!(strings, key), Vec::new())], code].concat()
     };
     match (&edit.change, known.and_then(|known| Some((known, known.text()?)))) {
         (Change::Replace(hunks), _) => {
@@ -61,23 +73,35 @@ fn edit_blocks(
         (Change::Write(text), Some((known, old))) => {
             let key = if known.was_written { "written-over-written" } else { "written-over-read" };
             let caption = t!(strings, key, number = known.step);
+            let mut old = old.to_string();
+            if !known.shows_last_break() {
+                old.truncate(old.len() - last_break(&old).len());
+                old.push_str(last_break(text));
+            }
             vec![diff(&caption, diff::lines(&old, text, MAX_CHANGED_LINES, strings))]
         }
-        (Change::Write(text), None) => {
-            let mut blocks = block::code(text, extension(&edit.path), None, strings);
-            blocks.insert(0, diff(&t!(strings, "written"), Vec::new()));
-            blocks
-        }
+        (Change::Write(text), None) => with_code("written", text),
+        (Change::Part(text), _) => with_code("written-in-part", text),
         (Change::Delete, _) => vec![diff(&t!(strings, "deleted"), Vec::new())],
         (Change::Rename(to), _) => vec![diff(&t!(strings, "renamed", path = name(to)), Vec::new())],
         (Change::Unknown, _) => vec![diff("", Vec::new())],
     }
 }
 
+fn last_break(text: &str) -> &'static str {
+    ["\r\n", "\n"].into_iter().find(|end| text.ends_with(end)).unwrap_or("")
+}
+
 fn result_blocks(result: &ToolResult, step: &Step, strings: &Strings) -> Vec<Block> {
     let text = result.text();
+    let is_printed = matches!(step.action, Action::Read(_) | Action::Command(_))
+        && !text.starts_with(['{', '['])
+        && text.contains(char::is_whitespace);
+    let min_bytes = if is_printed { MIN_PRINTED_IMAGE_BYTES } else { 0 };
+    let (text, images) = images::extract(&text, min_bytes, strings);
     let output = command_output(&text);
     let mut blocks = match &step.action {
+        Action::Read(_) if !is_printed && !images.is_empty() => block::result_text(&text, strings),
         Action::Read(path) if step.outcome == Outcome::Ok => read_blocks(path, &text, strings),
         Action::Edit(_) if output.exit_code.is_some() => {
             block::output(&output.text, "text", strings)
@@ -96,6 +120,13 @@ fn result_blocks(result: &ToolResult, step: &Step, strings: &Strings) -> Vec<Blo
         _ if step.tests.is_some() && !output.text.starts_with('{') => terminal(&output, strings),
         _ => block::result_text(&text, strings),
     };
+    if step.outcome == Outcome::Error || matches!(step.tests, Some(TestReport::Failed { .. })) {
+        if step.tests.is_some() {
+            blocks.extend(block::clipped_failures(&output.text, "terminal", strings));
+        }
+        folds::mark_failures(&mut blocks, step.tests.map_or(MAX_ERROR_LINES, |_| usize::MAX));
+    }
+    blocks.extend(images);
     blocks.extend(result.content.iter().flat_map(|part| block::attachment(part, strings)));
     if blocks.is_empty() {
         blocks.push(remark(t!(strings, "no-output")));
@@ -164,28 +195,27 @@ fn other_arguments(step: &Step, strings: &Strings) -> Vec<Block> {
             _ => Vec::new(),
         };
     };
-    let (texts, shows_bulk) = shown_arguments(&step.action);
-    let is_other = |member: &&Member| match &member.value.value {
-        Value::Null => false,
-        Value::String(text) => {
-            !(texts.contains(text.as_str()) || shows_bulk && text.contains('\n'))
+    let texts = shown_arguments(&step.action);
+    let is_other = |member: &&Member| {
+        let is_source = step.action.is_read_from(&member.key);
+        match &member.value.value {
+            Value::String(text) => {
+                !(texts.contains(text.as_str()) || is_source && text.contains('\n'))
+            }
+            Value::Array(_) | Value::Object(_) => !is_source,
+            Value::Null | Value::Bool(_) | Value::Number(_) => true,
         }
-        Value::Array(_) | Value::Object(_) => !shows_bulk,
-        Value::Bool(_) | Value::Number(_) => true,
     };
     let others = Node::from_members(arguments.members().iter().filter(is_other).cloned());
-    if others.members().is_empty() { Vec::new() } else { fields::blocks(&others, strings) }
+    match others.members() {
+        [] => Vec::new(),
+        _ => fields::blocks(&others, Origin::Call, strings),
+    }
 }
 
-/// Returns the argument strings that the action's own blocks or summary already show, and whether
-/// those blocks also cover every array, object and multi-line argument.
-fn shown_arguments(action: &Action) -> (HashSet<&str>, bool) {
+/// Returns the argument strings that the action's own blocks or summary already show.
+fn shown_arguments(action: &Action) -> HashSet<&str> {
     let mut texts = HashSet::default();
-    let shows_bulk = match action {
-        Action::Other | Action::Read(_) => false,
-        Action::Command(_) | Action::Plan(_) => true,
-        Action::Edit(edits) => edits.iter().any(|edit| edit.change != Change::Unknown),
-    };
     match action {
         Action::Read(path) if path_end(path) != *path => {}
         Action::Command(text) | Action::Read(text) => texts.extend([text.as_str()]),
@@ -193,12 +223,12 @@ fn shown_arguments(action: &Action) -> (HashSet<&str>, bool) {
             let mut texts = vec![edit.path.as_str()];
             match &edit.change {
                 Change::Replace(hunks) => texts.extend(hunks.iter().flat_map(|(a, b)| [&**a, b])),
-                Change::Write(text) | Change::Rename(text) => texts.push(text),
+                Change::Write(text) | Change::Part(text) | Change::Rename(text) => texts.push(text),
                 Change::Delete | Change::Unknown => {}
             }
             texts
         })),
         Action::Plan(_) | Action::Other => {}
     }
-    (texts, shows_bulk)
+    texts
 }

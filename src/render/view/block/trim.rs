@@ -56,7 +56,11 @@ impl Listing {
             end: it.end - start,
             style: it.style.clone(),
         };
+        let first = number - self.first_line.unwrap_or(1);
+        let lines = first..first + text.lines().count();
+        let failures = self.failures.iter().filter(|at| lines.contains(at)).map(|at| at - first);
         Self {
+            failures: failures.collect(),
             style: self.style,
             text: text.strip_suffix('\n').unwrap_or(text).to_owned(),
             language: self.language.clone(),

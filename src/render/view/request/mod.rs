@@ -135,18 +135,23 @@ pub fn requests(
     let mentions = |ids: &[MessageId]| ids.iter().map(mention).cloned().collect::<Vec<_>>();
     let rewritten = |rewrite: &Rewrite| {
         let [before, after] = [rewrite.before, rewrite.after].map(|id| &conversation[id]);
-        let lines = diff::lines(
-            &exchange::content(before, strings),
-            &exchange::content(after, strings),
-            LONGEST_RUN,
-            strings,
-        );
+        let [old, new] = [before, after].map(|message| exchange::content(message, strings));
+        let lines = match old.trim_end() == new.trim_end() {
+            true => diff::lines(&old, &new, LONGEST_RUN, strings),
+            false => diff::lines(old.trim_end(), new.trim_end(), LONGEST_RUN, strings),
+        };
         let [size_before, size_after] =
             [rewrite.before, rewrite.after].map(|id| &mention(&id).size);
         Rewritten {
             link: mention(&rewrite.original).link.clone(),
             sizes: t!(strings, "size-change", before = size_before, after = size_after),
-            diff: Block::Diff { path: String::new(), caption: String::new(), applied: true, lines },
+            diff: Block::Diff {
+                path: String::new(),
+                caption: String::new(),
+                applied: true,
+                unknown: false,
+                lines,
+            },
         }
     };
     let first_change = conversation.requests.iter().position(|request| {
