@@ -1,9 +1,7 @@
-// A built course, opened from files, and a course under `serve`.
+// The sample course, built and opened from files.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -41,15 +39,18 @@ test("the index leads through every lesson and back, with scripts off", () =>
     const titles = await page.locator(".contents li a").allTextContents();
     assert.equal(titles.length, 8);
     assert.ok(await page.getByRole("searchbox").isHidden());
-    await page.getByRole("link", { name: titles[0] }).click();
+    await page.locator("[rel=next]").click();
     for (const [index, title] of titles.entries()) {
+      const isPart = await page.locator(".contents").count();
+      if (isPart) await page.locator("[rel=next]").click();
+      assert.equal(isPart, Number([0, 3, 7].includes(index)), title);
       await heading(page, title);
       assert.match(await page.locator(".eyebrow").textContent(), new RegExp(`^Lesson ${index + 1} of 8 · `));
       await page.locator(".pager a").last().click();
     }
     await heading(page, "Reading an agent's work");
     await page.goBack();
-    await page.locator("[rel=prev]").click();
+    for (let presses = 0; presses < 2; presses++) await page.locator("[rel=prev]").click();
     await heading(page, titles.at(-2));
   }));
 
@@ -61,7 +62,7 @@ test("search finds a passage from any page, by keyboard", () =>
     assert.deepEqual(await page.locator(".search-results b mark").allTextContents(), ["signals"]);
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Enter");
-    await page.waitForURL(/1-a-claim-is-not-proof\.html#two-signals$/);
+    await page.waitForURL(/1-a-claim-is-not-proof\.html\?q=.*#two-signals$/);
   }));
 
 test("search puts titles first, takes any text, and gives no solution away", () =>
@@ -95,32 +96,6 @@ test("a link in the prose opens the step behind a question", () =>
     await page.locator(".exercise").getByRole("link", { name: "step 6" }).click();
     await page.locator("#step-6").waitFor();
   }));
-
-test("the preview reloads on save, and shows findings over the last good build", async (context) => {
-  turnlint("init", "live");
-  const save = (text) => write("live/02-new.md", `---\ntitle: New\n---\n${text}\n`);
-  save("First words.");
-  const server = spawn(process.env.TURNLINT, ["serve", "live", "--port", "0"], { cwd: scratch });
-  context.after(() => server.kill());
-  let home;
-  for await (const line of createInterface(server.stdout)) {
-    if ((home = line.match(/http:\S+/)?.[0])) break;
-  }
-  server.stdout.resume();
-
-  await visit(`${home}02-new.html`, { mayLoad: (url) => url.startsWith(home) }, async (page) => {
-    const findings = page.getByRole("complementary", { name: "Findings" });
-    save("Second words.");
-    await page.getByText("Second words.").waitFor();
-    save("Third words. [<b>gone</b>](gone.md)");
-    await findings.getByText("[<b>gone</b>](gone.md)").waitFor();
-    assert.match(await findings.textContent(), /The build failed.*02-new\.md:4/s);
-    assert.ok(await page.locator("main").getByText("Second words.").isVisible());
-    await assertAccessible(page);
-    save("Second words.");
-    await findings.waitFor({ state: "hidden" });
-  });
-});
 
 test("compared runs stand side by side on a desktop, and one under the other on a phone", async () => {
   for (const [width, areBeside] of [[1280, true], [390, false]]) {

@@ -32,5 +32,5 @@ test("MDX finds no expression, statement or component", () => {
 test("Liquid passes the text on unchanged", async () => {
   const page = await new Liquid().parseAndRender(markdown(repeating(TEXT), "jekyll"));
   assert.ok(page.includes(`\`\`\`\`text\n${TEXT}\n\`\`\`\``), page);
-  assert.ok(!page.includes("42"), page);
+  assert.ok(!/(?<!&#)42/.test(page), page);
 });

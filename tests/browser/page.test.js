@@ -8,6 +8,7 @@ import {
   SCREENS,
   assertAccessible,
   assertFits,
+  assertInView,
   openAllFolds,
   render,
   samples,
@@ -71,7 +72,7 @@ test("a link to a folded step opens it, and stepping starts there", () =>
 test("everything expands and collapses", () =>
   visit(pages.course, {}, async (page) => {
     await page.getByRole("button", { name: "Expand all" }).click();
-    assert.equal(await page.locator("details:not([open])").count(), 0);
+    assert.equal(await page.locator("details:not([open], .raw)").count(), 0);
     await page.getByRole("button", { name: "Collapse all" }).click();
     assert.equal(await page.locator("details[open]").count(), 0);
   }));
@@ -87,16 +88,45 @@ test("copying takes the folded lines too", () =>
 test("without scripts there is no dead button, and folds open by hand and in print", () =>
   visit(pages.varied, { javaScriptEnabled: false }, async (page) => {
     const [first, middle] = [1, 150].map((n) => page.locator("#step-3 pre", { hasText: `line ${n} of` }));
-    assert.equal(await page.locator("button").count(), 0);
+    assert.equal(await page.locator("button:not([popovertarget])").count(), 0);
     assert.ok(await first.isHidden());
     await page.locator("#step-3 > details > summary").click();
     assert.ok((await first.isVisible()) && (await middle.isHidden()));
     await page.emulateMedia({ media: "print" });
     const foldsThatHide = await page.evaluate(
-      () => [...document.querySelectorAll("details > :not(summary)")].filter((part) => !part.checkVisibility()).length,
+      () => [...document.querySelectorAll("details:not(.raw) > :not(summary)")].filter((part) => !part.checkVisibility()).length,
     );
     assert.equal(foldsThatHide, 0);
   }));
+
+test("a model's Markdown can be read raw, without scripts", () =>
+  visit(pages.varied, { javaScriptEnabled: false }, async (page) => {
+    const message = page.locator(".message.model");
+    await message.getByText("Raw", { exact: true }).click();
+    assert.ok(await message.getByText("### Plan").isVisible());
+    assert.ok(await message.locator("table").isHidden());
+  }));
+
+test("a wide table scrolls, and breaks no word", () =>
+  visit(pages.varied, SCREENS[2], async (page) => {
+    assert.ok(await page.locator(".model .wide").evaluate((box) => box.scrollWidth > box.clientWidth));
+    const lines = await page.locator(".model th").first().evaluate((cell) => {
+      const word = new Range();
+      word.setStart(cell.firstChild, 0);
+      word.setEnd(cell.firstChild, "column".length);
+      return word.getClientRects().length;
+    });
+    assert.equal(lines, 1);
+  }));
+
+test("in print the task comes before the first page ends, however long the instructions are", () => {
+  const instructions = { role: "system", content: "Obey.\n\n".repeat(2000) };
+  return visit(render(write("instructed.json", [instructions, ...varied])), {}, async (page) => {
+    await page.emulateMedia({ media: "print" });
+    await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+    await assertInView(page.locator("#task-1"));
+  });
+});
 
 test("print is dark on light, whatever the screen is", () =>
   visit(pages.varied, { colorScheme: "dark" }, async (page) => {
@@ -114,7 +144,7 @@ test("planted markup is shown and does nothing", () => {
   return visit(render(write("planted.json", repeating(planted))), {}, async (page) => {
     await openAllFolds(page);
     assert.equal(await page.locator("[planted], main img, main script, a[href^=javascript]").count(), 0);
-    assert.ok(await page.locator(".answer").getByText("<style planted>").isVisible());
+    assert.ok(await page.locator(".answer .prose").getByText("<style planted>").isVisible());
     assert.notEqual(await page.title(), "1");
   });
 });

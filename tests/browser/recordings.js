@@ -53,3 +53,39 @@ export function repeating(text) {
   ];
   return conversation(text, text, steps, text);
 }
+
+const passes = Array.from({ length: 60 }, (_, index) => `tests/test_${index}.py ....`).join("\n");
+
+/** Three tasks of 30 steps. In each, step 12 edits a file by script, and step 20 runs the tests, which fail in the first and the last task. */
+export const long = [1, 2, 3].flatMap((task) => {
+  const report = task === 2 ? "9 passed in 0.1s" : `${passes}\nE   assert cause_${task}\n${passes}\n1 failed, 8 passed in 0.1s`;
+  const steps = Array.from({ length: 30 }, (_, index) => ["bash", { command: `cat notes-${task}-${index}` }, log]);
+  steps[11] = ["bash", { command: `sed -i s/a/b/ src/fare${task}.py` }, "exit code: 0"];
+  steps[19] = ["bash", { command: "pytest" }, report];
+  const messages = conversation(`Do job ${task}. Take care.`, "I will look first.", steps, `Job ${task} is over.`);
+  return JSON.parse(JSON.stringify(messages).replace(/"c(\d+)"/g, `"t${task}c$1"`));
+});
+
+/** A Claude Code log whose second step, of three, starts a subagent. */
+export const delegating = (() => {
+  const records = [];
+  const add = (isSidechain, type, content) => {
+    const parentUuid = records.findLast((it) => it.isSidechain === isSidechain)?.uuid ?? null;
+    records.push({ type, uuid: `u${records.length}`, parentUuid, sessionId: "s", isSidechain, message: { role: type, content } });
+  };
+  const step = (isSidechain, id, name, input, between = () => {}) => {
+    add(isSidechain, "assistant", [{ type: "tool_use", id, name, input }]);
+    between();
+    add(isSidechain, "user", [{ type: "tool_result", tool_use_id: id, content: log }]);
+  };
+  add(false, "user", "Count the files.");
+  step(false, "a", "Bash", { command: "ls" });
+  step(false, "b", "Task", { prompt: "Count." }, () => {
+    add(true, "user", "Count.");
+    for (const id of ["x", "y"]) step(true, id, "Bash", { command: `ls ${id}` });
+    add(true, "assistant", "Two.");
+  });
+  step(false, "c", "Bash", { command: "pwd" });
+  add(false, "assistant", "Two.");
+  return records.map((record) => JSON.stringify(record)).join("\n");
+})();

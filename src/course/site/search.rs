@@ -21,7 +21,7 @@ const SKIPPED_CLASSES: &[&str] = &["aid", "raw", "label", "count", "button", "mo
 /// Elements that do not part two words.
 #[rustfmt::skip]
 const INLINE: &[&str] =
-    &["a", "abbr", "b", "code", "del", "em", "i", "kbd", "mark", "q", "span", "strong", "sub"];
+    &["a", "abbr", "b", "code", "em", "i", "kbd", "mark", "q", "span", "strong", "sub"];
 
 #[derive(Serialize)]
 pub struct Entry {

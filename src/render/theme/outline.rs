@@ -69,18 +69,8 @@ impl TocEntry {
             ("failure", step.tone == Tone::Bad),
             ("flaw", !step.flaws.is_empty()),
         ];
-        let file_name = |path: &String| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned();
-        let target = match &step.changed[..] {
-            [] if step.summary.contains(' ') || step.summary.contains("://") => {
-                step.summary.clone()
-            }
-            [] => Some(file_name(&step.summary))
-                .filter(|it| it.contains('.'))
-                .unwrap_or(step.summary.clone()),
-            paths => paths.iter().map(file_name).collect::<Vec<_>>().join(", "),
-        };
         Self {
-            target: shorten(&target, TARGET_CHARACTERS).into(),
+            target: shorten(&target(step), TARGET_CHARACTERS).into(),
             status: step.status.clone(),
             tone: step.tone,
             marks: marks.into_iter().filter(|(_, has)| *has).map(|(mark, _)| mark).collect(),
@@ -100,6 +90,20 @@ impl TocEntry {
             self.text = "…".to_owned();
         }
         self
+    }
+}
+
+/// The most telling words about a step: the names of its files, or its command without a `cd`.
+fn target(step: &Step) -> String {
+    let file_name = |path: &String| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned();
+    let summary = &step.summary;
+    let command = summary.strip_prefix("cd ").and_then(|it| it.split_once(" && "));
+    let is_file = !summary.contains([' ', '?']) && !summary.contains("://") && file_name(summary).contains('.');
+    match (&step.changed[..], command) {
+        ([], Some((_, command))) => command.to_owned(),
+        ([], None) if is_file => file_name(summary),
+        ([], None) => summary.clone(),
+        (paths, _) => paths.iter().map(file_name).collect::<Vec<_>>().join(", "),
     }
 }
 

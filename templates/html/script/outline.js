@@ -16,8 +16,14 @@ function markInOutline(element) {
   for (const other of all(".outline [aria-current]")) other.ariaCurrent = null;
   link.ariaCurrent = "step";
   /* The list must not move under the pointer. */
-  const list = link.closest(".outline:not(:hover) > ol");
-  list?.scrollBy(0, topOf(link) - topOf(list) - list.clientHeight / 2);
+  if (!link.matches(".outline:hover *")) centre(link);
+}
+
+/** Scrolls the lists around a link of the outline to it. @param {Element} link */
+function centre(link) {
+  for (let list = link.closest("ol"); list; list = list.parentElement?.closest("ol") ?? null) {
+    list.scrollBy(0, topOf(link) - topOf(list) - list.clientHeight / 2);
+  }
 }
 
 /** Shows only the steps with this mark, in the outline and on the page. @param {string} mark */
@@ -78,6 +84,9 @@ function startOutline(outline) {
   outline.classList.toggle("long", outlineLinks.size > 40 && all("ol ol", outline).length > 1);
   if (outlineLinks.size > 7) all("ol", outline)[0]?.before(outlineTools());
   outline.addEventListener("toggle", () => {
-    if (outline.matches(":popover-open")) (all("[aria-current]", outline)[0] ?? all("a, button", outline)[0])?.focus();
+    const [link] = [...all("[aria-current]", outline), ...all("a", outline)].filter((it) => it.checkVisibility());
+    if (!link || !outline.matches(":popover-open")) return;
+    link.focus();
+    centre(link);
   });
 }

@@ -80,8 +80,15 @@ function keepPlace(walk, arrive) {
   /* An image has no height until it has loaded. */
   const start = scrollY;
   addEventListener("load", () => all("main img")[0] && scrollY === start && enter());
+  /* Firefox scrolls to a link's target before it says that the entry has changed. */
+  let isSaved = false;
+  addEventListener("click", ({ target }) => {
+    isSaved = target instanceof Element && target.closest("a") !== null;
+    if (isSaved) save();
+  }, true);
   addEventListener("popstate", () => {
-    save();
+    if (!isSaved || history.state?.turnlint) save();
+    isSaved = false;
     enter();
   });
   addEventListener("pagehide", save);

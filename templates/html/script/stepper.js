@@ -42,10 +42,9 @@ function stepper(root) {
     if (stop.id) history.replaceState(history.state, "", "#" + stop.id);
     /* What leads up to the stop is new too, so the view starts there, as far as the stop stays in it. */
     const before = stops[index - 1];
-    const lead = before?.contains(stop) ? topOf(before) : before?.getBoundingClientRect().bottom;
+    const lead = before && !before.contains(stop) ? before.getBoundingClientRect().bottom : topOf(before ?? stop.closest(".run") ?? stop);
     const room = innerHeight - 90 - stop.offsetHeight;
-    const needed = lead === undefined ? 0 : topOf(stop) - lead;
-    scrollBy(0, topOf(stop) - Math.min(Math.max(needed + 64, room / 2), innerHeight - 150));
+    scrollBy(0, topOf(stop) - Math.min(Math.max(topOf(stop) - lead + 64, room / 2), innerHeight - 150));
   }
 
   /** @param {number} direction */

@@ -56,9 +56,9 @@ fn with_differences_visible(old: &str, new: &str, strings: &Strings) -> [String;
         old != new && old.contains('\x1b') | new.contains('\x1b') && plain(old) == plain(new);
     let shows_ending = is_change && old.ends_with('\n') != new.ends_with('\n');
     texts.map(|text| {
-        let mut shown = text.replace("\r\n", if shows_returns { "␍\n" } else { "\n" });
+        let mut shown = text.replace("\r\n", if shows_returns { "^M\n" } else { "\n" });
         for (is_shown, hidden, sign) in
-            [(true, '\r', "␍"), (shows_tabs, '\t', "⇥"), (shows_codes, '\x1b', "␛")]
+            [(true, '\r', "^M"), (shows_tabs, '\t', "⇥"), (shows_codes, '\x1b', "^[")]
         {
             if is_shown {
                 shown = shown.replace(hidden, sign);
@@ -72,7 +72,7 @@ fn with_differences_visible(old: &str, new: &str, strings: &Strings) -> [String;
 }
 
 fn differ_only_in_spaces<'a>(old: &[&'a str], new: &[&'a str]) -> bool {
-    let is_blank = |c: &char| c.is_whitespace() || "⇥␍".contains(*c);
+    let is_blank = |c: &char| c.is_whitespace() || *c == '⇥';
     let printed = |texts: &[&'a str]| {
         texts.iter().flat_map(|text| text.chars()).filter(|c| !is_blank(c)).collect::<String>()
     };
@@ -214,12 +214,12 @@ mod tests {
 
     #[test]
     fn a_change_that_prints_nothing_is_spelt_out() {
-        assert_eq!(drawn("a\r\n", "a\n"), ["Removed a|␍", "Added a"]);
+        assert_eq!(drawn("a\r\n", "a\n"), ["Removed a|^M", "Added a"]);
         assert_eq!(drawn("a\r\nb\r\n", "a\r\nc\r\n")[0], "Same a");
         assert_eq!(drawn("\tb", "    b"), ["Removed |⇥|b", "Added |    |b"]);
         assert_eq!(drawn("a\n", "a"), ["Removed a", "Added a (no line break at the end)"]);
         assert_eq!(drawn("a", "a\nb"), ["Same a", "Added b"]);
-        assert_eq!(drawn("\x1b[1ma", "a"), ["Removed ␛[1ma", "Added a"]);
+        assert_eq!(drawn("\x1b[1ma", "a"), ["Removed ^[[1ma", "Added a"]);
     }
 
     #[test]
