@@ -99,7 +99,8 @@ fn minify(source: &str) -> String {
 fn minify_style(source: &str) -> String {
     static SPACED: LazyLock<Regex> = LazyLock::new(|| {
         let kept = r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|/\*[\s\S]*?\*/|url\([^"')]*\)"#;
-        Regex::new(&format!("({kept})|;? ?(\\}}) ?| ?([{{;,>]) ?|(:) ")).expect("the pattern is valid")
+        Regex::new(&format!("({kept})|;? ?(\\}}) ?| ?([{{;,>]) ?|(:) "))
+            .expect("the pattern is valid")
     });
     SPACED.replace_all(&minify(source), "$1$2$3$4").into_owned()
 }

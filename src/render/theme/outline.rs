@@ -98,7 +98,9 @@ fn target(step: &Step) -> String {
     let file_name = |path: &String| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned();
     let summary = &step.summary;
     let command = summary.strip_prefix("cd ").and_then(|it| it.split_once(" && "));
-    let is_file = !summary.contains([' ', '?']) && !summary.contains("://") && file_name(summary).contains('.');
+    let is_file = !summary.contains([' ', '?'])
+        && !summary.contains("://")
+        && file_name(summary).contains('.');
     match (&step.changed[..], command) {
         ([], Some((_, command))) => command.to_owned(),
         ([], None) if is_file => file_name(summary),

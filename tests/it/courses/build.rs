@@ -65,7 +65,10 @@ fn search_gives_no_answer_away() {
     let folder = with_lesson("", &format!("Opening\n{blocks}## Hint\nNudge\n## After\nClosing"));
     folder.run("build c -o site").exits(0);
     let data = folder.read("site/turnlint-search.js");
-    assert_in_order(&data, &["Opening", "Question", r#""id":"step-1""#, "Plain", r#""id":"after""#, "Closing"]);
+    assert_in_order(
+        &data,
+        &["Opening", "Question", r#""id":"step-1""#, "Plain", r#""id":"after""#, "Closing"],
+    );
     assert!(!data.contains("Behind") && !data.contains("Nudge"), "{data}");
 }
 

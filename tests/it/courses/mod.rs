@@ -6,6 +6,7 @@ mod findings;
 mod grade;
 mod init;
 mod language;
+mod links;
 mod mdbook;
 mod pages;
 mod safety;

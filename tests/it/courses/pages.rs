@@ -85,11 +85,12 @@ fn hints_and_solutions_fold_until_the_next_heading() {
     for to in ["html", "markdown"] {
         let page = folder.run(&format!("render c/a.md --to {to}")).out;
         let page = &page[page.find("Assignment").unwrap()..];
-        let folded = ["Do.", "Nudge.", "Push.", "Open.", "Told. (Aside.)"].map(|text| is_folded(page, text));
+        let folded =
+            ["Do.", "Nudge.", "Push.", "Open.", "Told. (Aside.)"].map(|text| is_folded(page, text));
         assert_eq!(folded, [false, true, true, false, true], "{page}");
         assert_eq!(page.matches("<details").count(), page.matches("</details").count());
     }
-    }
+}
 
 #[test]
 fn prose_is_githubs_markdown() {

@@ -17,8 +17,9 @@ struct Server {
 impl Server {
     fn start(folder: &Folder) -> Self {
         let mut command = folder.command();
+        command.current_dir(folder.path("c"));
         let mut child =
-            command.args(["serve", "c", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+            command.args(["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(child.stdout.take().unwrap());
         let line =
             output.by_ref().lines().map(Result::unwrap).find(|line| line.contains("http://"));
@@ -132,4 +133,38 @@ fn a_step_that_moves_is_reported_until_the_lesson_is_updated() {
     server.wait_for("/.turnlint/status", "which is now step 2");
     folder.run("update c").exits(0);
     server.wait_for("/.turnlint/status", "\"failed\":false");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_follows_a_folder_that_is_replaced() {
+    let folder = with_lesson("", "");
+    let server = Server::start(&folder);
+    std::fs::remove_dir_all(folder.path("c")).unwrap();
+    server.wait_for("/.turnlint/status", "cannot watch");
+    for words in ["Restored.", "Saved again."] {
+        folder.write("c/a.md", format!("---\n---\n{words}"));
+        server.wait_for("/a.html", words);
+    }
+    folder.write("new/a.md", "---\n---\nSwapped.");
+    for (from, to) in [("c", "old"), ("new", "c")] {
+        std::fs::rename(folder.path(from), folder.path(to)).unwrap();
+    }
+    server.wait_for("/a.html", "Swapped.");
+    folder.write("c/a.md", "---\n---\nStill followed.");
+    server.wait_for("/a.html", "Still followed.");
+}
+
+#[test]
+fn it_follows_ignore_files_and_names_a_new_file_that_they_leave_out() {
+    let folder = with_lesson("", "");
+    folder.write(".git/HEAD", "").write(".gitignore", "b.md");
+    let server = Server::start(&folder);
+    folder.write("c/b.md", "---\n---\nNew words.");
+    server.wait_for("/.turnlint/status", "b.md is left out");
+    folder.write(".gitignore", "");
+    server.wait_for("/b.html", "New words.");
+    assert!(!server.get("/.turnlint/status").contains("left out"));
+    folder.write("c/.gitignore", "b.md");
+    server.wait_for("/b.html", "No such page");
 }

@@ -48,8 +48,10 @@ fn is_ours(html: &str) -> bool {
     let html = html.trim_end();
     let is_summary =
         html.strip_prefix("<summary>").is_some_and(|rest| rest.matches('<').count() == 1);
-    let is_code = html.strip_prefix("<pre lang=\"").is_some_and(|rest| rest.matches('<').count() == 3);
-    is_summary || is_code
+    let is_code =
+        html.strip_prefix("<pre lang=\"").is_some_and(|rest| rest.matches('<').count() == 3);
+    is_summary
+        || is_code
         || html.starts_with("<a id=\"")
         || ["</a>", "<details>", "</details>", "<code>", "</code>"].contains(&html)
 }

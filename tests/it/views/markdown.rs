@@ -56,3 +56,32 @@ fn flavors_keep_braces_from_running() {
         &["{% raw %}", "`{% endraw %}{{ \"{%\" }}{% raw %}- endraw %}{{ a }}`", "{% endraw %}"],
     );
 }
+
+#[test]
+fn rustdoc_is_given_nothing_to_run() {
+    for (label, written) in
+        [("rust", "rs"), ("Rust,no_run", "rs"), ("edition2021", "text"), ("E0308", "text")]
+    {
+        assert_eq!(
+            reply(&format!("```{label}\nmain\n```"), "gfm"),
+            format!("```{written}\nmain\n```")
+        );
+    }
+}
+
+#[test]
+fn code_that_a_generator_would_obey_is_written_as_html() {
+    for (flavor, code, hazard) in [
+        ("gfm", "{{ #include a}}", "{{"),
+        ("mdx", "```mdx-code-block", "``"),
+        ("mkdocs", "--8<-- 'a'", "8<"),
+        ("mkdocs", "{% raw %}", "{%"),
+    ] {
+        let written = reply(&format!("````sh\n{code}\n````"), flavor);
+        assert!(written.starts_with("<pre") && !written.contains(hazard), "{written}");
+    }
+    assert_eq!(
+        reply("{{\n#include a}} `{{#b}}`", "gfm"),
+        "{&#123;  \n#include a}} <code>&#123;&#123;&#35;b&#125;&#125;</code>"
+    );
+}

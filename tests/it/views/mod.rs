@@ -1,5 +1,6 @@
 //! `render`, `show` and `templates`.
 
+mod exact;
 mod inert;
 mod markdown;
 mod page;

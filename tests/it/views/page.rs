@@ -29,8 +29,7 @@ fn page_of(tool: &str, arguments: Value, output: &str) -> String {
 #[test]
 fn shows_steps_requests_and_the_verdict_in_order() {
     let page = recording().run("render input.json").exits(0).out;
-    let wanted =
-        "task-1 request-1 step-1 request-2 step-2 request-3 step-3 request-4 step-4 request-5 verdict";
+    let wanted = "task-1 request-1 step-1 request-2 step-2 request-3 step-3 request-4 step-4 request-5 verdict";
     assert_eq!(ids(&page).join(" "), wanted);
     assert_eq!(values_of(&page, "data-outcome=\""), ["ok", "error", "ok", "ok"]);
     assert_holds(
@@ -67,11 +66,13 @@ fn an_excerpt_links_to_nothing_that_it_leaves_out() {
 fn later_conversations_and_tasks_get_a_suffix() {
     let first = json!({"messages": ([run_of(&["a"]), run_of(&["b"])].concat())});
     let folder = Folder::with(lines(&[first, json!({"messages": run_of(&["a"])})]));
-    let wanted =
-        "conversation-1 task-1 step-1 verdict task-2 step-2 verdict--2 \
+    let wanted = "conversation-1 task-1 step-1 verdict task-2 step-2 verdict--2 \
         conversation-2 task-1--2 step-1--2 verdict--3";
     assert_eq!(ids(&folder.run("render input.json").out).join(" "), wanted);
-    assert_eq!(ids(&folder.run("render input.json --conversation 2").out), ["task-1", "step-1", "verdict"]);
+    assert_eq!(
+        ids(&folder.run("render input.json --conversation 2").out),
+        ["task-1", "step-1", "verdict"]
+    );
 }
 
 #[test]

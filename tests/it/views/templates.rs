@@ -1,4 +1,6 @@
 use super::{assert_holds, recording};
+use crate::support::Folder;
+use crate::support::make::{array, run_of};
 
 #[test]
 fn the_defaults_written_out_give_the_same_page() {
@@ -61,4 +63,24 @@ fn a_fragment_can_be_pasted_into_markdown() {
     let fragment = recording().run("render input.json --fragment").exits(0).out;
     assert!(!fragment.contains("<h1") && !fragment.contains("<html") && !fragment.contains("\n\n"));
     assert_holds(&fragment, &["<style>", "<div class=\"turnlint\">", "id=\"step-1\""]);
+}
+
+#[test]
+fn fragments_share_assets_that_are_written_once() {
+    let folder = recording();
+    folder.write("my.css", "b { color: red }");
+    let render =
+        || folder.run("render input.json --fragment --assets site/a --css my.css").exits(0);
+    let fragment = render().says("wrote site/a/turnlint.css and site/a/turnlint.js").out;
+    assert!(fragment.starts_with("<div class=\"turnlint\">") && !fragment.contains("<script"));
+    assert!(folder.read("site/a/turnlint.css").contains("b { color: red }"));
+    assert!(!render().err.contains("wrote"));
+    folder.run("render input.json --assets a").exits(2).says("--fragment");
+}
+
+#[test]
+fn the_outline_variable_has_only_the_kinds_of_the_first_release() {
+    let folder = Folder::with(array(&[run_of(&["a"]), run_of(&["b"])].concat()));
+    folder.write("look/html/page.html", "{{ outline | map(attribute='kind') | join(' ') }}");
+    assert_eq!(folder.run("render input.json --templates look").out, "step step");
 }

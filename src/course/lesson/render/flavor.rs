@@ -61,7 +61,11 @@ pub fn edits(text: &str, start: usize, flavor: Flavor, strings: &Strings) -> Vec
 }
 
 fn link(words: &str, url: &str, flavor: Flavor) -> String {
-    format!("[{}]({})", markdown::escape(words, flavor), url.replace('(', "%28").replace(')', "%29"))
+    format!(
+        "[{}]({})",
+        markdown::escape(words, flavor),
+        url.replace('(', "%28").replace(')', "%29")
+    )
 }
 
 /// Turns the indented block at `range` into a fence.
