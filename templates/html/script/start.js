@@ -5,7 +5,7 @@ function startPage() {
   const [root] = all(".turnlint");
   /* Each fragment on a page includes this script, so run only once. */
   if (!root || root.dataset.started) return;
-  root.dataset.started = "yes";
+  for (const each of all(".turnlint")) each.dataset.started = "yes";
   const walk = stepper(root);
   const [first] = all(".turnlint :is(.facts, .ask, .calls, .run:has(.step))");
   if (first && walk.steps.length > 1) {

@@ -21,7 +21,8 @@ function stepper(root) {
       for (let later = holder.nextElementSibling; later; later = later.nextElementSibling) later.classList.add("ahead");
     }
     for (const [target, link] of outlineLinks) link.classList.toggle("later", Boolean(target.closest(".ahead")));
-    root.classList.toggle("stepping", at >= 0 && at < stops.length - 1);
+    root.classList.toggle("stepping", at >= 0);
+    root.classList.toggle("unfinished", at >= 0 && at < stops.length - 1);
     if (!stop) return bar.remove();
     if (!bar.isConnected) root.append(bar);
     ring(stop);

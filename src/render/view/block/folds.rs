@@ -52,6 +52,7 @@ pub fn is_failure(line: &str) -> bool {
             r"(?:^|: )\s*(?:[Ee]rror|[Ff]atal error|panic|Failure|Failed)(?:[:\[ ]|$)",
             r"^\s*(?:[Ee]xpected|[Rr]eceived|[Aa]ctual|left|right|got|want) ?:|_test\.go:[0-9]+:",
             r"(?:^|\s)[1-9][0-9]* (?:tests? )?(?:failed|failing|failures?)(?-u:\b)",
+            r"^#\s+(?:Failed test|got:|expected:)|\.\.\. ERROR$|^An error occurred|failed to parse",
         ];
         Regex::new(&signs.join("|")).expect("the pattern is valid")
     });
