@@ -128,6 +128,14 @@ pub enum Change {
     Unknown,
 }
 
+impl Change {
+    /// True if an old and a new text are the same, but may differ where a secret is masked.
+    pub fn may_be_masked(&self) -> bool {
+        let is_masked = |(old, new): &(String, String)| old == new && old.contains("[REDACTED");
+        matches!(self, Self::Replace(hunks) if hunks.iter().any(is_masked))
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct PlanItem {
     pub text: String,

@@ -29,9 +29,11 @@ for (const [name, url] of Object.entries(pages)) {
       visit(url, screen, async (page) => {
         await assertFits(page);
         await assertAccessible(page);
-        await openAllFolds(page);
-        await assertFits(page);
-        await assertAccessible(page);
+        for (const selector of [undefined, ".raw"]) {
+          await openAllFolds(page, selector);
+          await assertFits(page);
+          await assertAccessible(page);
+        }
       }));
   }
 }
@@ -158,6 +160,15 @@ test("the content security policy refuses any other script", () =>
     });
     assert.equal(ran, false);
   }));
+
+test("a style sheet with no rules for the outline's drawer leaves it beside the run", () => {
+  const style = ".layout { display: grid; grid-template-columns: 700px 200px } .outline { display: block; position: sticky; top: 0 }";
+  write("plain/html/style.css", style);
+  return visit(render(join(samples, "fix-slug.jsonl"), "--templates", "plain"), {}, async (page) => {
+    assert.ok((await page.locator(".outline").boundingBox()).x >= 700);
+    assert.ok(await page.locator(".open-outline").isHidden());
+  });
+});
 
 test("fragments leave their host page alone", () => {
   const fragment = turnlint("render", join(samples, "fix-slug.jsonl"), "--fragment");

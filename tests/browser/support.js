@@ -137,6 +137,7 @@ export async function serve(context, folder, port = 0) {
   assert.fail("the server did not start");
 }
 
-export function openAllFolds(page) {
-  return page.evaluate(() => document.querySelectorAll("details").forEach((fold) => (fold.open = true)));
+/** Opens the folds. A raw copy hides its prose, so it stays shut unless `selector` names it. */
+export function openAllFolds(page, selector = "details:not(.raw)") {
+  return page.evaluate((wanted) => document.querySelectorAll(wanted).forEach((fold) => (fold.open = true)), selector);
 }

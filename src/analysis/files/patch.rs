@@ -15,7 +15,11 @@ pub fn edits(patch: &str, path: Option<&str>) -> Vec<FileEdit> {
     if let Some(path) = path {
         reader.start(path, Kind::Update);
     }
-    let mut lines = patch.lines().peekable();
+    // A carriage return belongs to the file, unless the patch's own lines end with one.
+    let keeps_returns = patch.split('\n').next().is_some_and(|first| !first.ends_with('\r'));
+    let lines = patch.split_terminator('\n');
+    let mut lines =
+        lines.map(|it| it.strip_suffix('\r').filter(|_| !keeps_returns).unwrap_or(it)).peekable();
     while let Some(line) = lines.next() {
         if let Some(directive) = line.strip_prefix("*** ") {
             reader.directive(directive);
@@ -69,6 +73,8 @@ struct Reader {
     hunks: Vec<(String, String)>,
     hunk: (String, String),
     has_directives: bool,
+    /// The `+`, `-` or space of the last line.
+    last_mark: Option<char>,
 }
 
 impl Reader {
@@ -98,16 +104,23 @@ impl Reader {
 
     fn line(&mut self, line: &str) {
         let (old, new) = &mut self.hunk;
-        let sides = match line.chars().next() {
-            Some('+') => vec![new],
-            Some('-') => vec![old],
-            Some(' ') | None => vec![old, new],
-            Some('\\') => return,
+        // `\ No newline at end of file` is about the line before it.
+        let is_remark = line.starts_with('\\');
+        if !is_remark {
+            self.last_mark = line.chars().next();
+        }
+        let (sides, text) = match self.last_mark {
+            Some('+') => (vec![new], &line[1..]),
+            Some('-') => (vec![old], &line[1..]),
+            Some(' ') => (vec![old, new], &line[1..]),
+            Some('\r') | None => (vec![old, new], line),
             Some(_) => return self.end_hunk(),
         };
         for side in sides {
-            side.push_str(line.get(1..).unwrap_or(""));
-            side.push('\n');
+            match is_remark {
+                true => side.truncate(side.strip_suffix('\n').unwrap_or(side).len()),
+                false => side.extend([text, "\n"]),
+            }
         }
     }
 

@@ -73,6 +73,12 @@ impl Files {
         }
     }
 
+    /// Forgets what a file holds, after an edit that may or may not have been made.
+    pub fn forget(&mut self, path: &str) {
+        let key = self.key("", path);
+        self.files.entry(key).and_modify(|file| file.content = None);
+    }
+
     pub fn ran_tests_in(&mut self, folder: &str) {
         self.project.worked_at(if folder == "/tmp" { "" } else { folder });
     }
@@ -153,7 +159,9 @@ impl Files {
 
     fn edit(&mut self, FileEdit { path, change }: &FileEdit, place: Place<'_>) -> Vec<FileChange> {
         vec![match change {
-            Change::Replace(hunks) if hunks.iter().all(|(old, new)| old == new) => {
+            Change::Replace(hunks)
+                if hunks.iter().all(|(old, new)| old == new) && !change.may_be_masked() =>
+            {
                 return Vec::new();
             }
             Change::Write(text) => self.write(path, Some(text.into()), place),

@@ -32,7 +32,8 @@ impl FileVersion {
             return Some(self.text.clone());
         }
         let Some(Numbered { before, first, code, after }) = Numbered::find(&self.text) else {
-            let is_whole = !has_notice(&self.text) && !Numbered::starts(&self.text);
+            let is_whole =
+                !has_notice(&self.text) && !is_notice(&self.text) && !Numbered::starts(&self.text);
             return is_whole.then(|| self.text.clone());
         };
         let is_partial = first > 1
@@ -56,6 +57,13 @@ pub fn asks_for_whole_file(arguments: &Node) -> bool {
             || member.value.as_str().is_some_and(|text| Some(text) == path)
             || NEUTRAL_KEYS.contains(&member.key.as_str())
     })
+}
+
+/// True if `text` is a tool's remark in place of the file.
+fn is_notice(text: &str) -> bool {
+    let starts = ["File unchanged since", "File content (", "File is empty", "<system-reminder>"];
+    let is_bracketed = text.starts_with('[') && text.ends_with(']') && !text.contains(['\n', '"']);
+    is_bracketed || starts.iter().any(|start| text.starts_with(start))
 }
 
 /// True if a tool says in `text` that it left something out.

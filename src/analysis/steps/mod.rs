@@ -302,6 +302,9 @@ impl<'a> StepBuilder<'a> {
             ("create", Action::Edit(edits), Outcome::Ok) => {
                 self.open_file = edits.first().map(|it| it.path.clone())
             }
+            (_, Action::Edit(edits), Outcome::Unanswered) => {
+                edits.iter().for_each(|edit| self.files.forget(&edit.path));
+            }
             (name, Action::Read(path), Outcome::Ok) => {
                 let is_wrapped = result.starts_with("{\"") && !path.ends_with(".json");
                 if step.arguments.as_ref().is_none_or(asks_for_whole_file) && !is_wrapped {

@@ -92,6 +92,17 @@ fn escaped_word(word: &str, flavor: Flavor, is_first_word: bool) -> String {
                 let name = after.trim_start_matches('#');
                 name.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).starts_with(';')
             }
+            // Generators make dashes of these, and kramdown also curls quotes.
+            '-' if before.ends_with('-') => true,
+            '\'' | '"' => flavor == Flavor::Jekyll,
+            '.' | '>' if flavor == Flavor::Jekyll && before.ends_with(character) => true,
+            // The usual extensions of MkDocs read `:name:`, `++keys++`, `==marks==` and `^this^`.
+            ':' | '^'
+                if flavor == Flavor::Mkdocs && !after.is_empty() && !after.starts_with('/') =>
+            {
+                true
+            }
+            '+' | '=' if flavor == Flavor::Mkdocs && before.ends_with(character) => true,
             '>' => is_first,
             ':' => is_first && (flavor != Flavor::Gfm || after.starts_with('-')),
             '#' | '-' | '+' | '=' => is_first && !goes_on,

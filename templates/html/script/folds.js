@@ -1,5 +1,5 @@
 /* global t, all, button */
-/* exported addCopyButton, expandAll, openFoldsForPrint */
+/* exported addCopyButton, expandAllButton, openFoldsForPrint */
 
 /** @param {HTMLElement} listing */
 function addCopyButton(listing) {
@@ -15,12 +15,19 @@ function addCopyButton(listing) {
   listing.append(copy);
 }
 
-/** @param {HTMLElement} toggle */
-function expandAll(toggle) {
-  const expanding = toggle.textContent === t("expand-all");
+/** Makes the button that opens every fold, or shuts them if all are open. */
+function expandAllButton() {
   /* Questions and hints are left out, so that expanding all gives no answer away. */
-  for (const fold of all(".turnlint :is(.run details:not(.raw), .fold)")) fold.toggleAttribute("open", expanding);
-  toggle.textContent = expanding ? t("collapse-all") : t("expand-all");
+  const folds = all(".turnlint :is(.run details:not(.raw), .fold)");
+  const isAnyShut = () => folds.some((fold) => !fold.hasAttribute("open"));
+  const label = () => (toggle.textContent = isAnyShut() ? t("expand-all") : t("collapse-all"));
+  const toggle = button(t("expand-all"), () => {
+    const opens = isAnyShut();
+    for (const fold of folds) fold.toggleAttribute("open", opens);
+    label();
+  });
+  addEventListener("toggle", label, true);
+  return toggle;
 }
 
 /** Opens the folds that the style sheet prints, for a browser that cannot do so with styles alone. */

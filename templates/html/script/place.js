@@ -2,7 +2,7 @@
 /* exported keepPlace */
 
 /* A browser restores a distance from the top, which is wrong once a fold or the text has changed. */
-/** @typedef {{ folds: [string, number, boolean][], count: number, blocks: [string, number][], y: number, stop: number, ringed?: string, filter: string }} Place */
+/** @typedef {{ folds: [string, string, boolean][], blocks: [string, number][], y: number, stop: number, ringed?: string, filter: string }} Place */
 
 /** Names elements so that they can be found again after an edit. @type {(selector: string, name: (element: HTMLElement) => unknown) => Map<string, HTMLElement>} */
 function named(selector, name) {
@@ -20,6 +20,11 @@ function keepPlace(walk, arrive) {
   /** @param {Element} element */
   const within = (element) => element.closest("main [id]")?.id;
   const folds = named(".turnlint details", (fold) => [fold.className, within(fold) ?? all("[id]", fold)[0]?.id]);
+  /* A fold whose name has changed is still the second of three hints, say. */
+  const kinds = [...folds.values()].map((fold) => fold.className);
+  const counts = new Map([...new Set(kinds)].map((kind) => [kind, kinds.filter((it) => it === kind).length]));
+  const ranked = named(".turnlint details", (fold) => [fold.className, counts.get(fold.className), ""]);
+  const ranks = [...ranked.keys()];
   const startsOpen = new Set(all(".turnlint details[open]"));
   const blocks = () => named("main :is(h1, h2, h3, p, li, tr, pre, summary)", (block) => [within(block), block.textContent?.slice(0, 40)]);
   let key = "";
@@ -29,8 +34,7 @@ function keepPlace(walk, arrive) {
     const first = shown.findLastIndex(([, block]) => topOf(block) <= 0);
     /** @type {Place} */
     const place = {
-      folds: [...folds].flatMap(([name, fold], index) => (fold.hasAttribute("open") === startsOpen.has(fold) ? [] : [[name, index, !startsOpen.has(fold)]])),
-      count: folds.size,
+      folds: [...folds].flatMap(([name, fold], index) => (fold.hasAttribute("open") === startsOpen.has(fold) ? [] : [[name, ranks[index] ?? "", !startsOpen.has(fold)]])),
       /* Any one block may be the one that is edited. */
       blocks: first < 0 ? [] : [0, -1, 1, -2, 2].flatMap((offset) => shown.slice(first + offset).slice(0, 1)).map(([name, block]) => [name, topOf(block)]),
       y: scrollY,
@@ -51,8 +55,8 @@ function keepPlace(walk, arrive) {
     setFilter(place.filter);
     ring(document.getElementById(place.ringed ?? "") ?? undefined);
     walk.show(place.stop);
-    for (const [name, index, isOpen] of place.folds) {
-      (folds.get(name) ?? (folds.size === place.count ? [...folds.values()][index] : undefined))?.toggleAttribute("open", isOpen);
+    for (const [name, rank, isOpen] of place.folds) {
+      (folds.get(name) ?? ranked.get(rank))?.toggleAttribute("open", isOpen);
     }
     if (!isOwnPage()) return;
     const present = blocks();

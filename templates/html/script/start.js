@@ -1,4 +1,4 @@
-/* global t, all, make, button, linked, isOwnPage, unfold, ring, addCopyButton, expandAll, openFoldsForPrint */
+/* global t, all, make, button, linked, isOwnPage, unfold, ring, addCopyButton, expandAllButton, openFoldsForPrint */
 /* global markInOutline, setFilter, goToFailure, startOutline, stepper, keepPlace */
 
 function startPage() {
@@ -9,7 +9,7 @@ function startPage() {
   const walk = stepper(root);
   const [first] = all(".turnlint :is(.facts, .ask, .calls, .run:has(.step))");
   if (first && walk.steps.length > 1) {
-    const controls = make("div", "controls", button(t("step-through"), walk.start), button(t("expand-all"), expandAll));
+    const controls = make("div", "controls", button(t("step-through"), walk.start), expandAllButton());
     const main = root.querySelector(":scope > .layout > main");
     if (main && innerWidth > 700) main.prepend(controls);
     else if (first.matches(".facts")) first.after(controls);

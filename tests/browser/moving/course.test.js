@@ -82,6 +82,14 @@ for (const screen of [DESKTOP, PHONE]) {
     }));
 }
 
+test("a hit in the model's words, under no heading, is shown", () =>
+  open("index", DESKTOP, async (page) => {
+    await search(page, '"job 3 is over"', "1 lesson found");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(/96-lesson/);
+    await assertInView(page.getByText("Job 3 is over."));
+  }));
+
 test("Next and Previous pass through a part's own page", () =>
   open(path(12), DESKTOP, async (page) => {
     for (const [link, text] of [["next", "A quokka"], ["next", "Lesson 13 of"], ["prev", "A quokka"], ["prev", "Lesson 12 of"]]) {

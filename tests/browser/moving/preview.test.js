@@ -11,8 +11,8 @@ const findings = (page) => page.getByRole("complementary", { name: "Findings" })
 const open = (home, use) => visit(`${home}a.html`, { mayLoad: (url) => url.startsWith(home) }, use);
 
 test("a save shows the edited words, and moves and shuts nothing else", async (context) => {
-  const save = ({ opening = "", question = "Will they pass?", hint = "Look twice." }) => {
-    const block = `\`\`\`turnlint\nsteps: 18-20\nask: ${question}\n\`\`\``;
+  const save = ({ opening = "", question = "Will they pass?", hint = "Look twice.", steps = "18-20" }) => {
+    const block = `\`\`\`turnlint\nsteps: ${steps}\nask: ${question}\n\`\`\``;
     write("live/a.md", `---\nrecording: run.json\n---\n${opening}\n\n${filler("Early")}\n\n${block}\n\n## Hint\n\n${hint}\n\n## More\n\n${filler("Late")}\n`);
   };
   write("live/run.json", long);
@@ -27,6 +27,7 @@ test("a save shows the edited words, and moves and shuts nothing else", async (c
       [() => save({ hint: "Look three times." }), page.getByText("Look three times.")],
       [() => write("live/b.md", "---\ntitle: Another\n---\n"), page.locator("[rel=next]")],
       [() => save({ hint: "Look again.", question: "Sure?", opening: filler("New") }), page.getByText("New paragraph 0.")],
+      [() => save({ steps: "17-20" }), page.locator("#step-17")],
     ]) {
       edit();
       await sign.waitFor({ state: "attached" });

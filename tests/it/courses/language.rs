@@ -190,7 +190,7 @@ fn a_string_is_text_with_the_plurals_of_its_language() {
     assert!(folder.read("site/index.html").contains("6 kroków, 1 błąd"));
     let page = folder.read("site/a.html");
     assert!(page.contains("<html lang=\"pl\">") && page.contains("&lt;b&gt;&quot;"));
-    assert_eq!(["</script>", "</style>"].map(|tag| page.matches(tag).count()), [1, 1]);
+    assert_eq!(["</script>", "</style>"].map(|tag| page.matches(tag).count()), [1, 2]);
 }
 
 #[test]

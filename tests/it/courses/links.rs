@@ -118,17 +118,17 @@ fn the_outline_gives_no_answer_away() {
 fn a_footnote_gives_no_answer_away() {
     let asked = block("steps: 5\nask: What now?\nnotes: {5: \"Edit.[^a]\"}");
     let body = format!(
-        "Open.[^c]\n\n{asked}\n## Hint\n\nLook.[^b][^c]\n\n## End\n\n[^a]: First *aside*.\n[^b]: Second\n  aside.\n[^c]: Public.\n"
+        "Open.[^c]\n\n{asked}\n## Hint\n\nLook.[^b][^c]\n\n## End\n\n[^a]: First *aside*.\n[^b]: Second\n  aside.[^d]\n[^d]: Inner.\n[^c]: Public.\n"
     );
     let folder = with_lesson("", &body);
     for to in ["html", "markdown"] {
         let page = folder.run(&format!("render c/a.md --to {to}")).exits(0).out;
         assert!(
-            is_folded(&page, "Edit. (First") && is_folded(&page, "Look. (Second aside.)"),
+            is_folded(&page, "Edit. (First") && is_folded(&page, "Look. (Second aside. (Inner.))"),
             "{page}"
         );
         assert!(!is_folded(&page, "Public."));
-        assert_eq!([page.matches("First").count(), page.matches("Second").count()], [1, 1]);
+        assert_eq!(["First", "Second", "Inner"].map(|it| page.matches(it).count()), [1; 3]);
     }
     assert!(!built(&folder, "turnlint-search.js").contains("aside"));
 }

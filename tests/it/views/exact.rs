@@ -134,11 +134,39 @@ fn only_a_whole_read_is_the_base_of_a_diff() {
         "[File: a.py]\n1:a\n2:b\n(80 more lines below)",
         "1\ta\n2\tb\n9\tz",
         "7\ta",
+        "[Old tool result content cleared]",
+        "File unchanged since last read.",
     ] {
         assert!(!is_base(path(), output), "{output}");
     }
     let numbered = page(&[("read_file", path(), "1\ta\n2\tb\n3\tc"), write.clone()]);
     assert!(numbered.contains("3 unchanged lines"), "{numbered}");
+}
+
+#[test]
+fn a_change_of_line_ends_is_shown_in_a_patch_and_after_a_numbered_read() {
+    let patch = |lines| {
+        page(&[("apply_patch", json!({"patch": format!("--- a/a\n+++ b/a\n@@\n{lines}")}), "Done")])
+    };
+    assert_holds(&text(&patch("-a\r\n+a\n")), &["a^M\na\n"]);
+    assert_holds(&patch("-a\n+a\n\\ No newline at end of file\n"), &["<ins>a (no line break"]);
+    for read in ["1\ta\r\n2\tb\r\n", "1\ta\r\n2\tb"] {
+        let write = ("write_file", json!({"path": "a", "content": "a\nb\n"}), "Wrote");
+        assert_holds(
+            &text(&page(&[("read_file", json!({"path": "a"}), read), write])),
+            &["a^M", "b^M"],
+        );
+    }
+}
+
+#[test]
+fn an_edit_of_a_masked_secret_is_an_edit() {
+    let [old, new] = ["R7", "K2"]
+        .map(|start| ["gh", "p_", start, "mQ2xLp9vKd4TzW8nYc3HsB6jFa1GeU5oXi"].concat());
+    let shown =
+        page(&[("edit_file", json!({"path": "a.py", "old_text": old, "new_text": new}), "Edited")]);
+    assert_holds(&shown, &["data-changed=\"a.py\"", "where it is masked"]);
+    assert!(!shown.contains("Not applied"));
 }
 
 #[test]
@@ -174,6 +202,18 @@ fn an_edit_without_a_result_may_have_been_applied() {
             "{shown}"
         );
     }
+}
+
+#[test]
+fn an_edit_without_a_result_leaves_no_base_for_a_diff() {
+    let steps = [
+        ("read_file", json!({"path": "a.py"}), "a\n"),
+        ("edit_file", json!({"path": "a.py", "old_text": "a", "new_text": "b"}), ""),
+        ("write_file", json!({"path": "a.py", "content": "a\n"}), "Wrote"),
+    ];
+    let mut messages = run_with(&steps, "Done.");
+    messages.retain(|message| message["tool_call_id"] != "c2");
+    assert!(!view(&messages, "render").contains("compared with"));
 }
 
 #[test]

@@ -85,3 +85,10 @@ fn code_that_a_generator_would_obey_is_written_as_html() {
         "{&#123;  \n#include a}} <code>&#123;&#123;&#35;b&#125;&#125;</code>"
     );
 }
+
+#[test]
+fn no_generator_changes_a_flag_or_draws_a_picture() {
+    assert_eq!(reply("Run --force", "gfm"), r"Run -\-force");
+    assert_eq!(reply("Don't...", "jekyll"), r"Don\'t.\.\.");
+    assert_eq!(reply("So: :smile: ==a", "mkdocs"), "So: &#58;smile: =&#61;a");
+}

@@ -9,6 +9,9 @@ use pulldown_cmark::{Event, Tag};
 use crate::course::lesson::Lesson;
 use crate::course::lesson::parse::parser;
 
+/// How far footnotes that cite footnotes are followed. They may form a ring.
+const MAX_DEPTH: usize = 3;
+
 /// A replacement of Markdown source.
 pub type Edit = (Range<usize>, String);
 
@@ -62,16 +65,52 @@ fn edits<'a>(
             _ => {}
         }
     }
+    let footnotes = Footnotes { text, definitions, citations };
+    // Moving a footnote hides the citations in it, so others may follow.
+    let mut moved: Vec<&(String, Range<usize>)> = Vec::new();
+    let is_out_of_view = |at: usize, moved: &[&(String, Range<usize>)]| {
+        is_hidden(at) || moved.iter().any(|(_, range)| range.contains(&at))
+    };
+    while let Some(next) = footnotes.definitions.iter().find(|definition| {
+        !moved.contains(definition)
+            && footnotes.citing(&definition.0).all(|it| is_out_of_view(it.start, &moved))
+    }) {
+        moved.push(next);
+    }
     let mut edits = Vec::new();
-    for (label, definition) in definitions {
-        let own = citations.iter().filter(|(cited, _)| *cited == label).map(|(_, range)| range);
-        if own.clone().all(|range| is_hidden(range.start)) {
-            let (_, words) = text[definition.clone()].split_once("]:").unwrap_or_default();
-            let aside = format!(" ({})", words.split_whitespace().collect::<Vec<_>>().join(" "));
-            edits.extend(own.map(|range| (range.clone(), aside.clone())));
-            edits.push((definition, String::new()));
-        }
+    for (label, definition) in moved {
+        edits.extend(
+            footnotes.citing(label).map(|range| (range.clone(), footnotes.aside(label, 0))),
+        );
+        edits.push((definition.clone(), String::new()));
     }
     edits.sort_by_key(|(range, _)| range.start);
     edits
+}
+
+/// The label and the place of each footnote of a text, and of each citation.
+struct Footnotes<'a> {
+    text: &'a str,
+    definitions: Vec<(String, Range<usize>)>,
+    citations: Vec<(String, Range<usize>)>,
+}
+
+impl Footnotes<'_> {
+    fn citing(&self, label: &str) -> impl Iterator<Item = &Range<usize>> {
+        self.citations.iter().filter(move |(cited, _)| cited == label).map(|(_, range)| range)
+    }
+
+    /// A footnote's text on one line, in parentheses, with those that it cites.
+    fn aside(&self, label: &str, depth: usize) -> String {
+        let definition = self.definitions.iter().find(|(own, _)| own == label);
+        let Some((_, range)) = definition.filter(|_| depth < MAX_DEPTH) else {
+            return String::new();
+        };
+        let inner = self.citations.iter().filter(|(_, place)| range.contains(&place.start));
+        let inner: Vec<Edit> =
+            inner.map(|(label, place)| (place.clone(), self.aside(label, depth + 1))).collect();
+        let source = apply(self.text, range.clone(), &inner);
+        let (_, words) = source.split_once("]:").unwrap_or_default();
+        format!(" ({})", words.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! Work is limited by input size, not by a timeout, so that the output is deterministic.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices, diff_ratio, group_diff_ops};
 
@@ -10,6 +12,7 @@ use crate::text::shorten;
 use crate::text::strings::{Strings, t};
 
 const CONTEXT_LINES: usize = 3;
+const CONTEXT_BYTES: usize = 80;
 /// Size limits for diffing. A larger region is shown as entirely removed and then added.
 const MAX_LINES_COMPARED: usize = 3000;
 const MAX_WORDS_COMPARED: usize = 800;
@@ -98,8 +101,12 @@ pub fn lines(old: &str, new: &str, longest_run: usize, strings: &Strings) -> Vec
         } else if let Some(highlighted_lines) = word_diff(before, after) {
             shown.extend(highlighted_lines);
         } else {
-            shown.extend(changed_lines(Mark::Removed, before, longest_run, strings));
-            shown.extend(changed_lines(Mark::Added, after, longest_run, strings));
+            for (mark, own, other) in [(Mark::Removed, before, after), (Mark::Added, after, before)]
+            {
+                let lines =
+                    own.iter().enumerate().map(|(at, line)| from_change(line, other.get(at)));
+                shown.extend(changed_lines(mark, &lines.collect::<Vec<_>>(), longest_run, strings));
+            }
         }
     }
     if reached < old.len() {
@@ -123,8 +130,26 @@ fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
     ]
 }
 
-fn changed_lines(mark: Mark, lines: &[&str], longest: usize, strings: &Strings) -> Vec<DiffLine> {
-    let whole = |line: &&str| DiffLine::whole(mark, line);
+/// Drops the start of a line if it would otherwise be cut before it differs from `other`.
+fn from_change<'a>(line: &'a str, other: Option<&&str>) -> Cow<'a, str> {
+    let same = line
+        .bytes()
+        .zip(other.into_iter().flat_map(|it| it.bytes()))
+        .take_while(|(a, b)| a == b)
+        .count();
+    match same > MAX_LINE_LENGTH / 2 {
+        true => format!("…{}", &line[line.floor_char_boundary(same - CONTEXT_BYTES)..]).into(),
+        false => line.into(),
+    }
+}
+
+fn changed_lines(
+    mark: Mark,
+    lines: &[Cow<'_, str>],
+    longest: usize,
+    strings: &Strings,
+) -> Vec<DiffLine> {
+    let whole = |line: &Cow<'_, str>| DiffLine::whole(mark, line);
     if lines.len() <= longest + 1 {
         return lines.iter().map(whole).collect();
     }
@@ -220,6 +245,12 @@ mod tests {
         assert_eq!(drawn("a\n", "a"), ["Removed a", "Added a (no line break at the end)"]);
         assert_eq!(drawn("a", "a\nb"), ["Same a", "Added b"]);
         assert_eq!(drawn("\x1b[1ma", "a"), ["Removed ^[[1ma", "Added a"]);
+    }
+
+    #[test]
+    fn a_long_line_is_shown_where_it_changes() {
+        let [old, new] = ["old", "new"].map(|end| "é".repeat(5000) + end);
+        assert_eq!(drawn(&old, &new)[1], format!("Added …{}new", "é".repeat(40)));
     }
 
     #[test]

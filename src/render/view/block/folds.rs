@@ -52,7 +52,8 @@ pub fn is_failure(line: &str) -> bool {
             r"(?:^|: )\s*(?:[Ee]rror|[Ff]atal error|panic|Failure|Failed)(?:[:\[ ]|$)",
             r"^\s*(?:[Ee]xpected|[Rr]eceived|[Aa]ctual|left|right|got|want) ?:|_test\.go:[0-9]+:",
             r"(?:^|\s)[1-9][0-9]* (?:tests? )?(?:failed|failing|failures?)(?-u:\b)",
-            r"^#\s+(?:Failed test|got:|expected:)|\.\.\. ERROR$|^An error occurred|failed to parse",
+            r"^#\s+(?:Failed test|got:|expected:)|\.\.\. ERROR$|[Ee]rrors? occurred|failed to parse",
+            r"^# fail +[1-9]|^BEGIN failed",
         ];
         Regex::new(&signs.join("|")).expect("the pattern is valid")
     });
@@ -120,6 +121,8 @@ mod tests {
             "  ● fares › rounds up",
             "    Expected: 150",
             "  1) Fare rounds up",
+            "#   Failed test at t/a.t line 1.",
+            "An error occurred while loading ./spec/a_spec.rb.",
             "src/a.c:3:1: error: no such type",
         ] {
             assert!(is_failure(line), "{line}");

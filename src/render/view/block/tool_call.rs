@@ -68,15 +68,22 @@ fn edit_blocks(
         (Change::Replace(hunks), _) => {
             let hunks =
                 hunks.iter().map(|(old, new)| diff::lines(old, new, MAX_CHANGED_LINES, strings));
-            vec![diff("", hunks.collect::<Vec<_>>().join(&DiffLine::gap("")))]
+            let caption = edit.change.may_be_masked().then(|| t!(strings, "changed-where-masked"));
+            vec![diff(
+                &caption.unwrap_or_default(),
+                hunks.collect::<Vec<_>>().join(&DiffLine::gap("")),
+            )]
         }
         (Change::Write(text), Some((known, old))) => {
             let key = if known.was_written { "written-over-written" } else { "written-over-read" };
             let caption = t!(strings, key, number = known.step);
             let mut old = old.to_string();
-            if !known.shows_last_break() {
-                old.truncate(old.len() - last_break(&old).len());
-                old.push_str(last_break(text));
+            match (old.strip_suffix('\n'), text.ends_with('\n')) {
+                _ if known.shows_last_break() => {}
+                (None, true) if old.contains("\r\n") && !old.ends_with('\r') => old += "\r\n",
+                (None, true) => old += "\n",
+                (Some(rest), false) => old.truncate(rest.trim_end_matches('\r').len()),
+                _ => {}
             }
             vec![diff(&caption, diff::lines(&old, text, MAX_CHANGED_LINES, strings))]
         }
@@ -86,10 +93,6 @@ fn edit_blocks(
         (Change::Rename(to), _) => vec![diff(&t!(strings, "renamed", path = name(to)), Vec::new())],
         (Change::Unknown, _) => vec![diff("", Vec::new())],
     }
-}
-
-fn last_break(text: &str) -> &'static str {
-    ["\r\n", "\n"].into_iter().find(|end| text.ends_with(end)).unwrap_or("")
 }
 
 fn result_blocks(result: &ToolResult, step: &Step, strings: &Strings) -> Vec<Block> {
