@@ -55,7 +55,7 @@ impl Theme {
 
     /// Builds the style sheet, with a variable `--text-KEY` for each string that it uses.
     pub(in crate::render) fn style(&self, extra: &str) -> String {
-        let ours = minify_style(self.source("html/style.css"));
+        let ours = self.minified_style.get_or_init(|| minify_style(self.source("html/style.css")));
         let style = format!("{ours}{extra}{}", self.css.trim_start_matches('\u{feff}'));
         let variable = |(key, entry)| format!("--text-{key}:{};", serde_json::json!(entry));
         let variables: String =

@@ -9,7 +9,7 @@ pub mod outline;
 pub mod pieces;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use minijinja::syntax::SyntaxConfig;
@@ -100,6 +100,8 @@ pub struct Theme {
     overrides: Arc<HashMap<String, String>>,
     /// The author's CSS, appended to the built-in style sheet.
     pub(super) css: String,
+    /// The minified `html/style.css`, which every page of a site has.
+    pub(super) minified_style: OnceLock<String>,
     course: Arc<CourseSettings>,
 }
 
@@ -137,7 +139,8 @@ impl Theme {
         let sources = Arc::clone(&overrides);
         environment.set_loader(move |name| Ok(source(&sources, name).map(str::to_owned)));
         filters::install(&mut environment);
-        Self { environment, overrides, css, course: Arc::default() }.for_course(&Arc::default())
+        let (minified_style, course) = Default::default();
+        Self { environment, overrides, css, minified_style, course }.for_course(&Arc::default())
     }
 
     /// Takes a course's language, and its choice about spoilers.
