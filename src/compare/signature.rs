@@ -3,13 +3,12 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sha2::{Digest, Sha256};
 
 use crate::analysis::{Action, Outcome, Run, Step, TestReport};
 use crate::input::json::{Member, Node, Value, write};
 use crate::privacy::{Policy, without_private_text};
 use crate::text::ansi::plain;
-use crate::text::{quote, shorten};
+use crate::text::{hex_digest, quote, shorten};
 
 const TARGET_CHARACTERS: usize = 80;
 /// The arguments that say what a call is about, for a tool that is not a known kind.
@@ -135,5 +134,5 @@ fn without_own_folders(text: &str) -> String {
 
 /// Eight hexadecimal digits that stand for `text`. Locks store them, so they must not change.
 pub fn digest(text: &str) -> String {
-    Sha256::digest(text)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex_digest(text, 8)
 }

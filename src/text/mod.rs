@@ -7,9 +7,16 @@ pub mod strings;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use sha2::{Digest, Sha256};
+
 const QUOTED_CHARACTERS: usize = 60;
 /// Delimits a quotation until it is printed. It is a Unicode noncharacter, meant for internal use.
 const QUOTE_DELIMITER: char = '\u{fdd0}';
+
+/// The first `digits` hexadecimal digits of the SHA-256 of `bytes`, which has 64.
+pub fn hex_digest(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    Sha256::digest(bytes).iter().take(digits / 2).map(|byte| format!("{byte:02x}")).collect()
+}
 
 /// Marks untrusted text as a quotation in a message. [`finish_quotes`] makes it safe to print.
 ///

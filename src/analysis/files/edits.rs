@@ -84,9 +84,8 @@ fn change(verb: &str, arguments: &Node) -> Change {
     let adds = ["insert", "append", "prepend"].iter().any(|word| verb.contains(word))
         || verb == "a"
         || arguments.get("append").and_then(Node::as_bool) == Some(true)
-        || arguments.get("insert_line").is_some_and(|it| !it.is_null());
-    let has_position =
-        POSITION.iter().any(|key| arguments.get(key).is_some_and(|it| !it.is_null()));
+        || arguments.get("insert_line").is_some();
+    let has_position = arguments.get_any(POSITION).is_some();
     match (text(OLD), text(NEW), text(CONTENT)) {
         _ if verb == "delete_file" => Change::Delete,
         (None, None, None) => Change::Unknown,

@@ -43,9 +43,20 @@ impl FileVersion {
         (!is_partial).then(|| code.into())
     }
 
-    /// False if it was read with line numbers, which hide whether its last line has a line break.
-    pub fn shows_last_break(&self) -> bool {
-        self.was_written || Numbered::find(&self.text).is_none()
+    /// The whole text, to compare with `new`. Line numbers hide whether the last line has a line
+    /// break, so a text that was read with them ends as `new` does.
+    pub fn text_replaced_by(&self, new: &str) -> Option<String> {
+        let mut old = self.text()?.to_string();
+        if self.was_written || Numbered::find(&self.text).is_none() {
+            return Some(old);
+        }
+        match (old.strip_suffix('\n'), new.ends_with('\n')) {
+            (None, true) if old.contains("\r\n") && !old.ends_with('\r') => old += "\r\n",
+            (None, true) => old += "\n",
+            (Some(rest), false) => old.truncate(rest.trim_end_matches('\r').len()),
+            _ => {}
+        }
+        Some(old)
     }
 }
 

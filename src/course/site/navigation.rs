@@ -17,7 +17,7 @@ pub struct Navigation<'a> {
     /// The relative URL of the course's index page. `search` is that of its search data.
     home: String,
     search: String,
-    is_home: bool,
+    pub is_home: bool,
     part: &'a str,
     /// The parts that the page is in, outermost first.
     crumbs: Vec<PageLink>,

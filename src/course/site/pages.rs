@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use minijinja::value::{Serde, Value};
 
 use super::contents::Contents;
 use super::navigation::Navigation;
@@ -51,15 +52,18 @@ impl PageRenderer<'_> {
     pub fn page(&self, body: Body<'_>, search_version: &str) -> Result<String, Error> {
         let (Body { page, heading, markup, pieces }, theme) = (body, self.theme);
         let navigation = Navigation::of(page, self.contents, self.target, search_version);
-        let part = |name: &str| theme.render(name, self.target, &navigation);
+        let context = Value::from(Serde(&navigation));
+        let part = |name: &str| theme.render(name, self.target, context.clone());
         let [list, pager] = match self.target {
             Target::Html => ["site/contents.html", "site/pager.html"],
             Target::Markdown(_) => ["site/contents.md", "site/pager.md"],
         };
         let list = if page.lesson.is_index() { part(list)? } else { String::new() };
-        let is_home = page.lesson.is_index() && !page.lesson.path.contains('/');
-        let pager =
-            if is_home && self.target != Target::Html { String::new() } else { part(pager)? };
+        let pager = if navigation.is_home && self.target != Target::Html {
+            String::new()
+        } else {
+            part(pager)?
+        };
         if self.target != Target::Html {
             let parts =
                 [markup.trim(), list.trim(), pager.trim()].into_iter().filter(|it| !it.is_empty());

@@ -5,13 +5,13 @@
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use serde::Serialize;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::contents::Contents;
 use super::output_path;
 use crate::course::lesson::parse::html::is_void;
 use crate::course::{Page, paths};
 use crate::render::Target;
+use crate::text::hex_digest;
 use crate::text::strings::t;
 
 pub const FILE: &str = "turnlint-search.js";
@@ -53,7 +53,7 @@ pub fn script(entries: Vec<Entry>) -> (String, String) {
         json!(lessons),
         json!(indexes)
     );
-    let version = Sha256::digest(&script)[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+    let version = hex_digest(&script, 12);
     (script, version)
 }
 

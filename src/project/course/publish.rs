@@ -8,12 +8,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::LoadedCourse;
 use crate::course::site::Files;
 use crate::project::files::{is_same_file, real_path, with_slashes};
 use crate::project::{Cause, Result, cannot};
+use crate::text::hex_digest;
 
 /// The manifest's file name. It maps the path of each file that a build wrote to its SHA-256.
 pub const MANIFEST: &str = ".turnlint-site";
@@ -175,5 +174,5 @@ fn manifest_bytes(manifest: &Manifest) -> Vec<u8> {
 }
 
 fn hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex_digest(bytes, 64)
 }

@@ -77,7 +77,8 @@ impl Theme {
     /// Builds the script, after the strings that it uses. Its line ends are `\n`, since a browser
     /// normalises them before hashing it.
     pub(in crate::render) fn script(&self, extra: &str) -> String {
-        let script = minify(self.source("html/script.js")) + extra;
+        let ours = self.minified_script.get_or_init(|| minify(self.source("html/script.js")));
+        let script = format!("{ours}{extra}");
         let strings = serde_json::json!(self.strings_in(&script, "t(\"", '"'))
             .to_string()
             .replace('<', "\\u003c");

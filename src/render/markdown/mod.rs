@@ -155,8 +155,9 @@ pub(super) fn prefixed(markup: &str, first: &str, rest: &str) -> String {
     markup.trim_matches('\n').split('\n').enumerate().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Defuses the markup's code, and ends it with one newline. For Jekyll, also wraps it in `{% raw %}`, because Liquid runs
-/// before the Markdown is parsed and would otherwise evaluate braces, even in code blocks.
+/// Defuses the markup's code, and ends it with one newline. For Jekyll, also wraps it in
+/// `{% raw %}`, because Liquid runs before the Markdown is parsed and would otherwise evaluate
+/// braces, even in code blocks.
 pub fn finish(markup: &str, flavor: Flavor) -> String {
     let markup = code::defuse(markup.trim_matches('\n'), flavor);
     match flavor {

@@ -13,9 +13,8 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use minijinja::syntax::SyntaxConfig;
-use minijinja::value::{Serde, merge_maps};
+use minijinja::value::merge_maps;
 use minijinja::{Environment, ErrorKind, Value};
-use serde::Serialize;
 
 use self::anchors::Anchors;
 use super::Target;
@@ -100,8 +99,9 @@ pub struct Theme {
     overrides: Arc<HashMap<String, String>>,
     /// The author's CSS, appended to the built-in style sheet.
     pub(super) css: String,
-    /// The minified `html/style.css`, which every page of a site has.
+    /// The minified `html/style.css` and `html/script.js`, which every page of a site has.
     pub(super) minified_style: OnceLock<String>,
+    pub(super) minified_script: OnceLock<String>,
     course: Arc<CourseSettings>,
 }
 
@@ -139,8 +139,9 @@ impl Theme {
         let sources = Arc::clone(&overrides);
         environment.set_loader(move |name| Ok(source(&sources, name).map(str::to_owned)));
         filters::install(&mut environment);
-        let (minified_style, course) = Default::default();
-        Self { environment, overrides, css, minified_style, course }.for_course(&Arc::default())
+        let (minified_style, minified_script, course) = Default::default();
+        Self { environment, overrides, css, minified_style, minified_script, course }
+            .for_course(&Arc::default())
     }
 
     /// Takes a course's language, and its choice about spoilers.
@@ -158,14 +159,9 @@ impl Theme {
         source(&self.overrides, name).unwrap_or_default()
     }
 
-    pub fn render(
-        &self,
-        name: &str,
-        target: Target,
-        context: &impl Serialize,
-    ) -> Result<String, Error> {
+    pub fn render(&self, name: &str, target: Target, context: Value) -> Result<String, Error> {
         let state = filters::PieceState::context(target, Anchors::default(), Default::default());
-        self.render_value(name, merge_maps([Value::from(Serde(context)), state]))
+        self.render_value(name, merge_maps([context, state]))
     }
 
     pub(super) fn render_value(&self, name: &str, context: Value) -> Result<String, Error> {

@@ -26,7 +26,7 @@ pub struct TocEntry {
 }
 
 /// A conversation or a task with the lines below it. The first section may have no heading.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub struct Section<'a> {
     heading: Option<&'a TocEntry>,
     lines: Vec<&'a TocEntry>,

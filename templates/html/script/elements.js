@@ -15,11 +15,11 @@ const make = (tag, className, ...children) => {
   return element;
 };
 
-/** @type {(text: string, act: (button: HTMLElement) => void) => HTMLElement} */
+/** @type {(text: string, act: () => void) => HTMLElement} */
 const button = (text, act) => {
   const element = make("button", "button", text);
   element.setAttribute("type", "button");
-  element.onclick = () => act(element);
+  element.onclick = () => act();
   return element;
 };
 

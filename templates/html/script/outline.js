@@ -9,6 +9,9 @@ let stepFilter = "";
 /** @param {string} mark */
 const marked = (mark) => [...outlineLinks].filter(([, link]) => link.closest("li")?.classList.contains(mark));
 
+/** How far down the window the ringed stop is, if it is in view. */
+const ringInView = () => all(".turnlint .current").map(topOf).find((top) => top > 0 && top < innerHeight);
+
 /** @param {Element} element */
 function markInOutline(element) {
   const link = outlineLinks.get(element);
@@ -40,7 +43,7 @@ function setFilter(mark) {
 function goToFailure(direction) {
   const failures = direction > 0 ? marked("failure") : marked("failure").reverse();
   if (stepFilter !== "failure") setFilter("");
-  const here = all(".turnlint .current").map(topOf).find((top) => top > 0 && top < innerHeight) ?? 0;
+  const here = ringInView() ?? 0;
   (failures.find(([step]) => (topOf(step) - here) * direction > 1) ?? failures[0])?.[1].click();
 }
 
@@ -51,8 +54,8 @@ function outlineTools() {
   for (const [mark, name] of Object.entries(names).filter(([kind]) => marked(kind).length)) {
     const choice = button(`${name} ${marked(mark).length}`, () => {
       /* The step nearest to the reader stays where it is, if it is in view. */
-      const shown = () => marked(mark).map(([step]) => step);
-      const near = shown().find((step) => topOf(step) > 0) ?? shown().at(-1);
+      const shown = marked(mark).map(([step]) => step);
+      const near = shown.find((step) => topOf(step) > 0) ?? shown.at(-1);
       const top = near && topOf(near);
       setFilter(stepFilter === mark ? "" : mark);
       if (near && top) scrollBy(0, topOf(near) - (top > 0 && top < innerHeight - 80 ? top : 72));
@@ -71,8 +74,7 @@ function outlineTools() {
 function startOutline(outline) {
   const watcher = new IntersectionObserver((changes) => {
     const seen = changes.find((change) => change.isIntersecting);
-    const isRingInView = all(".turnlint .current").some((it) => topOf(it) > 0 && topOf(it) < innerHeight);
-    if (seen && !isRingInView && !all(".stepper")[0]) markInOutline(seen.target);
+    if (seen && !ringInView() && !all(".stepper")[0]) markInOutline(seen.target);
   }, { rootMargin: "-8% 0px -50%" });
   for (const link of all("a", outline)) {
     const target = linked(link.getAttribute("href"));

@@ -71,5 +71,5 @@ function stepper(root) {
   }
 
   const keys = { ArrowRight: () => move(1), ArrowLeft: () => move(-1), Escape: leave };
-  return { steps, stops, keys, start, show, follow, at: () => at };
+  return { steps, keys, start, show, follow, at: () => at };
 }

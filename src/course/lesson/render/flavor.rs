@@ -12,10 +12,13 @@ use crate::text::strings::{Strings, t};
 
 /// Returns the edits that make `text[start..]`, which is GitHub's Markdown, read the same.
 pub fn edits(text: &str, start: usize, flavor: Flavor, strings: &Strings) -> Vec<Edit> {
+    if flavor == Flavor::Gfm {
+        return Vec::new();
+    }
     let mut edits = Vec::new();
     let is_mdx = flavor == Flavor::Mdx;
     let (mut links, mut is_in_code, mut depth) = (0, false, 0);
-    for (event, range) in events(text, start).filter(|_| flavor != Flavor::Gfm) {
+    for (event, range) in events(text, start) {
         let source = &text[range.clone()];
         match &event {
             Event::Start(Tag::BlockQuote(Some(kind))) => {

@@ -225,12 +225,12 @@ fn clipped(text: &str, strings: &Strings, make: impl Fn(&str, usize) -> Block) -
 }
 
 /// Makes blocks from the lines that report a failure in the part of `text` that is left out.
-pub fn clipped_failures(text: &str, style: &'static str, strings: &Strings) -> Vec<Block> {
+pub fn clipped_failures(text: &str, strings: &Strings) -> Vec<Block> {
     let Some([_, middle, _]) = split_long(text) else { return Vec::new() };
     let middle = ansi::screen(middle).0;
     let lines: Vec<&str> = middle.lines().filter(|line| folds::is_failure(line)).collect();
     let heading = (!lines.is_empty()).then(|| remark(t!(strings, "failures-left-out")));
-    heading.into_iter().chain(output(&lines.join("\n"), style, strings)).collect()
+    heading.into_iter().chain(output(&lines.join("\n"), "terminal", strings)).collect()
 }
 
 /// Splits a text that is too long into its head, the part that is left out, and its tail.

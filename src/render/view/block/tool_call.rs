@@ -64,8 +64,8 @@ fn edit_blocks(
         let code = block::code(text, extension(&edit.path), None, strings);
         [vec![diff(&t!(strings, key), Vec::new())], code].concat()
     };
-    match (&edit.change, known.and_then(|known| Some((known, known.text()?)))) {
-        (Change::Replace(hunks), _) => {
+    match &edit.change {
+        Change::Replace(hunks) => {
             let hunks =
                 hunks.iter().map(|(old, new)| diff::lines(old, new, MAX_CHANGED_LINES, strings));
             let caption = edit.change.may_be_masked().then(|| t!(strings, "changed-where-masked"));
@@ -74,24 +74,19 @@ fn edit_blocks(
                 hunks.collect::<Vec<_>>().join(&DiffLine::gap("")),
             )]
         }
-        (Change::Write(text), Some((known, old))) => {
+        Change::Write(text) => {
+            let Some((known, old)) = known.and_then(|it| Some((it, it.text_replaced_by(text)?)))
+            else {
+                return with_code("written", text);
+            };
             let key = if known.was_written { "written-over-written" } else { "written-over-read" };
             let caption = t!(strings, key, number = known.step);
-            let mut old = old.to_string();
-            match (old.strip_suffix('\n'), text.ends_with('\n')) {
-                _ if known.shows_last_break() => {}
-                (None, true) if old.contains("\r\n") && !old.ends_with('\r') => old += "\r\n",
-                (None, true) => old += "\n",
-                (Some(rest), false) => old.truncate(rest.trim_end_matches('\r').len()),
-                _ => {}
-            }
             vec![diff(&caption, diff::lines(&old, text, MAX_CHANGED_LINES, strings))]
         }
-        (Change::Write(text), None) => with_code("written", text),
-        (Change::Part(text), _) => with_code("written-in-part", text),
-        (Change::Delete, _) => vec![diff(&t!(strings, "deleted"), Vec::new())],
-        (Change::Rename(to), _) => vec![diff(&t!(strings, "renamed", path = name(to)), Vec::new())],
-        (Change::Unknown, _) => vec![diff("", Vec::new())],
+        Change::Part(text) => with_code("written-in-part", text),
+        Change::Delete => vec![diff(&t!(strings, "deleted"), Vec::new())],
+        Change::Rename(to) => vec![diff(&t!(strings, "renamed", path = name(to)), Vec::new())],
+        Change::Unknown => vec![diff("", Vec::new())],
     }
 }
 
@@ -125,7 +120,7 @@ fn result_blocks(result: &ToolResult, step: &Step, strings: &Strings) -> Vec<Blo
     };
     if step.outcome == Outcome::Error || matches!(step.tests, Some(TestReport::Failed { .. })) {
         if step.tests.is_some() {
-            blocks.extend(block::clipped_failures(&output.text, "terminal", strings));
+            blocks.extend(block::clipped_failures(&output.text, strings));
         }
         folds::mark_failures(&mut blocks, step.tests.map_or(MAX_ERROR_LINES, |_| usize::MAX));
     }
