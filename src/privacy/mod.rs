@@ -90,6 +90,7 @@ fn search(name: Option<&str>, text: &str, policy: &Policy) -> Vec<Hit> {
     let decoded = Decoded::of(text);
     let mut matches = detect::all(name, &decoded);
     policy.apply(decoded.text(), &mut matches);
+    detect::encoded::drop_chance_matches(decoded.text(), &mut matches);
     if matches.is_empty() {
         return Vec::new();
     }

@@ -30,6 +30,8 @@ pub struct Pattern {
     /// The original text of a literal. `None` for a pattern.
     literal: Option<Str>,
     reason: Str,
+    /// What a redaction writes in place of a marker.
+    replacement: Option<Str>,
 }
 
 impl Pattern {
@@ -57,7 +59,7 @@ impl Pattern {
                 "this pattern matches the empty string, so it would match everything".into()
             );
         }
-        Ok(Self { regex, literal: None, reason: Str::new_static(DENIED) })
+        Ok(Self { regex, literal: None, reason: Str::new_static(DENIED), replacement: None })
     }
 
     /// Sets the reason shown in the marker. `None` if it is too long or could need escaping.
@@ -65,6 +67,25 @@ impl Pattern {
         let is_plain = |character: char| character.is_alphanumeric() || " -".contains(character);
         (reason.len() <= LONGEST_REASON && reason.chars().all(is_plain))
             .then(|| Self { reason: reason.into(), ..self })
+    }
+
+    /// An entry that matches the literal `old`, and has it redacted as `new`.
+    #[cfg(feature = "cli")]
+    pub fn replacing(old: &str, new: &str) -> Result<Self, String> {
+        // A match may be in JSON that is nested to any depth, so an escape could not be written.
+        if new.contains(|c: char| c.is_control() || "\"\\\u{2028}\u{2029}".contains(c)) {
+            return Err("the new text cannot hold a double quote, a backslash or a line break".into());
+        }
+        if old.to_lowercase() == new.to_lowercase() {
+            return Err("the old text is matched in any letter case, so the new one must differ".into());
+        }
+        Ok(Self { replacement: Some(new.into()), ..Self::literal(old)? })
+    }
+
+    /// An allow list's entry for this one's replacement, so that it is not redacted in turn.
+    #[cfg(feature = "cli")]
+    pub fn for_replacement(&self) -> Option<Self> {
+        Self::literal(self.replacement.as_ref()?).ok()
     }
 
     fn allows(&self, text: &str, found: &Detection) -> bool {
@@ -110,6 +131,14 @@ impl Policy {
     /// `None` if `hits` has no user name.
     pub fn with_user_names<'a>(&self, hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
         Some(Self { accounts: Some(UserNames::of(hits)?), ..self.clone() })
+    }
+
+    /// The author's own replacement for a private `text`, if an entry matches all of it.
+    pub(super) fn replacement(&self, text: &str) -> Option<&str> {
+        self.deny.iter().find_map(|entry| {
+            let is_all = || entry.regex.find(text).is_some_and(|it| it.len() == text.len());
+            entry.replacement.as_deref().filter(|_| is_all())
+        })
     }
 
     pub(super) fn adds_no_patterns(&self) -> bool {

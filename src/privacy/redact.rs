@@ -27,11 +27,13 @@ pub fn redactions(
 }
 
 /// An edit, with its reason, for every copy of private text or recorded headers.
-fn removals(document: &Document, scan: &Scan) -> Vec<(Edit, Str)> {
+fn removals<'a>(document: &Document, scan: &'a Scan) -> Vec<(Edit, Str)> {
     let mut keys = KeyNumbers::default();
     let private = scan.matches.iter().filter(|found| found.hit.kind.is_private());
-    let replacement = |found| {
-        let (marker, reason) = (keys.marker(found), Str::clone(&found.hit.reason));
+    let replacement = |found: &'a Match| {
+        let reason = Str::clone(&found.hit.reason);
+        let own = scan.masker.policy.replacement(&found.hit.text);
+        let marker = own.map_or_else(|| keys.marker(found), str::to_owned);
         match nested_number(&document.source, found.span) {
             _ if found.is_tail => (found.span, (String::new(), reason)),
             Some((number, quote)) => (number, (format!("{quote}{marker}{quote}"), reason)),

@@ -41,26 +41,30 @@ pub fn named(name: &str, decoded: &Decoded) -> Option<Detection> {
 fn assignment(text: &str, cue: Range<usize>) -> Option<(Range<usize>, Hint, usize)> {
     let end = run_end(text, cue.end, MAX_NAME_LEN, is_word);
     let value = after_separator(text, end);
-    if value.is_none() && !text[end..].starts_with(' ') {
+    let space = end + usize::from(text[end..].starts_with(['"', '\'']));
+    if value.is_none() && !text[space..].starts_with(' ') {
         return None;
     }
     let mut start = run_start(text, cue.start, MAX_NAME_LEN, is_word);
-    let value = value.or_else(|| needs_no_separator(text, start..end).then_some(end + 1))?;
+    let value = value.or_else(|| needs_no_separator(text, start..end).then_some(space + 1))?;
     if text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with([' ', '.']) {
         start = run_start(text, start - 1, MAX_NAME_LEN, is_word);
     }
     Some((start..end, hint_of(&text[start..end])?, value))
 }
 
-/// True if a space alone assigns to `name`: `--password V`, `password V` in a `.netrc`, SQL's
-/// `PASSWORD 'V'`, `ENV NAME V` or `set NAME V`.
+/// True if a space alone assigns to `name`: `--password V`, `-Password V`, `password V` in a
+/// `.netrc`, SQL's `PASSWORD 'V'`, `ENV NAME V`, `set NAME V` or `config NAME V`.
 fn needs_no_separator(text: &str, name: Range<usize>) -> bool {
     let word = &text[name.clone()];
     let path = run_start(text, name.start, MAX_NAME_LEN, |b| is_word(b) || b"./:".contains(&b));
-    word.starts_with("--")
-        || word == "password"
+    let command = text[..path].trim_end_matches(['"', '\'']);
+    word.starts_with('-') && word.len() > 1
+        || word == "password" && text[name.end..].starts_with(' ')
         || word == "PASSWORD" && text[name.end + 1..].starts_with(['\'', '"'])
-        || ["ENV ", " set ", "setx ", "setenv "].iter().any(|verb| text[..path].ends_with(verb))
+        || ["ENV ", " set ", "setx ", "setenv ", " config ", " --global "]
+            .iter()
+            .any(|verb| command.ends_with(verb))
 }
 
 /// Detects secrets in the value at `at` and in any list items that follow it.

@@ -10,7 +10,7 @@ pub const SAMPLE_LEN: usize = 128;
 pub fn is_secret(value: &str, hint: Hint) -> bool {
     let shortest = match hint {
         Hint::Password => 8,
-        Hint::Key => 12,
+        Hint::Key | Hint::Session => 12,
         Hint::Ambiguous => 16,
     };
     value.len() >= shortest
@@ -19,8 +19,18 @@ pub fn is_secret(value: &str, hint: Hint) -> bool {
         && !(hint == Hint::Ambiguous
             && is_hex(value)
             && (value.contains('-') || value.starts_with("0x")))
+        && !(hint == Hint::Session && is_session_id(value))
         && !is_dummy(value)
         && !is_location_or_hash(value)
+}
+
+/// True for a UUID, alone or after a label, and for a path such as `agent:main:C04F2`.
+fn is_session_id(value: &str) -> bool {
+    const UUID_LEN: usize = 36;
+    let last = value.get(value.len().saturating_sub(UUID_LEN)..).unwrap_or_default();
+    let is_word = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase());
+    last.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && is_hex(last)
+        || value.split_once(':').is_some_and(|(first, _)| is_word(first) && !is_random(first))
 }
 
 /// True for a value with lower case, upper case, digits and symbols, as password rules require.

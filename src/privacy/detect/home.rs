@@ -8,7 +8,7 @@ use super::{Detection, Kind, is_in, is_word, run_end, run_start};
 const GENERIC_USERS: &str = "user users username user_name user-name name yourname your_name \
     your-name yourusername your_username your-username youruser your_user your-user myuser myname \
     me you someone somebody johndoe janedoe foobar nodejs example foo bar test testuser tester \
-    demo guest xxx x u admin administrator root default public shared all ubuntu debian centos \
+    demo guest student learner teacher xxx x u admin administrator root default public shared all ubuntu debian centos \
     fedora ec2-user azureuser pi vagrant runner runneradmin travis circleci jenkins gitlab-runner \
     ci build builder buildbot docker node app appuser application dev developer vscode codespace \
     coder gitpod jovyan sagemaker-user linuxbrew git www www-data web deploy nonroot worker agent \
@@ -62,9 +62,18 @@ fn is_at_root(text: &str, at: usize) -> bool {
     let is_flag = folder.len() == 2 && folder.starts_with('-');
     // A drive under WSL or Git Bash, or a side of a diff.
     let is_letter = folder.len() == 1 && folder != ".";
-    let is_mount = before.ends_with('/') && is_in(folder, MOUNTS) || before.ends_with("wsl$\\");
+    let is_mount = before.ends_with('/') && is_in(folder, MOUNTS) || is_wsl(&text[..at]);
     !path.starts_with("http")
         && (is_flag || is_letter || is_mount || folder == "-" || path.ends_with("../.."))
+}
+
+/// True if `before` ends in a WSL distribution, as in `\\wsl.localhost\Ubuntu` or `wsl+Ubuntu`.
+fn is_wsl(before: &str) -> bool {
+    const HOSTS: [&str; 4] = ["wsl.localhost", "wsl$", "wsl+", "wsl%2b"];
+    let near = before[before.ceil_char_boundary(before.len().saturating_sub(64))..].to_lowercase();
+    let mut names = HOSTS.iter().filter_map(|host| Some(near.rsplit_once(host)?.1));
+    // The separator may have been decoded, with the name's first letter, as an escape.
+    names.any(|name| name.bytes().skip(1).all(|byte| is_word(byte) || byte == b'.'))
 }
 
 /// True if a path after `before` is a web route. `sftp.get("/home/…")` still counts as a file.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::classify::{SAMPLE_LEN, is_dummy};
+use super::command::command_end;
 use super::entropy::is_random;
 use super::name::{Hint, MAX_NAME_LEN};
 use super::separator::after_separator;
@@ -57,8 +58,8 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
 /// Detects the password in `curl -u name:password`.
 pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
     let text = decoded.text();
-    let line = &text[cue.end - 1..run_end(text, cue.end, 200, |byte| byte != b'\n')];
-    let name = [" -u ", " --user "].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
+    let line = &text[cue.end - 1..command_end(text, cue.end)];
+    let name = [" -u ", " --user ", " --user="].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
         run_end(text, cue.end - 1 + name, MAX_NAME_LEN, |byte| byte != b':' && byte != b' ');
     let start = text[colon..].starts_with(':').then_some(colon + 1)?;

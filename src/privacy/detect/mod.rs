@@ -7,7 +7,8 @@
 mod address;
 mod assigned;
 pub mod classify;
-mod database;
+mod command;
+pub mod encoded;
 mod entropy;
 mod home;
 mod http;
@@ -15,8 +16,10 @@ mod name;
 pub mod prefilter;
 pub mod private_key;
 pub mod separator;
+mod shapes;
 mod token;
 mod value;
+mod webhook;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -24,6 +27,8 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
 
 pub use entropy::may_be_random;
+#[cfg(test)]
+pub use shapes::SHAPES;
 
 use super::{Decoded, Evidence, Kind};
 use crate::input::json::Str;
@@ -159,10 +164,11 @@ const CUES: &[(&[&str], Detector)] = &[
     (&["earer", "EARER"], Shape(http::bearer)),
     (&["ookie"], Shape(http::cookie)),
     (&["curl "], Command(http::curl_user)),
-    (&["mysql"], Command(database::mysql_option)),
-    (&["IDENTIFIED BY ", "identified by "], Command(database::identified_by)),
-    (&["hooks.slack.com/", "/api/webhooks/"], Shape(token::webhook)),
-    (&["/home/", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], Shape(home::at)),
+    (&command::CUES, Command(command::password)),
+    (&["IDENTIFIED BY ", "identified by "], Command(command::identified_by)),
+    (webhook::CUES, Shape(webhook::at)),
+    (&["7Q~", "8Q~", "whsec_"], Shape(token::at_prefix)),
+    (&["/home/", "\\home\\", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], Shape(home::at)),
     (&["[REDACTED"], Shape(marker)),
     (
         &[

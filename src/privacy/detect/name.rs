@@ -11,6 +11,8 @@ pub enum Hint {
     Key,
     /// A name such as `token` or `auth`, which is also used for ids and hashes.
     Ambiguous,
+    /// A name such as `childSessionKey`, which agents also give to the id of a session.
+    Session,
 }
 
 /// The kind of secret that `name` suggests. Suffixes are ignored: `API_KEY_PROD`, `API_KEY2`.
@@ -65,6 +67,9 @@ fn hint_by_suffix(name: &str) -> Option<Hint> {
         Some(Hint::Key)
     } else if let Some(rest) = before("key") {
         let word = last_word(rest);
+        if word.eq_ignore_ascii_case("session") && !is_variable() {
+            return Some(Hint::Session);
+        }
         let is_key = is_in(word, KEYS) || is_variable() && !is_in(word, HARMLESS);
         is_key.then_some(Hint::Key)
     } else if let Some(rest) = before("token") {

@@ -11,17 +11,17 @@ use super::token::MIN_WORD_LEN;
 /// group have the same length and share their bits, so any mixture of them matches too.
 const GROUPS: &[&[&[u8]]] = &[
     &[b"@", b"\x1b", b"\xe2", b"\xf3"],
-    &[b"\\/", b"\\x", b"\\0", b"\\e", b"\\_", b"\\-"],
+    &[b"\\/", b"\\x", b"\\0", b"\\e", b"\\_", b"\\-", b"q~"],
     &[b"u000", b"u001", b"u202", b"u003", b"u004", b"u005", b"u206", b"u007"],
     &[b"pwd", b"udb"],
     &[b"key"],
     &[b"oken", b"eden"],
-    &[b"cret", b"dact"],
+    &[b"cret", b"dact", b"cure"],
     &[b"auth", b"sers"],
-    &[b"url ", b"e-li"],
-    &[b"ooki", b"ooks"],
+    &[b"url ", b"e-li", b"-cli"],
+    &[b"ooki", b"ooks", b"ookb", b"ook/"],
     &[b"pass", b"d by"],
-    &[b"arer"],
+    &[b"arer", b"hsec"],
     &[b"home", b"ysql"],
 ];
 

@@ -8,6 +8,9 @@ use super::{is_in, is_word, run_end, run_start};
 pub fn after_separator(text: &str, end: usize) -> Option<usize> {
     let spaces = |at| after_spaces(text, at);
     let closed = run_end(text, end, 3, |byte| matches!(byte, b'"' | b'\'' | b']' | b'`' | b'*'));
+    if let Some(value) = xml_value(text, end) {
+        return Some(value);
+    }
     let at = spaces(closed);
     let length = match text.as_bytes()[at..] {
         [b'=', b'=' | b'>', next, ..]
@@ -42,6 +45,33 @@ pub fn after_separator(text: &str, end: usize) -> Option<usize> {
         _ => return None,
     };
     Some(after_gap(text, at + length))
+}
+
+/// The start of the value that XML pairs with the name that ends at `end`: `key="NAME" value="V"`,
+/// `<entry key="NAME">V` or `<name>NAME</name><value>V`.
+fn xml_value(text: &str, end: usize) -> Option<usize> {
+    const LONGEST_TAG: usize = 120;
+    let tag_end = |from| run_end(text, from, LONGEST_TAG, |byte| !b"<>\n".contains(&byte));
+    let rest = &text[end..];
+    if let Some(tag) = ["</name>", "</key>", "</Name>"].iter().find(|it| rest.starts_with(**it)) {
+        let next = after_gap(text, end + tag.len());
+        let tags = ["<value>", "<Value>", "<string>"];
+        return tags.iter().find(|it| text[next..].starts_with(**it)).map(|it| next + it.len());
+    }
+    if !matches!(rest.as_bytes(), [b'"' | b'\'', b' ' | b'>' | b'\n' | b'\r', ..]) {
+        return None;
+    }
+    let name = run_start(text, end, LONGEST_TAG, |byte| is_word(byte) || b".:".contains(&byte));
+    let attribute = text[..name].strip_suffix(['"', '\''])?.strip_suffix('=')?;
+    if ![" key", "name", "Name"].iter().any(|it| attribute.ends_with(it)) {
+        return None;
+    }
+    let next = after_gap(text, end + 1);
+    let attributes = &text[next..tag_end(next)];
+    let value = ["value=", "Value="].iter().find_map(|it| Some(attributes.find(it)? + it.len()));
+    let content = (!attributes.ends_with('/')).then_some(attributes.len() + 1);
+    let is_closed = text[next + attributes.len()..].starts_with('>');
+    Some(next + value.or(content.filter(|_| is_closed))?)
 }
 
 /// True if the name that ends at `end` is at the start of a Markdown table cell.
@@ -88,6 +118,7 @@ fn wrapper_end(text: &str, at: usize) -> Option<usize> {
                 opening_quote(text, item).is_some() || text[callee(item)..].starts_with("(\"");
             holds_text.then_some(at + 1)
         }
+        b'<' => text[at..].starts_with("<![CDATA[").then_some(at + "<![CDATA[".len()),
         b'{' => after_value_key(text, after_gap(text, at + 1)),
         // A YAML block scalar.
         b'>' | b'|' => Some(run_end(text, at + 1, 1, |byte| byte == b'-' || byte == b'+'))

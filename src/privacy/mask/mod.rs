@@ -41,7 +41,7 @@ impl<T> Deref for Masked<T> {
 /// is recognised in one place is masked in all.
 #[derive(Debug, Default)]
 pub struct Masker {
-    policy: Policy,
+    pub(super) policy: Policy,
     /// Maps each secret and denied text in the file to its reason, such as "GitHub token".
     secrets: HashMap<Str, Str>,
 }

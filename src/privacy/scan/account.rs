@@ -7,7 +7,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::privacy::detect::Detection;
-use crate::privacy::{Hit, Kind};
+use crate::privacy::{Hit, Kind, Policy, scan};
 
 #[derive(Clone, Debug)]
 pub struct UserNames(AhoCorasick);
@@ -16,13 +16,19 @@ impl UserNames {
     /// Builds a searcher for the user names in `hits`. `None` if there are none.
     pub fn of<'a>(hits: impl Iterator<Item = &'a Hit>) -> Option<Self> {
         const SHORTEST: usize = 3;
-        let homes = hits.filter(|hit| hit.kind == Kind::HomePath && hit.text.len() >= SHORTEST);
-        let mut names: Vec<_> = homes.map(|hit| hit.text.as_str()).collect();
+        let with_inner = |hit: &Hit| match hit.kind {
+            // Denied text takes the place of a home folder that lies within it.
+            Kind::Denied => scan(&hit.text, &Policy::default()),
+            _ => vec![hit.clone()],
+        };
+        let is_name = |hit: &Hit| hit.kind == Kind::HomePath && hit.text.len() >= SHORTEST;
+        let mut names: Vec<_> = hits.flat_map(with_inner).filter(is_name).map(|it| it.text).collect();
         if names.is_empty() {
             return None;
         }
         names.sort_unstable();
         names.dedup();
+        let names = names.iter().map(|name| name.as_bytes());
         AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names).ok().map(Self)
     }
 

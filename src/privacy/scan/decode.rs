@@ -103,14 +103,14 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     (at + length, character)
 }
 
-/// True if the backslashes at `separator` are the path separator after `\Users`, so that the `\n`
-/// in `C:\Users\nancy` is not a line break.
+/// True if the backslashes at `separator` are the path separator after `\Users` or `\home`, so that
+/// the `\n` in `C:\Users\nancy` is not a line break.
 #[inline]
 fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
     let before = &bytes[..separator.start];
-    before.split_last_chunk::<5>().is_some_and(|(rest, folder)| {
-        folder.eq_ignore_ascii_case(b"users")
-            && rest.ends_with(&bytes[separator.clone()])
+    let users = before.split_last_chunk::<5>().filter(|(_, it)| it.eq_ignore_ascii_case(b"users"));
+    users.map(|(rest, _)| rest).or(before.strip_suffix(b"home")).is_some_and(|rest| {
+        rest.ends_with(&bytes[separator.clone()])
             // An escaped line break has half the backslashes of a separator, or an odd number.
             && !rest[..rest.len() - separator.len()].ends_with(b"\\")
     })

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod decode;
+mod deltas;
 pub mod headers;
 mod joined;
 pub mod known;
@@ -97,17 +98,22 @@ struct Walk<'a> {
     policy: &'a Policy,
     matches: Vec<Match>,
     candidates: Vec<Candidate<'a>>,
+    has_deltas: bool,
 }
 
 impl<'a> Walk<'a> {
     fn over(document: &'a Document, transcript: &Transcript, policy: &'a Policy) -> Self {
-        let mut walk = Self { document, policy, matches: Vec::new(), candidates: Vec::new() };
+        let (matches, candidates) = Default::default();
+        let mut walk = Self { document, policy, matches, candidates, has_deltas: false };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
         let damaged = document.damage.iter().map(|damage| &damage.span);
         damaged.chain(&document.logger_text).for_each(|&span| walk.unparsed(span));
-        joined::add(&mut walk.matches, &transcript.joined, &document.source, policy);
+        let deltas = (walk.has_deltas && transcript.joined.is_empty())
+            .then(|| deltas::joined(&document.values));
+        let pieces = deltas.as_ref().unwrap_or(&transcript.joined);
+        joined::add(&mut walk.matches, pieces, &document.source, policy);
         walk
     }
 
@@ -126,6 +132,7 @@ impl<'a> Walk<'a> {
                     if headers::is_name(&member.key) || headers::is_cookies(&member.key, node) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
+                    self.has_deltas |= deltas::is_key(&member.key);
                     self.value(&member.value, &mut place_of(member, node, place));
                 }
             }

@@ -138,3 +138,73 @@ fn a_known_user_name_is_found_where_a_user_name_is_expected() {
     }
     assert_eq!(hits_with("max(a, b) max_tokens /src/max.py the max is /maxim", &policy), []);
 }
+
+#[test]
+fn finds_settings_in_xml() {
+    assert_masks_all(&[
+        r#"<add key="ClearTextPassword" value="§" />"#,
+        "<property name='db.password'\n          value='§'/>",
+        r#"<meta-data android:name="maps.API_KEY" android:value="§"/>"#,
+        r#"<entry key="db.password">§</entry>"#,
+        r#"<string name="api_key" translatable="false">§</string>"#,
+        "<name>fs.s3a.secret.key</name>\n  <value>§</value>",
+        "<key>Password</key>\n\t<string>§</string>",
+        "<password><![CDATA[§]]></password>",
+    ]);
+    assert_harmless(&[
+        r#"<add key="ClearTextPassword" value="%NUGET_PASSWORD%" />"#,
+        r#"<string name="password">Enter your password</string>"#,
+        &format!(r#"<input name="password"/>{0} <input name="csrf_token" value="{0}">"#, random(24)),
+    ]);
+}
+
+#[test]
+fn finds_settings_on_a_command_line() {
+    assert_masks_all(&[
+        "java -Dspring.datasource.password=§ -jar a.jar",
+        "msbuild /p:Password=§ app.sln",
+        "New-Login -Password § -Name sa",
+        "ConvertTo-SecureString '§' -AsPlainText",
+        "ConvertTo-SecureString -String \"§\" -AsPlainText",
+        "sshpass -p § ssh build",
+        "redis-cli -h cache -a § ping",
+        "keytool -list -storepass §",
+        "openssl pkcs12 -passin pass:§ -in a.p12",
+        "gh secret set DEPLOY --body \"§\"",
+        "git config --global github.token §",
+        "dotnet user-secrets set \"Db:Password\" \"§\"",
+        "aws configure set aws_secret_access_key §",
+        "curl -X POST \\\n  -H 'Accept: */*' \\\n  --user ann:§ https://example.com",
+    ]);
+    assert_harmless(&[
+        "sshpass -p \"$PASSWORD\" ssh build; redis-cli -a $REDIS_PASSWORD; gh secret set A < key.txt",
+        "openssl rsa -passin pass:changeit; the first pass: tokenize; tool -password-file a.txt",
+    ]);
+}
+
+#[test]
+fn the_id_of_a_session_is_no_credential() {
+    let id = [8, 4, 4, 4, 12].map(|length| random_from(HEX, length, 1)).join("-");
+    for value in [id.clone(), format!("agent:main:subagent:{id}"), "agent:main:slack:C04F2Q9ZX".into()] {
+        let text = format!(r#"{{"childSessionKey": "{value}", "session_key": "{value}"}}"#);
+        assert_harmless(&[&text]);
+        assert!(json::write::compact(&mask_json(&text)).contains(&value));
+    }
+    assert_finds("secret", "sessionKey: §", &random(32));
+    assert_finds("secret", "SESSION_KEY=§", &id);
+}
+
+#[test]
+fn finds_a_home_folder_under_wsl() {
+    for place in [
+        r"\\wsl.localhost\Ubuntu\home\§\shop",
+        r"\\\\wsl$\\Ubuntu-22.04\\home\\§\\shop",
+        r"\\wsl.localhost\fedora\home\§",
+        "file://wsl.localhost/Debian/home/§/a.py",
+        "vscode-remote://wsl%2Bubuntu/home/§/a.py",
+    ] {
+        assert_finds("home-path", place, "mosei");
+        assert_finds("home-path", place, "nosei");
+    }
+    assert_harmless(&[r"src\pages\home\Banner.tsx", r"\\wsl$\Ubuntu\srv\site\home\news"]);
+}

@@ -1,0 +1,76 @@
+//! Joins the deltas that an agent logs beside its messages, where a secret is split over many.
+//!
+//! The streams of the three APIs are assembled by their readers. These are all the others, in any
+//! format: Claude Code's `stream_event`, Codex's `agent_message_delta`, AG-UI's events and so on.
+
+use foldhash::HashMap;
+
+use crate::input::json::{Node, Str};
+use crate::model::Text;
+
+/// The keys of a delta, which is a piece of text or an object that holds one.
+pub fn is_key(key: &str) -> bool {
+    matches!(key, "delta" | "deltaContent" | "textDelta" | "inputTextDelta")
+}
+
+/// The keys of the text in a delta that is an object.
+const TEXT_KEYS: [&str; 7] =
+    ["text", "content", "thinking", "reasoning", "reasoning_content", "partial_json", "arguments"];
+/// The keys beside a delta, or further out, that tell interleaved streams apart.
+#[rustfmt::skip]
+const STREAM_KEYS: [&str; 10] = [
+    "type", "index", "contentIndex", "item_id", "itemId", "message_id", "messageId", "call_id",
+    "toolCallId", "parent_tool_use_id",
+];
+/// An event whose type has one of these words comes between streams. Others are passed over.
+const BOUNDARIES: [&str; 5] = ["start", "stop", "_end", "done", "complete"];
+
+#[derive(Default)]
+struct Streams {
+    all: Vec<Vec<Text>>,
+    /// The index of each stream that may continue, by the values that identify it.
+    open: HashMap<Vec<Str>, usize>,
+}
+
+/// The pieces of each streamed text among `values`.
+pub fn joined(values: &[Node]) -> Vec<Vec<Text>> {
+    let mut streams = Streams::default();
+    values.iter().for_each(|value| streams.visit(value, &mut Vec::new(), false));
+    streams.all.retain(|pieces| pieces.len() > 1);
+    streams.all
+}
+
+impl Streams {
+    fn visit(&mut self, node: &Node, identity: &mut Vec<Str>, in_delta: bool) {
+        let outer = identity.len();
+        let scalar = |key: &&str| {
+            let value = node.get(key)?;
+            value.as_str().map(Str::from).or_else(|| Some(value.as_u64()?.to_string().into()))
+        };
+        identity.extend(STREAM_KEYS.iter().filter_map(scalar));
+        let kind = node.str("type").unwrap_or_default().to_ascii_lowercase();
+        // A whole message follows its deltas.
+        if BOUNDARIES.iter().any(|word| kind.contains(word)) || kind.ends_with("message") {
+            self.open.clear();
+        }
+        node.items().iter().for_each(|item| self.visit(item, identity, in_delta));
+        for member in node.members() {
+            let is_delta = is_key(&member.key);
+            match Text::of(&member.value) {
+                Some(piece) if is_delta || in_delta && TEXT_KEYS.contains(&&*member.key) => {
+                    self.add([&identity[..], std::slice::from_ref(&member.key)].concat(), piece);
+                }
+                _ => self.visit(&member.value, identity, in_delta || is_delta),
+            }
+        }
+        identity.truncate(outer);
+    }
+
+    fn add(&mut self, identity: Vec<Str>, piece: Text) {
+        let index = *self.open.entry(identity).or_insert_with(|| {
+            self.all.push(Vec::new());
+            self.all.len() - 1
+        });
+        self.all[index].push(piece);
+    }
+}
