@@ -227,7 +227,8 @@ impl Recording {
         if transcript.problems.iter().any(|problem| problem.loses_content()) {
             converted.losses.add(Loss::Unreadable);
         }
-        Ok(Converted { losses: self.0.describe(&converted), text: converted.text })
+        let losses = self.0.describe(&converted).iter().map(|it| it.message.to_string()).collect();
+        Ok(Converted { losses, text: converted.text })
     }
 
     /// What `turnlint render` writes: flaws are marked, and secrets masked.

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Failure;
 use super::console::{Console, start_progress_bar};
 use crate::formats::{FORMATS, Format};
+use crate::lint::RuleId;
 use crate::project::{ConfigChoice, Input, Project, Result, templates};
 use crate::render::Theme;
 
@@ -80,6 +81,18 @@ pub struct RecordingArgs {
     /// The recording, or - for standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
+    #[command(flatten)]
+    pub reading: ConversationArgs,
+}
+
+impl RecordingArgs {
+    pub fn open(&self, console: &Console) -> Result<Input> {
+        self.reading.open(&self.path, console)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ConversationArgs {
     /// Use only this conversation of the file, counting from 1
     #[arg(long, value_name = "N", help_heading = "Reading")]
     pub conversation: Option<usize>,
@@ -87,10 +100,40 @@ pub struct RecordingArgs {
     pub read: ReadArgs,
 }
 
-impl RecordingArgs {
-    pub fn open(&self, console: &Console) -> Result<Input> {
-        self.read.project(console).open(&self.path, self.conversation)
+impl ConversationArgs {
+    pub fn open(&self, path: &Path, console: &Console) -> Result<Input> {
+        self.read.project(console).open(path, self.conversation)
     }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rules")]
+pub struct RuleArgs {
+    /// Run only these rules, and those that report an unreadable file
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
+    select: Vec<RuleId>,
+    /// Do not run these rules
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
+    ignore: Vec<RuleId>,
+    /// Allow the last calls to have no results, as in fine-tuning data or a live log
+    #[arg(long)]
+    allow_pending: bool,
+}
+
+impl RuleArgs {
+    pub fn apply(&self, mut project: Project) -> Project {
+        project.overrides.select.clone_from(&self.select);
+        project.overrides.ignore.clone_from(&self.ignore);
+        project.overrides.allow_pending = self.allow_pending;
+        project
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TableFormat {
+    Text,
+    Json,
+    Csv,
 }
 
 #[derive(clap::Args)]

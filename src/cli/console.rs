@@ -9,7 +9,8 @@ use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Failure;
-use crate::project::files::{STANDARD_INPUT, write_atomically};
+use crate::lint::Level;
+use crate::project::files::{STANDARD_INPUT, descriptor_of, write_atomically};
 use crate::project::{Cause, Tick};
 
 #[derive(Clone, Copy)]
@@ -57,9 +58,14 @@ impl Console {
 
     /// Writes a command's result to the file given with `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        match path.filter(|&path| path != STANDARD_INPUT) {
-            Some(path) => Ok(write_atomically(path, bytes.as_ref())?),
-            None => self.print(bytes),
+        let Some(path) = path.filter(|&path| path != STANDARD_INPUT) else {
+            return self.print(bytes);
+        };
+        // Opening such a path anew would write at another offset than the rest of the log.
+        match descriptor_of(path) {
+            Some(1) => write_all(io::stdout().lock(), [bytes.as_ref()]),
+            Some(2) => write_all(io::stderr().lock(), [bytes.as_ref()]),
+            _ => Ok(write_atomically(path, bytes.as_ref())?),
         }
     }
 
@@ -84,6 +90,34 @@ impl Console {
         if !self.quiet {
             print_message("note", AnsiColor::Cyan, message);
         }
+    }
+
+    pub fn print_messages(&self, messages: &Messages) {
+        for (level, message) in &messages.0 {
+            match level {
+                Level::Error => self.error(message),
+                Level::Warning => self.warn(message),
+                Level::Note => self.note(message),
+            }
+        }
+    }
+}
+
+/// Messages that are held back, so that work in parallel prints them in the order of its files.
+#[derive(Default)]
+pub struct Messages(Vec<(Level, String)>);
+
+impl Messages {
+    pub fn error(&mut self, message: impl Display) {
+        self.0.push((Level::Error, message.to_string()));
+    }
+
+    pub fn warn(&mut self, message: impl Display) {
+        self.0.push((Level::Warning, message.to_string()));
+    }
+
+    pub fn note(&mut self, message: impl Display) {
+        self.0.push((Level::Note, message.to_string()));
     }
 }
 

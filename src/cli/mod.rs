@@ -4,7 +4,9 @@ mod agent;
 mod args;
 mod commands;
 mod console;
+mod folders;
 mod report;
+mod table;
 mod viewing;
 
 use std::num::NonZeroUsize;
@@ -51,6 +53,7 @@ enum Command {
     Record(record::Args),
     Check(check::Args),
     Validate(validate::Args),
+    List(list::Args),
     Show(show::Args),
     Render(render::Args),
     Diff(diff::Args),
@@ -90,7 +93,7 @@ impl Status {
 }
 
 /// Why the job could not be done: the file, the cause and the remedy. Exits 2.
-type Failure = Box<dyn std::error::Error>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Runs the `turnlint` command with this process's arguments. It is not part of the library.
 pub fn run() -> ExitCode {
@@ -104,6 +107,7 @@ pub fn run() -> ExitCode {
         Command::Replay(args) => replay::run(&args, &console),
         Command::Check(args) => check::run(&args, &console),
         Command::Validate(args) => validate::run(&args, &console),
+        Command::List(args) => list::run(&args, &console),
         Command::Show(args) => show::run(&args, &console),
         Command::Render(args) => render::run(&args, &console),
         Command::Templates(args) => templates::run(&args, &console),

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::args::ReadArgs;
-use super::{Console, Failure, Status};
+use super::{Console, Failure, Status, table};
 use crate::lint::report::{self, Detail, Report};
-use crate::project::Project;
-use crate::project::files::{Search, refuse_overwrite};
+use crate::project::files::{Search, name_of, refuse_overwrite};
 use crate::project::runner::{FixMode, Outcome, Runner};
-use crate::text::count;
+use crate::project::{Error, Project, baseline};
+use crate::text::{count, printable_lines};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -18,6 +18,15 @@ pub struct ReportArgs {
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = ReportFormat::Text)]
     format: ReportFormat,
+    /// Count the findings by rule, notes included, instead of listing them
+    #[arg(long)]
+    statistics: bool,
+    /// Leave out the findings that this baseline holds
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept the present findings, other than private text, by writing them to this baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -38,9 +47,11 @@ pub struct ReportArgs {
     pub read: ReadArgs,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum ReportFormat {
     Text,
+    /// A line for each finding
+    Concise,
     Json,
     /// SARIF 2.1.0, for code scanning
     Sarif,
@@ -59,12 +70,19 @@ impl ReportArgs {
     ) -> Result<Status, Failure> {
         let Self { ref paths, force_exclude, conversation, .. } = *self;
         let detail = match (self.format, Detail::text(self.verbose)) {
+            (ReportFormat::Sarif | ReportFormat::Github, _) if self.statistics => {
+                return Err("--statistics is for --format text, concise or json".into());
+            }
+            (format, _) if self.statistics || format == ReportFormat::Json => Detail::DATA,
             (ReportFormat::Text, text) => text,
-            (ReportFormat::Json, _) => Detail::DATA,
             (_, text) => Detail { lowest: text.lowest, ..Detail::DATA },
         };
-        let runner = Runner { project, paths, search, force_exclude, conversation, detail, fix };
-        let Outcome { report, fixes, warnings, errors } = runner.run();
+        let mut accepted = self.baseline.as_deref().map(baseline::read).transpose()?;
+        let baseline_path = self.baseline.as_ref().or(self.write_baseline.as_ref());
+        let found = if baseline_path.is_some() { detail.before_baseline() } else { detail };
+        let runner =
+            Runner { project, paths, search, force_exclude, conversation, detail: found, fix };
+        let Outcome { mut report, fixes, warnings, errors } = runner.run();
         warnings.iter().for_each(|warning| console.warn(warning));
         errors.iter().for_each(|error| console.error(error));
         let is_diff = fix.is_some_and(|mode| mode.diff);
@@ -74,29 +92,66 @@ impl ReportArgs {
                 let verb = if is_diff { "would fix" } else { "fixed" };
                 console.note(format!("{verb} {} in {}", count(fix.count, "finding"), fix.name));
             }
-            fix.warning.iter().for_each(|warning| console.warn(warning));
+            fix.warnings.iter().for_each(|warning| console.warn(warning));
         }
-        if report.files.is_empty() && !errors.is_empty() {
+        // The step that uploads SARIF runs after a failure too, and needs a valid file.
+        if report.files.is_empty() && !errors.is_empty() && self.format != ReportFormat::Sarif {
             return Ok(Status::NotDone);
         }
+        match &self.write_baseline {
+            Some(path) if errors.is_empty() => accepted = Some(baseline::write(path, &report)?),
+            Some(path) => console
+                .error(format!("{} was not written, as the check is not complete", name_of(path))),
+            None => {}
+        }
+        if let Some((accepted, path)) = accepted.zip(baseline_path) {
+            accepted.apply(&mut report, baseline::key_in(path));
+        }
+        report.narrow(detail);
         let is_stdout_taken = is_diff || fixes.iter().any(|fix| !fix.output.is_empty());
         let verb = if search == Search::Recordings { "Validated" } else { "Checked" };
-        self.print(&report, verb, if is_stdout_taken { console.to_stderr() } else { *console })?;
+        self.print(
+            &report,
+            &errors,
+            verb,
+            if is_stdout_taken { console.to_stderr() } else { *console },
+        )?;
         let status = Status::of(report.counts().fail(self.strict));
         Ok(if errors.is_empty() { status } else { Status::NotDone })
     }
 
     /// Prints the report in the chosen format. `verb` starts the summary line.
-    fn print(&self, report: &Report, verb: &str, console: Console) -> Result<(), Failure> {
+    fn print(
+        &self,
+        report: &Report,
+        errors: &[Error],
+        verb: &str,
+        console: Console,
+    ) -> Result<(), Failure> {
         let output = self.output.as_deref();
-        report.files.iter().try_for_each(|file| refuse_overwrite(Path::new(&file.path), output))?;
+        let inputs = report.files.iter().map(|file| Path::new(&file.path));
+        let baselines = [&self.baseline, &self.write_baseline].into_iter().flatten();
+        inputs
+            .chain(baselines.map(PathBuf::as_path))
+            .try_for_each(|it| refuse_overwrite(it, output))?;
         match self.format {
-            ReportFormat::Json => console.output(output, report::json::report(report)),
-            ReportFormat::Sarif => console.output(output, report::sarif::report(report)),
+            ReportFormat::Json => {
+                console.output(output, report::json::report(report, self.statistics))
+            }
+            ReportFormat::Sarif => {
+                let failures = errors.iter().map(|error| printable_lines(&error.to_string()));
+                console.output(output, report::sarif::report(report, &Vec::from_iter(failures)))
+            }
             ReportFormat::Github => console.output(output, report::github::report(report)),
-            ReportFormat::Text => {
-                let detail = Detail::text(self.verbose);
-                let mut text = findings(report, detail);
+            ReportFormat::Text | ReportFormat::Concise => {
+                let detail = Detail::text(self.verbose || self.statistics);
+                let mut text = match self.format {
+                    _ if self.statistics => statistics(report),
+                    ReportFormat::Concise => {
+                        report.files.iter().map(report::text::concise).collect()
+                    }
+                    _ => findings(report, detail),
+                };
                 text.extend(self.verbose.then(|| report::text::reading(report)));
                 text.extend((!console.quiet).then(|| report::text::summary(report, verb, detail)));
                 console.output_styled(output, &text)
@@ -107,6 +162,20 @@ impl ReportArgs {
 
 pub fn findings(report: &Report, detail: Detail) -> String {
     report.files.iter().map(|file| report::text::findings(file, detail)).collect()
+}
+
+/// The table of `--statistics`. Empty if there is no finding.
+fn statistics(report: &Report) -> String {
+    let row = |row: report::statistics::Row| {
+        let counts =
+            [row.count, row.files, row.fixable, row.unsafe_fixable].map(|it| it.to_string());
+        counts.into_iter().chain([row.level.name(), row.rule].map(String::from)).collect()
+    };
+    let headings =
+        ["count", "files", "fixable", "unsafe", "level", "rule"].map(String::from).into();
+    let rows = report::statistics::of(report).into_iter().map(row);
+    let rows: Vec<Vec<String>> = std::iter::once(headings).chain(rows).collect();
+    if rows.len() > 1 { table::aligned(&rows, usize::MAX) } else { String::new() }
 }
 
 /// A course's warnings and errors as `check` prints them, with the summary. Empty if it has none.

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Console, Failure};
+use super::Failure;
+use super::console::Messages;
 use crate::lint::{Finding, Level};
 use crate::project::Input;
 use crate::recording::Analysis;
@@ -31,10 +32,10 @@ impl Input {
         Ok(Some((1..=total).filter(|n| ranges.iter().any(|range| range.contains(n))).collect()))
     }
 
-    /// See [`warn_of_flaws`]. `masked_more` says that text outside the conversations was masked.
-    pub fn warn_of_flaws(&self, masked_more: bool, console: &Console) {
+    /// See [`flaws`]. `masked_more` says that text outside the conversations was masked.
+    pub fn flaws(&self, masked_more: bool) -> Messages {
         let masks_secret = masked_more || self.recording.masks_secret(self.conversation);
-        warn_of_flaws(&self.name, masks_secret, self.recording.findings(), console);
+        flaws(&self.name, masks_secret, self.recording.findings())
     }
 
     /// The error for a step or request `number` that does not exist, out of `total`.
@@ -51,9 +52,10 @@ impl Input {
 }
 
 /// Warns that a view of the file `name` masks a secret, and that its `findings` include errors.
-pub fn warn_of_flaws(name: &str, masks_secret: bool, findings: &[Finding], console: &Console) {
+pub fn flaws(name: &str, masks_secret: bool, findings: &[Finding]) -> Messages {
+    let mut messages = Messages::default();
     if masks_secret {
-        console.warn(format!(
+        messages.warn(format!(
             "{name} holds a secret, which is masked in this view; `turnlint redact` takes it out \
              of the recording"
         ));
@@ -61,8 +63,9 @@ pub fn warn_of_flaws(name: &str, masks_secret: bool, findings: &[Finding], conso
     let errors = findings.iter().filter(|finding| finding.level == Level::Error).count();
     if errors > 0 {
         let errors = count(errors, "error");
-        console.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));
+        messages.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));
     }
+    messages
 }
 
 #[derive(Clone, Debug)]

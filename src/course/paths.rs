@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode, utf8_percent_encode};
 
 pub const INDEX: &str = "index.md";
 const ESCAPED: &AsciiSet =
@@ -37,7 +37,7 @@ pub fn with_extension(path: &str, extension: &str) -> String {
 
 /// File extensions that a recording may have.
 pub const RECORDING_EXTENSIONS: &[&str] =
-    &["json", "jsonl", "ndjson", "har", "txt", "traj", "gz", "zst"];
+    &["json", "jsonl", "ndjson", "har", "txt", "traj", "eval", "gz", "zst"];
 
 /// Splits a recording's name before its extensions: `2026.10.06-fix` and `.jsonl.gz`.
 pub fn split_recording_name(name: &str) -> (&str, &str) {
@@ -79,6 +79,13 @@ pub fn relative(from: &str, to: &str) -> String {
 /// [`relative`] as a URL, which needs no further escaping in HTML or Markdown.
 pub fn href(from: &str, to: &str) -> String {
     utf8_percent_encode(&relative(from, to), ESCAPED).to_string()
+}
+
+/// A relative path of the file system as a URL. Its bytes need not be UTF-8.
+pub fn url_of(path: &std::path::Path) -> String {
+    let names =
+        path.iter().map(|name| percent_encode(name.as_encoded_bytes(), ESCAPED).to_string());
+    names.collect::<Vec<_>>().join("/")
 }
 
 /// Orders numbers by value (`2-edit.md` before `10-lost.md`), and keeps a folder's files together.

@@ -1,8 +1,9 @@
 //! gzip and zstd compression, detected by magic bytes.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, BufRead, Cursor, Read, Write};
 use std::sync::Arc;
 
+use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
@@ -31,7 +32,7 @@ impl Compression {
     pub fn decompress(self, compressed: Arc<[u8]>) -> Box<dyn Read + Send> {
         let input = Cursor::new(compressed);
         match self {
-            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+            Self::Gzip => Box::new(GzipMembers(GzDecoder::new(input))),
             Self::Zstd => Box::new(ZstdFrames { input, decoder: FrameDecoder::new(), open: false }),
         }
     }
@@ -47,6 +48,27 @@ impl Compression {
                 bytes,
                 ruzstd::encoding::CompressionLevel::Fastest,
             )),
+        }
+    }
+}
+
+/// Decompresses all members of a gzip file. Unlike `flate2`'s own reader, it skips the zeros with
+/// which `tar` and `dd` pad one.
+struct GzipMembers(GzDecoder<Cursor<Arc<[u8]>>>);
+
+impl Read for GzipMembers {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.0.read(out)?;
+            if length > 0 || out.is_empty() {
+                return Ok(length);
+            }
+            let mut input = self.0.get_ref().clone();
+            let Some(zeros) = input.fill_buf()?.iter().position(|&byte| byte != 0) else {
+                return Ok(0);
+            };
+            input.consume(zeros);
+            self.0 = GzDecoder::new(input);
         }
     }
 }

@@ -61,6 +61,10 @@ impl Document {
             || self.values.is_empty() && self.damage.iter().all(|d| is_short(d) || is_zeroed(d))
     }
 
+    pub fn is_zip(&self) -> bool {
+        *self.source.bytes(Span::new(0, 4)) == *b"PK\x03\x04"
+    }
+
     /// True if decompression and decoding lost nothing, so the text can safely be written back.
     pub fn is_lossless(&self) -> bool {
         let is_decoded = || str::from_utf8(&self.source.bytes(self.source.whole())).is_ok();

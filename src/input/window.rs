@@ -120,6 +120,16 @@ impl<'r> Window<'r> {
         }
     }
 
+    pub fn encoding(&self) -> Encoding {
+        self.source.encoding
+    }
+
+    /// False if the file is compressed, and reading the rest of it shows damage.
+    pub fn decompresses(&mut self) -> bool {
+        self.compressed.is_none()
+            || self.fill(usize::MAX).is_ok() && self.decompression_error.is_none()
+    }
+
     /// Checks the decompressed size without storing the output, so a zip bomb costs little memory.
     pub(super) fn refuse_if_too_large(&mut self) -> Result<(), ReadError> {
         let limit = self.limits.file;

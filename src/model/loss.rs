@@ -2,7 +2,9 @@
 
 macro_rules! losses {
     ($($action:literal { $($kind:ident => $text:literal,)+ })+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        /// `convert --format json` gives these names, so they are stable.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        #[serde(rename_all = "kebab-case")]
         pub enum Loss {
             $($($kind,)+)+
         }

@@ -32,6 +32,8 @@ pub struct Pattern {
     reason: Str,
     /// What a redaction writes in place of a marker.
     replacement: Option<Str>,
+    /// An allow list's entry for `replacement`, so that it is not redacted in turn.
+    spares: Option<Box<Pattern>>,
 }
 
 impl Pattern {
@@ -59,7 +61,13 @@ impl Pattern {
                 "this pattern matches the empty string, so it would match everything".into()
             );
         }
-        Ok(Self { regex, literal: None, reason: Str::new_static(DENIED), replacement: None })
+        Ok(Self {
+            regex,
+            literal: None,
+            reason: Str::new_static(DENIED),
+            replacement: None,
+            spares: None,
+        })
     }
 
     /// Sets the reason shown in the marker. `None` if it is too long or could need escaping.
@@ -74,18 +82,17 @@ impl Pattern {
     pub fn replacing(old: &str, new: &str) -> Result<Self, String> {
         // A match may be in JSON that is nested to any depth, so an escape could not be written.
         if new.contains(|c: char| c.is_control() || "\"\\\u{2028}\u{2029}".contains(c)) {
-            return Err("the new text cannot hold a double quote, a backslash or a line break".into());
+            return Err(
+                "the new text cannot hold a double quote, a backslash or a line break".into()
+            );
         }
         if old.to_lowercase() == new.to_lowercase() {
-            return Err("the old text is matched in any letter case, so the new one must differ".into());
+            return Err(
+                "the old text is matched in any letter case, so the new one must differ".into()
+            );
         }
-        Ok(Self { replacement: Some(new.into()), ..Self::literal(old)? })
-    }
-
-    /// An allow list's entry for this one's replacement, so that it is not redacted in turn.
-    #[cfg(feature = "cli")]
-    pub fn for_replacement(&self) -> Option<Self> {
-        Self::literal(self.replacement.as_ref()?).ok()
+        let spares = Self::literal(new).ok().map(Box::new);
+        Ok(Self { replacement: Some(new.into()), spares, ..Self::literal(old)? })
     }
 
     fn allows(&self, text: &str, found: &Detection) -> bool {
@@ -141,6 +148,13 @@ impl Policy {
         })
     }
 
+    /// This policy without the entries that have a replacement. `None` if it has no such entry.
+    pub fn without_replacements(&self) -> Option<Self> {
+        let mut policy = self.clone();
+        policy.deny.retain(|entry| entry.replacement.is_none());
+        (policy.deny.len() < self.deny.len()).then_some(policy)
+    }
+
     pub(super) fn adds_no_patterns(&self) -> bool {
         self.deny.is_empty() && self.known.is_none() && self.accounts.is_none()
     }
@@ -170,11 +184,10 @@ impl Policy {
                 );
             }
         }
-        if !self.allow.is_empty() {
-            matches.retain(|found| {
-                !found.kind.is_private()
-                    || !self.allow.iter().any(|entry| entry.allows(text, found))
-            });
-        }
+        let spared = self.deny.iter().filter_map(|entry| entry.spares.as_deref());
+        let allowed = self.allow.iter().chain(spared);
+        matches.retain(|found| {
+            !found.kind.is_private() || !allowed.clone().any(|entry| entry.allows(text, found))
+        });
     }
 }

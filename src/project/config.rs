@@ -29,6 +29,8 @@ pub enum ConfigChoice {
 #[derive(Default)]
 pub struct Cache {
     current_folder: OnceLock<PathBuf>,
+    /// The settings of a file that has no configuration.
+    defaults: Settings,
     /// By absolute folder. `Ok(None)` if the folder has no configuration file.
     configs: Mutex<HashMap<PathBuf, Cached>>,
 }
@@ -40,7 +42,7 @@ impl Project {
     pub fn settings(&self, path: &Path) -> Result<Settings> {
         let settings =
             self.config_for(path)?.map(|(config, path)| config.settings(path.as_deref()));
-        Ok(self.overrides.apply(settings.unwrap_or_default()))
+        Ok(self.overrides.apply(settings.unwrap_or_else(|| self.cache.defaults.clone())))
     }
 
     /// True if `folder` has a `turnlint.toml` with a course title, or an invalid one that may have.
@@ -57,7 +59,7 @@ impl Project {
 
     /// The configuration for `path`, and `path` relative to its folder if it lies inside that.
     fn config_for(&self, path: &Path) -> Result<Option<(Arc<Config>, Option<PathBuf>)>> {
-        let Cache { current_folder, configs } = &self.cache;
+        let Cache { current_folder, configs, .. } = &self.cache;
         let here = current_folder.get_or_init(|| std::env::current_dir().unwrap_or_default());
         // Links are not resolved: a linked folder belongs to the project that links to it.
         let absolute = |path| normalize(&here.join(path), |path| path);

@@ -9,6 +9,7 @@ use crate::config::ConfigError;
 use crate::course::Unavailable;
 use crate::course::lock::LockError;
 use crate::input::{Position, ReadError};
+use crate::lint::report::BaselineError;
 use crate::recording::EditError;
 use crate::text::{count, list, quote};
 
@@ -57,6 +58,9 @@ pub enum Error {
     MisnamedTemplate { name: String, similar: &'static str },
     #[error("{0} replaces no template; start its name with _ if other templates include it")]
     UnknownTemplate(String),
+    /// What stopped a command's own work on one file of a batch.
+    #[error("{0}")]
+    Job(Box<dyn std::error::Error + Send + Sync>),
     #[error("{0}")]
     Template(crate::render::Error),
 }
@@ -72,6 +76,18 @@ pub enum Cause {
     Unavailable(#[from] Unavailable),
     #[error(transparent)]
     Lock(#[from] LockError),
+    #[error(transparent)]
+    Baseline(#[from] BaselineError),
+    #[error("a file that is not a baseline is there; choose another name")]
+    NotABaseline,
+    #[error("its name is not UTF-8; rename it")]
+    NameNotUtf8,
+    #[error("it is read-only; make it writable, or write somewhere else")]
+    ReadOnly,
+    #[error("its owner or group could not be kept; run this as its owner, or work on a copy")]
+    OtherOwner,
+    #[error("it is one of the inputs; choose another --out-dir")]
+    IsInput,
     #[error(transparent)]
     Watch(#[from] notify::Error),
     #[error("it is not UTF-8 text; save it as UTF-8")]
@@ -107,6 +123,8 @@ pub enum Warning {
     SpecialFile(String),
     #[error("skipped {0}: it links back to its own folder")]
     LinkLoop(String),
+    #[error("another hard link to {0} keeps the old content; remove it, or link it again")]
+    HardLinks(String),
     #[error("{0} was not fixed: {1}")]
     NotFixed(String, EditError),
     #[error("{0}: {findings} cannot be fixed without causing another; fix by hand",
@@ -186,7 +204,9 @@ fn first_few(names: &[String]) -> String {
 fn why_none(skipped: usize, excluded: usize) -> String {
     match (skipped, excluded) {
         (0, 0) => {
-            "no .json, .jsonl, .ndjson, .har or .txt file is there, or .gitignore hides it".into()
+            "no .json, .jsonl, .ndjson, .har, .traj, .eval or .txt file is there, or .gitignore \
+             hides it"
+                .into()
         }
         (0, _) => "`exclude` in turnlint.toml matches every file".into(),
         _ => format!("{} showed no sign of being one", count(skipped, "file")),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::files::{Found, Search, Walk, name_of, read_recording};
+use super::files::{Found, Search, Walk, group_subagents, name_of};
 use super::{Error, Input, Project, Result, Warning};
 use crate::config::Settings;
 use crate::course::lesson::grade::Rubric;
@@ -39,7 +39,10 @@ impl Project {
         conversation: Option<usize>,
     ) -> Result<(Vec<Grade>, Vec<Warning>)> {
         let settings = self.settings(lesson)?;
-        let Walk { files, errors, mut warnings } = Walk::of(paths, Search::Submissions);
+        let mut walk = Walk::of(paths, Search::Submissions);
+        walk.add_subagents();
+        let Walk { mut files, errors, mut warnings, .. } = walk;
+        group_subagents(&mut files);
         let tick = self.progress(files.len());
         let grade = |found: &Found| {
             let read = read_whole(found, settings.clone()).transpose();
@@ -84,8 +87,10 @@ impl Grade {
 /// Reads a run, and fails if any part of it is lost. `None` for a file in a folder that neither
 /// its name nor its content shows to be a run.
 fn read_whole(found: &Found, settings: Settings) -> Result<Option<Input>> {
-    let recording = read_recording(&found.path, settings)?;
-    if !found.has_json_name() && !found.explicit && !recording.seems_transcript(true) {
+    let recording = found.read(settings)?;
+    // Claude Code keeps a note of this name beside each subagent's log.
+    let may_be_other = !found.has_json_name() || name_of(&found.path).ends_with(".meta.json");
+    if may_be_other && !found.explicit && !recording.seems_transcript(true) {
         return Ok(None);
     }
     let input = Input::new(&found.path, recording, None)?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::files::{has_markdown_name, name_of, read_recording};
+use super::files::{Found, Walk, group_subagents, has_markdown_name, name_of};
 use super::{Error, Project, Result, Warning};
 use crate::lint::Cache;
 use crate::privacy::Kind;
@@ -17,18 +17,32 @@ pub struct Input {
 }
 
 impl Project {
-    /// Reads the recording at `path`. Fails if it has no conversation, or lacks the selected one.
+    /// Reads the recording at `path`, with its subagents. Fails if it has no conversation, or lacks
+    /// the selected one.
     pub fn open(&self, path: &Path, conversation: Option<usize>) -> Result<Input> {
-        Input::new(path, read_recording(path, self.settings(path)?)?, conversation)
+        Input::new(path, self.with_subagents(path).read(self.settings(path)?)?, conversation)
+    }
+
+    /// Like [`Self::open`] for a file of a batch. `None` if it is skipped.
+    pub fn open_found(&self, found: &Found, conversation: Option<usize>) -> Result<Option<Input>> {
+        let recording = found.read(self.settings(&found.path)?)?;
+        let is_wanted = !found.is_skipped(&recording);
+        is_wanted.then(|| Input::new(&found.path, recording, conversation)).transpose()
+    }
+
+    /// The file at `path`, with the logs of its subagents that are not excluded.
+    pub fn with_subagents(&self, path: &Path) -> Found {
+        let mut walk = Walk::default();
+        walk.files.push(Found::new(path.to_owned(), true));
+        walk.add_subagents();
+        walk.files.retain(|found| found.explicit || !self.excludes(&found.path));
+        group_subagents(&mut walk.files);
+        walk.files.into_iter().find(|found| found.explicit).expect("grouping keeps the session")
     }
 }
 
 impl Input {
-    pub(super) fn new(
-        path: &Path,
-        recording: Recording,
-        conversation: Option<usize>,
-    ) -> Result<Self> {
+    pub fn new(path: &Path, recording: Recording, conversation: Option<usize>) -> Result<Self> {
         let input = Self { name: name_of(path), recording, conversation };
         if !input.recording.transcript.conversations.is_empty() {
             expect_conversation(&input.name, &input.recording, conversation).map(|()| input)
@@ -47,12 +61,11 @@ impl Input {
         let mut problems: Vec<_> = problems.filter(|problem| problem.loses_content()).collect();
         problems.sort_by_key(|problem| problem.span);
         problems.truncate(LIMIT);
-        let offsets: Vec<u64> = problems.iter().map(|problem| problem.span.start).collect();
-        let positions = recording.document.source.positions(&offsets);
-        let errors = problems.iter().zip(positions).map(|(problem, at)| {
+        let errors = problems.iter().map(|problem| {
+            let (name, at) = recording.place(name, problem.span.start);
             let message = format!("{}; {}", problem.message, problem.help);
             let message = recording.masker().message(&message).to_string();
-            Error::Damaged { name: name.clone(), at, message }
+            Error::Damaged { name: name.into(), at, message }
         });
         errors.collect()
     }

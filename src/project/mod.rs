@@ -1,5 +1,6 @@
 //! Everything that touches the file system. Nothing here prints or knows the command line.
 
+pub mod baseline;
 mod config;
 pub mod course;
 mod error;

@@ -125,6 +125,14 @@ impl Recording {
         Err(EditError::Endless)
     }
 
+    /// True if a replacement of the author's own, in this redacted copy, looks private itself.
+    pub fn has_private_replacement(&self) -> bool {
+        self.settings.privacy.without_replacements().is_some_and(|policy| {
+            let scan = Scan::of(&self.document, &self.transcript, &policy);
+            scan.matches.iter().any(|it| it.hit.kind.is_private())
+        })
+    }
+
     /// Reads what this file would be after `edits` to its `text`, saved in `encoding`.
     fn edited(&self, text: &[u8], edits: Vec<Edit>, encoding: Encoding) -> Result<Self, EditError> {
         let text = apply(text, edits);

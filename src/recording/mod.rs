@@ -4,6 +4,7 @@
 
 mod cut;
 mod edit;
+mod joined;
 mod subagents;
 mod summary;
 
@@ -28,6 +29,8 @@ pub struct Recording {
     /// Unmasked. Views use [`Self::analyses`] and [`Self::header`].
     pub transcript: Transcript,
     pub settings: Settings,
+    /// The files after the first, if it was read from several.
+    joined_files: Vec<joined::JoinedFile>,
     scan: OnceLock<Scan>,
     findings: OnceLock<Vec<Finding>>,
     /// One for each conversation.
@@ -43,6 +46,13 @@ pub struct Analysis {
     pub run: Run,
 }
 
+#[derive(serde::Serialize)]
+pub struct DescribedLoss {
+    pub kind: model::Loss,
+    pub count: usize,
+    pub message: Masked,
+}
+
 impl Recording {
     /// Reads to the end. `size` is how many bytes `reader` will give, if that is known.
     pub fn read(
@@ -56,8 +66,17 @@ impl Recording {
     pub fn from_window(window: Window<'_>, settings: Settings) -> Result<Self, ReadError> {
         let (document, transcript) = crate::formats::read::read(window, &settings.read)?;
         let analyses = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
-        let (scan, findings, subagents) = Default::default();
-        Ok(Self { document, transcript, settings, scan, findings, analyses, subagents })
+        let (joined_files, scan, findings, subagents) = Default::default();
+        Ok(Self {
+            document,
+            transcript,
+            settings,
+            joined_files,
+            scan,
+            findings,
+            analyses,
+            subagents,
+        })
     }
 
     /// Wraps a text that is not JSON, such as a lesson, so that it can be scanned and reported on.
@@ -154,9 +173,14 @@ impl Recording {
         converted.map_err(|error| self.masker().message(&error.to_string()))
     }
 
-    /// A line for each loss of a conversion of this file.
-    pub fn describe(&self, converted: &Converted) -> Vec<String> {
-        converted.losses.lines().map(|line| self.masker().message(&line).to_string()).collect()
+    /// The losses of a conversion of this file.
+    pub fn describe(&self, converted: &Converted) -> Vec<DescribedLoss> {
+        let described = |(kind, count, line): (_, _, String)| DescribedLoss {
+            kind,
+            count,
+            message: self.masker().message(&line),
+        };
+        converted.losses.lines().map(described).collect()
     }
 
     /// True if the file seems meant as a transcript, whether or not it could be read.

@@ -124,12 +124,6 @@ impl Analysis {
             test_step: task.test_step(),
             claim_text: task.claim_text.as_deref().map(|text| plain(text).into()),
         };
-        let usages: Vec<model::Usage> = match &conversation.requests[..] {
-            [] => conversation.messages().filter_map(|message| message.usage).collect(),
-            requests => requests.iter().filter_map(|request| request.usage).collect(),
-        };
-        let sum =
-            |of: fn(&model::Usage) -> _| usages.iter().filter_map(of).reduce(u64::saturating_add);
         Conversation {
             number: conversation.number,
             messages: conversation.timeline.len(),
@@ -137,11 +131,22 @@ impl Analysis {
             started_by: conversation.started_by.as_deref().map(str::to_owned),
             steps: run.steps.iter().map(step).collect(),
             tasks: run.tasks.iter().map(task).collect(),
-            usage: Usage {
-                input_tokens: sum(|it| it.input),
-                cached_tokens: sum(|it| it.cached),
-                output_tokens: sum(|it| it.output),
-            },
+            usage: self.usage(),
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        let conversation = &self.conversation;
+        let usages: Vec<model::Usage> = match &conversation.requests[..] {
+            [] => conversation.messages().filter_map(|message| message.usage).collect(),
+            requests => requests.iter().filter_map(|request| request.usage).collect(),
+        };
+        let sum =
+            |of: fn(&model::Usage) -> _| usages.iter().filter_map(of).reduce(u64::saturating_add);
+        Usage {
+            input_tokens: sum(|it| it.input),
+            cached_tokens: sum(|it| it.cached),
+            output_tokens: sum(|it| it.output),
         }
     }
 }

@@ -21,6 +21,8 @@ pub use theme::document::Options;
 #[cfg(feature = "cli")]
 pub use theme::embedding::{SCRIPT_FILE, STYLE_FILE, inert};
 pub use theme::pieces::{Piece, Pieces, Selection, Show};
+#[cfg(feature = "cli")]
+pub use theme::runs::RunPage;
 pub use theme::{DEFAULTS, Error, Theme};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cli::args::{ReadArgs, ThemeArgs};
+use crate::cli::args::{ReadArgs, RuleArgs, ThemeArgs};
 use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
 use crate::course::site;
@@ -41,6 +41,8 @@ pub struct Args {
     #[command(flatten)]
     theme: ThemeArgs,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
@@ -62,7 +64,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         console.warn("--flavor has no effect without --to markdown");
     }
     let theme = args.theme.load()?;
-    let project = args.read.project(console);
+    let project = args.rules.apply(args.read.project(console));
     let loaded = CourseLoader::open(&project, &args.folder)?.load_all()?;
     let (course, report) = (&loaded.course, loaded.report());
     console.print_styled(&course_findings(&report))?;

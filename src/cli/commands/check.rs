@@ -1,8 +1,8 @@
 //! `turnlint check`.
 
+use crate::cli::args::RuleArgs;
 use crate::cli::report::ReportArgs;
 use crate::cli::{Console, Failure, Status};
-use crate::lint::RuleId;
 use crate::lint::fix::Safety;
 use crate::project::files::Search;
 use crate::project::runner::FixMode;
@@ -12,23 +12,17 @@ Examples:
   turnlint check run.jsonl
   turnlint check recordings --strict --format json
   turnlint check recordings --fix
+  turnlint check recordings --baseline baseline.json --format concise
   turnlint check train.jsonl --allow-pending --ignore unknown-tool";
 
 /// Check recordings and lessons against their schema and all rules
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Run only these rules, and those that report an unreadable file
-    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
-    select: Vec<RuleId>,
-    /// Do not run these rules
-    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
-    ignore: Vec<RuleId>,
-    /// Allow the last calls to have no results, as in fine-tuning data or a live log
-    #[arg(long)]
-    allow_pending: bool,
     #[command(flatten)]
     report: ReportArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
     /// Apply the fixes that keep the meaning, then report the remaining findings
     #[arg(long, conflicts_with = "conversation", help_heading = "Fixing")]
     fix: bool,
@@ -46,9 +40,6 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if args.unsafe_fixes && fix.is_none() {
         return Err("--unsafe-fixes needs --fix, or --diff to show the changes".into());
     }
-    let mut project = args.report.read.project(console);
-    project.overrides.select.clone_from(&args.select);
-    project.overrides.ignore.clone_from(&args.ignore);
-    project.overrides.allow_pending = args.allow_pending;
+    let project = args.rules.apply(args.report.read.project(console));
     args.report.run(&project, Search::RecordingsAndLessons, fix, console)
 }

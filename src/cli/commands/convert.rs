@@ -1,23 +1,30 @@
 //! `turnlint convert`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::cli::args::{RecordingArgs, format_parser, key_and_value};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::cli::args::{ConversationArgs, format_parser, key_and_value};
+use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::viewing::Steps;
 use crate::cli::{Console, Failure, Status};
 use crate::formats::{Conversion, Format};
-use crate::project::Warning;
-use crate::project::files::refuse_overwrite;
-use crate::recording::Cut;
+use crate::input::json;
+use crate::project::files::{STANDARD_INPUT, name_of, refuse_overwrite};
+use crate::project::{Input, Warning};
+use crate::recording::{Cut, DescribedLoss};
+use crate::text::{count, printable_json};
 
 const EXAMPLES: &str = "\
 Examples:
   turnlint convert run.json --to chat -o run.chat.json
+  turnlint convert recordings --to chat --out-dir converted
   turnlint convert run.jsonl --to chat --request 8
   turnlint convert run.jsonl --steps 6-8 -o short.jsonl
   turnlint convert run.json --to course --meta agent=demo --meta recorded_on=2026-03-02";
 
-/// Write a recording in another format, and list what is lost
+/// Write recordings in another format, and list what is lost
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -28,6 +35,8 @@ pub struct Args {
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: FolderArgs,
     /// Write only what this request of a course recording or a log sent
     #[arg(long, value_name = "N")]
     request: Option<usize>,
@@ -40,18 +49,82 @@ pub struct Args {
     /// Exit 1 if anything is lost or changed
     #[arg(long)]
     strict: bool,
+    /// How to list the losses; json goes to standard output, and needs -o or --out-dir
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    format: LossFormat,
     #[command(flatten)]
-    recording: RecordingArgs,
+    reading: ConversationArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum LossFormat {
+    Text,
+    Json,
+}
+
+/// One file of the JSON report.
+#[derive(Default, Serialize)]
+struct Written {
+    path: String,
+    output: String,
+    losses: Vec<DescribedLoss>,
+    /// True if the output lacks a part of the input that `losses` does not list.
+    #[serde(skip)]
+    is_part: bool,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let input = args.recording.open(console)?;
-    let recording = &input.recording;
+    if let Some(folder) = &args.inputs.out_dir {
+        return run_on_many(args, folder, console);
+    }
+    let (path, output) = (args.inputs.expect_file("--out-dir DIR")?, args.output.as_deref());
+    if args.format == LossFormat::Json && output.is_none_or(|it| it == STANDARD_INPUT) {
+        return Err("--format json takes standard output; add -o FILE for the recording".into());
+    }
+    let (text, mut done) = convert(args, &args.reading.open(path, console)?)?;
+    if done.made.is_part || !done.made.losses.is_empty() {
+        refuse_overwrite(path, output)?;
+    }
+    console.output(output, text)?;
+    console.print_messages(&done.messages);
+    done.made.output = output.map(name_of).unwrap_or_default();
+    print_json(args, &[done.made], console)?;
+    Ok(Status::of(done.fails))
+}
+
+fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, Failure> {
+    let project = args.reading.read.project(console);
+    let (batch, outputs) = args.inputs.plan(&project, folder, false)?;
+    let (written, ending) = folders::run(batch, console, |found| {
+        let Some(input) = project.open_found(found, args.reading.conversation)? else {
+            return Ok(None);
+        };
+        let (text, mut done) = convert(args, &input)?;
+        let relative = outputs.renamed(&found.path, extension_for(&text));
+        outputs.write(&relative, text.as_bytes())?;
+        done.made.output = name_of(&folder.join(relative));
+        Ok(Some(done))
+    });
+    print_json(args, &written, console)?;
+    let lossy = written.iter().filter(|file| !file.losses.is_empty()).count();
+    let done = format!(
+        "Converted {} into {} ({lossy} with losses)",
+        count(written.len(), "file"),
+        name_of(folder)
+    );
+    ending.summarise(
+        &done,
+        &if args.format == LossFormat::Json { console.to_stderr() } else { *console },
+    )?;
+    Ok(ending.status())
+}
+
+/// Returns the converted text, and what is to be said of it.
+fn convert(args: &Args, input: &Input) -> Result<(String, Done<Written>), Failure> {
+    let Input { name, recording, .. } = input;
     let to = args.to.or(Format::of(&recording.transcript).filter(|own| own.is_writable()));
-    let to = to.ok_or(format!(
-        "the format of {} can only be read; choose another with --to",
-        input.name
-    ))?;
+    let to =
+        to.ok_or(format!("the format of {name} can only be read; choose another with --to"))?;
     let whole = recording.conversations(input.conversation);
     let mut cut = input.steps(args.steps.as_ref())?.map(|steps| recording.cut(&whole[0], &steps));
     cut.iter_mut().filter(|_| to.name == "course").for_each(Cut::end_in_reply);
@@ -65,18 +138,33 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     };
     let mut converted = recording
         .convert(&conversion)
-        .map_err(|cause| format!("cannot convert {}: {cause}", input.name))?;
+        .map_err(|cause| format!("cannot convert {name}: {cause}"))?;
     cut.iter().flat_map(|cut| &cut.losses).for_each(|loss| converted.losses.add(*loss));
-    let losses = recording.describe(&converted);
-    let is_partial = input.damage().iter().map(|error| console.error(error)).count() > 0;
-    let output = args.output.as_deref();
-    let is_part = cut.is_some() || args.request.or(args.recording.conversation).is_some();
-    if is_partial || is_part || !losses.is_empty() {
-        refuse_overwrite(&args.recording.path, output)?;
+    let (losses, damage) = (recording.describe(&converted), input.damage());
+    let mut done = Done::<Written>::default();
+    damage.iter().for_each(|error| done.messages.error(error));
+    for loss in losses.iter().filter(|_| args.format == LossFormat::Text) {
+        done.messages.warn(format!("{name}: {}", loss.message));
     }
-    console.output(output, &converted.text)?;
-    losses.iter().for_each(|loss| console.warn(loss));
-    Warning::of_secrets(&input.name, recording).inspect(|it| console.warn(it));
-    let is_lossy = args.strict && !losses.is_empty();
-    Ok(Status::of(is_partial || is_lossy))
+    Warning::of_secrets(name, recording).inspect(|it| done.messages.warn(it));
+    done.fails = !damage.is_empty() || args.strict && !losses.is_empty();
+    let is_part =
+        !damage.is_empty() || cut.is_some() || args.request.or(input.conversation).is_some();
+    done.made = Written { path: name.clone(), output: String::new(), losses, is_part };
+    Ok((converted.text, done))
+}
+
+/// `jsonl` for a text of several lines whose first is a whole value, else `json`.
+fn extension_for(text: &str) -> &'static str {
+    let first = text.trim().split_once('\n');
+    if first.is_some_and(|(line, _)| json::parse(line).is_ok()) { "jsonl" } else { "json" }
+}
+
+fn print_json(args: &Args, files: &[Written], console: &Console) -> Result<(), Failure> {
+    match args.format {
+        LossFormat::Text => Ok(()),
+        LossFormat::Json => {
+            console.print(printable_json(format!("{:#}\n", json!({"version": 1, "files": files}))))
+        }
+    }
 }

@@ -117,6 +117,6 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         Format::Html => console
             .output(output, args.theme.load()?.for_course(&course).comparison_page(&comparison)?)?,
     }
-    inputs.iter().for_each(|input| input.warn_of_flaws(false, console));
+    inputs.iter().for_each(|input| console.print_messages(&input.flaws(false)));
     Ok(Status::of(comparison.differs()))
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use serde_json::json;
 
-use crate::cli::args::{ReadArgs, implied_by};
+use crate::cli::args::{ReadArgs, TableFormat, implied_by};
 use crate::cli::report::course_findings;
-use crate::cli::{Console, Failure, Status};
+use crate::cli::{Console, Failure, Status, table};
 use crate::course::lesson::grade::Rubric;
 use crate::project::course::read_lesson;
 use crate::project::files::{has_markdown_name, name_of, refuse_overwrite};
@@ -33,7 +33,7 @@ pub struct Args {
     runs: Vec<PathBuf>,
     /// What to write [default: from the extension of -o, else text]
     #[arg(long, value_name = "FORMAT")]
-    format: Option<Format>,
+    format: Option<TableFormat>,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -42,13 +42,6 @@ pub struct Args {
     conversation: Option<usize>,
     #[command(flatten)]
     read: ReadArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Csv,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
@@ -71,13 +64,13 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let output = args.output.as_deref();
     refuse_overwrite(&args.lesson, output)?;
     grades.iter().try_for_each(|grade| refuse_overwrite(grade.path.as_ref(), output))?;
-    match args.format.or(implied_by(output)).unwrap_or(Format::Text) {
-        Format::Text => console.output_styled(output, &text(&grades, console.quiet))?,
-        Format::Json => {
+    match args.format.or(implied_by(output)).unwrap_or(TableFormat::Text) {
+        TableFormat::Text => console.output_styled(output, &text(&grades, console.quiet))?,
+        TableFormat::Json => {
             let json = json!({"version": 1, "lesson": name, "runs": grades});
             console.output(output, printable_json(format!("{json:#}\n")))?;
         }
-        Format::Csv => console.output(output, csv(&grades)?)?,
+        TableFormat::Csv => console.output(output, csv(&grades)?)?,
     }
     Ok(Status::of(grades.iter().any(|grade| grade.result != Outcome::Pass)))
 }
@@ -108,17 +101,9 @@ fn text(grades: &[Grade], quiet: bool) -> String {
 }
 
 fn csv(grades: &[Grade]) -> Result<Vec<u8>, Failure> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(["path", "result", "reasons"])?;
-    for Grade { path, result, reasons } in grades {
-        writer.write_record([path, OUTCOMES[*result as usize].1, &reasons.join("; ")].map(cell))?;
-    }
-    Ok(writer.into_inner()?)
-}
-
-/// Makes text safe as a cell. A spreadsheet runs one that starts as a formula does, and a CI runner
-/// obeys a line that starts with `::`.
-fn cell(text: &str) -> String {
-    let is_live = text.trim_start().starts_with(['=', '+', '-', '@', ':']);
-    format!("{}{}", if is_live { "'" } else { "" }, printable(text))
+    let row = |Grade { path, result, reasons }: &Grade| {
+        vec![path.clone(), OUTCOMES[*result as usize].1.into(), reasons.join("; ")]
+    };
+    let headings = ["path", "result", "reasons"].map(String::from).into();
+    table::csv(std::iter::once(headings).chain(grades.iter().map(row)))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use foldhash::HashMap;
 
-use crate::cli::args::{ReadArgs, ThemeArgs};
+use crate::cli::args::{ReadArgs, RuleArgs, ThemeArgs};
 use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
 use crate::course::paths;
@@ -25,6 +25,8 @@ pub struct Args {
     #[command(flatten)]
     theme: ThemeArgs,
     #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
     read: ReadArgs,
 }
 
@@ -40,7 +42,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     let mut book = read_book()?;
     let (theme, html) = (args.theme.load()?, book.is_for_html());
-    let (loaded, source) = load_book(&args.read.project(console), &mut book)?;
+    let (loaded, source) = load_book(&args.rules.apply(args.read.project(console)), &mut book)?;
     let (course, report) = (&loaded.course, loaded.report());
     console.to_stderr().print_styled(&course_findings(&report))?;
     if report.counts().fail(false) {

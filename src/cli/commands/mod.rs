@@ -8,6 +8,7 @@ pub mod diff;
 pub mod explain;
 pub mod grade;
 pub mod init;
+pub mod list;
 pub mod mdbook;
 pub mod record;
 pub mod redact;

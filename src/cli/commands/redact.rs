@@ -4,32 +4,35 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::args::ReadArgs;
 use crate::cli::console::write_all;
+use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::{Console, Failure, Status};
 use crate::input::json::Str;
-use crate::input::{Compression, Encoding};
+use crate::input::{Compression, Document, Encoding};
+use crate::lint::Cache;
 use crate::privacy::Pattern;
-use crate::project::Input;
-use crate::project::files::{self, STANDARD_INPUT, Stamp};
-use crate::recording::EditError;
+use crate::project::files::{self, Found, Stamp, has_markdown_name, name_of, refuse_overwrite};
+use crate::project::runner::OutputFolder;
+use crate::project::{Input, Project};
+use crate::recording::{EditError, Recording};
 use crate::text::{count, list};
 
 const EXAMPLES: &str = "\
 Examples:
   turnlint redact run.jsonl -o public.jsonl
+  turnlint redact recordings --out-dir public --replace mosei=student
   turnlint redact run.jsonl --in-place --deny 'Mara Osei' --deny-pattern 'build-[0-9]+'";
 
-/// Write a copy with private text replaced by [REDACTED: reason]
+/// Copy recordings, or any JSON, with private text replaced by [REDACTED: reason]
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The recording, or - for standard input
-    #[arg(value_name = "FILE")]
-    path: PathBuf,
     /// Write to this file; a name that ends in .gz or .zst is compressed
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Overwrite the recording
-    #[arg(long, conflicts_with = "output")]
+    #[command(flatten)]
+    inputs: FolderArgs,
+    /// Overwrite each recording among the files and folders
+    #[arg(long, conflicts_with_all = ["output", "out_dir"])]
     in_place: bool,
     /// Also replace this text, such as a name; may be repeated
     #[arg(long, value_name = "TEXT", value_parser = Pattern::literal)]
@@ -37,6 +40,9 @@ pub struct Args {
     /// Also replace what this regular expression matches; may be repeated
     #[arg(long, value_name = "REGEX", value_parser = Pattern::regex)]
     deny_pattern: Vec<Pattern>,
+    /// Write NEW, and no marker, in place of the text OLD; may be repeated
+    #[arg(long, value_name = "OLD=NEW", value_parser = replacement)]
+    replace: Vec<Pattern>,
     /// Keep this text, or the addresses of this domain; may be repeated
     #[arg(long, value_name = "TEXT", value_parser = Pattern::literal)]
     allow: Vec<Pattern>,
@@ -44,42 +50,166 @@ pub struct Args {
     read: ReadArgs,
 }
 
+/// Splits at the last `=`, since a secret in base64 may end in one.
+fn replacement(text: &str) -> Result<Pattern, String> {
+    let (old, new) = text.rsplit_once('=').ok_or("write it as OLD=NEW")?;
+    Pattern::replacing(old, new)
+}
+
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    if args.in_place && args.path == Path::new(STANDARD_INPUT) {
-        return Err("standard input cannot be redacted in place; leave out --in-place".into());
-    }
-    let output = args.output.as_deref();
-    let in_place = args.in_place || output.is_some_and(|o| files::is_same_file(o, &args.path));
-    let stamp = Stamp::of(&args.path);
     let mut project = args.read.project(console);
-    project.overrides.deny = [&args.deny[..], &args.deny_pattern].concat();
+    project.overrides.deny = [&args.replace[..], &args.deny, &args.deny_pattern].concat();
     project.overrides.allow.clone_from(&args.allow);
-    let Input { name, recording, .. } = &project.open(&args.path, None)?;
-    let document = &recording.document;
-    let refused = |cause: EditError| format!("cannot redact {name}: {cause}");
-    let is_lossy = !document.is_lossless();
-    if in_place && is_lossy {
-        return Err(refused(EditError::Lossy).into());
+    let output = args.output.as_deref();
+    let is_input =
+        output.zip(args.inputs.only_file()).is_some_and(|(a, b)| files::is_same_file(a, b));
+    if args.in_place || is_input || args.inputs.out_dir.is_some() {
+        return run_on_many(args, &project, console);
     }
-    let redacted = recording.redact().map_err(refused)?;
-    let copy = &redacted.recording.as_ref().unwrap_or(recording).document;
-    let source = &copy.source;
-    if !in_place && output.is_none() && source.encoding == Encoding::Utf8 {
-        // Printed in pieces, so that resent messages, which are stored once, are not copied.
-        write_all(std::io::stdout().lock(), source.pieces(source.whole()))?;
-    } else if !in_place {
-        console.output(output, copy.to_bytes(output.and_then(compression_of))?)?;
-    } else if redacted.recording.is_some() {
-        files::rewrite(&args.path, &copy.to_bytes(source.compression)?, &stamp)?;
+    let found = project.with_subagents(args.inputs.expect_file("--out-dir DIR or --in-place")?);
+    found.paths().try_for_each(|path| refuse_overwrite(path, output))?;
+    let recording = expect_json(&found, found.read(project.settings(&found.path)?)?)?;
+    let mut done = redact(args, &found, &recording, |Output { document, .. }| {
+        let source = &document.source;
+        if output.is_none() && source.encoding == Encoding::Utf8 {
+            // Printed in pieces, so that resent messages, which are stored once, are not copied.
+            return write_all(std::io::stdout().lock(), source.pieces(source.whole()));
+        }
+        console.output(output, document.to_bytes(output.and_then(compression_of))?)
+    })?;
+    if let logs @ 1.. = found.subagents.len() {
+        done.messages.note(format!("the copy includes the logs of {}", count(logs, "subagent")));
     }
-    console.note(summary(name, &redacted.counts));
-    if is_lossy {
-        console
+    console.print_messages(&done.messages);
+    Ok(Status::of(done.fails))
+}
+
+/// Redacts each file on its own, into `--out-dir` or else in place.
+fn run_on_many(args: &Args, project: &Project, console: &Console) -> Result<Status, Failure> {
+    let mut batch = args.inputs.find(project)?;
+    let plan =
+        |folder: &Path| OutputFolder::plan(folder, &args.inputs.paths, &mut batch.files, false);
+    let outputs = args.inputs.out_dir.as_deref().map(plan).transpose()?;
+    let (results, mut ending) = folders::run(batch, console, |found| {
+        let stamp = Stamp::of(&found.path);
+        let recording = found.read(project.settings(&found.path)?)?;
+        match (found.is_skipped(&recording), &outputs) {
+            (true, _) if !found.has_json_name() || !is_json(&recording.document) => Ok(None),
+            (true, None) => Ok(left_alone(found, &recording)),
+            (_, None) => in_place(args, found, &expect_json(found, recording)?, &stamp).map(Some),
+            (_, Some(outputs)) => {
+                let write = |Output { document, .. }: Output<'_>| {
+                    let bytes = document.to_bytes(document.source.compression)?;
+                    Ok(outputs.write(&outputs.relative(&found.path), &bytes)?)
+                };
+                redact(args, found, &expect_json(found, recording)?, write).map(Some)
+            }
+        }
+    });
+    let (skipped, redacted): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.skipped.is_some());
+    ending.rest.skipped.extend(skipped.iter().flat_map(|it| it.skipped.clone()));
+    if args.inputs.only_file().is_none() {
+        let place = outputs.map_or("in place".into(), |it| format!("into {}", name_of(&it.folder)));
+        let changed = redacted.iter().filter(|it| it.is_changed).count();
+        let files = count(redacted.len(), "file");
+        ending.summarise(&format!("Redacted {files} {place} ({changed} changed)"), console)?;
+    }
+    Ok(ending.status())
+}
+
+#[derive(Default)]
+struct Outcome {
+    is_changed: bool,
+    /// The file's name, if it was left alone.
+    skipped: Option<String>,
+}
+
+/// A redacted text that is ready to be written.
+struct Output<'a> {
+    document: &'a Document,
+    is_changed: bool,
+}
+
+/// Other JSON in a folder, such as a `package.json`, is not rewritten. Warns if it has private text.
+fn left_alone(found: &Found, recording: &Recording) -> Option<Done<Outcome>> {
+    recording.scan().matches.iter().find(|it| it.hit.kind.is_private())?;
+    let (name, mut done) = (name_of(&found.path), Done::<Outcome>::default());
+    done.messages.warn(format!(
+        "skipped {name}, which holds private text but no transcript; name it to have it redacted"
+    ));
+    done.made.skipped = Some(name);
+    Some(done)
+}
+
+fn in_place(
+    args: &Args,
+    found: &Found,
+    recording: &Recording,
+    stamp: &Stamp,
+) -> Result<Done<Outcome>, Failure> {
+    if !recording.document.is_lossless() {
+        return Err(refused(found, EditError::Lossy));
+    }
+    let mut warning = None;
+    let mut done = redact(args, found, recording, |Output { document, is_changed }| {
+        if is_changed {
+            let bytes = document.to_bytes(document.source.compression)?;
+            warning = files::rewrite(&found.path, &bytes, stamp)?;
+        }
+        Ok(())
+    })?;
+    warning.inspect(|it| done.messages.warn(it));
+    Ok(done)
+}
+
+/// Redacts a recording, passes the copy to `write`, and returns what is to be said of it.
+fn redact(
+    args: &Args,
+    found: &Found,
+    recording: &Recording,
+    write: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<Done<Outcome>, Failure> {
+    let redacted = recording.redact().map_err(|cause| refused(found, cause))?;
+    let (copy, is_changed) =
+        (redacted.recording.as_ref().unwrap_or(recording), redacted.recording.is_some());
+    write(Output { document: &copy.document, is_changed })?;
+    let (name, fails) = (name_of(&found.path), !recording.document.is_lossless());
+    let mut done = Done { fails, made: Outcome { is_changed, skipped: None }, ..Done::default() };
+    if is_changed || args.inputs.only_file().is_some() {
+        done.messages.note(summary(&name, &redacted.counts));
+    }
+    if fails {
+        done.messages
             .error(format!("the copy lacks what could not be decompressed or decoded in {name}"));
-    } else if !document.damage.is_empty() {
-        console.warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
+    } else if !recording.document.damage.is_empty() {
+        done.messages
+            .warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
     }
-    Ok(Status::of(is_lossy))
+    if is_changed && copy.has_private_replacement() {
+        done.messages.warn(format!(
+            "`check` takes a replacement in {name} for private text; add it to `privacy.allow`, or \
+             use a name such as `student`"
+        ));
+    }
+    Ok(done)
+}
+
+fn is_json(document: &Document) -> bool {
+    let is_whole = document.damage.is_empty();
+    !document.is_zip()
+        && document.values.iter().any(|it| is_whole || it.is_object() || it.is_array())
+}
+
+/// Fails unless the file holds JSON, or a conversation that could be salvaged.
+fn expect_json(found: &Found, recording: Recording) -> Result<Recording, Failure> {
+    match is_json(&recording.document) && !has_markdown_name(&found.path) {
+        true => Ok(recording),
+        false => Ok(Input::new(&found.path, recording, None)?.recording),
+    }
+}
+
+fn refused(found: &Found, cause: EditError) -> Failure {
+    format!("cannot redact {}: {cause}", name_of(&found.path)).into()
 }
 
 fn compression_of(path: &Path) -> Option<Compression> {

@@ -2,28 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::args::{RecordingArgs, ThemeArgs};
+use crate::cli::args::{ConversationArgs, ThemeArgs};
+use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::report::course_findings;
-use crate::cli::viewing::{Steps, warn_of_flaws};
+use crate::cli::viewing::{Steps, flaws};
 use crate::cli::{Console, Failure, Status};
-use crate::course::site;
+use crate::course::{paths, site};
 use crate::lint::report::{Detail, Report};
 use crate::project::course::load_single_lesson;
 use crate::project::files::{has_markdown_name, name_of, refuse_overwrite};
+use crate::project::runner::INDEX;
 use crate::project::{Input, templates};
 use crate::recording::Analysis;
 use crate::render::trace::{self, ArgumentStyle};
-use crate::render::{Flavor, Options, SCRIPT_FILE, STYLE_FILE, Target, Theme};
+use crate::render::view::Overview;
+use crate::render::{Flavor, Options, RunPage, SCRIPT_FILE, STYLE_FILE, Target, Theme};
+use crate::text::count;
 use crate::text::strings::t;
 
 const EXAMPLES: &str = "\
 Examples:
   turnlint render run.jsonl -o run.html
+  turnlint render recordings --out-dir pages
   turnlint render run.jsonl -o run.md --steps 3-7 --title 'A failed edit'
   turnlint render run.jsonl --fragment --assets docs/assets -o docs/run.html
   turnlint render run.jsonl --to trace --arguments python";
 
-/// Render a recording or a lesson as HTML, Markdown or a plain listing
+/// Render recordings or a lesson as HTML, Markdown or a plain listing
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -33,10 +38,12 @@ pub struct Args {
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    inputs: FolderArgs,
     /// Show only these steps, as in 3-7 or 1,4,9-
     #[arg(long, value_name = "STEPS")]
     steps: Option<Steps>,
-    /// The page's title [default: the start of the task]
+    /// The page's title, or with --out-dir the index's [default: the start of the task]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// Write a fragment to embed in your own page, with styles that affect nothing else
@@ -52,7 +59,7 @@ pub struct Args {
     #[arg(long, value_name = "STYLE")]
     arguments: Option<ArgumentStyle>,
     #[command(flatten)]
-    recording: RecordingArgs,
+    reading: ConversationArgs,
     #[command(flatten)]
     theme: ThemeArgs,
 }
@@ -86,12 +93,7 @@ impl Args {
     }
 
     /// Returns the options of the document, once any assets that it relies on are written.
-    fn options<'a>(
-        &'a self,
-        steps: Option<&'a [usize]>,
-        theme: &Theme,
-        console: &Console,
-    ) -> Result<Options<'a>, Failure> {
+    fn options(&self, theme: &Theme, console: &Console) -> Result<Options<'_>, Failure> {
         let assets = self.assets.as_deref().filter(|_| self.target() == Some(Target::Html));
         if let Some(folder) = assets
             && templates::write_assets(theme, folder)?
@@ -102,7 +104,7 @@ impl Args {
         }
         Ok(Options {
             title: self.title.as_deref(),
-            steps,
+            steps: None,
             fragment: self.fragment,
             shares_assets: assets.is_some(),
         })
@@ -123,63 +125,118 @@ impl Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let (target, output) = (args.target(), args.output.as_deref());
-    refuse_overwrite(&args.recording.path, output)?;
-    args.warn_of_unused_options(target, console);
-    let theme = args.theme.load()?;
-    if has_markdown_name(&args.recording.path) {
-        return lesson(args, theme, console);
+    args.warn_of_unused_options(args.target(), console);
+    if let Some(folder) = &args.inputs.out_dir {
+        return run_on_many(args, folder, console);
     }
-    let input = args.recording.open(console)?;
-    let steps = input.steps(args.steps.as_ref())?;
-    let text = match target {
-        Some(target) => {
-            let theme = theme.for_course(&input.recording.settings.course);
-            let recording = input.view(theme.strings());
-            let steps = steps.as_deref();
-            let options = args.options(steps, &theme, console)?;
-            theme.document(&recording, target, options)?
-        }
-        None => {
-            let (arguments, closing) = (args.arguments.unwrap_or_default(), Some(steps.is_none()));
-            traces(
-                &input,
-                trace::Options {
-                    arguments,
-                    steps: steps.as_deref(),
-                    closing,
-                    ..Default::default()
-                },
-            )
-        }
-    };
-    console.output(output, text)?;
-    input.warn_of_flaws(false, console);
+    let (path, output) = (args.inputs.expect_file("--out-dir DIR")?, args.output.as_deref());
+    refuse_overwrite(path, output)?;
+    let theme = args.theme.load()?;
+    if has_markdown_name(path) {
+        return lesson(args, path, theme, console);
+    }
+    let input = args.reading.open(path, console)?;
+    let theme = theme.for_course(&input.recording.settings.course);
+    console.output(output, render(args, &input, &theme, args.options(&theme, console)?)?)?;
+    console.print_messages(&input.flaws(false));
     Ok(Status::Done)
 }
 
-fn lesson(args: &Args, theme: Theme, console: &Console) -> Result<Status, Failure> {
-    if args.steps.is_some() || args.recording.conversation.is_some() {
+/// Writes a page for each recording, and an index of them. Fragments and traces get no index.
+fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, Failure> {
+    if let Some(path) = args.inputs.paths.iter().find(|path| has_markdown_name(path)) {
+        return Err(
+            format!("{} is Markdown; for lessons, use `turnlint build`", name_of(path)).into()
+        );
+    }
+    let project = args.reading.read.project(console);
+    let indexed = args.target().filter(|_| !args.fragment);
+    let (batch, outputs) = args.inputs.plan(&project, folder, indexed.is_some())?;
+    // An invalid configuration is reported with its files.
+    let first = batch.files.first().and_then(|found| project.settings(&found.path).ok());
+    let theme = args.theme.load()?.for_course(&first.unwrap_or_default().course);
+    let options = Options { title: None, ..args.options(&theme, console)? };
+    let extension = match args.target() {
+        Some(Target::Html) => "html",
+        Some(Target::Markdown(Flavor::Mdx)) => "mdx",
+        Some(Target::Markdown(_)) => "md",
+        None => "txt",
+    };
+    let (pages, ending) = folders::run(batch, console, |found| {
+        let Some(input) = project.open_found(found, args.reading.conversation)? else {
+            return Ok(None);
+        };
+        let text = render(args, &input, &theme.suiting(&input.recording.settings.course), options)?;
+        let relative = outputs.renamed(&found.path, extension);
+        outputs.write(&relative, text.as_bytes())?;
+        // An excerpt shows only the first conversation.
+        let shown = input.conversation.or(args.steps.as_ref().map(|_| 1));
+        let page = RunPage {
+            path: name_of(&outputs.relative(&found.path)),
+            href: paths::url_of(&relative),
+            conversations: Overview::of_each(&input.recording, shown),
+        };
+        Ok(Some(Done { messages: input.flaws(false), fails: false, made: page }))
+    });
+    let mut place = folder.to_owned();
+    if let Some(target) = indexed.filter(|_| !pages.is_empty()) {
+        let name = Path::new(INDEX).with_extension(extension);
+        outputs
+            .write(&name, theme.index_of_runs(&pages, args.title.as_deref(), target)?.as_bytes())?;
+        place.push(name);
+    }
+    let to = if place == folder { "into" } else { "for" };
+    ending.summarise(
+        &format!("Rendered {} {to} {}", count(pages.len(), "file"), name_of(&place)),
+        console,
+    )?;
+    Ok(ending.status())
+}
+
+fn render(
+    args: &Args,
+    input: &Input,
+    theme: &Theme,
+    options: Options<'_>,
+) -> Result<String, Failure> {
+    let steps = input.steps(args.steps.as_ref())?;
+    let steps = steps.as_deref();
+    let Some(target) = args.target() else {
+        let (arguments, closing) = (args.arguments.unwrap_or_default(), Some(steps.is_none()));
+        return Ok(traces(
+            input,
+            trace::Options { arguments, steps, closing, ..Default::default() },
+        ));
+    };
+    Ok(theme.document(&input.view(theme.strings()), target, Options { steps, ..options })?)
+}
+
+fn lesson(args: &Args, path: &Path, theme: Theme, console: &Console) -> Result<Status, Failure> {
+    if args.steps.is_some() || args.reading.conversation.is_some() {
         return Err("a lesson picks its own steps and conversation, in its blocks".into());
     }
-    let loaded = load_single_lesson(&args.recording.read.project(console), &args.recording.path)?;
+    let loaded = load_single_lesson(&args.reading.read.project(console), path)?;
     let (course, output) = (&loaded.course, args.output.as_deref());
     for source in loaded.sources() {
         refuse_overwrite(&loaded.folder.user_path(source), output)?;
     }
     let files = loaded.page_reports(Detail::text(false)).collect();
-    let report = Report { files, skipped: Vec::new() };
+    let report = Report { files, ..Report::default() };
     console.to_stderr().print_styled(&course_findings(&report))?;
     // The page marks the flaws of its recordings, so those do not stop it from being written.
     for (path, shown) in &course.recordings {
         let masks_secret = shown.recording.masks_secret(None);
-        warn_of_flaws(&loaded.folder.name_of(path), masks_secret, &shown.disallowed(), console);
+        console.print_messages(&flaws(
+            &loaded.folder.name_of(path),
+            masks_secret,
+            &shown.disallowed(),
+        ));
     }
     if report.counts().fail(false) {
         return Ok(Status::ErrorsFound);
     }
     let (page, theme) = (&course.pages[0], theme.for_course(&course.settings));
-    let options = args.options(None, &theme, console)?;
+    let options = args.options(&theme, console)?;
     let text = match args.target() {
         Some(target) => site::standalone_page(page, course, &theme, target, options)?,
         None => (page.trace(course, args.arguments.unwrap_or_default()))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::cli::args::{ReadArgs, ThemeArgs, cannot_listen};
+use crate::cli::args::{ReadArgs, RuleArgs, ThemeArgs, cannot_listen};
 use crate::cli::report::course_findings;
 use crate::cli::{Console, Failure, Status};
 use crate::course::site;
@@ -33,6 +33,8 @@ pub struct Args {
     port: Option<u16>,
     #[command(flatten)]
     theme: ThemeArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -97,7 +99,9 @@ impl Args {
     ) -> Result<(Build, LoadedCourse), Failure> {
         let theme = self.theme.load()?;
         // A new project reads the configuration again, as it may have been edited.
-        let loaded = CourseLoader::open(&self.read.project(console), &self.folder)?.load_all()?;
+        let loaded =
+            CourseLoader::open(&self.rules.apply(self.read.project(console)), &self.folder)?
+                .load_all()?;
         let (course, report) = (&loaded.course, loaded.report());
         let theme = theme.for_course(&course.settings);
         let site = || site::build(course, &theme, Target::Html, &|| ());

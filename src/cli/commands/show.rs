@@ -84,7 +84,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
                 .output(output, summary::steps_and_tasks(&input.recording, input.conversation))?;
         }
     }
-    input.warn_of_flaws(masked, console);
+    console.print_messages(&input.flaws(masked));
     Ok(Status::Done)
 }
 

@@ -66,6 +66,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         console.print(diff)?;
     }
     messages.print_styled(&findings(&outcome.report, Detail::text(false)))?;
+    outcome.edited.iter().flat_map(|edited| &edited.warning).for_each(|it| console.warn(it));
     outcome.errors.iter().for_each(|error| console.error(error));
     if !console.quiet {
         messages.print(summary(&outcome, args.diff))?;

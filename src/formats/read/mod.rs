@@ -13,9 +13,9 @@ pub(super) mod wrapper;
 use super::detect::{self, Confidence, python, unknown};
 use super::wire::{self, Unpacked};
 use super::{FORMATS, Format, Input, Record};
-use crate::input::json::Resends;
+use crate::input::json::{Resends, Span};
 use crate::input::{Document, Limits, ReadError, Window, logger};
-use crate::model::{Loss, Transcript};
+use crate::model::{Loss, Problem, ProblemKind, Transcript};
 
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -36,6 +36,12 @@ pub fn read(
     let resent_under = resent_under(window.bytes());
     let resends = resent_under.filter(|_| !options.parse_resends).map(Resends::under);
     let document = crate::input::split(window, resends)?;
+    if document.is_zip() {
+        let (message, help) =
+            ("this is a zip archive, which is not read", "unpack it, and name the files in it");
+        let problem = Problem::new(ProblemKind::UnknownFormat, Span::new(0, 2), message, help);
+        return Ok((document, Transcript { problems: vec![problem], ..Transcript::default() }));
+    }
     let document = logger::without_prefixes(document, options.limits.nesting, wire::is_traffic);
     let whole = document.values.iter().map(|node| Record { node, whole: true });
     let rescued = document.damage.iter().filter_map(|damage| damage.salvaged.as_ref());

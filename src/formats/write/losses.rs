@@ -52,14 +52,14 @@ impl Losses {
         &mut self.0[index].1
     }
 
-    /// Formats one line per loss. The caller must mask the quoted names.
-    pub fn lines(&self) -> impl Iterator<Item = String> {
+    /// Each loss with its count and its line. The caller must mask the quoted names.
+    pub fn lines(&self) -> impl Iterator<Item = (Loss, usize, String)> {
         self.0.iter().map(|((loss, name), times)| {
             let line = match loss.template() {
                 quoting if quoting.contains("`{}`") => quoting.replace("`{}`", &quote(name)),
                 plain => plain.replace("{}", name),
             };
-            if *times > 1 { format!("{line} ({times} times)") } else { line }
+            (*loss, *times, if *times > 1 { format!("{line} ({times} times)") } else { line })
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Counts, FileReport, Located, Place, Report};
+use super::{Counts, FileReport, Located, Place, Report, statistics};
 use crate::lint::Level;
 use crate::lint::fix::Safety;
 use crate::privacy::Masked;
@@ -15,6 +15,8 @@ struct Root<'a> {
     version: u32,
     files: Vec<File<'a>>,
     summary: Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    statistics: Option<Vec<statistics::Row>>,
 }
 
 #[derive(Serialize)]
@@ -59,17 +61,23 @@ struct Where<'a> {
 struct Summary {
     files: usize,
     skipped: usize,
+    not_looked_at: usize,
+    baselined: usize,
     #[serde(flatten)]
     counts: Counts,
 }
 
-pub fn report(report: &Report) -> String {
+pub fn report(report: &Report, with_statistics: bool) -> String {
     let summary = Summary {
         files: report.files.len(),
         skipped: report.skipped.len(),
+        not_looked_at: report.not_looked_at,
+        baselined: report.baselined,
         counts: report.counts(),
     };
-    let root = Root { version: VERSION, files: report.files.iter().map(file).collect(), summary };
+    let files = report.files.iter().map(file).collect();
+    let statistics = with_statistics.then(|| statistics::of(report));
+    let root = Root { version: VERSION, files, summary, statistics };
     printable_json(serde_json::to_string_pretty(&root).unwrap_or_default()) + "\n"
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::baseline::fingerprint;
 use super::{Counts, Excerpt, FileReport, Located, Place};
 use crate::input::json::Span;
 use crate::lint::{FileContext, Finding, Level};
@@ -15,17 +16,25 @@ pub struct Detail {
     pub most: usize,
     /// How many of them get excerpts.
     pub excerpts: usize,
+    pub fingerprints: bool,
 }
 
 impl Detail {
     /// Every finding, without excerpts, as for JSON.
-    pub const DATA: Self = Self { lowest: Level::Note, most: usize::MAX, excerpts: 0 };
+    pub const DATA: Self =
+        Self { lowest: Level::Note, most: usize::MAX, excerpts: 0, fingerprints: false };
 
     /// The detail of the text report. `verbose` adds the notes.
     pub fn text(verbose: bool) -> Self {
         const MOST: usize = 50;
         let lowest = if verbose { Level::Note } else { Level::Warning };
-        Self { lowest, most: MOST, excerpts: MOST }
+        Self { lowest, most: MOST, excerpts: MOST, fingerprints: false }
+    }
+
+    /// The detail from which this one can be had once a baseline has removed some findings.
+    pub fn before_baseline(self) -> Self {
+        let excerpts = if self.excerpts > 0 { usize::MAX } else { 0 };
+        Self { excerpts, fingerprints: true, ..Self::DATA }
     }
 
     /// Keeps only the `most` most severe findings, in their original order.
@@ -76,6 +85,7 @@ pub fn locate(
         rule: finding.rule,
         fix: finding.fix.map(|fix| fix.safety),
         level: finding.level,
+        fingerprint: detail.fingerprints.then(|| fingerprint(file, finding)).flatten(),
         message: masker().message(&finding.message),
         help: masker().message(&finding.help),
         place: place(finding.span, index),

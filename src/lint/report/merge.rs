@@ -78,9 +78,6 @@ pub fn merge(parts: Vec<Part<PartReport>>, detail: Detail) -> FileReport {
 }
 
 fn moved(mut finding: Located, lines: u64, conversations: usize) -> Located {
-    for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place]) {
-        place.start.line += lines;
-        place.end.line += lines;
-    }
+    finding.move_lines(|line| line + lines);
     Located { conversation: finding.conversation.map(|number| number + conversations), ..finding }
 }

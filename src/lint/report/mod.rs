@@ -1,5 +1,6 @@
 //! Findings with their lines and columns, and the forms in which they are printed.
 
+mod baseline;
 mod excerpt;
 pub mod github;
 pub mod json;
@@ -7,11 +8,13 @@ mod locate;
 mod merge;
 #[cfg(feature = "cli")]
 pub mod sarif;
+pub mod statistics;
 #[cfg(feature = "cli")]
 pub mod text;
 
 use serde::Serialize;
 
+pub use self::baseline::{Baseline, BaselineError};
 pub use self::excerpt::Excerpt;
 pub use self::locate::{Detail, locate};
 pub use self::merge::{Part, PartReport, merge};
@@ -26,6 +29,10 @@ pub struct Report {
     pub files: Vec<FileReport>,
     /// Files in folders that showed no sign of being a transcript.
     pub skipped: Vec<String>,
+    /// How many files in folders were not opened.
+    pub not_looked_at: usize,
+    /// How many findings a baseline has removed.
+    pub baselined: usize,
 }
 
 #[derive(Debug, Default)]
@@ -52,6 +59,17 @@ pub struct Located {
     pub call_id: Option<Masked>,
     pub related: Vec<(Place, Masked)>,
     pub fix: Option<Safety>,
+    /// What a baseline knows it by, if the [`Detail`] asked for that and a baseline may hold it.
+    pub fingerprint: Option<String>,
+}
+
+impl Located {
+    /// Maps each of its line numbers.
+    pub fn move_lines(&mut self, to: impl Fn(u64) -> u64) {
+        for place in self.related.iter_mut().map(|(place, _)| place).chain([&mut self.place]) {
+            (place.start.line, place.end.line) = (to(place.start.line), to(place.end.line));
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -107,6 +125,14 @@ impl Counts {
 }
 
 impl Report {
+    /// Drops the findings that `detail` does not ask for. They stay in the counts.
+    pub fn narrow(&mut self, detail: Detail) {
+        for file in &mut self.files {
+            file.findings.retain(|finding| finding.level >= detail.lowest);
+            detail.truncate_by_severity(&mut file.findings, |finding| finding.level);
+        }
+    }
+
     pub fn counts(&self) -> Counts {
         self.files.iter().map(|file| file.counts).fold(Counts::default(), Counts::add)
     }

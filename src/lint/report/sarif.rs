@@ -10,7 +10,9 @@ use crate::text::printable_json;
 const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-pub fn report(report: &Report) -> String {
+/// `failures` say why part of the job was not done.
+pub fn report(report: &Report, failures: &[String]) -> String {
+    let notifications = failures.iter().map(|it| json!({"level": "error", "message": message(it)}));
     let results = report.files.iter().flat_map(|file| {
         let uri = uri(&file.path);
         file.findings.iter().map(move |finding| result(&uri, finding))
@@ -24,6 +26,10 @@ pub fn report(report: &Report) -> String {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": RuleId::ALL.iter().copied().map(rule).collect::<Value>(),
             }},
+            "invocations": [{
+                "executionSuccessful": failures.is_empty(),
+                "toolExecutionNotifications": notifications.collect::<Value>(),
+            }],
             "columnKind": "unicodeCodePoints",
             "results": results.collect::<Value>(),
         }],
@@ -64,9 +70,10 @@ fn result(uri: &str, finding: &Located) -> Value {
     })
 }
 
-/// Makes a SARIF message, breaking up `[text](target)` so that recorded text cannot become a link.
+/// Makes a SARIF message in which recorded text stays text: `[text](target)` would be a link, and
+/// `{0}` a placeholder.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "] (")})
+    json!({"text": text.replace("](", "] (").replace('{', "{{").replace('}', "}}")})
 }
 
 fn location(uri: &str, Place { start, end, pointer, .. }: &Place) -> Value {

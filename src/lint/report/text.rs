@@ -2,8 +2,10 @@
 
 use annotate_snippets::{AnnotationKind, Element, Group, Origin, Padding, Renderer, Snippet};
 use anstream::adapter::strip_str;
+use anstyle::AnsiColor;
 
 use super::{Counts, Detail, FileReport, Located, Place, Report};
+use crate::input::Position;
 use crate::lint::Level;
 use crate::text::{count, list, printable, printable_lines};
 
@@ -26,6 +28,24 @@ pub fn findings(file: &FileReport, detail: Detail) -> String {
         );
     }
     out
+}
+
+/// One file's findings, a line each: `path:line:column: level[rule] message`.
+pub fn concise(file: &FileReport) -> String {
+    // A CI runner obeys a line that starts with `::`.
+    let dot = if file.path.trim_start().starts_with("::") { "./" } else { "" };
+    let path = printable(&file.path);
+    let line = |Located { rule, level, message, place, .. }: &Located| {
+        let colour = match level {
+            Level::Error => AnsiColor::Red,
+            Level::Warning => AnsiColor::Yellow,
+            Level::Note => AnsiColor::Green,
+        };
+        let (style, Position { line, column }) = (colour.on_default().bold(), place.start);
+        let (level, rule, message) = (level.name(), rule.name(), printable(message));
+        format!("{dot}{path}:{line}:{column}: {style}{level}[{rule}]{style:#} {message}\n")
+    };
+    file.findings.iter().map(line).collect()
 }
 
 /// The lines that `-v` adds, on how each file was read.
@@ -53,12 +73,20 @@ pub fn summary(report: &Report, done: &str, detail: Detail) -> String {
     if errors == 0 {
         found.insert(0, "no errors".into());
     }
-    let mut line = format!("{done} {}", count(report.files.len(), "file"));
-    if !report.skipped.is_empty() {
-        line += &format!(", skipped {}", report.skipped.len());
-    }
+    let line = format!("{done} {}", count(report.files.len(), "file"))
+        + &left_out(report.skipped.len(), report.not_looked_at);
     let hint = if notes > 0 && detail.lowest > Level::Note { " (-v shows notes)" } else { "" };
-    format!("{line}: {}{hint}.\n", list(found, "and"))
+    let accepted = match report.baselined {
+        0 => String::new(),
+        number => format!("; the baseline leaves out {}", count(number, "finding")),
+    };
+    format!("{line}: {}{hint}{accepted}.\n", list(found, "and"))
+}
+
+/// The words of a summary on the files that were left out, starting with a comma if there are any.
+pub fn left_out(skipped: usize, not_looked_at: usize) -> String {
+    let counts = [("skipped", skipped), ("did not look at", not_looked_at)].into_iter();
+    counts.filter(|it| it.1 > 0).map(|(words, number)| format!(", {words} {number}")).collect()
 }
 
 /// Replaces the renderer's `:::` before a related location with `-->`, or drops it if it has no

@@ -59,7 +59,9 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
 pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
     let text = decoded.text();
     let line = &text[cue.end - 1..command_end(text, cue.end)];
-    let name = [" -u ", " --user ", " --user="].iter().find_map(|flag| Some(line.find(flag)? + flag.len()))?;
+    let name = [" -u ", " --user ", " --user="]
+        .iter()
+        .find_map(|flag| Some(line.find(flag)? + flag.len()))?;
     let colon =
         run_end(text, cue.end - 1 + name, MAX_NAME_LEN, |byte| byte != b':' && byte != b' ');
     let start = text[colon..].starts_with(':').then_some(colon + 1)?;

@@ -168,7 +168,10 @@ const CUES: &[(&[&str], Detector)] = &[
     (&["IDENTIFIED BY ", "identified by "], Command(command::identified_by)),
     (webhook::CUES, Shape(webhook::at)),
     (&["7Q~", "8Q~", "whsec_"], Shape(token::at_prefix)),
-    (&["/home/", "\\home\\", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"], Shape(home::at)),
+    (
+        &["/home/", "\\home\\", "-home-", "Users", "\\users\\", "\\USERS\\", ":/users/"],
+        Shape(home::at),
+    ),
     (&["[REDACTED"], Shape(marker)),
     (
         &[

@@ -129,7 +129,8 @@ fn token(text: &str, at: usize, (prefix, row): Prefix) -> Option<Detection> {
         return None;
     }
     let from = at + prefix.len();
-    let body_before = |limit: usize| body_pattern(row).find(&text[from..limit]).map(|it| it.as_str());
+    let body_before =
+        |limit: usize| body_pattern(row).find(&text[from..limit]).map(|it| it.as_str());
     let mut body = body_before(text.floor_char_boundary(from + JUDGED_LEN))?;
     let sample = if body.is_empty() { &text[start..at] } else { body.trim_end_matches('.') };
     if !is_generated(sample, prefix, shape) {

@@ -67,6 +67,11 @@ impl Masker {
         Masked { changed: masked.is_some(), value: masked.unwrap_or_else(|| text.to_owned()) }
     }
 
+    /// Like [`Self::text`], but also replaces addresses and home folders, as `redact` would.
+    pub fn redacted(&self, text: &str) -> String {
+        without_private_text(text, &self.policy)
+    }
+
     /// Masks a message and finishes its [quotations](text::quote).
     pub fn message(&self, message: &str) -> Masked {
         // A piece may be JSON, and an anchored pattern matches only a string inside it.

@@ -22,7 +22,8 @@ impl UserNames {
             _ => vec![hit.clone()],
         };
         let is_name = |hit: &Hit| hit.kind == Kind::HomePath && hit.text.len() >= SHORTEST;
-        let mut names: Vec<_> = hits.flat_map(with_inner).filter(is_name).map(|it| it.text).collect();
+        let mut names: Vec<_> =
+            hits.flat_map(with_inner).filter(is_name).map(|it| it.text).collect();
         if names.is_empty() {
             return None;
         }

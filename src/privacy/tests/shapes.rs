@@ -147,7 +147,9 @@ fn each_token_is_found_from_its_start_to_its_end() {
     let mut wrong = Vec::new();
     for ((name, sample), seed) in samples().flat_map(|it| (0..10).map(move |seed| (it, seed))) {
         let token = fill(sample, |alphabet, length| random_from(alphabet, length, seed));
-        for place in ["§", "Use §.", "x=§&y=1", "('§')", "鍵§です", "a%20§", "a_long_name_for_it_is:§"] {
+        for place in
+            ["§", "Use §.", "x=§&y=1", "('§')", "鍵§です", "a%20§", "a_long_name_for_it_is:§"]
+        {
             let text = place.replace('§', &token);
             let hits = scan(&text, &Policy::default());
             let found: Vec<_> = hits.iter().map(|it| (&*it.reason, &*it.text)).collect();
@@ -179,7 +181,10 @@ fn finds_the_path_of_a_webhook() {
         ("hooks.slack.com/", "services/T{C10}/B{C10}/{a24}"),
         ("hooks.slack.com/", "triggers/T{C10}/{d13}/{h32}"),
         ("discord.com/api/v10/webhooks/", "{d19}/{w68}"),
-        ("a.webhook.office.com/webhookb2/", &format!("{uuid}@{uuid}/IncomingWebhook/{{h32}}/{uuid}")),
+        (
+            "a.webhook.office.com/webhookb2/",
+            &format!("{uuid}@{uuid}/IncomingWebhook/{{h32}}/{uuid}"),
+        ),
         ("api.netlify.com/build_hooks/", "{h24}"),
         ("open.feishu.cn/open-apis/bot/v2/hook/", uuid),
     ] {
@@ -196,7 +201,8 @@ fn finds_the_path_of_a_webhook() {
 fn nothing_is_found_in_encoded_data() {
     let policy = Policy { deny: vec![Pattern::literal("Ann").unwrap()], ..Policy::default() };
     let noise = |length| random_from(&format!("{MIXED}+/"), length, 1);
-    let chance = format!("+AIza{}+/home/mosei/ann+AKIA{}+", random(35), random_from(CAPITALS, 16, 1));
+    let chance =
+        format!("+AIza{}+/home/mosei/ann+AKIA{}+", random(35), random_from(CAPITALS, 16, 1));
     assert_eq!(hits_with(&chance, &policy).len(), 4);
     let png = format!("iVBORw0KGgo{}{chance}", noise(30));
     let wrapped = png.as_bytes().chunks(76).map(|line| String::from_utf8_lossy(line) + "\n");

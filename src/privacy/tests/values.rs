@@ -154,7 +154,10 @@ fn finds_settings_in_xml() {
     assert_harmless(&[
         r#"<add key="ClearTextPassword" value="%NUGET_PASSWORD%" />"#,
         r#"<string name="password">Enter your password</string>"#,
-        &format!(r#"<input name="password"/>{0} <input name="csrf_token" value="{0}">"#, random(24)),
+        &format!(
+            r#"<input name="password"/>{0} <input name="csrf_token" value="{0}">"#,
+            random(24)
+        ),
     ]);
 }
 
@@ -185,7 +188,9 @@ fn finds_settings_on_a_command_line() {
 #[test]
 fn the_id_of_a_session_is_no_credential() {
     let id = [8, 4, 4, 4, 12].map(|length| random_from(HEX, length, 1)).join("-");
-    for value in [id.clone(), format!("agent:main:subagent:{id}"), "agent:main:slack:C04F2Q9ZX".into()] {
+    for value in
+        [id.clone(), format!("agent:main:subagent:{id}"), "agent:main:slack:C04F2Q9ZX".into()]
+    {
         let text = format!(r#"{{"childSessionKey": "{value}", "session_key": "{value}"}}"#);
         assert_harmless(&[&text]);
         assert!(json::write::compact(&mask_json(&text)).contains(&value));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::folder::{CourseFolder, config_folder, default_title};
 use crate::course::lesson::{self, Lesson, Syntax};
 use crate::course::{Folder, paths};
-use crate::input::json;
+use crate::input::{Compression, json};
 use crate::lint::{Category, Level};
 use crate::project::config::CONFIG_NAME;
 use crate::project::files::{name_of, read_bytes, real_path, with_slashes};
@@ -43,7 +43,15 @@ pub fn starter(folder: &Path) -> Result<Plan> {
 pub fn draft(project: &Project, folder: &Path, file: &Path) -> Result<Plan> {
     let (name, file_name) = (name_of(file), file.file_name().unwrap_or_default().to_string_lossy());
     let settings = project.settings(&folder.join(&*file_name))?;
-    let bytes = read_bytes(file)?;
+    let root = project.course_folder(folder).unwrap_or_else(|| folder.to_owned());
+    let mut bytes = read_bytes(file)?;
+    // A lesson reads one file, so a session is copied in together with its subagents.
+    let is_outside = !real_path(file).starts_with(real_path(&root));
+    let found = project.with_subagents(file);
+    if is_outside && !found.subagents.is_empty() {
+        let joined = found.read(settings.clone())?.document;
+        bytes = joined.to_bytes(Compression::of(&bytes)).map_err(cannot("read", file))?;
+    }
     let recording = Recording::read(&bytes[..], None, settings).map_err(cannot("read", file))?;
     if !recording.transcript.is_understood() {
         return Err(Error::NoConversation(name));
@@ -56,7 +64,6 @@ pub fn draft(project: &Project, folder: &Path, file: &Path) -> Result<Plan> {
     };
     let (private, flaws) = (names(true), names(false));
 
-    let root = project.course_folder(folder).unwrap_or_else(|| folder.to_owned());
     let mut files = Vec::from_iter(config_folder(folder).is_none().then(|| config_file(&root)));
     let path = match CourseFolder::open(&root).ok().and_then(|it| find_in(&it, file, &bytes)) {
         Some(path) => path,

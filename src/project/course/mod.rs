@@ -150,7 +150,7 @@ pub fn read_lesson(project: &Project, file: &Path) -> Result<(Lesson, Report)> {
     findings.sort_by_key(|finding| finding.span);
     let source = Recording::of_text(&lesson.text, project.settings(file)?);
     let files = vec![source.report(&name_of(file), &findings, Detail::text(false))];
-    Ok((lesson, Report { files, skipped: Vec::new() }))
+    Ok((lesson, Report { files, ..Report::default() }))
 }
 
 /// Loads the chapters of an mdBook that are lessons, and leaves their links to mdBook.
@@ -221,7 +221,7 @@ impl LoadedCourse {
         let recordings = self.course.recordings.iter().map(|(path, shown)| {
             shown.recording.report(&self.folder.name_of(path), &shown.with_advice(), detail)
         });
-        Report { files: self.page_reports(detail).chain(recordings).collect(), skipped: Vec::new() }
+        Report { files: self.page_reports(detail).chain(recordings).collect(), ..Report::default() }
     }
 
     /// The paths in the course of its pages, recordings and attachments.

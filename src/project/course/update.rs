@@ -10,7 +10,7 @@ use crate::input::edit::apply;
 use crate::lint::fix::diff;
 use crate::lint::report::{Detail, Report};
 use crate::project::files::{Stamp, name_of, read_bytes, real_path, rewrite};
-use crate::project::{Cause, Error, Project, Result};
+use crate::project::{Cause, Error, Project, Result, Warning};
 use crate::recording::Recording;
 
 #[derive(Clone, Copy)]
@@ -43,6 +43,7 @@ pub struct Edited {
     pub traces: usize,
     /// Made only in a dry run.
     pub diff: Option<String>,
+    pub warning: Option<Warning>,
 }
 
 /// Updates a course. Lessons are written before the lock: if it stops between the two, the lessons
@@ -139,13 +140,20 @@ impl LoadedCourse {
         let new = apply(&source.bytes(source.whole()), carried.edits.clone());
         let new = String::from_utf8_lossy(&new);
         let name = name_of(&path);
+        let mut warning = None;
         let diff = if is_dry_run {
             let after = Recording::of_text(&new, page.source.settings.clone());
             Some(diff(&name, page.source.context(), after.context()))
         } else {
-            rewrite(&path, &encode_like(&new.replace('\n', line_end), &bytes), &stamp)?;
+            warning = rewrite(&path, &encode_like(&new.replace('\n', line_end), &bytes), &stamp)?;
             None
         };
-        Ok(Some(Edited { name, references: carried.references, traces: carried.traces, diff }))
+        Ok(Some(Edited {
+            name,
+            references: carried.references,
+            traces: carried.traces,
+            diff,
+            warning,
+        }))
     }
 }

@@ -2,6 +2,7 @@
 
 mod journal;
 mod read;
+mod subagents;
 mod walk;
 mod watch;
 mod write;
@@ -10,22 +11,29 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 pub use self::journal::Journal;
 pub use self::read::{open, read_bytes, read_recording, read_schema, read_text};
+pub use self::subagents::group_subagents;
 pub use self::walk::{Found, Search, Walk};
 pub use self::watch::Watch;
 pub use self::write::{
-    Stamp, is_same_file, refuse_overwrite, rewrite, write_atomically, write_new,
+    Stamp, descriptor_of, is_same_file, refuse_overwrite, rewrite, write_atomically, write_new,
 };
 
 /// The path that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 
-/// A path as reports print it: with `/` on every system, and without a leading `./`.
+/// A path as reports print it: with `/` on every system, and without a leading `./`. A byte that
+/// is not UTF-8 is written as `\xNN`.
 pub fn name_of(path: &Path) -> String {
     if path == STANDARD_INPUT {
         return "<stdin>".into();
     }
     let plain = path.strip_prefix(".").ok().filter(|rest| !rest.as_os_str().is_empty());
-    plain.unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    let mut name = String::new();
+    for chunk in plain.unwrap_or(path).as_os_str().as_encoded_bytes().utf8_chunks() {
+        name += &chunk.valid().replace(MAIN_SEPARATOR, "/");
+        name += &chunk.invalid().escape_ascii().to_string();
+    }
+    name
 }
 
 pub fn has_markdown_name(path: &Path) -> bool {
@@ -39,6 +47,11 @@ pub fn real_path(path: &Path) -> PathBuf {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         normalize(&absolute, |prefix| prefix.canonicalize().unwrap_or(prefix))
     })
+}
+
+/// The absolute path without `.` and `..`. Links are not resolved.
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), |prefix| prefix)
 }
 
 /// Removes `.` and `..` from an absolute path, passing each prefix through `resolve`.

@@ -14,6 +14,7 @@ use super::{STANDARD_INPUT, has_markdown_name, is_hidden, name_of, real_path, wi
 use crate::project::config::CONFIG_NAME;
 use crate::project::course::MANIFEST;
 use crate::project::{Cause, Error, Result, Warning, cannot};
+use crate::recording::Recording;
 
 /// Folders of other people's files. Other hidden folders are searched, as agents keep logs there.
 const NEVER_SEARCHED: [&str; 5] = [".git", ".hg", ".jj", ".venv", "node_modules"];
@@ -60,24 +61,40 @@ impl Search {
 fn has_transcript_name(path: &Path) -> bool {
     let name = lowercase_name(path);
     let plain = [".gz", ".zst"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
-    [".json", ".jsonl", ".ndjson", ".har", ".txt"].iter().any(|end| plain.ends_with(end))
+    [".json", ".jsonl", ".ndjson", ".har", ".traj", ".eval", ".txt"]
+        .iter()
+        .any(|end| plain.ends_with(end))
 }
 
 pub struct Found {
     pub path: PathBuf,
     /// True if it was passed explicitly, and so is always read; false if found in a folder.
     pub explicit: bool,
+    /// The logs that are read with it, once [`group_subagents`](super::group_subagents) has run.
+    pub subagents: Vec<PathBuf>,
 }
 
 impl Found {
+    pub fn new(path: PathBuf, explicit: bool) -> Self {
+        Self { path, explicit, subagents: Vec::new() }
+    }
+
+    /// True if it was found in a folder, and as read shows no sign of being a transcript.
+    pub fn is_skipped(&self, read: &Recording) -> bool {
+        let name = lowercase_name(&self.path);
+        let is_text = name.ends_with(".txt");
+        let is_wanted = self.explicit
+            || read.seems_transcript(is_text || !self.has_json_name())
+            || read.document.is_truncated_early() && !is_text
+            || name.ends_with(".eval") && read.document.is_zip();
+        !is_wanted
+    }
+
     /// True if its name says that it holds JSON, compressed or not.
     pub fn has_json_name(&self) -> bool {
         let name = lowercase_name(&self.path);
-        [".json", ".ndjson"].iter().any(|it| name.contains(it)) || name.ends_with(".har")
-    }
-
-    pub fn has_text_name(&self) -> bool {
-        lowercase_name(&self.path).ends_with(".txt")
+        [".json", ".ndjson"].iter().any(|it| name.contains(it))
+            || [".har", ".traj"].iter().any(|it| name.ends_with(it))
     }
 }
 
@@ -91,6 +108,8 @@ pub struct Walk {
     /// Folders that could not be searched, and broken links to wanted files.
     pub errors: Vec<Error>,
     pub warnings: Vec<Warning>,
+    /// How many files of the searched folders were left out, by their name or by `.gitignore`.
+    pub passed_over: usize,
 }
 
 impl Walk {
@@ -102,15 +121,19 @@ impl Walk {
             if path != STANDARD_INPUT && path.is_dir() {
                 walk.visit(path, Scope::above(path, search), search);
             } else {
-                walk.files.push(Found { path: path.clone(), explicit: true });
+                walk.files.push(Found::new(path.clone(), true));
             }
         }
-        walk.files.sort_by_cached_key(|found| (name_of(&found.path), !found.explicit));
+        walk.sort();
+        walk
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.files.sort_by_cached_key(|found| (name_of(&found.path), !found.explicit));
         let is_name = |component: &Component<'_>| *component != Component::CurDir;
-        walk.files.dedup_by(|a, b| {
+        self.files.dedup_by(|a, b| {
             a.path.components().filter(is_name).eq(b.path.components().filter(is_name))
         });
-        walk
     }
 
     /// The files in `folder`, as paths relative to it, or the first error.
@@ -118,8 +141,10 @@ impl Walk {
         let mut walk = Self::default();
         walk.visit(folder, Scope::above(folder, search), search);
         let paths = walk.files.iter().filter_map(|found| found.path.strip_prefix(folder).ok());
-        let error = walk.errors.into_iter().next().filter(|_| search != Search::CourseFiles);
-        error.map_or(Ok(paths.map(with_slashes).collect()), Err)
+        let (paths, others): (Vec<_>, Vec<_>) = paths.partition(|path| path.to_str().is_some());
+        let unnamed = others.iter().map(|it| Cause::NameNotUtf8.prevents("read", &folder.join(it)));
+        let error = walk.errors.into_iter().chain(unnamed).find(|_| search != Search::CourseFiles);
+        error.map_or(Ok(paths.into_iter().map(with_slashes).collect()), Err)
     }
 
     fn visit(&mut self, folder: &Path, mut scope: Scope, search: Search) {
@@ -148,11 +173,12 @@ impl Walk {
                 || !matches!(search, Search::Templates | Search::Submissions)
                     && scope.ignores(name, is_folder)
             {
+                self.passed_over += usize::from(!is_folder);
                 continue;
             }
             match file_type {
                 None => self.errors.push(Cause::BrokenLink.prevents("read", &path)),
-                Some(it) if it.is_file() => self.files.push(Found { path, explicit: false }),
+                Some(it) if it.is_file() => self.files.push(Found::new(path, false)),
                 Some(_) if !is_folder => self.warnings.push(Warning::SpecialFile(name_of(&path))),
                 Some(_) => match scope.child(name, is_link) {
                     Some(child) => self.visit(&path, Scope { in_course, ..child }, search),

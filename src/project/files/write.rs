@@ -1,15 +1,15 @@
 //! Writes files atomically.
 
 use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::{name_of, or_current};
-use crate::project::{Cause, Error, Result, cannot};
+use crate::project::{Cause, Error, Result, Warning, cannot};
 
-/// Writes a file completely or not at all. An existing file keeps its permissions, and a link is
-/// followed, not replaced.
+/// Writes a file completely or not at all. An existing file keeps its owner and permissions, and
+/// a link is followed, not replaced. A read-only file is left alone.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes, None).map_err(cannot("write", path))
 }
@@ -33,20 +33,28 @@ impl Stamp {
 }
 
 /// Overwrites a file, unless it has changed since `stamp`. Take the stamp before reading the file.
-pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<()> {
-    if !path.is_file() {
-        return Err(Cause::NotAFile.prevents("rewrite", path));
-    }
-    replace(path, bytes, Some(stamp)).map_err(cannot("rewrite", path))
+/// The warning says that a hard link still has the old content.
+pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<Option<Warning>> {
+    let old = fs::metadata(path).ok().filter(|old| old.is_file() && descriptor_of(path).is_none());
+    let old = old.ok_or_else(|| Cause::NotAFile.prevents("rewrite", path))?;
+    replace(path, bytes, Some(stamp)).map_err(cannot("rewrite", path))?;
+    Ok(system::has_hard_links(&old).then(|| Warning::HardLinks(name_of(path))))
 }
 
 fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause> {
     let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        return Ok(OpenOptions::new().write(true).open(path)?.write_all(bytes)?);
-    }
     let target = follow_links(path)?;
+    if old.as_ref().is_some_and(|old| !old.is_file()) || descriptor_at(&target).is_some() {
+        // A device, a pipe or the file behind a descriptor must be written to and not replaced.
+        return Ok(OpenOptions::new().append(true).open(path)?.write_all(bytes)?);
+    }
+    // Renaming over a file needs no right to write to it, so that is tested here.
+    let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
+    if old.as_ref().is_some_and(|old| old.permissions().readonly())
+        || OpenOptions::new().append(true).open(path).is_err_and(is_denied)
+    {
+        return Err(Cause::ReadOnly);
+    }
     let folder = or_current(target.parent().unwrap_or(Path::new("")));
     if old.is_none() {
         fs::create_dir_all(folder)?;
@@ -61,6 +69,10 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
     let mut temporary = builder.tempfile_in(folder)?;
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
+        // An output may change hands, but an author's own file may not.
+        if system::keep_owner(temporary.as_file(), &old).is_err() && stamp.is_some() {
+            return Err(Cause::OtherOwner);
+        }
         temporary.as_file().set_permissions(old.permissions())?;
         // The new content must reach the disk before it replaces the old.
         temporary.as_file().sync_data()?;
@@ -71,12 +83,23 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
     temporary.persist(target).map(drop).map_err(|failure| failure.error.into())
 }
 
-/// Follows links to the file that they lead to, which need not exist.
+/// The file descriptor that `path` stands for, such as 1 for `/dev/stdout`.
+pub fn descriptor_of(path: &Path) -> Option<u32> {
+    descriptor_at(&follow_links(path).ok()?)
+}
+
+fn descriptor_at(path: &Path) -> Option<u32> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    is_same_file(path.parent()?, Path::new("/dev/fd")).then_some(number)
+}
+
+/// Follows links to the file that they lead to, which need not exist, or to a file descriptor.
 fn follow_links(path: &Path) -> Result<PathBuf, Cause> {
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        let next = fs::read_link(&path).ok().filter(|_| descriptor_at(&path).is_none());
+        let Some(next) = next else { return Ok(path) };
         path = path.parent().unwrap_or(Path::new("")).join(next);
     }
     Err(Cause::LinkLoop)
@@ -90,6 +113,36 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 pub fn refuse_overwrite(input: &Path, output: Option<&Path>) -> Result<()> {
     let is_same = output.is_some_and(|output| is_same_file(output, input));
     if is_same { Err(Error::OverwritesInput(name_of(input))) } else { Ok(()) }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::fs::{File, Metadata};
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    pub fn keep_owner(new: &File, old: &Metadata) -> std::io::Result<()> {
+        let own = new.metadata()?;
+        let is_same = (own.uid(), own.gid()) == (old.uid(), old.gid());
+        if is_same { Ok(()) } else { fchown(new, Some(old.uid()), Some(old.gid())) }
+    }
+
+    pub fn has_hard_links(file: &Metadata) -> bool {
+        file.nlink() > 1
+    }
+}
+
+/// The standard library tells of neither owners nor hard links here.
+#[cfg(not(unix))]
+mod system {
+    use std::fs::{File, Metadata};
+
+    pub fn keep_owner(_: &File, _: &Metadata) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    pub fn has_hard_links(_: &Metadata) -> bool {
+        false
+    }
 }
 
 #[cfg(test)]

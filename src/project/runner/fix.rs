@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Checked;
+use super::check::Checked;
 use crate::lint::fix::{Safety, diff};
 use crate::lint::report::Detail;
 use crate::project::files::{STANDARD_INPUT, Stamp, name_of, rewrite};
@@ -24,7 +24,7 @@ pub struct FileFix {
     pub count: usize,
     /// The diff, or the fixed text of standard input.
     pub output: Vec<u8>,
-    pub warning: Option<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 impl FixMode {
@@ -37,6 +37,7 @@ impl FixMode {
         detail: Detail,
     ) -> Result<Checked> {
         let mut fix = FileFix { name: name_of(path), ..FileFix::default() };
+        let mut warning = None;
         match recording.fix(self.safety) {
             Ok(Some(fixed)) if self.diff => {
                 fix.count = fixed.count;
@@ -44,20 +45,24 @@ impl FixMode {
             }
             Ok(Some(Fixed { recording: fixed, count })) => (recording, fix.count) = (fixed, count),
             Ok(None) => {}
-            Err(cause) => fix.warning = Some(Warning::NotFixed(fix.name.clone(), cause)),
+            Err(cause) => warning = Some(Warning::NotFixed(fix.name.clone(), cause)),
         }
         let (document, is_piped) = (&recording.document, path == STANDARD_INPUT);
         if !self.diff && (fix.count > 0 || is_piped) {
-            fix.warning = fix.warning.or(Warning::of_secrets(&fix.name, &recording));
+            warning = warning.or(Warning::of_secrets(&fix.name, &recording));
             let compression = document.source.compression.filter(|_| !is_piped);
             let bytes = document.to_bytes(compression).map_err(cannot("rewrite", path))?;
-            if is_piped { fix.output = bytes } else { rewrite(path, &bytes, stamp)? }
+            match is_piped {
+                true => fix.output = bytes,
+                false => fix.warnings.extend(rewrite(path, &bytes, stamp)?),
+            }
         }
         let left = recording.findings().iter().filter(|it| it.has_fix(self.safety)).count();
         if left > 0 && !self.diff {
-            fix.warning.get_or_insert(Warning::FixesSkipped(fix.name.clone(), left));
+            warning.get_or_insert(Warning::FixesSkipped(fix.name.clone(), left));
         }
+        fix.warnings.extend(warning);
         let report = recording.report(&fix.name, recording.findings(), detail);
-        Ok(Checked::Reported(report, Some(fix.into())))
+        Ok(Checked { reports: vec![report], fix: Some(fix.into()) })
     }
 }

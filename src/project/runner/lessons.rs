@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{Checked, Runner};
+use super::Runner;
+use super::check::Checked;
 use crate::course::lesson::Lesson;
 use crate::course::{LessonRecording, paths};
 use crate::project::Result;
@@ -27,7 +28,7 @@ impl Runner<'_> {
                 continue;
             };
             let pages = loaded.page_reports(self.detail);
-            results.extend(pages.map(|report| Ok(Checked::Reported(report, None))));
+            results.extend(pages.map(|report| Ok(report.into())));
             let mut recordings = Vec::new();
             for (path, shown) in loaded.course.recordings {
                 // Real paths cost system calls, so they are found only once one is needed.

@@ -7,6 +7,7 @@ pub mod embedding;
 pub mod filters;
 pub mod outline;
 pub mod pieces;
+pub mod runs;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -62,6 +63,9 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "html/piece.html",
     "html/recording.html",
     "html/request.html",
+    "html/runs.css",
+    "html/runs.html",
+    "html/runs.js",
     "html/step.html",
     "html/style.css",
     "html/tools.html",
@@ -77,6 +81,7 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
     "markdown/piece.md",
     "markdown/recording.md",
     "markdown/request.md",
+    "markdown/runs.md",
     "markdown/step.md",
     "markdown/tools.md",
     "markdown/verdict.md",
@@ -94,6 +99,7 @@ pub const DEFAULTS: &[(&str, &str)] = embedded![
 ];
 
 /// A set of templates. Each is compiled on first use, so share one theme among pages.
+#[derive(Clone)]
 pub struct Theme {
     environment: Environment<'static>,
     overrides: Arc<HashMap<String, String>>,
@@ -148,6 +154,15 @@ impl Theme {
     pub fn for_course(mut self, course: &Arc<CourseSettings>) -> Self {
         filters::install_strings(&mut self.environment, &course.strings);
         Self { course: Arc::clone(course), ..self }
+    }
+
+    /// This theme if it is for `course` already, so that its compiled templates are shared.
+    #[cfg(feature = "cli")]
+    pub fn suiting(&self, course: &Arc<CourseSettings>) -> std::borrow::Cow<'_, Self> {
+        match Arc::ptr_eq(&self.course, course) {
+            true => std::borrow::Cow::Borrowed(self),
+            false => std::borrow::Cow::Owned(self.clone().for_course(course)),
+        }
     }
 
     pub fn strings(&self) -> &Strings {

@@ -82,7 +82,7 @@ impl Verdict {
 }
 
 /// The key of the verdict's headline. A caveat that weighs against a pass takes away its green.
-fn headline(task: &Task) -> (&'static str, Tone) {
+pub(super) fn headline(task: &Task) -> (&'static str, Tone) {
     let has = |caveat| task.caveat(caveat).is_some();
     match (task.claim, task.ending, task.tests) {
         (Claim::Supported, ..) if has(Caveat::TestsChanged) => {
