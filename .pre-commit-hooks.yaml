@@ -3,7 +3,7 @@
   description: Check the recordings that a commit changes.
   entry: turnlint check --force-exclude
   language: rust
-  files: '(?i)\.(json|jsonl|ndjson|har|txt)(\.gz|\.zst)?$'
+  files: '(?i)\.(json|jsonl|ndjson|har|traj|eval|txt)(\.gz|\.zst)?$'
   # turnlint uses every core itself.
   require_serial: true
 
@@ -12,5 +12,5 @@
   description: Check every lesson and recording, as a changed recording can outdate any lesson.
   entry: turnlint check
   language: rust
-  files: '(?i)\.(json|jsonl|ndjson|har|txt|md|toml|lock)(\.gz|\.zst)?$'
+  files: '(?i)\.(json|jsonl|ndjson|har|traj|eval|txt|md|toml|lock)(\.gz|\.zst)?$'
   pass_filenames: false

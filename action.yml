@@ -12,6 +12,9 @@ inputs:
   site:
     description: If set, the first path is built as a course into this folder
     default: ""
+  build-args:
+    description: More options for `turnlint build`, separated by spaces, such as `--allow-pending`
+    default: ""
 
 runs:
   using: composite
@@ -24,7 +27,8 @@ runs:
         sources=$(find Cargo.toml Cargo.lock src schema templates samples -type f | sort)
         echo "hash=$(git hash-object --stdin-paths <<< "$sources" | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
 
-    - uses: actions/cache@v4
+    - uses: actions/cache/restore@v5
+      id: cache
       with:
         path: ${{ runner.temp }}/turnlint
         key: turnlint-${{ runner.os }}-${{ runner.arch }}-${{ steps.version.outputs.hash }}
@@ -36,6 +40,13 @@ runs:
         [ -d "$root/bin" ] || cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$root"
         echo "$root/bin" >> "$GITHUB_PATH"
 
+    # Saved before the check, as `actions/cache` would save nothing in a job that fails.
+    - uses: actions/cache/save@v5
+      if: steps.cache.outputs.cache-hit != 'true'
+      with:
+        path: ${{ runner.temp }}/turnlint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
     # Inputs arrive as variables, so that nothing in them is read as shell code.
     - name: Check
       shell: bash
@@ -43,9 +54,11 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SITE: ${{ inputs.site }}
+        INPUT_BUILD_ARGS: ${{ inputs.build-args }}
       run: |
         paths=()
         while IFS= read -r path; do [ -z "$path" ] || paths+=("$path"); done <<< "$INPUT_PATHS"
         read -ra args <<< "$INPUT_ARGS"
         turnlint check --format github "${args[@]}" -- "${paths[@]}"
-        [ -z "$INPUT_SITE" ] || turnlint build --output "$INPUT_SITE" -- "${paths[0]}"
+        read -ra args <<< "$INPUT_BUILD_ARGS"
+        [ -z "$INPUT_SITE" ] || turnlint build "${args[@]}" --output "$INPUT_SITE" -- "${paths[0]}"

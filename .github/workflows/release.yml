@@ -29,10 +29,10 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
 
@@ -53,6 +53,7 @@ jobs:
           turnlint init course
           turnlint check course
           turnlint build course -o site
+          python -c "import turnlint; assert turnlint.check('course')"
 
       - name: Pack the wheel's binary by itself
         run: |
@@ -72,7 +73,7 @@ jobs:
           fi
           cp wheels/*.whl dist
 
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -85,7 +86,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true

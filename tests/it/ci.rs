@@ -72,3 +72,18 @@ fn recording_text_issues_no_command_in_any_report() {
         }
     }
 }
+
+#[test]
+fn sarif_doubles_braces_and_says_when_a_run_was_partial() {
+    let folder = Folder::with(array(&[user("Go."), asks(&["{0}"])]));
+    let run =
+        |paths: &str| folder.run(&format!("check --format sarif {paths}")).json()["runs"][0].take();
+    let whole = run("input.json");
+    assert!(whole["results"][0]["message"]["text"].as_str().unwrap().contains("`{{0}}`"));
+    assert_eq!(whole["invocations"][0]["executionSuccessful"], true);
+    for paths in ["input.json no.json", "no.json"] {
+        let invocation = run(paths)["invocations"][0].take();
+        assert_eq!(invocation["executionSuccessful"], false);
+        assert!(invocation["toolExecutionNotifications"].to_string().contains("no.json"));
+    }
+}

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod baseline;
 mod check;
 mod ci;
 mod config;
@@ -11,6 +12,7 @@ mod faults;
 mod fix;
 mod fix_formats;
 mod fixtures;
+mod folders;
 mod formats;
 mod gate_properties;
 mod generated;
@@ -25,8 +27,10 @@ mod privacy;
 mod properties;
 mod reading;
 mod redact;
+mod subagents;
 mod validate;
 mod verdict;
 mod views;
 mod walk;
 mod wire;
+mod writing;

@@ -154,3 +154,16 @@ fn a_cut_archive_is_one_finding_and_never_skipped() {
         }
     }
 }
+
+#[test]
+fn zeros_after_gzip_data_are_padding() {
+    let member = |text: &str| crate::support::private::gzip(&lines(&[user(text)]));
+    let padded = [member("One."), vec![0; 9], member("Two."), vec![0; 512]].concat();
+    let folder = Folder::with(&padded);
+    assert_eq!(
+        folder.run("show input.json --format json").json()["conversations"][0]["messages"],
+        2
+    );
+    assert_eq!(flaws(&padded), [""; 0]);
+    assert_eq!(flaws([padded, b"tail".into()].concat()), ["syntax"]);
+}

@@ -133,3 +133,68 @@ fn a_deny_list_cannot_break_the_format() {
     folder.run("redact input.json --deny-pattern a*").exits(2).says("matches the empty string");
     folder.run("redact input.json --deny-pattern (").exits(2).says("unclosed group");
 }
+
+#[test]
+fn any_json_is_redacted_but_no_other_text() {
+    for value in [json!({"dialogue": [{"who": "me", "said": token()}]}), json!(token())] {
+        let copy = Folder::with(value.to_string()).run("redact input.json").exits(0).out;
+        assert_eq!(copy, value.to_string().replace(&token(), "[REDACTED: GitHub token]"));
+    }
+    Folder::with(format!("3 keys: {}", token())).run("redact input.json").exits(2).says("not JSON");
+}
+
+#[test]
+fn a_replacement_takes_the_place_of_a_marker() {
+    let run = |text: &str| lines(&course(&printing(text)));
+    let folder = Folder::with(run("/Users/mosei/a MOSEI mosei@larkfield-tools.io /srv/x=="));
+    let done = folder.run("redact input.json --replace mosei=student --replace x===y -o out.json");
+    assert!(!done.exits(0).err.contains("warning"));
+    let expected = run("/Users/student/a student [REDACTED: private text] /srv/y");
+    assert_eq!(
+        folder.read("out.json"),
+        expected.replace(r#""redactions":[]"#, r#""redactions":["private text"]"#)
+    );
+    folder.run("check out.json --strict").exits(0);
+
+    let done = folder.run("redact input.json --replace mosei=mosei2").exits(0);
+    done.says("/Users/mosei2/a").says("`check` takes a replacement");
+    for (option, cause) in
+        [("mosei", "OLD=NEW"), ("a=\"", "double quote"), ("role=part", "narrower")]
+    {
+        folder.run(&format!("redact input.json --replace {option}")).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_replaced_home_folder_still_gives_its_user_name_away() {
+    let folder = Folder::with(array(&printing("/Users/mosei/a\nUSER=mosei")));
+    let copy = folder.run("redact input.json --replace /Users/mosei=/work").exits(0).out;
+    assert_eq!(copy, array(&printing("/work/a\nUSER=[REDACTED: user name]")));
+}
+
+#[test]
+fn a_secret_in_deltas_is_redacted() {
+    let said = format!("Use {} or {}", token(), password());
+    let kinds: [fn(&str) -> serde_json::Value; 3] = [
+        |it| json!({"type": "stream_event", "event": {"index": 0, "delta": {"partial_json": it}}}),
+        |it| json!({"type": "event_msg", "payload": {"type": "agent_message_delta", "delta": it}}),
+        |it| json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": "m", "delta": it}),
+    ];
+    for delta in kinds {
+        let mut records = vec![json!({"password": password()})];
+        for piece in said.as_bytes().chunks(7) {
+            let other = json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": "other", "delta": "x"});
+            records.extend([delta(str::from_utf8(piece).unwrap()), other]);
+        }
+        records.extend([json!({"type": "message_stop"}), delta("Next")]);
+        let copy = Folder::with(lines(&records)).run("redact input.json").exits(0).out;
+        let pieces = copy.lines().skip(1).step_by(2).chain(copy.lines().last());
+        let text = pieces
+            .filter(|line| line.contains("delta"))
+            .map(|line| line.rsplit('"').nth(1).unwrap());
+        assert_eq!(
+            text.collect::<String>(),
+            "Use [REDACTED: GitHub token] or [REDACTED: password]Next"
+        );
+    }
+}

@@ -120,7 +120,11 @@ impl<'a> CourseLoader<'a> {
     /// Reads a lesson by the path that the user gave.
     pub fn read_file(&self, file: &Path) -> Result<Lesson> {
         let missing = || Cause::Io(ErrorKind::NotFound.into()).prevents("read", file);
-        self.read(&self.folder.course_path(file).ok_or_else(missing)?)
+        let path = self.folder.course_path(file).ok_or_else(missing)?;
+        if file.to_str().is_none() && path.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Cause::NameNotUtf8.prevents("read", file));
+        }
+        self.read(&path)
     }
 
     /// Reads a lesson by its path in the course.

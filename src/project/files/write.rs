@@ -48,13 +48,6 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
         // A device, a pipe or the file behind a descriptor must be written to and not replaced.
         return Ok(OpenOptions::new().append(true).open(path)?.write_all(bytes)?);
     }
-    // Renaming over a file needs no right to write to it, so that is tested here.
-    let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
-    if old.as_ref().is_some_and(|old| old.permissions().readonly())
-        || OpenOptions::new().append(true).open(path).is_err_and(is_denied)
-    {
-        return Err(Cause::ReadOnly);
-    }
     let folder = or_current(target.parent().unwrap_or(Path::new("")));
     if old.is_none() {
         fs::create_dir_all(folder)?;
@@ -67,6 +60,13 @@ fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
     let mut temporary = builder.tempfile_in(folder)?;
+    // Renaming over a file needs no right to write to it, so that is tested here.
+    let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
+    if old.as_ref().is_some_and(|old| old.permissions().readonly())
+        || OpenOptions::new().append(true).open(path).is_err_and(is_denied)
+    {
+        return Err(Cause::ReadOnly);
+    }
     temporary.as_file_mut().write_all(bytes)?;
     if let Some(old) = old {
         // An output may change hands, but an author's own file may not.

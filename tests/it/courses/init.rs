@@ -43,10 +43,9 @@ fn a_draft_builds_whatever_the_names_are() {
     let odd = call("c2", "null", json!({}));
     let steps =
         [user("Go."), calls(&[edit, odd]), result("c1", ""), result("c2", ""), says("Done.")];
-    folder
-        .write("c/1: odd.json", array(&steps))
-        .write("chat.json", array(&[user("Hi."), says("Hi.")]));
-    for recording in ["c/1: odd.json", "c/lost.json", "chat.json"] {
+    let name = if cfg!(windows) { "c/#1 odd.json" } else { "c/1: odd.json" };
+    folder.write(name, array(&steps)).write("chat.json", array(&[user("Hi."), says("Hi.")]));
+    for recording in [name, "c/lost.json", "chat.json"] {
         folder.run_with(&["init", "c", "--from", recording], b"").exits(0);
     }
     assert!(!folder.path("c/recordings/lost.json").exists());
