@@ -57,8 +57,7 @@ fn private_text_and_an_unreadable_file_are_never_accepted() {
 fn version_1_holds_from_any_folder() {
     let folder = Folder::new();
     folder.write("runs/a.json", array(&[user("Go."), asks(&["a"])]));
-    let stored =
-        json!({"version": 1, "accepted": {"../runs/a.json": {"dangling-call": ["7a67bc63d5e64e62"]}}});
+    let stored = json!({"version": 1, "accepted": {"../runs/a.json": {"dangling-call": ["7a67bc63d5e64e62"]}}});
     folder.write("ci/base.json", stored.to_string()).run("check --baseline ci/base.json").exits(0);
     let mut command = folder.command();
     command.current_dir(folder.path("runs")).args(["check", "--baseline", "../ci/base.json"]);

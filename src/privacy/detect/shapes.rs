@@ -133,7 +133,7 @@ pub const SHAPES: &[Shape] = &[
     shape("Flutterwave key", &["FLWSECK-", "FLWSECK_TEST-"], "<word>{12,}"),
     shape("Shippo token", &["shippo_live_", "shippo_test_"], "<hex>{40,}"),
     shape("Shopify token", &["shpat_", "shpca_", "shppa_", "shpss_"], "<hex>{32,}"),
-    shape("Square token", &["EAAA"], "<word>{60}"),
+    shape("Square token", &["EAAA"], "[B-Za-z0-9]<word>{59}"),
     shape("Square token", &["sq0atp-", "sq0csp-"], "<word>{22,}"),
     shape("Stripe key", &["sk_live_", "sk_test_", "sk_prod_", "rk_live_", "rk_test_", "rk_prod_"],
         "<alnum>{16,}"),

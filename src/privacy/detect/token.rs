@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use foldhash::HashMap;
 use regex::Regex;
 
-use super::entropy::{is_placeholder, is_random, may_be_random};
+use super::entropy::{is_hex, is_placeholder, is_random, may_be_random};
 use super::shapes::{ALPHABETS, SHAPES, Shape};
 use super::{Detection, is_word, run_end, run_start};
 
@@ -123,9 +123,7 @@ pub fn at_prefix(text: &str, cue: Range<usize>) -> Option<Detection> {
 fn token(text: &str, at: usize, (prefix, row): Prefix) -> Option<Detection> {
     let shape = &SHAPES[row];
     let start = run_start(text, at, shape.lead, |byte| is_word(byte) || b".~".contains(&byte));
-    // `sk-` also occurs in `task-` and `risk-`, but no ordinary word ends in `ghp_`.
-    let is_unmistakable = prefix.len() >= 4 && prefix.ends_with('_') || prefix.len() >= 6;
-    if at - start < shape.lead || !is_unmistakable && !starts_word(text, start) {
+    if at - start < shape.lead || !may_start(text, start, prefix) {
         return None;
     }
     let from = at + prefix.len();
@@ -144,9 +142,25 @@ fn token(text: &str, at: usize, (prefix, row): Prefix) -> Option<Detection> {
     (!continues).then(|| Detection::secret(start..end, shape.name))
 }
 
-/// False for a placeholder, for words, and for binary data in base64.
+/// True if a token with this prefix can start at `start`. `sk-` also occurs in `task-`, but no
+/// ordinary word ends in `ghp_`. Encoded data holds four given characters by chance, a risk that is
+/// taken only for GitHub, whose tokens are the likeliest to leak.
+fn may_start(text: &str, start: usize, prefix: &str) -> bool {
+    const COMPARED: usize = 16;
+    let before = || &text[run_start(text, start, COMPARED, is_word)..start];
+    let is_in_data = || is_long_and_random(before()) && !is_hex(before());
+    match prefix.len() {
+        6.. => true,
+        4.. if prefix.ends_with('_') => prefix.starts_with("gh") || !is_in_data(),
+        _ => starts_word(text, start),
+    }
+}
+
+/// False for a placeholder, for words, for a hash, and for binary data, whose zeros are `A`s.
 fn is_generated(body: &str, prefix: &str, shape: &Shape) -> bool {
-    let is_data = prefix.bytes().all(|b| b.is_ascii_alphanumeric()) && body.contains("AAAAA");
+    let zeros = if prefix.starts_with("EAA") { "AAA" } else { "AAAAA" };
+    let is_data = prefix.bytes().all(|byte| byte.is_ascii_alphanumeric()) && body.contains(zeros)
+        || prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_hex(body);
     // These alphabets spell no names, and a short draw from them can look regular.
     let is_narrow = shape.body.starts_with("<hex>") || shape.body.starts_with("<caps>");
     let is_random = is_narrow

@@ -84,7 +84,7 @@ const SAMPLES: &[(&str, &[&str])] = &[
     ("Flutterwave key", &["FLWSECK_TEST-{h32}-X"]),
     ("Shippo token", &["shippo_live_{h40}"]),
     ("Shopify token", &["shpat_{h32}", "shpca_{h32}", "shppa_{h32}", "shpss_{h32}"]),
-    ("Square token", &["EAAA{w60}", "sq0atp-{w22}"]),
+    ("Square token", &["EAAAl{w59}", "sq0atp-{w22}"]),
     ("Stripe key", &["sk_live_{a24}", "rk_test_{a99}"]),
     ("Stripe webhook secret", &["whsec_{b32}"]),
     ("Adobe client secret", &["p8e-{a32}"]),
@@ -172,6 +172,14 @@ fn a_near_miss_of_each_token_is_not() {
             &fill(sample, |alphabet, _| random_from(alphabet, 1, 1)),
         ]);
     }
+}
+
+#[test]
+fn a_prefix_in_a_hash_or_in_data_starts_no_token() {
+    for sample in ["4b1d{h38}", "EAAA{a20}AAA{a37}", "EAAAA{a59}", "{a30}glc_{a40}"] {
+        assert_harmless(&[&fill(sample, |alphabet, length| random_from(alphabet, length, 1))]);
+    }
+    assert_finds("secret", &format!("{}§", random(30)), &github_token());
 }
 
 #[test]
