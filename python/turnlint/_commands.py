@@ -6,6 +6,7 @@ import html
 import json
 import os
 import tempfile
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
@@ -136,7 +137,10 @@ def render(
     def fragment() -> str:
         if to != "html":
             return f"<pre>{html.escape(text)}</pre>"
-        return _text(_run("render", [*options, "--fragment"], kept)[0])
+        with warnings.catch_warnings():
+            # They have been given for the page already.
+            warnings.simplefilter("ignore", _binary.TurnlintWarning)
+            return _text(_run("render", [*options, "--fragment"], kept)[0])
 
     return Page(text, fragment)
 

@@ -59,7 +59,9 @@ pub const SHAPES: &[Shape] = &[
     shape("Alibaba Cloud key", &["LTAI"], "<alnum>{20}"),
     shape("AWS access key", &["AKIA", "ASIA", "ABIA", "ACCA"], "<caps>{16}"),
     shape("AWS access key", &["A3T"], "<caps>{17}"),
-    shape("Azure client secret", &["7Q~", "8Q~"], "(<word>|[.~]){31,34}").after(3),
+    shape("Azure client secret", &[
+        "0Q~", "1Q~", "2Q~", "3Q~", "4Q~", "5Q~", "6Q~", "7Q~", "8Q~", "9Q~",
+    ], "(<word>|[.~]){31,34}").after(3),
     shape("Cloudflare origin key", &["v1.0-"], "<hex>{24}-<hex>{100,}"),
     shape("Defined Networking key", &["dnkey-"], "<dotted>{60,}"),
     shape("DigitalOcean token", &["dop_v1_", "doo_v1_", "dor_v1_"], "<hex>{64,}"),

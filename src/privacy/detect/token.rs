@@ -163,10 +163,10 @@ fn is_generated(body: &str, prefix: &str, shape: &Shape) -> bool {
         || prefix.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_hex(body);
     // These alphabets spell no names, and a short draw from them can look regular.
     let is_narrow = shape.body.starts_with("<hex>") || shape.body.starts_with("<caps>");
+    let looks_random = if prefix == "sk-" { is_random } else { may_be_random };
     let is_random = is_narrow
-        || prefix != "sk-" && may_be_random(body)
-        || is_random(body)
-        || body.split(['-', '_', '.']).any(is_long_and_random);
+        || looks_random(body)
+        || body.split(['-', '_', '.']).any(|part| part.len() >= 16 && looks_random(part));
     is_random && !is_data && !is_placeholder(body)
 }
 
