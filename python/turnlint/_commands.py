@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from . import _binary
-from ._messages import Source, StrPath, encode
+from ._messages import Source, encode
 from ._results import (
     Conversation,
     Converted,
@@ -24,6 +24,7 @@ from ._results import (
     Recording,
     Report,
     Step,
+    StrPath,
     Task,
     Usage,
     build,
@@ -31,7 +32,7 @@ from ._results import (
 
 
 def check(
-    source: Source | Recording,
+    source: Source,
     *,
     strict: bool = False,
     select: Iterable[str] = (),
@@ -60,7 +61,7 @@ def check(
     return build(Report, report["summary"], ok=code == 0, findings=findings)
 
 
-def show(source: Source | Recording, *, config: StrPath | None = None) -> list[Conversation]:
+def show(source: Source, *, config: StrPath | None = None) -> list[Conversation]:
     """Return the steps and verdicts of each conversation, with secrets masked."""
     shown = json.loads(_run("show", _options(format="json", config=config), source)[0])
     return [
@@ -77,7 +78,7 @@ def show(source: Source | Recording, *, config: StrPath | None = None) -> list[C
 
 
 def convert(
-    source: Source | Recording,
+    source: Source,
     to: str,
     *,
     conversation: int | None = None,
@@ -102,7 +103,7 @@ def convert(
 
 
 def redact(
-    source: Source | Recording,
+    source: Source,
     *,
     deny: Iterable[str] = (),
     deny_pattern: Iterable[str] = (),
@@ -120,7 +121,7 @@ def redact(
 
 
 def render(
-    source: Source | Recording,
+    source: Source,
     to: Literal["html", "markdown", "trace"] = "html",
     *,
     title: str | None = None,
@@ -130,24 +131,19 @@ def render(
 ) -> Page:
     """Render a recording or a lesson, with secrets masked."""
     options = _options(to=to, title=title, conversation=conversation, steps=steps, config=config)
-    # The agent may add to its messages before the page is displayed.
-    kept = os.path.abspath(source) if isinstance(source, (str, os.PathLike)) else _frozen(source)
-    text = _text(_run("render", options, kept)[0])
-
-    def fragment() -> str:
-        if to != "html":
-            return f"<pre>{html.escape(text)}</pre>"
-        with warnings.catch_warnings():
-            # They have been given for the page already.
-            warnings.simplefilter("ignore", _binary.TurnlintWarning)
-            return _text(_run("render", [*options, "--fragment"], kept)[0])
-
-    return Page(text, fragment)
+    # An iterator can be read only once.
+    source = source if isinstance(source, (str, os.PathLike)) else _as_recording(source)
+    text = _text(_run("render", options, source)[0])
+    if to != "html":
+        return Page(text, f"<pre>{html.escape(text)}</pre>")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", _binary.TurnlintWarning)
+        return Page(text, _text(_run("render", [*options, "--fragment"], source)[0]))
 
 
 def grade(
     lesson: StrPath,
-    source: Source | Recording,
+    source: Source,
     *,
     conversation: int | None = None,
     config: StrPath | None = None,
@@ -159,15 +155,15 @@ def grade(
 
 
 def _run(
-    command: str, options: list[str], source: Source | Recording, accepted: tuple[int, ...] = (0,)
+    command: str, options: list[str], source: Source, accepted: tuple[int, ...] = (0,)
 ) -> tuple[bytes, int]:
     if isinstance(source, (str, os.PathLike)):
         return _binary.run([command, *options, _path(source)], b"", accepted)
-    stdin = _frozen(source).text.encode(errors="surrogateescape")
+    stdin = _as_recording(source).text.encode(errors="surrogateescape")
     return _binary.run([command, *options, "-"], stdin, accepted)
 
 
-def _frozen(source: object) -> Recording:
+def _as_recording(source: object) -> Recording:
     return source if isinstance(source, Recording) else Recording(encode(source).decode())
 
 

@@ -10,12 +10,13 @@ from collections.abc import Mapping as MappingType
 from pathlib import Path
 from typing import Any, Iterable, Mapping, Union
 
-StrPath = Union[str, "os.PathLike[str]"]
+from ._results import Recording, StrPath, write
+
 Messages = Union[Iterable[object], Mapping[str, object]]
-Source = Union[StrPath, Messages]
+Source = Union[StrPath, Messages, Recording]
 
 
-def save(messages: Messages, path: StrPath, **fields: object) -> Path:
+def save(messages: Messages | Recording, path: StrPath, **fields: object) -> Path:
     """Write `messages` to `path` as a recording, and return the path.
 
     `fields` are the rest of the request, such as `tools`, `model` or Anthropic's `system`. A
@@ -23,18 +24,21 @@ def save(messages: Messages, path: StrPath, **fields: object) -> Path:
     """
     if isinstance(messages, (str, bytes, os.PathLike)):
         raise TypeError("save takes the messages first, and then the path")
+    if isinstance(messages, Recording):
+        messages = messages.data
     if fields:
         request = messages if isinstance(messages, MappingType) else {"messages": messages}
         messages = {**fields, **request}
-    file = Path(path)
-    content = encode(messages, indent=None if file.suffix in (".jsonl", ".ndjson") else 2)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(content)
-    return file
+    is_lines = any(suffix in (".jsonl", ".ndjson") for suffix in Path(path).suffixes)
+    return write(encode(messages, indent=None if is_lines else 2), path)
 
 
 def encode(messages: object, indent: int | None = 2) -> bytes:
     """Return `messages` as JSON in UTF-8, ending in a line break."""
+    if isinstance(messages, (list, tuple)) and any(
+        isinstance(it, os.PathLike) or isinstance(it, str) and os.path.isfile(it) for it in messages
+    ):
+        raise TypeError("a list is taken for messages; pass one path at a time")
     text = json.dumps(messages, default=_plain, ensure_ascii=False, indent=indent)
     # `str.splitlines` breaks lines at these, and half a character cannot be encoded.
     escapes = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+import gzip
 import json
-from collections.abc import Callable, Mapping
+import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, Union
 
-from ._messages import StrPath
-
+StrPath = Union[str, "os.PathLike[str]"]
 T = TypeVar("T")
 
 
@@ -18,6 +20,16 @@ def build(kind: type[T], data: Mapping[str, Any], **own: object) -> T:
     """Make a dataclass from `own` fields, and those keys of `data` that it has."""
     names = [each.name for each in dataclasses.fields(kind)]  # type: ignore[arg-type]
     return kind(**{name: own[name] if name in own else data[name] for name in names})
+
+
+def write(content: bytes, path: StrPath) -> Path:
+    """Write a file and any folders that it needs. A name that ends in `.gz` is compressed."""
+    file = Path(path)
+    if file.suffix == ".zst":
+        raise ValueError(f"cannot write {file}: Python has no zstd; use .gz")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(gzip.compress(content, mtime=0) if file.suffix == ".gz" else content)
+    return file
 
 
 @dataclass(frozen=True)
@@ -148,10 +160,7 @@ class _Text:
 
     def save(self, path: StrPath) -> Path:
         """Write the text to `path` in UTF-8, and return the path."""
-        file = Path(path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(self.text.encode(errors="surrogateescape"))
-        return file
+        return write(self.text.encode(errors="surrogateescape"), path)
 
 
 @dataclass(frozen=True)
@@ -160,11 +169,12 @@ class Recording(_Text):
 
     @property
     def data(self) -> Any:
-        """The JSON value, or for JSON Lines a list of them."""
-        try:
-            return json.loads(self.text)
-        except ValueError:
-            return [json.loads(line) for line in self.text.split("\n") if line.strip()]
+        """The JSON value, or a list of them if there are several."""
+        values, end = [], 0
+        while start := re.compile(r"\S").search(self.text, end):
+            value, end = json.JSONDecoder().raw_decode(self.text, start.start())
+            values.append(value)
+        return values[0] if len(values) == 1 else values
 
 
 @dataclass(frozen=True)
@@ -178,8 +188,8 @@ class Converted(Recording):
 class Page(_Text):
     """A rendered recording. A notebook displays it."""
 
-    _fragment: Callable[[], str] = field(repr=False, compare=False)
+    _fragment: str = field(repr=False)
 
     def _repr_html_(self) -> str:
         # These classes stop a notebook from setting recorded text between dollar signs as maths.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{self._fragment()}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self._fragment}</div>'

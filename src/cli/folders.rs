@@ -54,7 +54,7 @@ impl FolderArgs {
     ) -> Result<(Batch<'a, T>, OutputFolder), Failure> {
         let mut batch = self.find(project)?;
         group_subagents(&mut batch.files);
-        let outputs = OutputFolder::plan(out_dir, &self.paths, &mut batch.files, has_index)?;
+        let outputs = OutputFolder::plan(out_dir, &mut batch, has_index)?;
         Ok((batch, outputs))
     }
 }

@@ -32,7 +32,7 @@ pub struct Pattern {
     reason: Str,
     /// What a redaction writes in place of a marker.
     replacement: Option<Str>,
-    /// An allow list's entry for `replacement`, so that it is not redacted in turn.
+    /// An allow list's entry for `replacement`, so that only another entry can redact it in turn.
     spares: Option<Box<Pattern>>,
 }
 
@@ -177,17 +177,20 @@ impl Policy {
             };
             for entry in &self.deny {
                 let places = entry.regex.find_iter(text).map(|place| place.range());
+                let is_own = |it: &Detection| entry.spares.iter().any(|new| new.allows(text, it));
                 matches.extend(
                     places
                         .filter(|at| !at.is_empty() && entry.is_whole(text, at) && !in_marker(at))
-                        .map(|at| Detection::by_context(Kind::Denied, at, &entry.reason)),
+                        .map(|at| Detection::by_context(Kind::Denied, at, &entry.reason))
+                        .filter(|found| !is_own(found)),
                 );
             }
         }
         let spared = self.deny.iter().filter_map(|entry| entry.spares.as_deref());
-        let allowed = self.allow.iter().chain(spared);
         matches.retain(|found| {
-            !found.kind.is_private() || !allowed.clone().any(|entry| entry.allows(text, found))
+            let spared = spared.clone().filter(|_| found.kind != Kind::Denied);
+            let mut allowed = self.allow.iter().chain(spared);
+            !found.kind.is_private() || !allowed.any(|entry| entry.allows(text, found))
         });
     }
 }

@@ -86,8 +86,8 @@ pub enum Cause {
     ReadOnly,
     #[error("its owner or group could not be kept; run this as its owner, or work on a copy")]
     OtherOwner,
-    #[error("it is one of the inputs; choose another --out-dir")]
-    IsInput,
+    #[error("one of your own files is there; give --out-dir a folder of its own")]
+    IsSource,
     #[error(transparent)]
     Watch(#[from] notify::Error),
     #[error("it is not UTF-8 text; save it as UTF-8")]

@@ -10,8 +10,8 @@ use crate::input::json::Str;
 use crate::input::{Encoding, ReadError};
 use crate::lint::fix::Safety;
 use crate::lint::{Cache, Finding, Level, RuleId};
-use crate::privacy::Scan;
 use crate::privacy::redact::redactions;
+use crate::privacy::{Policy, Scan};
 
 /// Why a file is left as it is.
 #[derive(Debug)]
@@ -123,6 +123,13 @@ impl Recording {
             redacted.recording = Some(next);
         }
         Err(EditError::Endless)
+    }
+
+    /// The policy that also finds this file's secrets and user names where nothing marks them.
+    pub fn informed_policy(&self) -> Policy {
+        let (policy, hits) = (&self.settings.privacy, self.scan().matches.iter().map(|it| &it.hit));
+        let policy = policy.with_known_secrets(hits.clone()).unwrap_or_else(|| policy.clone());
+        policy.with_user_names(hits).unwrap_or(policy)
     }
 
     /// True if a replacement of the author's own, in this redacted copy, looks private itself.

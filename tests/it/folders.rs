@@ -75,12 +75,26 @@ fn no_output_takes_the_place_of_another_or_of_an_input() {
     folder.run("convert a/run.json b/run.json --to camel --out-dir two").exits(0);
     assert_eq!(files_in(&folder, "two"), ["a/run.json", "b/run.json"]);
     let before = folder.read("b/run.json");
-    folder.run("convert b --to anthropic --out-dir b").exits(2).says("one of the inputs");
+    folder.run("convert b --to anthropic --out-dir b").exits(2).says("one of your own files");
     assert_eq!(folder.read("b/run.json"), before);
     for _ in 0..2 {
         folder.run("convert b --to course --meta recorded_on=2026-03-02 --out-dir b/out").exits(0);
         assert_eq!(files_in(&folder, "b"), ["out/run.jsonl", "run.json"]);
     }
+}
+
+#[test]
+fn among_the_sources_only_a_page_is_replaced() {
+    let folder = Folder::new();
+    folder
+        .write("c/a.json", array(&[user("Go.")]))
+        .write("c/a.md", "Mine.")
+        .write("c/index.md", "Mine.");
+    folder.run("render c --to markdown --out-dir c").exits(2).says("c/a.md: one of your own files");
+    assert_eq!([folder.read("c/a.md"), folder.read("c/index.md")], ["Mine."; 2]);
+    folder.run("render c --out-dir c").exits(0);
+    folder.write("c/a.json", array(&[user("Again.")])).run("render c --out-dir c").exits(0);
+    assert!(folder.read("c/a.html").contains("Again."));
 }
 
 #[test]

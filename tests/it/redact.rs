@@ -166,6 +166,13 @@ fn a_replacement_takes_the_place_of_a_marker() {
 }
 
 #[test]
+fn a_replacement_does_not_spare_what_another_entry_denies() {
+    let folder = Folder::with(array(&[user("Sam met Alex")]));
+    let copy = folder.run("redact input.json --replace Sam=Alex --deny Alex").exits(0).out;
+    assert!(!copy.contains("Alex") && !copy.contains("Sam"), "{copy}");
+}
+
+#[test]
 fn a_replaced_home_folder_still_gives_its_user_name_away() {
     let folder = Folder::with(array(&printing("/Users/mosei/a\nUSER=mosei")));
     let copy = folder.run("redact input.json --replace /Users/mosei=/work").exits(0).out;
@@ -175,9 +182,13 @@ fn a_replaced_home_folder_still_gives_its_user_name_away() {
 #[test]
 fn a_secret_in_deltas_is_redacted() {
     let said = format!("Use {} or {}", token(), password());
-    let kinds: [fn(&str) -> serde_json::Value; 3] = [
+    let kinds: [fn(&str) -> serde_json::Value; 7] = [
         |it| json!({"type": "stream_event", "event": {"index": 0, "delta": {"partial_json": it}}}),
         |it| json!({"type": "event_msg", "payload": {"type": "agent_message_delta", "delta": it}}),
+        |it| json!({"type": "message", "delta": true, "content": it}),
+        |it| json!({"type": "text-delta", "text": it}),
+        |it| json!({"contentBlockDelta": {"delta": {"toolUse": {"input": it}}}}),
+        |it| json!({"done": false, "model": "no-delta", "response": it}),
         |it| json!({"type": "TEXT_MESSAGE_CONTENT", "messageId": "m", "delta": it}),
     ];
     for delta in kinds {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::Folder;
 use crate::support::make::lines;
-use crate::support::private::{ADDRESS, gzip};
+use crate::support::private::{ADDRESS, gzip, password};
 
 const SESSION: &str = "5b0e9c1a-77d2-4e68-93af-0c4d1e8b62f7";
 
@@ -88,6 +88,33 @@ fn redacting_keeps_the_layout_and_a_draft_gets_one_file() {
         assert_eq!(folder.read(&main), session().trim_end());
         folder.run(&format!("init c --from {main}")).exits(0);
         assert_eq!(folder.read(&format!("c/recordings/{SESSION}.jsonl")), session() + &clean);
+    }
+}
+
+#[test]
+fn what_one_file_gives_away_is_redacted_in_the_other() {
+    for (folder, main, log) in layouts() {
+        let (named, bare) = (
+            format!("DB_PASSWORD={} /home/mosei/a", password()),
+            format!("Use {} as mosei@box", password()),
+        );
+        for (first, second) in [(&named, &bare), (&bare, &named)] {
+            folder.write(&main, session().replace("Done.", first));
+            folder.write(&log, subagent().replace(ADDRESS, second));
+            folder.run("redact p --in-place").exits(0).says("2 changed");
+            let both = folder.read(&main) + &folder.read(&log);
+            assert!(!both.contains(&password()) && !both.contains("mosei"), "{both}");
+        }
+    }
+}
+
+#[test]
+fn a_subagents_log_is_not_written_over_and_does_not_excuse_an_empty_session() {
+    for (folder, main, log) in layouts() {
+        for command in ["convert --to chat", "render", "show", "list", "redact"] {
+            folder.run(&format!("{command} {main} -o {log}")).exits(2).says("would lose it");
+        }
+        folder.write(&main, "").run("check p").exits(1).says("the file is empty");
     }
 }
 

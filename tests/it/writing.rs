@@ -76,6 +76,10 @@ fn a_name_that_is_not_utf8_is_read_or_refused_by_name() {
         fs::write(path(name), flawed()).unwrap();
     }
     folder.run("check").exits(1).says("caf\\xe8.json").says("caf\\xe9.json");
+    folder.run("check --format sarif").says("caf%e9.json");
+    let mut command = folder.command();
+    command.args(["check", "-o"]).arg(std::ffi::OsStr::from_bytes(b"caf\xe9.json"));
+    assert_eq!(command.output().unwrap().status.code(), Some(2));
     folder.run("redact . --in-place").exits(0).says("2 changed");
     folder.run("render . --out-dir out").exits(0);
     assert!(

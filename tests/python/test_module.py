@@ -1,6 +1,7 @@
 """Tests of the Python module. `tests/packages/run wheel` runs them on the installed wheel."""
 
 import dataclasses
+import gzip
 import json
 import os
 import random
@@ -106,6 +107,7 @@ class ModuleTest(unittest.TestCase):
                 "cannot write a value of type object",
             ),
             (lambda: turnlint.show(json.dumps([PROMPT])), TypeError, "a string is a path"),
+            (lambda: turnlint.redact(["torn.jsonl"]), TypeError, "one path at a time"),
             (lambda: turnlint.save("run.json", chat()), TypeError, "messages first"),
         ]:
             with self.subTest(words), self.assertRaisesRegex(kind, words):
@@ -114,6 +116,9 @@ class ModuleTest(unittest.TestCase):
     def test_results_feed_the_next_function(self):
         clean = turnlint.redact(chat(f"{TOKEN} in /home/mosei/a"), replace={"mosei": "student"})
         self.assertEqual(clean.data[2]["content"], "[REDACTED: GitHub token] in /home/student/a")
+        saved = turnlint.save(clean, "clean.json.gz").read_bytes()
+        self.assertEqual(json.loads(gzip.decompress(saved)), clean.data)
+        self.assertEqual(turnlint.Recording("[\n1\n]\n{}\n").data, [[1], {}])
         converted = turnlint.convert(clean, "anthropic")
         self.assertEqual(
             [loss.kind for loss in converted.losses], ["unknown-meta", "default-max-tokens"]

@@ -11,7 +11,7 @@ use crate::input::{Compression, Document, Encoding};
 use crate::lint::Cache;
 use crate::privacy::Pattern;
 use crate::project::files::{self, Found, Stamp, has_markdown_name, name_of, refuse_overwrite};
-use crate::project::runner::OutputFolder;
+use crate::project::runner::{OutputFolder, Sessions};
 use crate::project::{Input, Project};
 use crate::recording::{EditError, Recording};
 use crate::text::{count, list};
@@ -67,7 +67,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         return run_on_many(args, &project, console);
     }
     let found = project.with_subagents(args.inputs.expect_file("--out-dir DIR or --in-place")?);
-    found.paths().try_for_each(|path| refuse_overwrite(path, output))?;
+    refuse_overwrite(&found.path, output)?;
     let recording = expect_json(&found, found.read(project.settings(&found.path)?)?)?;
     let mut done = redact(args, &found, &recording, |Output { document, .. }| {
         let source = &document.source;
@@ -87,12 +87,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
 /// Redacts each file on its own, into `--out-dir` or else in place.
 fn run_on_many(args: &Args, project: &Project, console: &Console) -> Result<Status, Failure> {
     let mut batch = args.inputs.find(project)?;
-    let plan =
-        |folder: &Path| OutputFolder::plan(folder, &args.inputs.paths, &mut batch.files, false);
+    let plan = |folder: &Path| OutputFolder::plan(folder, &mut batch, false);
     let outputs = args.inputs.out_dir.as_deref().map(plan).transpose()?;
+    let sessions = Sessions::among(&batch.files);
     let (results, mut ending) = folders::run(batch, console, |found| {
         let stamp = Stamp::of(&found.path);
-        let recording = found.read(project.settings(&found.path)?)?;
+        let recording = found.read(sessions.settings(project, &found.path)?)?;
         match (found.is_skipped(&recording), &outputs) {
             (true, _) if !found.has_json_name() || !is_json(&recording.document) => Ok(None),
             (true, None) => Ok(left_alone(found, &recording)),

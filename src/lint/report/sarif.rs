@@ -92,12 +92,13 @@ fn location(uri: &str, Place { start, end, pointer, .. }: &Place) -> Value {
 
 /// Turns a path with `/` separators into a URI.
 fn uri(path: &str) -> String {
-    let encoded = |path| utf8_percent_encode(path, RESERVED);
+    // A report writes a byte that is not UTF-8 as `\xNN`.
+    let encoded = |path| utf8_percent_encode(path, RESERVED).to_string().replace("%5Cx", "%");
     match path.as_bytes() {
         [b'/', ..] => format!("file://{}", encoded(path)),
         [b'a'..=b'z' | b'A'..=b'Z', b':', b'/', ..] => {
             format!("file:///{}{}", &path[..2], encoded(&path[2..]))
         }
-        _ => encoded(path).to_string(),
+        _ => encoded(path),
     }
 }

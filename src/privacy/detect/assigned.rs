@@ -62,7 +62,7 @@ fn needs_no_separator(text: &str, name: Range<usize>) -> bool {
     word.starts_with('-') && word.len() > 1
         || word == "password" && text[name.end..].starts_with(' ')
         || word == "PASSWORD" && text[name.end + 1..].starts_with(['\'', '"'])
-        || ["ENV ", " set ", "setx ", "setenv ", " config ", " --global "]
+        || ["ENV ", " set ", "setx ", "setenv ", "set -x ", "set -gx ", " config ", " --global "]
             .iter()
             .any(|verb| command.ends_with(verb))
 }

@@ -6,14 +6,17 @@ use super::name::Hint;
 use super::{Decoded, Detection, run_end, value};
 
 /// The words by which a command is known, and what stands directly before its password.
-const COMMANDS: [(&str, &[&str]); 7] = [
+const COMMANDS: [(&str, &[&str]); 10] = [
     ("mysql", &[" -p"]),
+    ("mariadb", &[" -p"]),
     ("sshpass ", &[" -p ", " -p"]),
     ("redis-cli ", &[" -a "]),
-    ("keytool ", &["storepass ", "keypass "]),
+    ("requirepass ", &[" "]),
+    ("storepass ", &[" "]),
+    ("keypass ", &[" "]),
     (" pass:", &[" pass:"]),
     ("secret set ", &[" --body ", " --body=", " -b "]),
-    ("To-SecureString ", &[" -String ", " "]),
+    ("To-SecureString ", &[" ", " -String ", " -AsPlainText ", " -Force "]),
 ];
 
 pub const CUES: [&str; COMMANDS.len()] = {
@@ -33,8 +36,10 @@ pub fn password(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
     // The cue's own last space may be the one before an option.
     let from = if text[cue.clone()].ends_with(' ') { cue.end - 1 } else { cue.start };
     let command = &text[from..command_end(text, cue.end)];
-    let start = options.iter().find_map(|it| Some(from + command.find(it)? + it.len()))?;
-    Some(value::of_variable(decoded, start, Hint::Password)?.context_from(cue.start))
+    let starts = options.iter().filter_map(|it| Some(from + command.find(it)? + it.len()));
+    let mut values = starts.filter(|&start| !text[start..].starts_with('-'));
+    let found = values.find_map(|start| value::of_variable(decoded, start, Hint::Password))?;
+    Some(found.context_from(cue.start))
 }
 
 /// The end of the command that is under way at `from`. A backslash continues its line.

@@ -22,7 +22,7 @@ const GROUPS: &[&[&[u8]]] = &[
     &[b"ooki", b"ooks", b"ookb", b"ook/"],
     &[b"pass", b"d by"],
     &[b"arer", b"hsec"],
-    &[b"home", b"ysql"],
+    &[b"home", b"ysql", b"iadb"],
 ];
 
 struct ShiftAnd {

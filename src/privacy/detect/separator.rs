@@ -48,30 +48,39 @@ pub fn after_separator(text: &str, end: usize) -> Option<usize> {
 }
 
 /// The start of the value that XML pairs with the name that ends at `end`: `key="NAME" value="V"`,
-/// `<entry key="NAME">V` or `<name>NAME</name><value>V`.
+/// `<entry key="NAME">V`, `<NAME type="text">V` or `<name>NAME</name><value>V`.
 fn xml_value(text: &str, end: usize) -> Option<usize> {
-    const LONGEST_TAG: usize = 120;
-    let tag_end = |from| run_end(text, from, LONGEST_TAG, |byte| !b"<>\n".contains(&byte));
+    const LONGEST_TAG: usize = 200;
+    const NAME_TAGS: [&str; 4] = ["</name>", "</Name>", "</key>", "</param-name>"];
     let rest = &text[end..];
-    if let Some(tag) = ["</name>", "</key>", "</Name>"].iter().find(|it| rest.starts_with(**it)) {
-        let next = after_gap(text, end + tag.len());
-        let tags = ["<value>", "<Value>", "<string>"];
-        return tags.iter().find(|it| text[next..].starts_with(**it)).map(|it| next + it.len());
+    if let Some(tag) = NAME_TAGS.iter().find(|tag| rest.starts_with(**tag)) {
+        return after_value_tag(text, after_gap(text, end + tag.len()));
     }
-    if !matches!(rest.as_bytes(), [b'"' | b'\'', b' ' | b'>' | b'\n' | b'\r', ..]) {
-        return None;
-    }
-    let name = run_start(text, end, LONGEST_TAG, |byte| is_word(byte) || b".:".contains(&byte));
-    let attribute = text[..name].strip_suffix(['"', '\''])?.strip_suffix('=')?;
-    if ![" key", "name", "Name"].iter().any(|it| attribute.ends_with(it)) {
-        return None;
-    }
-    let next = after_gap(text, end + 1);
-    let attributes = &text[next..tag_end(next)];
+    let is_name = |byte| is_word(byte) || byte == b'.' || byte == b':';
+    let before = || &text[..run_start(text, end, LONGEST_TAG, is_name)];
+    let is_paired = match rest.as_bytes() {
+        [b' ', b'a'..=b'z' | b'A'..=b'Z', ..] => before().ends_with('<'),
+        [b'"' | b'\'', b' ' | b'>' | b'\n' | b'\r', ..] => {
+            let attribute = before().strip_suffix(['"', '\''])?.strip_suffix('=')?;
+            [" key", "name", "Name"].iter().any(|it| attribute.ends_with(it))
+        }
+        _ => false,
+    };
+    let next = after_gap(text, is_paired.then_some(end + 1)?);
+    let close = run_end(text, next, LONGEST_TAG, |byte| !b"<>\n".contains(&byte));
+    let attributes = &text[next..close];
     let value = ["value=", "Value="].iter().find_map(|it| Some(attributes.find(it)? + it.len()));
-    let content = (!attributes.ends_with('/')).then_some(attributes.len() + 1);
-    let is_closed = text[next + attributes.len()..].starts_with('>');
-    Some(next + value.or(content.filter(|_| is_closed))?)
+    let has_content = text[close..].starts_with('>') && !attributes.ends_with('/');
+    let content = || {
+        let start = after_gap(text, has_content.then_some(close + 1)?);
+        after_value_tag(text, start).or(Some(start))
+    };
+    value.map(|offset| next + offset).or_else(content)
+}
+
+fn after_value_tag(text: &str, at: usize) -> Option<usize> {
+    let tags = ["<value>", "<Value>", "<string>", "<param-value>"];
+    tags.iter().find(|tag| text[at..].starts_with(**tag)).map(|tag| at + tag.len())
 }
 
 /// True if the name that ends at `end` is at the start of a Markdown table cell.

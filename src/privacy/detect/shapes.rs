@@ -51,17 +51,17 @@ pub const SHAPES: &[Shape] = &[
     shape("OpenRouter key", &["sk-or-v1-"], "<word>{20,}"),
     shape("Perplexity key", &["pplx-"], "<alnum>{40,}"),
     shape("Pinecone key", &["pcsk_"], "<word>{40,}"),
-    shape("Replicate token", &["r8_"], "<alnum>{35,40}"),
+    shape("Replicate token", &["r8_"], "<alnum>{35,}"),
     shape("Tavily key", &["tvly-"], "<word>{24,}"),
     shape("xAI key", &["xai-"], "<alnum>{40,}"),
 
     // Clouds and hosting
-    shape("Alibaba Cloud key", &["LTAI"], "<alnum>{20}"),
+    shape("Alibaba Cloud key", &["LTAI"], "<alnum>{16,30}"),
     shape("AWS access key", &["AKIA", "ASIA", "ABIA", "ACCA"], "<caps>{16}"),
     shape("AWS access key", &["A3T"], "<caps>{17}"),
     shape("Azure client secret", &[
         "0Q~", "1Q~", "2Q~", "3Q~", "4Q~", "5Q~", "6Q~", "7Q~", "8Q~", "9Q~",
-    ], "(<word>|[.~]){31,34}").after(3),
+    ], "(<word>|[.~]){31,}").after(3),
     shape("Cloudflare origin key", &["v1.0-"], "<hex>{24}-<hex>{100,}"),
     shape("Defined Networking key", &["dnkey-"], "<dotted>{60,}"),
     shape("DigitalOcean token", &["dop_v1_", "doo_v1_", "dor_v1_"], "<hex>{64,}"),
@@ -76,10 +76,10 @@ pub const SHAPES: &[Shape] = &[
     shape("OpenShift token", &["sha256~"], "<word>{43,}"),
     shape("Scalingo token", &["tk-us-"], "<word>{48,}"),
     shape("Tailscale key", &["tskey-"], "<word>{30,}"),
-    shape("Yandex Cloud key", &["AQVN"], "<word>{35,38}"),
+    shape("Yandex Cloud key", &["AQVN"], "<word>{35,}"),
 
     // Code and packages
-    shape("Artifactory key", &["AKCp"], "<alnum>{69}"),
+    shape("Artifactory key", &["AKCp"], "<alnum>{69,}"),
     shape("Artifactory token", &["cmVmd"], "<alnum>{59}"),
     shape("Clojars token", &["CLOJARS_"], "<alnum>{60,}"),
     shape("Docker token", &["dckr_pat_", "dckr_oat_"], "<word>{24,}"),
@@ -123,7 +123,7 @@ pub const SHAPES: &[Shape] = &[
     // Data
     shape("Airtable token", &["pat"], r"<alnum>{14}\.<hex>{64,}"),
     shape("ClickHouse key", &["4b1d"], "<alnum>{38}"),
-    shape("Databricks token", &["dapi"], "<hex>{32}(-[0-9])?"),
+    shape("Databricks token", &["dapi"], "<hex>{32,}(-[0-9])?"),
     shape("MaxMind key", &["_mmk"], "").after(36),
     shape("PlanetScale password", &["pscale_pw_"], "<dotted>{32,}"),
     shape("PlanetScale token", &["pscale_tkn_", "pscale_oauth_"], "<dotted>{32,}"),

@@ -139,7 +139,20 @@ fn token(text: &str, at: usize, (prefix, row): Prefix) -> Option<Detection> {
     }
     let continues = text[from + body.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());
     let end = from + body.trim_end_matches('.').len();
-    (!continues).then(|| Detection::secret(start..end, shape.name))
+    (!continues).then(|| Detection::secret(start..after_more_parts(text, end), shape.name))
+}
+
+/// Skips any random parts that `_` or `-` joins to a token, as a later version of it may have.
+fn after_more_parts(text: &str, mut end: usize) -> usize {
+    const SHORTEST: usize = 8;
+    while text[end..].starts_with(['_', '-']) {
+        let next = run_end(text, end + 1, usize::MAX, |byte| byte.is_ascii_alphanumeric());
+        if next - end <= SHORTEST || !is_random(&text[end + 1..next]) {
+            break;
+        }
+        end = next;
+    }
+    end
 }
 
 /// True if a token with this prefix can start at `start`. `sk-` also occurs in `task-`, but no

@@ -5,22 +5,40 @@
 
 use foldhash::HashMap;
 
-use crate::input::json::{Node, Str};
+use crate::input::json::{Member, Node, Str};
 use crate::model::Text;
 
-/// The keys of a delta, which is a piece of text or an object that holds one.
-pub fn is_key(key: &str) -> bool {
+/// True if `member` is a delta, or shows that its object is one. A delta is a piece of text, or an
+/// object that holds one.
+pub fn is_sign(member: &Member) -> bool {
+    is_key(&member.key) || marks_its_object(member)
+}
+
+fn is_key(key: &str) -> bool {
     matches!(key, "delta" | "deltaContent" | "textDelta" | "inputTextDelta")
 }
 
+fn marks_its_object(Member { key, value, .. }: &Member) -> bool {
+    match key.as_str() {
+        "delta" | "done" => value.as_bool().is_some(),
+        "type" | "sessionUpdate" => {
+            value.as_str().is_some_and(|it| it.ends_with("delta") || it.ends_with("chunk"))
+        }
+        _ => false,
+    }
+}
+
 /// The keys of the text in a delta that is an object.
-const TEXT_KEYS: [&str; 7] =
-    ["text", "content", "thinking", "reasoning", "reasoning_content", "partial_json", "arguments"];
+#[rustfmt::skip]
+const TEXT_KEYS: [&str; 9] = [
+    "text", "content", "response", "thinking", "reasoning", "reasoning_content", "partial_json",
+    "arguments", "input",
+];
 /// The keys beside a delta, or further out, that tell interleaved streams apart.
 #[rustfmt::skip]
-const STREAM_KEYS: [&str; 10] = [
-    "type", "index", "contentIndex", "item_id", "itemId", "message_id", "messageId", "call_id",
-    "toolCallId", "parent_tool_use_id",
+const STREAM_KEYS: [&str; 11] = [
+    "type", "sessionUpdate", "index", "contentIndex", "item_id", "itemId", "message_id",
+    "messageId", "call_id", "toolCallId", "parent_tool_use_id",
 ];
 /// An event whose type has one of these words comes between streams. Others are passed over.
 const BOUNDARIES: [&str; 5] = ["start", "stop", "_end", "done", "complete"];
@@ -42,6 +60,7 @@ pub fn joined(values: &[Node]) -> Vec<Vec<Text>> {
 
 impl Streams {
     fn visit(&mut self, node: &Node, identity: &mut Vec<Str>, in_delta: bool) {
+        let in_delta = in_delta || node.members().iter().any(marks_its_object);
         let outer = identity.len();
         let scalar = |key: &&str| {
             let value = node.get(key)?;
@@ -50,7 +69,8 @@ impl Streams {
         identity.extend(STREAM_KEYS.iter().filter_map(scalar));
         let kind = node.str("type").unwrap_or_default().to_ascii_lowercase();
         // A whole message follows its deltas.
-        if BOUNDARIES.iter().any(|word| kind.contains(word)) || kind.ends_with("message") {
+        if !in_delta && (BOUNDARIES.iter().any(|it| kind.contains(it)) || kind.ends_with("message"))
+        {
             self.open.clear();
         }
         node.items().iter().for_each(|item| self.visit(item, identity, in_delta));

@@ -132,7 +132,7 @@ impl<'a> Walk<'a> {
                     if headers::is_name(&member.key) || headers::is_cookies(&member.key, node) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
-                    self.has_deltas |= deltas::is_key(&member.key);
+                    self.has_deltas |= deltas::is_sign(member);
                     self.value(&member.value, &mut place_of(member, node, place));
                 }
             }

@@ -42,7 +42,7 @@ const SAMPLES: &[(&str, &[&str])] = &[
     ("Clojars token", &["CLOJARS_{h60}"]),
     ("Docker token", &["dckr_pat_{w27}"]),
     ("GitHub token", &[
-        "ghp_{a36}", "gho_{a36}", "ghu_{a36}", "ghs_{a520}", "ghr_{a76}", "github_pat_{a22}_{a59}",
+        "ghp_{a36}", "gho_{a36}", "ghu_{a36}", "ghs_{a520}", "ghs_{a36}_{a40}", "ghr_{a76}", "github_pat_{a22}_{a59}",
     ]),
     ("GitLab session", &["_gitlab_session={h32}"]),
     ("GitLab token", &[
@@ -213,14 +213,27 @@ fn nothing_is_found_in_encoded_data() {
         format!("+AIza{}+/home/mosei/ann+AKIA{}+", random(35), random_from(CAPITALS, 16, 1));
     assert_eq!(hits_with(&chance, &policy).len(), 4);
     let png = format!("iVBORw0KGgo{}{chance}", noise(30));
-    let wrapped = png.as_bytes().chunks(76).map(|line| String::from_utf8_lossy(line) + "\n");
+    let wrap = |data: &str| {
+        data.as_bytes().chunks(76).map(|it| String::from_utf8_lossy(it) + "\n").collect()
+    };
     for data in [
         format!("data:image/avif;base64,{chance}"),
-        wrapped.collect(),
+        wrap(&png),
         png.replace('+', "-").replace('/', "_"),
         format!("{}{chance}{}", noise(150), noise(150)),
+        wrap(&format!("{}{chance}{}", noise(155), noise(150))),
     ] {
         let token = github_token();
         assert_eq!(hits_with(&format!("{data}== {token}"), &policy), [("secret", token)], "{data}");
+    }
+}
+
+#[test]
+fn a_token_beside_encoded_data_is_found() {
+    for token in [github_token(), format!("AKIA{}", random_from(CAPITALS, 16, 1))] {
+        for length in [65, 300] {
+            assert_finds("secret", &format!("iVBORw0KGgo{}\n§", random(length)), &token);
+        }
+        assert_finds("secret", "https://example.com/a/9j/§/and/a/good/deal/more/of/a/path", &token);
     }
 }

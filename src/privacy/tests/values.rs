@@ -149,6 +149,10 @@ fn finds_settings_in_xml() {
         r#"<string name="api_key" translatable="false">§</string>"#,
         "<name>fs.s3a.secret.key</name>\n  <value>§</value>",
         "<key>Password</key>\n\t<string>§</string>",
+        r#"<property name="db.password"><value>§</value>"#,
+        "<setting name='ApiKey' serializeAs='String'>\n  <value>§</value>",
+        r#"<wsse:Password Type="PasswordText">§</wsse:Password>"#,
+        "<param-name>password</param-name><param-value>§</param-value>",
         "<password><![CDATA[§]]></password>",
     ]);
     assert_harmless(&[
@@ -169,6 +173,9 @@ fn finds_settings_on_a_command_line() {
         "New-Login -Password § -Name sa",
         "ConvertTo-SecureString '§' -AsPlainText",
         "ConvertTo-SecureString -String \"§\" -AsPlainText",
+        "ConvertTo-SecureString -AsPlainText '§' -Force",
+        "jarsigner -storepass § -keypass § a.jar; mariadb -p§ shop",
+        "set -x API_KEY §\nrequirepass §",
         "sshpass -p § ssh build",
         "redis-cli -h cache -a § ping",
         "keytool -list -storepass §",

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Found, Search, Walk, name_of, open, or_current, read_recording};
+use super::{Found, Search, Walk, name_of, open, or_current, read_recording, real_path};
 use crate::config::Settings;
 use crate::input::{Limits, Window};
 use crate::project::{Result, cannot};
@@ -52,7 +52,7 @@ pub fn group_subagents(files: &mut Vec<Found>) {
         log_stem(&found.path).map(|stem| sessions.entry(stem).or_insert(index));
     }
     let wanted: BTreeSet<&PathBuf> = owners.iter().flatten().collect();
-    sessions.retain(|stem, index| wanted.contains(stem) && head(&files[*index].path).is_some());
+    sessions.retain(|stem, index| wanted.contains(stem) && is_session(&files[*index].path));
     let session = |owner: &Option<PathBuf>| sessions.get(owner.as_ref()?).copied();
     for (index, session) in owners.iter().map(session).enumerate() {
         let log = files[index].path.clone();
@@ -93,6 +93,17 @@ fn log_stem(path: &Path) -> Option<PathBuf> {
     let name = path.file_name()?.to_str()?;
     let stem = [".jsonl", ".jsonl.gz", ".jsonl.zst"].iter().find_map(|it| name.strip_suffix(it))?;
     Some(path.strip_prefix(".").unwrap_or(path).with_file_name(stem))
+}
+
+/// True if `log` is that of a subagent of `session`.
+pub(super) fn is_log_of(log: &Path, session: &Path) -> bool {
+    session_of(&real_path(log)).is_some_and(|it| Some(it) == log_stem(&real_path(session)))
+}
+
+/// True if a file starts as Claude Code's logs do.
+fn is_session(path: &Path) -> bool {
+    const KEYS: [&[u8]; 3] = [b"\"sessionId\"", b"\"leafUuid\"", b"\"messageId\""];
+    head(path).is_some_and(|head| KEYS.iter().any(|key| memchr::memmem::find(&head, key).is_some()))
 }
 
 /// If `log` is a subagent's, the [`log_stem`] of its session.

@@ -66,6 +66,7 @@ fn has_transcript_name(path: &Path) -> bool {
         .any(|end| plain.ends_with(end))
 }
 
+#[derive(Clone)]
 pub struct Found {
     pub path: PathBuf,
     /// True if it was passed explicitly, and so is always read; false if found in a folder.

@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::subagents::is_log_of;
 use super::{name_of, or_current};
 use crate::project::{Cause, Error, Result, Warning, cannot};
 
@@ -109,10 +110,14 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
-/// Fails if writing to `output` would replace `input`.
+/// Fails if writing to `output` would replace `input`, or the log of one of its subagents.
 pub fn refuse_overwrite(input: &Path, output: Option<&Path>) -> Result<()> {
-    let is_same = output.is_some_and(|output| is_same_file(output, input));
-    if is_same { Err(Error::OverwritesInput(name_of(input))) } else { Ok(()) }
+    let Some(output) = output.filter(|output| output.is_file()) else { return Ok(()) };
+    // A report's name for a file is no path if some of it is not UTF-8.
+    if is_same_file(output, input) || name_of(output) == name_of(input) {
+        return Err(Error::OverwritesInput(name_of(input)));
+    }
+    if is_log_of(output, input) { Err(Error::OverwritesInput(name_of(output))) } else { Ok(()) }
 }
 
 #[cfg(unix)]

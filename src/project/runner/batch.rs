@@ -11,7 +11,7 @@ use crate::project::{Error, Project, Result, Warning, start_threads};
 /// The files that are to be done, and what came of those that are.
 pub struct Batch<'a, T> {
     project: &'a Project,
-    paths: &'a [PathBuf],
+    pub(super) paths: &'a [PathBuf],
     /// Sorted by name.
     pub files: Vec<Found>,
     pub done: Vec<T>,

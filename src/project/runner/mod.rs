@@ -7,9 +7,11 @@ mod lessons;
 mod list;
 mod outputs;
 mod parts;
+mod sessions;
 
 pub use self::batch::{Batch, Rest};
 pub use self::check::{Outcome, Runner};
 pub use self::fix::{FileFix, FixMode};
 pub use self::list::Listed;
 pub use self::outputs::{INDEX, OutputFolder};
+pub use self::sessions::Sessions;

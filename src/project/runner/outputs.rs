@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::Batch;
 use crate::course::paths::RECORDING_EXTENSIONS;
-use crate::project::files::{Found, absolute, name_of, real_path, write_atomically};
+use crate::project::config::CONFIG_NAME;
+use crate::project::files::{Found, absolute, name_of, read_bytes, real_path, write_atomically};
 use crate::project::{Cause, Result};
 
 /// The stem of the page that lists the others.
@@ -17,28 +19,26 @@ pub struct OutputFolder {
     base: PathBuf,
     /// The real path of each input.
     inputs: HashSet<PathBuf>,
+    /// True if the folder holds a path that was given, or is a course.
+    has_sources: bool,
     /// The relative path of each input's output, without an extension.
     stems: HashMap<PathBuf, PathBuf>,
 }
 
 impl OutputFolder {
-    /// Plans the outputs of `files`, which were found in `paths`. Those that lie in `folder` are
-    /// earlier outputs, and are removed from `files`, unless it is the folder that was searched.
-    pub fn plan(
-        folder: &Path,
-        paths: &[PathBuf],
-        files: &mut Vec<Found>,
-        has_index: bool,
-    ) -> Result<Self> {
+    /// Plans the outputs of a batch. Its files that lie in `folder` count as earlier outputs, and
+    /// are not looked at, unless that folder was given to be searched.
+    pub fn plan<T>(folder: &Path, batch: &mut Batch<'_, T>, has_index: bool) -> Result<Self> {
+        let Batch { paths, files, rest, .. } = batch;
         if folder.exists() && !folder.is_dir() {
             return Err(
                 Cause::Io(std::io::ErrorKind::NotADirectory.into()).prevents("write to", folder)
             );
         }
         let real = real_path(folder);
-        if !paths.iter().any(|path| real_path(path).starts_with(&real)) {
-            files.retain(|it| it.explicit || !real_path(&it.path).starts_with(&real));
-        }
+        let holds_inputs = paths.iter().any(|path| real_path(path).starts_with(&real));
+        let is_output = |it: &mut Found| !holds_inputs && real_path(&it.path).starts_with(&real);
+        rest.not_looked_at += files.extract_if(.., is_output).count();
         let roots = paths.iter().map(|path| match path.is_dir() {
             true => absolute(path),
             false => absolute(&path.join("..")),
@@ -50,6 +50,7 @@ impl OutputFolder {
             folder: folder.to_owned(),
             base: roots.reduce(shared).unwrap_or_default(),
             inputs: files.iter().flat_map(Found::paths).map(real_path).collect(),
+            has_sources: holds_inputs || folder.join(CONFIG_NAME).exists(),
             stems: HashMap::default(),
         };
         // Some file systems ignore letter case.
@@ -78,12 +79,18 @@ impl OutputFolder {
         self.stems[input].with_added_extension(extension)
     }
 
-    /// Writes a file at `relative`, unless an input is there.
+    /// Writes a file at `relative`. Among the author's own files, only a page is ever replaced.
     pub fn write(&self, relative: &Path, bytes: &[u8]) -> Result<()> {
+        const OUR_PAGE: &[u8] = br#"<meta name="generator" content="turnlint">"#;
         let path = self.folder.join(relative);
-        match path.exists() && self.inputs.contains(&real_path(&path)) {
-            true => Err(Cause::IsInput.prevents("write", &path)),
-            false => write_atomically(&path, bytes),
+        let is_ours = |old: Vec<u8>| old == bytes || memchr::memmem::find(&old, OUR_PAGE).is_some();
+        let is_taken = path.exists()
+            && (self.inputs.contains(&real_path(&path))
+                || self.has_sources && !read_bytes(&path).is_ok_and(is_ours));
+        if is_taken {
+            Err(Cause::IsSource.prevents("write", &path))
+        } else {
+            write_atomically(&path, bytes)
         }
     }
 }
