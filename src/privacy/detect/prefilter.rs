@@ -8,7 +8,8 @@ use super::is_word;
 use super::token::MIN_WORD_LEN;
 
 /// A lower-case fragment of every cue, and of every escape that could hide one. Fragments in a
-/// group have the same length and share their bits, so any mixture of them matches too.
+/// group have the same length and share their bits, so any mixture of them matches too. Put a
+/// new one where no mixture spells a common word: `cure` beside `dact` would match `cart`.
 const GROUPS: &[&[&[u8]]] = &[
     &[b"@", b"\x1b", b"\xe2", b"\xf3"],
     &[b"\\/", b"\\x", b"\\0", b"\\e", b"\\_", b"\\-", b"q~"],
@@ -16,13 +17,13 @@ const GROUPS: &[&[&[u8]]] = &[
     &[b"pwd", b"udb"],
     &[b"key"],
     &[b"oken", b"eden"],
-    &[b"cret", b"dact", b"cure"],
+    &[b"cret", b"dact"],
     &[b"auth", b"sers"],
-    &[b"url ", b"e-li", b"-cli"],
-    &[b"ooki", b"ooks", b"ookb", b"ook/"],
-    &[b"pass", b"d by"],
-    &[b"arer", b"hsec"],
-    &[b"home", b"ysql", b"iadb"],
+    &[b"url ", b"e-li"],
+    &[b"ooki", b"ooks", b"ookb", b"ook/", b"to-s"],
+    &[b"pass", b"d by", b"iadb"],
+    &[b"arer", b"s-cl"],
+    &[b"home", b"ysql", b"hsec"],
 ];
 
 struct ShiftAnd {
@@ -131,5 +132,6 @@ mod tests {
     #[test]
     fn rules_out_ordinary_code() {
         assert!(is_clean(r#"{"out": "def parse_path(name):\n    return \"caf\u00e9 配送\""}"#));
+        assert!(is_clean("take care of the cart, the shared parser and the client's procedure"));
     }
 }

@@ -49,14 +49,18 @@ pub fn group_subagents(files: &mut Vec<Found>) {
     }
     let mut sessions = BTreeMap::new();
     for (index, found) in files.iter().enumerate().filter(|(index, _)| owners[*index].is_none()) {
-        log_stem(&found.path).map(|stem| sessions.entry(stem).or_insert(index));
+        if let Some(stem) = log_stem(&found.path) {
+            sessions.entry(stem).or_insert(index);
+        }
     }
     let wanted: BTreeSet<&PathBuf> = owners.iter().flatten().collect();
     sessions.retain(|stem, index| wanted.contains(stem) && is_session(&files[*index].path));
     let session = |owner: &Option<PathBuf>| sessions.get(owner.as_ref()?).copied();
     for (index, session) in owners.iter().map(session).enumerate() {
-        let log = files[index].path.clone();
-        session.into_iter().for_each(|session| files[session].subagents.push(log.clone()));
+        if let Some(session) = session {
+            let log = files[index].path.clone();
+            files[session].subagents.push(log);
+        }
     }
     let mut owners = owners.iter();
     files.retain(|_| owners.next().and_then(session).is_none());
@@ -70,12 +74,9 @@ impl Found {
         }
         let window = |path: &PathBuf| {
             let (reader, size) = open(path)?;
-            let mut window = Window::open(reader, size, settings.read.limits);
-            window
-                .iter_mut()
-                .try_for_each(|it| it.fill(usize::MAX))
-                .and(window)
-                .map_err(cannot("read", path))
+            let window = Window::open(reader, size, settings.read.limits);
+            let filled = window.and_then(|mut it| it.fill(usize::MAX).map(|()| it));
+            filled.map_err(cannot("read", path))
         };
         let logs = self.subagents.iter().map(|path| Ok((name_of(path), window(path)?)));
         let (session, logs) = (window(&self.path)?, logs.collect::<Result<_>>()?);
@@ -115,6 +116,7 @@ fn session_of(log: &Path) -> Option<PathBuf> {
     let stem = log_stem(log).filter(|_| log.is_file())?;
     let head = head(log)?;
     let ids: Vec<_> = RECORD.captures_iter(&head).map(|found| found.get(1)).collect();
+    // The match without an id is the mark of a sidechain.
     ids.iter().find(|id| id.is_none())?;
     match stem.ancestors().find(|folder| folder.ends_with(SUBAGENTS)) {
         Some(folder) => folder.parent().map(Path::to_owned),
