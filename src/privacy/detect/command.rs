@@ -35,18 +35,22 @@ pub fn password(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
     let (_, options) = COMMANDS.iter().find(|(words, _)| *words == &text[cue.clone()])?;
     // The cue's own last space may be the one before an option.
     let from = if text[cue.clone()].ends_with(' ') { cue.end - 1 } else { cue.start };
-    let command = &text[from..command_end(text, cue.end)];
-    let starts = options.iter().filter_map(|it| Some(from + command.find(it)? + it.len()));
-    let mut values = starts.filter(|&start| !text[start..].starts_with('-'));
+    let command = &text[from..command_end(text, cue.end, b"\n|")];
+    let mut values = options.iter().filter_map(|option| {
+        let start = from + command.find(option)? + option.len();
+        let is_next_option = option.ends_with(' ') && text[start..].starts_with('-');
+        (!is_next_option).then_some(start)
+    });
     let found = values.find_map(|start| value::of_variable(decoded, start, Hint::Password))?;
     Some(found.context_from(cue.start))
 }
 
-/// The end of the command that is under way at `from`. A backslash continues its line.
-pub fn command_end(text: &str, from: usize) -> usize {
+/// The end of the command that is under way at `from`: the first of `stops`, unless a backslash
+/// continues the line.
+pub fn command_end(text: &str, from: usize, stops: &[u8]) -> usize {
     const LONGEST_LINE: usize = 200;
     const MAX_LINES: usize = 8;
-    let line_end = |from| run_end(text, from, LONGEST_LINE, |byte| !b"\n|".contains(&byte));
+    let line_end = |from| run_end(text, from, LONGEST_LINE, |byte| !stops.contains(&byte));
     let continued = |&end: &usize| {
         let next = text[end..].strip_prefix('\n')?;
         // In nested JSON the backslash is decoded as a part of the line break.

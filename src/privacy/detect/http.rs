@@ -58,7 +58,8 @@ pub fn cookie(text: &str, cue: Range<usize>) -> Option<Detection> {
 /// Detects the password in `curl -u name:password`.
 pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
     let text = decoded.text();
-    let line = &text[cue.end - 1..command_end(text, cue.end)];
+    // A `|` does not end it: URLs and request bodies hold one.
+    let line = &text[cue.end - 1..command_end(text, cue.end, b"\n")];
     let name = [" -u ", " --user ", " --user="]
         .iter()
         .find_map(|flag| Some(line.find(flag)? + flag.len()))?;

@@ -65,6 +65,26 @@ fn assert_harmless(texts: &[&str]) {
 }
 
 #[test]
+fn finds_providers_tokens() {
+    #[rustfmt::skip]
+    let shapes = [
+        ("sk-", MIXED, 48), ("sk-", HEX, 32), ("sk-proj-", MIXED, 156), ("sk-ant-api03-", MIXED, 95),
+        ("AIza", MIXED, 35), ("ya29.", MIXED, 120), ("AKIA", CAPITALS, 16), ("ASIA", CAPITALS, 16),
+        ("ghp_", MIXED, 36), ("ghs_", MIXED, 36), ("github_pat_", MIXED, 82), ("glpat-", MIXED, 20),
+        ("xoxb-2817-90412-", MIXED, 24), ("sk_live_", MIXED, 24), ("hf_", &MIXED[..52], 34),
+        ("npm_", MIXED, 36), ("pypi-", MIXED, 150), ("gsk_", MIXED, 52),
+    ];
+    for (prefix, alphabet, length) in shapes {
+        for seed in 0..200 {
+            let token = format!("{prefix}{}", random_from(alphabet, length, seed));
+            for place in ["§", "Use §.", "x=§&y=1", "('§')", "鍵§です", "a%20§"] {
+                assert_finds("secret", place, &token);
+            }
+        }
+    }
+}
+
+#[test]
 fn finds_values_by_what_they_are_called() {
     let places = [
         "OPENAI_API_KEY=§\nDEBUG=1",

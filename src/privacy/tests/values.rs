@@ -184,8 +184,10 @@ fn finds_settings_on_a_command_line() {
         "git config --global github.token §",
         "dotnet user-secrets set \"Db:Password\" \"§\"",
         "aws configure set aws_secret_access_key §",
+        "curl 'https://example.com/a|b' -u ann:§",
         "curl -X POST \\\n  -H 'Accept: */*' \\\n  --user ann:§ https://example.com",
     ]);
+    assert_finds("secret", "mysql -uroot -p§ shop", &format!("-{}", random(16)));
     assert_harmless(&[
         "sshpass -p \"$PASSWORD\" ssh build; redis-cli -a $REDIS_PASSWORD; gh secret set A < key.txt",
         "openssl rsa -passin pass:changeit; the first pass: tokenize; tool -password-file a.txt",
