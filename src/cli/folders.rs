@@ -61,7 +61,7 @@ impl FolderArgs {
 
 /// What a command did with one file.
 #[derive(Default)]
-pub struct Done<T = ()> {
+pub struct Done<T> {
     pub messages: Messages,
     /// True if it makes the command exit 1.
     pub fails: bool,

@@ -4,16 +4,14 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::Failure;
-use crate::text::printable;
+use crate::text::{printable, printable_line};
 
 /// Aligns the columns, and those that hold numbers to the right. The first row is the heading. The
 /// last column is cut to what `width` leaves, but keeps enough to be read.
 pub fn aligned(rows: &[Vec<String>], width: usize) -> String {
     const NARROWEST_LAST: usize = 24;
-    let rows: Vec<Vec<String>> = rows
-        .iter()
-        .map(|row| row.iter().map(|cell| no_command(printable(cell))).collect())
-        .collect();
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.iter().map(|cell| printable_line(cell)).collect()).collect();
     let column = |index: usize| {
         let is_number = |row: &Vec<String>| row[index].bytes().all(|byte| byte.is_ascii_digit());
         (
@@ -39,11 +37,6 @@ pub fn aligned(rows: &[Vec<String>], width: usize) -> String {
         out += &format!("{style}{}{style:#}\n", line.trim_end());
     }
     out
-}
-
-/// A CI runner obeys a line that starts with `::`.
-fn no_command(cell: String) -> String {
-    if cell.trim_start().starts_with("::") { format!("· {cell}") } else { cell }
 }
 
 fn cut(text: &str, width: usize) -> String {

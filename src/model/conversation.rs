@@ -73,6 +73,11 @@ impl Conversation {
         self.requests.iter().map(|request| request.span).chain(whole)
     }
 
+    /// The model that the conversation names, or else the first that a message names.
+    pub fn model_name(&self) -> Option<&Str> {
+        self.model.as_ref().or_else(|| self.messages().find_map(|message| message.model.as_ref()))
+    }
+
     /// The timeline's messages.
     pub fn messages(&self) -> impl DoubleEndedIterator<Item = &Message> {
         self.timeline.iter().map(|&id| &self[id])

@@ -14,8 +14,10 @@ pub fn read(path: &Path) -> Result<Baseline> {
 
 /// Accepts the findings of `report`. Only a baseline or an empty file is written over.
 pub fn write(path: &Path, report: &Report) -> Result<Baseline> {
-    let is_ours = |text: String| text.trim().is_empty() || text.contains("\"accepted\": {");
-    if path.is_file() && read(path).is_err() && !read_text(path).is_ok_and(is_ours) {
+    let is_ours = |text: String| {
+        text.trim().is_empty() || text.contains("\"accepted\": {") || Baseline::parse(&text).is_ok()
+    };
+    if path.is_file() && !read_text(path).is_ok_and(is_ours) {
         return Err(Cause::NotABaseline.prevents("write", path));
     }
     let baseline = Baseline::of(report, key_in(path));

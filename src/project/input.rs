@@ -61,8 +61,9 @@ impl Input {
         let mut problems: Vec<_> = problems.filter(|problem| problem.loses_content()).collect();
         problems.sort_by_key(|problem| problem.span);
         problems.truncate(LIMIT);
-        let errors = problems.iter().map(|problem| {
-            let (name, at) = recording.place(name, problem.span.start);
+        let starts: Vec<_> = problems.iter().map(|problem| problem.span.start).collect();
+        let places = recording.places(name, &starts);
+        let errors = problems.iter().zip(places).map(|(problem, (name, at))| {
             let message = format!("{}; {}", problem.message, problem.help);
             let message = recording.masker().message(&message).to_string();
             Error::Damaged { name: name.into(), at, message }

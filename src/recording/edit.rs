@@ -106,7 +106,7 @@ impl Recording {
         for _ in 0..ROUNDS {
             let current = redacted.recording.as_ref().unwrap_or(self);
             let (Self { document, transcript, .. }, scan) = (current, current.scan());
-            if scan.headers.is_empty() && !scan.matches.iter().any(|it| it.hit.kind.is_private()) {
+            if scan.headers.is_empty() && !scan.has_private_text() {
                 return Ok(redacted);
             }
             // User names outside home folders are no findings, so only redaction looks for them.
@@ -135,8 +135,7 @@ impl Recording {
     /// True if a replacement of the author's own, in this redacted copy, looks private itself.
     pub fn has_private_replacement(&self) -> bool {
         self.settings.privacy.without_replacements().is_some_and(|policy| {
-            let scan = Scan::of(&self.document, &self.transcript, &policy);
-            scan.matches.iter().any(|it| it.hit.kind.is_private())
+            Scan::of(&self.document, &self.transcript, &policy).has_private_text()
         })
     }
 

@@ -52,11 +52,13 @@ impl Recording {
         other.map_or((first, 0), |file| (&file.name, file.lines_before))
     }
 
-    /// The file that holds `offset`, and the position in it. The first file is called `first`.
-    pub fn place<'a>(&'a self, first: &'a str, offset: u64) -> (&'a str, Position) {
-        let (name, lines_before) = self.file(first, self.file_index(offset));
-        let at = self.document.source.positions(&[offset])[0];
-        (name, Position { line: at.line - lines_before, ..at })
+    /// The file that holds each offset, and the position in it. The first file is called `first`.
+    pub fn places<'a>(&'a self, first: &'a str, offsets: &[u64]) -> Vec<(&'a str, Position)> {
+        let place = |(&offset, at): (_, Position)| {
+            let (name, lines_before) = self.file(first, self.file_index(offset));
+            (name, Position { line: at.line - lines_before, ..at })
+        };
+        offsets.iter().zip(self.document.source.positions(offsets)).map(place).collect()
     }
 
     /// Like [`Self::report`], with a report for each file that the recording was read from.

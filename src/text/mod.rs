@@ -123,13 +123,17 @@ pub fn printable_json(json: String) -> String {
     inert
 }
 
-/// Like [`printable`] for multi-line text. Also defuses lines that start with a `::` CI command.
-pub fn printable_lines(text: &str) -> String {
-    let safe = |line: &str| match printable(line) {
+/// Like [`printable`] for text that may start a line. Also defuses a `::` CI command.
+pub fn printable_line(text: &str) -> String {
+    match printable(text) {
         line if line.trim_start().starts_with("::") => format!("· {line}"),
         line => line,
-    };
-    finish_quotes(text, str::to_owned).lines().map(safe).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Like [`printable_line`] for multi-line text.
+pub fn printable_lines(text: &str) -> String {
+    finish_quotes(text, str::to_owned).lines().map(printable_line).collect::<Vec<_>>().join("\n")
 }
 
 /// Prefixes the indefinite article: "a token", "an API key".

@@ -69,14 +69,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let found = project.with_subagents(args.inputs.expect_file("--out-dir DIR or --in-place")?);
     refuse_overwrite(&found.path, output)?;
     let recording = expect_json(&found, found.read(project.settings(&found.path)?)?)?;
-    let mut done = redact(args, &found, &recording, |Output { document, .. }| {
-        let source = &document.source;
-        if output.is_none() && source.encoding == Encoding::Utf8 {
-            // Printed in pieces, so that resent messages, which are stored once, are not copied.
-            return write_all(std::io::stdout().lock(), source.pieces(source.whole()));
-        }
-        console.output(output, document.to_bytes(output.and_then(compression_of))?)
-    })?;
+    let mut done = redact(args, &found, &recording, Destination::Output(console))?;
     if let logs @ 1.. = found.subagents.len() {
         done.messages.note(format!("the copy includes the logs of {}", count(logs, "subagent")));
     }
@@ -93,18 +86,15 @@ fn run_on_many(args: &Args, project: &Project, console: &Console) -> Result<Stat
     let (results, mut ending) = folders::run(batch, console, |found| {
         let stamp = Stamp::of(&found.path);
         let recording = found.read(sessions.settings(project, &found.path)?)?;
-        match (found.is_skipped(&recording), &outputs) {
-            (true, _) if !found.has_json_name() || !is_json(&recording.document) => Ok(None),
-            (true, None) => Ok(left_alone(found, &recording)),
-            (_, None) => in_place(args, found, &expect_json(found, recording)?, &stamp).map(Some),
-            (_, Some(outputs)) => {
-                let write = |Output { document, .. }: Output<'_>| {
-                    let bytes = document.to_bytes(document.source.compression)?;
-                    Ok(outputs.write(&outputs.relative(&found.path), &bytes)?)
-                };
-                redact(args, found, &expect_json(found, recording)?, write).map(Some)
+        let destination = match (found.is_skipped(&recording), &outputs) {
+            (true, _) if !found.has_json_name() || !is_json(&recording.document) => {
+                return Ok(None);
             }
-        }
+            (true, None) => return Ok(left_alone(found, &recording)),
+            (false, None) => Destination::InPlace(&stamp),
+            (_, Some(outputs)) => Destination::Folder(outputs),
+        };
+        redact(args, found, &expect_json(found, recording)?, destination).map(Some)
     });
     let (skipped, redacted): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.skipped.is_some());
     ending.rest.skipped.extend(skipped.iter().flat_map(|it| it.skipped.clone()));
@@ -124,15 +114,20 @@ struct Outcome {
     skipped: Option<String>,
 }
 
-/// A redacted text that is ready to be written.
-struct Output<'a> {
-    document: &'a Document,
-    is_changed: bool,
+/// Where a redacted copy goes.
+#[derive(Clone, Copy)]
+enum Destination<'a> {
+    /// The file of `-o`, or else standard output.
+    Output(&'a Console),
+    Folder(&'a OutputFolder),
+    InPlace(&'a Stamp),
 }
 
 /// Other JSON in a folder, such as a `package.json`, is not rewritten. Warns if it has private text.
 fn left_alone(found: &Found, recording: &Recording) -> Option<Done<Outcome>> {
-    recording.scan().matches.iter().find(|it| it.hit.kind.is_private())?;
+    if !recording.scan().has_private_text() {
+        return None;
+    }
     let (name, mut done) = (name_of(&found.path), Done::<Outcome>::default());
     done.messages.warn(format!(
         "skipped {name}, which holds private text but no transcript; name it to have it redacted"
@@ -141,38 +136,29 @@ fn left_alone(found: &Found, recording: &Recording) -> Option<Done<Outcome>> {
     Some(done)
 }
 
-fn in_place(
-    args: &Args,
-    found: &Found,
-    recording: &Recording,
-    stamp: &Stamp,
-) -> Result<Done<Outcome>, Failure> {
-    if !recording.document.is_lossless() {
-        return Err(refused(found, EditError::Lossy));
-    }
-    let mut warning = None;
-    let mut done = redact(args, found, recording, |Output { document, is_changed }| {
-        if is_changed {
-            let bytes = document.to_bytes(document.source.compression)?;
-            warning = files::rewrite(&found.path, &bytes, stamp)?;
-        }
-        Ok(())
-    })?;
-    warning.inspect(|it| done.messages.warn(it));
-    Ok(done)
-}
-
-/// Redacts a recording, passes the copy to `write`, and returns what is to be said of it.
+/// Redacts a recording, writes the copy, and returns what is to be said of it.
 fn redact(
     args: &Args,
     found: &Found,
     recording: &Recording,
-    write: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+    destination: Destination<'_>,
 ) -> Result<Done<Outcome>, Failure> {
+    if matches!(destination, Destination::InPlace(_)) && !recording.document.is_lossless() {
+        return Err(refused(found, EditError::Lossy));
+    }
     let redacted = recording.redact().map_err(|cause| refused(found, cause))?;
     let (copy, is_changed) =
         (redacted.recording.as_ref().unwrap_or(recording), redacted.recording.is_some());
-    write(Output { document: &copy.document, is_changed })?;
+    let bytes = || copy.document.to_bytes(copy.document.source.compression);
+    let mut warning = None;
+    match destination {
+        Destination::Output(console) => output(&copy.document, args.output.as_deref(), console)?,
+        Destination::Folder(outputs) => outputs.write(&outputs.relative(&found.path), &bytes()?)?,
+        Destination::InPlace(stamp) if is_changed => {
+            warning = files::rewrite(&found.path, &bytes()?, stamp)?
+        }
+        Destination::InPlace(_) => {}
+    }
     let (name, fails) = (name_of(&found.path), !recording.document.is_lossless());
     let mut done = Done { fails, made: Outcome { is_changed, skipped: None }, ..Done::default() };
     if is_changed || args.inputs.only_file().is_some() {
@@ -191,7 +177,18 @@ fn redact(
              use a name such as `student`"
         ));
     }
+    warning.inspect(|it| done.messages.warn(it));
     Ok(done)
+}
+
+/// Writes a document to `path`, or else to standard output.
+fn output(document: &Document, path: Option<&Path>, console: &Console) -> Result<(), Failure> {
+    let source = &document.source;
+    if path.is_none() && source.encoding == Encoding::Utf8 {
+        // Printed in pieces, so that resent messages, which are stored once, are not copied.
+        return write_all(std::io::stdout().lock(), source.pieces(source.whole()));
+    }
+    console.output(path, document.to_bytes(path.and_then(compression_of))?)
 }
 
 fn is_json(document: &Document) -> bool {

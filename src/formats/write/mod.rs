@@ -178,8 +178,7 @@ impl Job<'_> {
 
     /// The model from `--meta`, or else from the recording.
     pub fn model(&self, conversation: &Conversation) -> Option<Str> {
-        let of_reply = || conversation.messages().find_map(|message| message.model.clone());
-        self.meta("model").map(Str::from).or_else(|| conversation.model.clone()).or_else(of_reply)
+        self.meta("model").map(Str::from).or_else(|| conversation.model_name().cloned())
     }
 
     /// Writes each conversation as one value, for targets that hold a request or a bare message

@@ -8,12 +8,12 @@ use super::{Detection, Kind, is_in, is_word, run_end, run_start};
 const GENERIC_USERS: &str = "user users username user_name user-name name yourname your_name \
     your-name yourusername your_username your-username youruser your_user your-user myuser myname \
     me you someone somebody johndoe janedoe foobar nodejs example foo bar test testuser tester \
-    demo guest student learner teacher xxx x u admin administrator root default public shared all ubuntu debian centos \
-    fedora ec2-user azureuser pi vagrant runner runneradmin travis circleci jenkins gitlab-runner \
-    ci build builder buildbot docker node app appuser application dev developer vscode codespace \
-    coder gitpod jovyan sagemaker-user linuxbrew git www www-data web deploy nonroot worker agent \
-    sandbox workspace project claude codex oai openhands gem ftp postgres redacted \
-    containeradministrator containeruser";
+    demo guest student learner teacher xxx x u admin administrator root default public shared all \
+    ubuntu debian centos fedora ec2-user azureuser pi vagrant runner runneradmin travis circleci \
+    jenkins gitlab-runner ci build builder buildbot docker node app appuser application dev \
+    developer vscode codespace coder gitpod jovyan sagemaker-user linuxbrew git www www-data web \
+    deploy nonroot worker agent sandbox workspace project claude codex oai openhands gem ftp \
+    postgres redacted containeradministrator containeruser";
 /// Words that combine with `GENERIC_USERS` to form names such as `test_user` and `my-account`.
 const FILLERS: &str = "my your some the a an other new local fake sample mock dummy account";
 /// Folders under which some systems mount `home` or `Users`. Any other parent implies a project.

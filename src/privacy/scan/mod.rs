@@ -55,6 +55,10 @@ impl Scan {
         Self { matches, headers, masker }
     }
 
+    pub fn has_private_text(&self) -> bool {
+        self.matches.iter().any(|found| found.hit.kind.is_private())
+    }
+
     /// The first match of each distinct text of the given kind.
     pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Match> {
         let matches =

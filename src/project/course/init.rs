@@ -47,8 +47,8 @@ pub fn draft(project: &Project, folder: &Path, file: &Path) -> Result<Plan> {
     let mut bytes = read_bytes(file)?;
     // A lesson reads one file, so a session is copied in together with its subagents.
     let is_outside = !real_path(file).starts_with(real_path(&root));
-    let found = project.with_subagents(file);
-    if is_outside && !found.subagents.is_empty() {
+    let found = is_outside.then(|| project.with_subagents(file));
+    if let Some(found) = found.filter(|found| !found.subagents.is_empty()) {
         let joined = found.read(settings.clone())?.document;
         bytes = joined.to_bytes(Compression::of(&bytes)).map_err(cannot("read", file))?;
     }

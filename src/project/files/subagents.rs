@@ -34,9 +34,12 @@ impl Walk {
         });
         let logs = within.files.into_iter().map(|found| found.path).chain(beside);
         let own = logs.filter(|log| session_of(log).is_some_and(|it| sessions.contains(&it)));
-        self.files.extend(own.map(|path| Found::new(path, false)));
+        let added: Vec<_> = own.map(|path| Found::new(path, false)).collect();
         self.errors.extend(within.errors);
-        self.sort();
+        if !added.is_empty() {
+            self.files.extend(added);
+            self.sort();
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs one job on many files, in parallel. Every command that takes folders of recordings does.
+//! Runs one job on many files, in parallel.
 
 use std::path::PathBuf;
 

@@ -29,9 +29,7 @@ pub struct About {
 
 pub fn about(recording: &Recording, analyses: &[&Analysis], strings: &Strings) -> About {
     let header = recording.header().as_deref().cloned().unwrap_or_default();
-    let model = analyses.iter().find_map(|Analysis { conversation, .. }| {
-        conversation.model.as_deref().or(conversation.messages().find_map(|m| m.model.as_deref()))
-    });
+    let model = analyses.iter().find_map(|it| it.conversation.model_name()).map(|it| it.as_str());
     fn text(text: &Option<model::Text>) -> Option<&str> {
         text.as_ref().map(|text| text.text.as_str())
     }

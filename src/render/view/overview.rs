@@ -54,12 +54,11 @@ impl Overview {
         let Analysis { conversation, run } = analysis;
         let prompt = run.tasks.iter().find_map(|task| task.prompt);
         let prompt = prompt.map(|id| prompt_text(&conversation[id]));
-        let of_reply = || conversation.messages().find_map(|message| message.model.as_deref());
         let last = run.tasks.last();
         Self {
             conversation: conversation.number,
             format: recording.transcript.format,
-            model: conversation.model.as_deref().or_else(of_reply).map(name),
+            model: conversation.model_name().map(|model| name(model)),
             prompt: prompt.as_ref().map(|text| preview(text, PROMPT_CHARACTERS)),
             tasks: run.tasks.len(),
             steps: run.steps.len(),
