@@ -185,7 +185,7 @@ impl Recording {
     /// ```
     pub fn fix(&self, safety: Safety) -> Result<Fixed, Error> {
         let fixed = self.lossless()?.fix(safety).map_err(Error::new)?;
-        let bytes = file_bytes(fixed.as_ref().map_or(&self.0, |fixed| &fixed.recording))?;
+        let bytes = fixed.as_ref().map_or(&self.0, |fixed| &fixed.recording).document.encoded();
         Ok(Fixed { bytes, count: fixed.map_or(0, |fixed| fixed.count) })
     }
 
@@ -201,7 +201,7 @@ impl Recording {
     pub fn redact(&self) -> Result<Redacted, Error> {
         let redacted = self.lossless()?.redact().map_err(Error::new)?;
         let counts = redacted.counts.into_iter().map(|(reason, count)| (reason.into(), count));
-        let bytes = file_bytes(redacted.recording.as_ref().unwrap_or(&self.0))?;
+        let bytes = redacted.recording.as_ref().unwrap_or(&self.0).document.encoded();
         Ok(Redacted { bytes, replacements: counts.collect() })
     }
 
@@ -222,7 +222,14 @@ impl Recording {
         })?;
         let meta: Vec<_> = header.iter().map(|&(key, value)| (key.into(), value.into())).collect();
         let conversations = transcript.conversations.iter().collect();
-        let asked = Conversion { to, conversations, request: None, is_cut: false, meta: &meta };
+        let asked = Conversion {
+            to,
+            conversations,
+            request: None,
+            is_cut: false,
+            normalizes: false,
+            meta: &meta,
+        };
         let mut converted = self.0.convert(&asked).map_err(Error::new)?;
         if transcript.problems.iter().any(|problem| problem.loses_content()) {
             converted.losses.add(Loss::Unreadable);
@@ -261,10 +268,6 @@ impl Recording {
             |cause: Finding| format!("line {}: {}; {}", cause.line, cause.message, cause.help);
         Err(Error(cause.map_or_else(|| "it has no messages".into(), describe)))
     }
-}
-
-fn file_bytes(recording: &recording::Recording) -> Result<Vec<u8>, Error> {
-    recording.document.to_bytes(None).map_err(Error::new)
 }
 
 impl Error {

@@ -83,6 +83,7 @@ def convert(
     *,
     conversation: int | None = None,
     steps: str | None = None,
+    normalize: bool = False,
     meta: Mapping[str, str] | None = None,
     config: StrPath | None = None,
 ) -> Converted:
@@ -95,6 +96,7 @@ def convert(
             output=output,
             conversation=conversation,
             steps=steps,
+            normalize=normalize,
             meta=meta,
             config=config,
         )

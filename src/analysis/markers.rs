@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-const START: &str = "[REDACTED";
+pub(super) const START: &str = "[REDACTED";
 const MAX_BYTES: usize = 120;
 /// Stands for a marker's space. It is not whitespace to a shell or to Rust.
 const JOINER: &str = "\u{2060}";
@@ -16,6 +16,9 @@ pub fn length(text: &str) -> Option<usize> {
 
 /// Replaces the spaces inside markers, so that splitting at spaces keeps each marker whole.
 pub fn join(text: &str) -> Cow<'_, str> {
+    if !text.contains(START) {
+        return text.into();
+    }
     let (mut joined, mut reached) = (String::new(), 0);
     for start in memchr::memmem::find_iter(text.as_bytes(), START) {
         if let Some(length) = length(&text[start..]).filter(|_| start >= reached) {
@@ -29,5 +32,5 @@ pub fn join(text: &str) -> Cow<'_, str> {
 
 /// Undoes [`join`].
 pub fn restore(text: String) -> String {
-    if text.contains(JOINER) { text.replace(JOINER, " ") } else { text }
+    if !text.is_ascii() && text.contains(JOINER) { text.replace(JOINER, " ") } else { text }
 }

@@ -23,9 +23,8 @@ pub use run::{
     PlanStatus, Run, Step, Task, TestReport, Tests,
 };
 pub use steps::Subagents;
-pub use steps::outcome::NO_RESULT;
 pub use steps::output::{CommandOutput, command_output};
-pub use tasks::answer::{may_claim, may_hide_failure};
+pub use tasks::answer::{AtStake, at_stake};
 pub use tasks::prompt::prompt_text;
 pub use vocabulary::Vocabulary;
 

@@ -1,6 +1,8 @@
 //! Classifies tools by name, using built-in tables and additions from `turnlint.toml`.
 
+use crate::input::json::Str;
 use crate::model::{Arguments, Call};
+use crate::text::split_at;
 
 /// The user's additions to the built-in tables of tool names and phrases.
 #[derive(Clone, Debug, Default)]
@@ -111,7 +113,7 @@ pub(super) fn is_shell_like(name: &str) -> bool {
 /// True if `script` hands in the work.
 pub(super) fn hands_in(script: &str) -> bool {
     let is_echoed = |marker: &&str| {
-        let before = script.split_once(marker).map_or("", |(before, _)| before);
+        let before = split_at(script, marker).map_or("", |(before, _)| before);
         before.trim_end_matches(['"', '\'', '\\']).ends_with("echo ")
     };
     HAND_INS.iter().any(is_echoed)
@@ -152,7 +154,8 @@ impl Vocabulary {
         if is_listed(name, &self.test_tools) {
             return ToolKind::Test;
         }
-        let folded = last_part(name).to_ascii_lowercase().replace(['_', '-'], "");
+        let folded = last_part(name).chars().filter(|it| !matches!(it, '_' | '-'));
+        let folded: Str = folded.map(|it| it.to_ascii_lowercase()).collect();
         let known = TOOLS.iter().find(|(_, names)| names.contains(&folded.as_str()));
         known.map_or(ToolKind::Other, |(kind, _)| *kind)
     }
@@ -160,7 +163,7 @@ impl Vocabulary {
 
 /// Strips a tool's namespace: `mcp__files__write_file` is `write_file`, `container.exec` is `exec`.
 fn last_part(name: &str) -> &str {
-    let short = name.rsplit("__").next().unwrap_or(name);
+    let short = if name.contains("__") { name.rsplit("__").next().unwrap_or(name) } else { name };
     short.rsplit(['.', '/', ':']).next().unwrap_or(short)
 }
 

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Failure;
 use crate::lint::Level;
-use crate::project::files::{STANDARD_INPUT, descriptor_of, write_atomically};
+use crate::project::files::{STANDARD_INPUT, Staged, descriptor_of};
 use crate::project::{Cause, Tick};
 
 #[derive(Clone, Copy)]
@@ -58,15 +58,21 @@ impl Console {
 
     /// Writes a command's result to the file given with `-o`, or else to standard output.
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+        let mut output = self.open(path)?;
+        output.write(bytes.as_ref())?;
+        output.finish()
+    }
+
+    /// Like [`Self::output`], for a result that is written in pieces.
+    pub fn open(&self, path: Option<&Path>) -> Result<Output, Failure> {
         let Some(path) = path.filter(|&path| path != STANDARD_INPUT) else {
-            return self.print(bytes);
+            return Ok(Output::Console(*self));
         };
         // Opening such a path anew would write at another offset than the rest of the log.
-        match descriptor_of(path) {
-            Some(1) => write_all(io::stdout().lock(), [bytes.as_ref()]),
-            Some(2) => write_all(io::stderr().lock(), [bytes.as_ref()]),
-            _ => Ok(write_atomically(path, bytes.as_ref())?),
-        }
+        Ok(match descriptor_of(path) {
+            Some(number @ (1 | 2)) => Output::Console(Self { uses_stderr: number == 2, ..*self }),
+            _ => Output::File(Staged::new(path)?.into()),
+        })
     }
 
     /// Like [`Self::output`], for text with terminal styles. They are stripped for a file.
@@ -99,6 +105,28 @@ impl Console {
                 Level::Warning => self.warn(message),
                 Level::Note => self.note(message),
             }
+        }
+    }
+}
+
+/// Where a command's result is being written.
+pub enum Output {
+    Console(Console),
+    File(Box<Staged>),
+}
+
+impl Output {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
+        match self {
+            Self::Console(console) => console.print(bytes),
+            Self::File(file) => Ok(file.write(bytes)?),
+        }
+    }
+
+    pub fn finish(self) -> Result<(), Failure> {
+        match self {
+            Self::Console(_) => Ok(()),
+            Self::File(file) => Ok(file.finish()?),
         }
     }
 }
@@ -139,12 +167,16 @@ pub fn start_progress_bar(length: usize) -> Tick {
 }
 
 /// Writes and flushes. A closed pipe is not an error.
-pub fn write_all<'a>(
+pub fn write_all(
     out: impl Write,
-    pieces: impl IntoIterator<Item = &'a [u8]>,
+    pieces: impl IntoIterator<Item = impl AsRef<[u8]>>,
 ) -> Result<(), Failure> {
     let mut out = BufWriter::with_capacity(64 << 10, out);
-    match pieces.into_iter().try_for_each(|piece| out.write_all(piece)).and_then(|()| out.flush()) {
+    match pieces
+        .into_iter()
+        .try_for_each(|piece| out.write_all(piece.as_ref()))
+        .and_then(|()| out.flush())
+    {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Cause::Io(error).prevents("write", Path::new("standard output")).into())
         }

@@ -5,6 +5,7 @@ mod args;
 mod commands;
 mod console;
 mod folders;
+mod help;
 mod report;
 mod table;
 mod viewing;
@@ -12,27 +13,15 @@ mod viewing;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::commands::*;
 use self::console::Console;
 use crate::render::grammar_licences;
 
-const WHERE_TO_START: &str = "\
-Start here:
-  turnlint record -o run.jsonl -- AGENT  Record a run
-  turnlint check run.jsonl               Is this recording fit to publish?
-  turnlint render run.jsonl -o run.html  Make a page of it
-  turnlint init course                   Start a course, and then:
-  turnlint serve course                  Preview it while you write
-  turnlint replay run.jsonl -- AGENT     Run an agent against a recording, without a key
-  turnlint update course                 Carry it over to runs that you recorded again
-
-Exit codes: 0 done, 1 errors found, 2 could not do the job.";
-
-/// Validate, lint, convert and view recorded LLM-agent transcripts
+/// Record LLM agents, check the recordings, and turn them into lessons
 #[derive(Parser)]
-#[command(name = "turnlint", version, arg_required_else_help = true, after_help = WHERE_TO_START)]
+#[command(name = "turnlint", version, arg_required_else_help = true)]
 #[command(max_term_width = 100, next_help_heading = "Global options")]
 struct Cli {
     #[command(subcommand)]
@@ -97,7 +86,8 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Runs the `turnlint` command with this process's arguments. It is not part of the library.
 pub fn run() -> ExitCode {
-    let Cli { command, color, quiet, jobs } = Cli::parse();
+    let cli = Cli::from_arg_matches_mut(&mut help::grouped(Cli::command()).get_matches());
+    let Cli { command, color, quiet, jobs } = cli.unwrap_or_else(|error| error.exit());
     let console = Console::new(color, quiet);
     if let Some(jobs) = jobs {
         crate::project::start_threads(jobs.get());

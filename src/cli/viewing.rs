@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use super::Failure;
 use super::console::Messages;
-use crate::lint::{Finding, Level};
 use crate::project::Input;
 use crate::recording::Analysis;
 use crate::render::view;
@@ -35,7 +34,7 @@ impl Input {
     /// See [`flaws`]. `masked_more` says that text outside the conversations was masked.
     pub fn flaws(&self, masked_more: bool) -> Messages {
         let masks_secret = masked_more || self.recording.masks_secret(self.conversation);
-        flaws(&self.name, masks_secret, self.recording.findings())
+        flaws(&self.name, masks_secret, self.errors())
     }
 
     /// The error for a step or request `number` that does not exist, out of `total`.
@@ -51,8 +50,8 @@ impl Input {
     }
 }
 
-/// Warns that a view of the file `name` masks a secret, and that its `findings` include errors.
-pub fn flaws(name: &str, masks_secret: bool, findings: &[Finding]) -> Messages {
+/// Warns that a view of the file `name` masks a secret, and that it has errors.
+pub fn flaws(name: &str, masks_secret: bool, errors: usize) -> Messages {
     let mut messages = Messages::default();
     if masks_secret {
         messages.warn(format!(
@@ -60,7 +59,6 @@ pub fn flaws(name: &str, masks_secret: bool, findings: &[Finding]) -> Messages {
              of the recording"
         ));
     }
-    let errors = findings.iter().filter(|finding| finding.level == Level::Error).count();
     if errors > 0 {
         let errors = count(errors, "error");
         messages.warn(format!("{name} has {errors}; run `turnlint check` on it for details"));

@@ -115,6 +115,9 @@ pub struct Limits {
     /// The size of one file after decompression. Bytes, or a text such as "64 MiB".
     #[schemars(default, schema_with = "size_schema")]
     pub file: Option<Spanned<serde_json::Value>>,
+    /// How many items one array may have. A file may have four times as many keys and values,
+    /// and one more for every 24 bytes of it.
+    pub items: Option<std::num::NonZeroU64>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

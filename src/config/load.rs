@@ -48,6 +48,7 @@ impl Config {
         limits.nesting = file.limits.nesting.map_or(Ok(limits.nesting), nesting)?;
         limits.value = file.limits.value.map_or(Ok(limits.value), |it| size("value", it))?;
         limits.file = file.limits.file.map_or(Ok(limits.file), |it| size("file", it))?;
+        limits.items = file.limits.items.map_or(limits.items, u64::from);
         settings.vocabulary.edit_tools = file.tools.edit;
         settings.vocabulary.test_tools = file.tools.test;
         settings.vocabulary.closing_tools = file.tools.closing;

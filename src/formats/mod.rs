@@ -2,14 +2,25 @@
 
 mod anthropic;
 mod atif;
+mod bedrock;
 mod chat;
 mod claude_code;
 mod codex;
+mod copilot_cli;
 mod course;
 mod detect;
+mod gemini;
+mod gemini_cli;
+mod inspect;
+mod langchain;
+mod opencode;
+mod otel;
+mod pi;
+mod qwen_code;
 pub mod read;
 mod responses;
 pub mod schema;
+mod sharegpt;
 pub mod wire;
 mod write;
 
@@ -18,6 +29,7 @@ pub use course::course_objections;
 pub use detect::unknown::shows_signs;
 pub use detect::{has_conversation_per_record, more_specific, settled};
 pub use read::input::{Input, Record};
+pub use write::losses::Losses;
 pub use write::plan::FREE_TEXT_KEY;
 pub use write::{Conversion, ConvertError, Converted, convert, repair};
 
@@ -25,7 +37,6 @@ use self::detect::Confidence;
 use self::detect::lists::Shape;
 use self::schema::Schema;
 use self::write::Job;
-use self::write::losses::Losses;
 use self::write::repair::Repair;
 use self::write::settings::Names;
 use crate::model::{Problem, Transcript};
@@ -36,10 +47,21 @@ pub static FORMATS: &[&Format] = &[
     &atif::FORMAT,
     &codex::FORMAT,
     &claude_code::FORMAT,
+    &gemini_cli::FORMAT,
+    &qwen_code::FORMAT,
+    &pi::FORMAT,
+    &opencode::FORMAT,
+    &copilot_cli::FORMAT,
+    &inspect::FORMAT,
+    &otel::FORMAT,
+    &sharegpt::FORMAT,
+    &gemini::FORMAT,
+    &bedrock::FORMAT,
     &responses::FORMAT,
     &anthropic::FORMAT,
     &chat::CAMEL,
     &chat::CHAT,
+    &langchain::FORMAT,
 ];
 
 /// Describes one format. Code outside `formats` uses these fields, and never tests its name.
@@ -51,12 +73,18 @@ pub struct Format {
     detect: fn(&Input<'_>) -> Option<Confidence>,
     /// Keys and values that identify a file that does not parse.
     signs: &'static [&'static str],
+    /// How a line starts that the format's exporter prints before the JSON.
+    banner: Option<&'static str>,
+    /// True if its files may be zip archives.
+    is_archived: bool,
     read: fn(&Input<'_>) -> Transcript,
     /// Rejects a variant of this format that would be misread as the detected format.
     refuse: fn(&Input<'_>, Option<&Format>) -> Option<Problem>,
     /// Given a file's first bytes, the key under which its requests resend their messages.
     resent_under: fn(&[u8]) -> Option<&'static str>,
     write: Option<Writer>,
+    /// True if it groups tools in namespaces.
+    has_namespaces: bool,
     /// The format's keys for the request settings that all providers share.
     settings: Option<&'static Names>,
     /// How fixes add results. `None` for an agent's own log, which the agent may still use.
@@ -91,9 +119,12 @@ impl Format {
             read,
             layout: Layout::Records,
             signs: &[],
+            banner: None,
+            is_archived: false,
             refuse: |_, _| None,
             resent_under: |_| None,
             write: None,
+            has_namespaces: false,
             settings: None,
             repair: None,
         }

@@ -1,16 +1,20 @@
-//! gzip and zstd compression, detected by magic bytes.
+//! gzip and zstd compression, detected by magic bytes, and zip archives.
 
-use std::io::{self, BufRead, Cursor, Read, Write};
+use std::io::{self, BufRead, Cursor, Read};
 use std::sync::Arc;
 
 use flate2::bufread::GzDecoder;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+use super::zip;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
     Gzip,
     Zstd,
+    /// An archive of JSON files, as [`zip`] reads it.
+    Zip,
 }
 
 impl Compression {
@@ -26,6 +30,7 @@ impl Compression {
         match self {
             Self::Gzip => "gzip",
             Self::Zstd => "zstd",
+            Self::Zip => "zip",
         }
     }
 
@@ -34,20 +39,7 @@ impl Compression {
         match self {
             Self::Gzip => Box::new(GzipMembers(GzDecoder::new(input))),
             Self::Zstd => Box::new(ZstdFrames { input, decoder: FrameDecoder::new(), open: false }),
-        }
-    }
-
-    pub fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
-        match self {
-            Self::Gzip => {
-                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-                encoder.write_all(bytes)?;
-                encoder.finish()
-            }
-            Self::Zstd => Ok(ruzstd::encoding::compress_to_vec(
-                bytes,
-                ruzstd::encoding::CompressionLevel::Fastest,
-            )),
+            Self::Zip => Box::new(zip::Text::new(input.into_inner())),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use super::json::{Deviation, Node, Span, SyntaxError, SyntaxErrorKind};
 use super::salvage::Salvaged;
-use super::{Compression, Encoding, Source};
+use super::{Compression, Encoding, Source, zip};
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -56,13 +56,15 @@ impl Document {
     pub fn is_truncated_early(&self) -> bool {
         const ENOUGH: usize = 64;
         let is_short = |d: &Damage| d.error.kind == SyntaxErrorKind::Ended && d.span.len() < ENOUGH;
-        let is_zeroed = |d: &Damage| self.source.pieces(d.span).flatten().all(|&byte| byte == 0);
+        let is_zeroed =
+            |d: &Damage| self.source.pieces(d.span).all(|it| it.iter().all(|&byte| byte == 0));
         self.decompression_error.is_some()
             || self.values.is_empty() && self.damage.iter().all(|d| is_short(d) || is_zeroed(d))
     }
 
     pub fn is_zip(&self) -> bool {
-        *self.source.bytes(Span::new(0, 4)) == *b"PK\x03\x04"
+        self.source.compression == Some(Compression::Zip)
+            || *self.source.bytes(Span::new(0, 4)) == *zip::MAGIC
     }
 
     /// True if decompression and decoding lost nothing, so the text can safely be written back.
@@ -72,15 +74,24 @@ impl Document {
             && (!matches!(self.source.encoding, Encoding::Utf16 { .. }) || is_decoded())
     }
 
-    /// Encodes the text in the file's original encoding, then applies `compression`, if any.
-    pub fn to_bytes(&self, compression: Option<Compression>) -> io::Result<Vec<u8>> {
-        let encoded = match (self.source.encoding, self.source.bytes(self.source.whole())) {
+    /// The text in the file's original encoding.
+    pub fn encoded(&self) -> Vec<u8> {
+        match (self.source.encoding, self.source.bytes(self.source.whole())) {
             (Encoding::Utf8, text) => text.into_owned(),
             (encoding, text) => encoding.encode(&text),
-        };
-        match compression {
-            Some(compression) => compression.compress(&encoded),
-            None => Ok(encoded),
         }
+    }
+
+    /// [`Self::encoded`], and then compressed by `compression`, if any.
+    #[cfg(feature = "cli")]
+    pub fn to_bytes(&self, compression: Option<Compression>) -> io::Result<Vec<u8>> {
+        if compression == Some(Compression::Zip) {
+            return zip::archive(self);
+        }
+        let text = self.encoded();
+        let mut encoder = super::encoder::Encoder::new(compression, Some(text.len() as u64))?;
+        let mut bytes = encoder.push(text)?;
+        bytes.extend(encoder.finish()?);
+        Ok(bytes)
     }
 }

@@ -38,6 +38,14 @@ impl Encoding {
         }
     }
 
+    /// The same encoding, for text that does not start the file.
+    pub fn without_mark(self) -> Self {
+        match self {
+            Self::Utf8 | Self::Utf8WithBom => Self::Utf8,
+            Self::Utf16 { big_endian, .. } => Self::Utf16 { big_endian, has_bom: false },
+        }
+    }
+
     pub fn encode(self, text: &[u8]) -> Vec<u8> {
         match self {
             Self::Utf8 => text.to_vec(),

@@ -10,11 +10,26 @@ pub struct Limits {
     pub value: u64,
     /// The maximum size in bytes of one file, after decompression.
     pub file: u64,
+    /// How many items one array may have. See [`Self::is_too_dense`] for the whole file.
+    pub items: u64,
+}
+
+impl Limits {
+    /// True if `count` items are too many for the first `bytes` of a file, or `open` items for the
+    /// arrays and objects that are being parsed. A parsed value takes far more memory than `0,`
+    /// does, so their number is tied to the file's size.
+    #[inline]
+    pub fn is_too_dense(&self, count: u64, bytes: u64, open: impl Fn() -> usize) -> bool {
+        const BYTES_PER_ITEM: u64 = 24;
+        count > self.items
+            && (count.saturating_sub(bytes / BYTES_PER_ITEM) / 4 > self.items
+                || open() as u64 > self.items)
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { nesting: 256, value: 256 << 20, file: 8 << 30 }
+        Self { nesting: 256, value: 256 << 20, file: 8 << 30, items: 2_000_000 }
     }
 }
 
@@ -25,12 +40,16 @@ pub enum ReadError {
     TooDeep { limit: usize, line: u64 },
     ValueTooLarge { limit: u64, line: u64 },
     FileTooLarge { limit: u64 },
+    TooDense { limit: u64, line: u64 },
 }
 
 impl ReadError {
     /// Adds `lines` to the error's line number, for text that starts partway through a file.
     pub fn after_lines(mut self, lines: u64) -> Self {
-        if let Self::TooDeep { line, .. } | Self::ValueTooLarge { line, .. } = &mut self {
+        if let Self::TooDeep { line, .. }
+        | Self::ValueTooLarge { line, .. }
+        | Self::TooDense { line, .. } = &mut self
+        {
             *line += lines;
         }
         self
@@ -53,6 +72,10 @@ impl fmt::Display for ReadError {
             Self::ValueTooLarge { limit, line } => (
                 format!("the value at line {line} exceeds the size limit of {}", size(limit)),
                 "value",
+            ),
+            Self::TooDense { limit, line } => (
+                format!("line {line} has more small values than the limit of {limit} allows"),
+                "items",
             ),
             Self::FileTooLarge { limit } => {
                 (format!("its text exceeds the size limit of {} for one file", size(limit)), "file")

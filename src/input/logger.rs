@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::json::{Node, Parser, Span, SyntaxError, SyntaxErrorKind};
-use super::{Damage, Document};
+use super::{Damage, Document, Limits};
 
 /// How a logger's line starts: with a level or a time, or as a field of a server-sent event.
 static LOGGED: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +29,7 @@ const LONGEST_PREFIX: usize = 300;
 /// may quote a request too.
 pub fn without_prefixes(
     document: Document,
-    nesting: usize,
+    limits: Limits,
     is_wanted: impl Fn(&Node) -> bool,
 ) -> Document {
     let starts_with_text = |damage: &Damage| {
@@ -40,7 +40,7 @@ pub fn without_prefixes(
     if !document.damage.iter().any(starts_with_text) {
         return document;
     }
-    match split(&document.source.bytes(document.source.whole()), nesting, is_wanted) {
+    match split(&document.source.bytes(document.source.whole()), limits, is_wanted) {
         Some(log) => Document {
             source: document.source,
             decompression_error: document.decompression_error,
@@ -50,8 +50,20 @@ pub fn without_prefixes(
     }
 }
 
-fn split(bytes: &[u8], nesting: usize, is_wanted: impl Fn(&Node) -> bool) -> Option<Document> {
-    let (mut log, mut start, mut end) = (Document::default(), 0, 0);
+/// Takes a first line that starts with `banner` for a logger's text, and so for no damage.
+pub fn skip_banner(document: &mut Document, banner: &str) {
+    let is_banner = |damage: &Damage| {
+        damage.span.len() < LONGEST_PREFIX
+            && document.source.bytes(damage.span).starts_with(banner.as_bytes())
+            && document.values.first().is_some_and(|first| first.span.start > damage.span.start)
+    };
+    if document.damage.first().is_some_and(is_banner) {
+        document.logger_text.push(document.damage.remove(0).span);
+    }
+}
+
+fn split(bytes: &[u8], limits: Limits, is_wanted: impl Fn(&Node) -> bool) -> Option<Document> {
+    let (mut log, mut start, mut end, mut count) = (Document::default(), 0, 0, 0);
     let (mut has_wanted, mut has_logger, mut has_text) = (false, false, false);
     let span = |start: usize, end: usize| Span::new(start as u64, end as u64);
     let line_end = |from: usize| {
@@ -64,7 +76,8 @@ fn split(bytes: &[u8], nesting: usize, is_wanted: impl Fn(&Node) -> bool) -> Opt
         let head = &bytes[start..end.min(start + LONGEST_PREFIX)];
         let bracket = PREFIXED.captures(head).and_then(|found| found.get(1));
         let at = bracket.map_or(end, |bracket| start + bracket.start());
-        let mut parser = Parser::new(&bytes[at..], at as u64, nesting);
+        let mut parser = Parser::new(&bytes[at..], at as u64, limits);
+        parser.count = count;
         if !bytes[start..at].trim_ascii().is_empty() {
             log.logger_text.push(span(start, at));
             has_text |= bracket.is_none();
@@ -86,6 +99,7 @@ fn split(bytes: &[u8], nesting: usize, is_wanted: impl Fn(&Node) -> bool) -> Opt
                 // Another value may follow on the line, as in `request={…} response={…}`.
                 start = value.span.end as usize;
                 if is_wanted || value.is_object() {
+                    count = parser.count;
                     log.values.push(value);
                     log.deviations.append(&mut parser.deviations);
                 } else {
@@ -93,7 +107,10 @@ fn split(bytes: &[u8], nesting: usize, is_wanted: impl Fn(&Node) -> bool) -> Opt
                 }
                 continue;
             }
-            Some(Err(error)) if error.kind == SyntaxErrorKind::TooDeep => return None,
+            Some(Err(SyntaxError {
+                kind: SyntaxErrorKind::TooDeep | SyntaxErrorKind::TooDense,
+                ..
+            })) => return None,
             Some(Err(mut error)) => {
                 if error.offset >= end as u64 {
                     (error.offset, error.kind) = (end as u64, SyntaxErrorKind::Ended);

@@ -20,7 +20,7 @@ impl Source {
         let mut reached = 0;
         for index in order {
             self.pieces(Span::new(reached, offsets[index]))
-                .for_each(|piece| counter.advance(piece));
+                .for_each(|piece| counter.advance(&piece));
             (found[index], reached) = (counter.position, offsets[index]);
         }
         found

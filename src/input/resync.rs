@@ -60,26 +60,30 @@ pub(super) fn next_record(bytes: &[u8], layout: Layout) -> Option<usize> {
 
 /// True if the value at the start of `bytes` also ends within `bytes`.
 pub(super) fn has_end(bytes: &[u8]) -> bool {
+    punctuation(bytes).any(|(_, depth)| depth == 0)
+}
+
+/// The index of each bracket, comma and closing quote, with the depth of nesting after it.
+pub(super) fn punctuation(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     let (mut depth, mut at) = (0usize, 0);
-    while let Some(byte) = bytes.get(at) {
-        at += 1;
-        match byte {
+    std::iter::from_fn(move || {
+        at += bytes
+            .get(at..)?
+            .iter()
+            .position(|byte| matches!(byte, b'{' | b'[' | b'}' | b']' | b',' | b'"'))?
+            + 1;
+        match bytes[at - 1] {
             b'{' | b'[' => depth += 1,
             b'}' | b']' => depth = depth.saturating_sub(1),
             b'"' => loop {
-                let rest = bytes.get(at..).unwrap_or_default();
-                let Some(stop) = memchr::memchr2(b'"', b'\\', rest) else { return false };
-                at += stop + 1;
-                if rest[stop] == b'"' {
+                at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
+                if bytes[at - 1] == b'"' {
                     break;
                 }
                 at += 1;
             },
-            _ => continue,
+            _ => {}
         }
-        if depth == 0 {
-            return true;
-        }
-    }
-    false
+        Some((at - 1, depth))
+    })
 }

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::json::Span;
+use super::packed::Packed;
 use super::{Compression, Encoding};
 
 #[derive(Debug, Default)]
 pub struct Source {
-    /// The text with its repeats removed.
+    /// The start of a large text that has no repeats.
+    pub(super) packed: Packed,
+    /// The rest of the text, with its repeats removed.
     pub(super) own: Vec<u8>,
     pub(super) holes: Vec<Hole>,
     /// The bytes of each distinct item that a hole can refer to.
@@ -40,8 +43,17 @@ impl Source {
         Span::new(0, self.length)
     }
 
-    /// The text of `span` as borrowed slices. Any part of `span` past the end is ignored.
-    pub fn pieces(&self, span: Span) -> impl Iterator<Item = &[u8]> {
+    /// The text of `span` in pieces. Any part of `span` past the end is ignored.
+    pub fn pieces(&self, span: Span) -> impl Iterator<Item = Cow<'_, [u8]>> {
+        let [start, end] = [span.start, span.end].map(|at| at.saturating_sub(self.packed.len()));
+        self.packed
+            .pieces(span)
+            .map(Cow::Owned)
+            .chain(self.slices(Span::new(start, end)).map(Cow::Borrowed))
+    }
+
+    /// The pieces of a span that is counted from the end of `packed`.
+    fn slices(&self, span: Span) -> impl Iterator<Item = &[u8]> {
         let own_end = |next: usize| self.holes.get(next).map_or(self.own.len(), |h| h.own_index);
         let first = self.holes.partition_point(|hole| hole.offset <= span.start).saturating_sub(1);
         let rest = self.holes.iter().enumerate().skip(first).flat_map(move |(index, hole)| {
@@ -61,11 +73,11 @@ impl Source {
 
     pub fn bytes(&self, span: Span) -> Cow<'_, [u8]> {
         let mut pieces = self.pieces(span);
-        let first = Cow::Borrowed(pieces.next().unwrap_or_default());
+        let first = pieces.next().unwrap_or_default();
         pieces.fold(first, |mut all, piece| {
             let rest = (span.end.min(self.length) - span.start) as usize - all.len();
             all.to_mut().reserve(rest);
-            all.to_mut().extend_from_slice(piece);
+            all.to_mut().extend_from_slice(&piece);
             all
         })
     }
@@ -82,6 +94,9 @@ impl Source {
 
     /// True if `span` contains a line break. Repeats are skipped; only first copies are searched.
     pub fn has_line_break(&self, span: Span) -> bool {
+        if self.packed.len() > 0 {
+            return self.pieces(span).any(|piece| memchr::memchr2(b'\n', b'\r', &piece).is_some());
+        }
         let own_index = |offset: u64| {
             let before = self.holes.partition_point(|hole| hole.offset < offset);
             before.checked_sub(1).map_or(offset as usize, |index| {

@@ -1,5 +1,6 @@
 //! Recovers the intact array items from a damaged value, so that they can still be linted.
 
+use super::Limits;
 use super::json::{Member, Node, Parser, Span, Str};
 use super::resync::first_key;
 
@@ -14,8 +15,8 @@ pub struct Salvaged {
 /// The maximum depth to salvage. Each level is parsed again, and no format nests messages deeper.
 const MAX_DEPTH: usize = 5;
 
-pub(super) fn salvage(bytes: &[u8], base: u64, nesting: usize) -> Option<Salvaged> {
-    let parser = Parser::new(bytes, base, nesting);
+pub(super) fn salvage(bytes: &[u8], base: u64, limits: Limits) -> Option<Salvaged> {
+    let parser = Parser::new(bytes, base, limits);
     let mut salvager = Salvager { bytes, base, parser, gaps: Vec::new() };
     let node = salvager.container(MAX_DEPTH)?;
     Some(Salvaged { node, gaps: salvager.gaps })

@@ -1,14 +1,18 @@
 //! Splits a file into its top-level values, recovering from syntax errors.
 
-use super::json::{Node, Parser, Resends, Span, SyntaxError, SyntaxErrorKind};
+use super::json::{Node, Parser, Resends, Scratch, Span, SyntaxError, SyntaxErrorKind};
 use super::resync::{self, Layout};
 use super::salvage::salvage;
-use super::{Damage, Document, ReadError, Window};
+use super::{Damage, Document, Limits, ReadError, Window};
 
 /// Parses the whole file. With `resends`, it is read in small chunks and repeats are skipped.
 pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, ReadError> {
     let limit = usize::try_from(window.limits.value).unwrap_or(usize::MAX).min(usize::MAX - 1);
-    let mut splitter = Splitter { window, resends, limit, found: Document::default() };
+    let (count, scratch, found) = Default::default();
+    let mut splitter = Splitter { window, resends, limit, count, scratch, found };
+    if splitter.window.bytes().len() > SHARING_THRESHOLD {
+        splitter.scratch.share_strings();
+    }
     let mut measured = false;
     while splitter.skip_separators()? {
         splitter.next_value()?;
@@ -24,6 +28,9 @@ pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, R
 }
 
 const LARGE_FILE: u64 = 128 << 20;
+/// What damage adds to [`Parser::count`], since each becomes a finding.
+const DAMAGE_WEIGHT: u64 = 8;
+const SHARING_THRESHOLD: usize = 60 << 10;
 const READ_AHEAD: usize = 64 << 10;
 /// Past this length, a value that may exceed the size limit is measured before it is parsed.
 const MEASURE_THRESHOLD: usize = 4 << 20;
@@ -33,6 +40,9 @@ struct Splitter<'r> {
     resends: Option<Resends>,
     /// The most bytes that one value may have.
     limit: usize,
+    /// See [`Parser::count`].
+    count: u64,
+    scratch: Scratch,
     found: Document,
 }
 
@@ -65,13 +75,15 @@ impl Splitter<'_> {
         let last = self.found.values.last().map_or(0, |value| value.span.len());
         let (low, high) = match self.resends {
             Some(_) => (last + last / 8 + READ_AHEAD / 4, last * 3 + READ_AHEAD),
-            None => (MEASURE_THRESHOLD, usize::MAX),
+            None => (last + last / 8 + MEASURE_THRESHOLD / 4, last * 3 + MEASURE_THRESHOLD),
         };
-        if self.window.bytes().len() < low {
-            self.window.fill(high.min(self.limit + 1))
-        } else {
-            Ok(())
+        if self.window.bytes().len() >= low || self.window.ended() {
+            return Ok(());
         }
+        if self.resends.is_none() {
+            self.window.pack();
+        }
+        self.window.fill(high.min(self.limit + 1))
     }
 
     /// Reads more input after the window proved too short. Returns `false` at the end of the file.
@@ -80,7 +92,11 @@ impl Splitter<'_> {
         if have > self.limit {
             return Err(self.too_large());
         }
-        self.window.fill((have * 4).max(READ_AHEAD).min(self.limit + 1))?;
+        // A first value of this size is usually the whole file.
+        let is_only_value =
+            self.found.values.is_empty() && self.resends.is_none() && have >= MEASURE_THRESHOLD / 4;
+        let wanted = if is_only_value { usize::MAX } else { (have * 4).max(READ_AHEAD) };
+        self.window.fill(wanted.min(self.limit + 1))?;
         Ok(self.window.bytes().len() > have)
     }
 
@@ -94,11 +110,14 @@ impl Splitter<'_> {
                 if may_be_too_large { MEASURE_THRESHOLD.min(self.limit) } else { bytes.len() };
             let complete = self.window.ended() && length == bytes.len();
             let mut parser =
-                Parser::new(&bytes[..length], self.window.offset(), self.window.limits.nesting)
+                Parser::new(&bytes[..length], self.window.offset(), self.window.limits)
                     .with_resends(self.resends.as_mut());
-            let error = match parser.value().and_then(|node| own_line(node, &mut parser, complete))
-            {
+            (parser.count, parser.scratch) = (self.count, std::mem::take(&mut self.scratch));
+            let parsed = parser.value().and_then(|node| own_line(node, &mut parser, complete));
+            self.scratch = std::mem::take(&mut parser.scratch);
+            let error = match parsed {
                 Ok(node) => {
+                    self.count = parser.count;
                     self.found.deviations.append(&mut parser.deviations);
                     self.window.keep_value(node.span.len(), self.resends.as_mut());
                     self.found.values.push(node);
@@ -108,9 +127,13 @@ impl Splitter<'_> {
             };
             self.resends.iter_mut().for_each(Resends::roll_back);
             match error.kind {
-                SyntaxErrorKind::TooDeep => {
+                SyntaxErrorKind::TooDeep | SyntaxErrorKind::TooDense => {
                     let line = self.window.line_at((error.offset - self.window.offset()) as usize);
-                    return Err(ReadError::TooDeep { limit: self.window.limits.nesting, line });
+                    let Limits { nesting, items, .. } = self.window.limits;
+                    return Err(match error.kind {
+                        SyntaxErrorKind::TooDeep => ReadError::TooDeep { limit: nesting, line },
+                        _ => ReadError::TooDense { limit: items, line },
+                    });
                 }
                 SyntaxErrorKind::Ended if complete => break error,
                 SyntaxErrorKind::Ended
@@ -138,6 +161,7 @@ impl Splitter<'_> {
                 break self.window.bytes().len();
             }
         };
+        self.count += DAMAGE_WEIGHT;
         let start = self.window.offset();
         let bytes = self.window.bytes()[..resume].trim_ascii_end();
         let span = Span::new(start, start + bytes.len() as u64);
@@ -153,7 +177,7 @@ impl Splitter<'_> {
                 last.span.end = span.end;
             }
             _ => {
-                let salvaged = salvage(bytes, start, self.window.limits.nesting);
+                let salvaged = salvage(bytes, start, self.window.limits);
                 self.found.damage.push(Damage { span, error, salvaged });
             }
         }

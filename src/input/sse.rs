@@ -30,7 +30,7 @@ pub fn events(text: &str) -> Events {
         data.extend_from_slice(kept.as_bytes());
     }
     let mut events = Events::default();
-    let mut parser = Parser::new(&data, 0, Limits::default().nesting);
+    let mut parser = Parser::new(&data, 0, Limits::default());
     while let Ok(first) = parser.next_token() {
         events.is_done |= parser.rest().starts_with(DONE.as_bytes());
         match (first == b'{').then(|| parser.value()) {

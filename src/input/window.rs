@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::encoding::Utf16Reader;
 use super::json::Resends;
 use super::rope::Hole;
-use super::{Compression, Encoding, Limits, ReadError, Source};
+use super::{Compression, Encoding, Limits, ReadError, Rows, Source, zip};
 
 const HEAD: usize = 64 << 10;
 
@@ -35,7 +35,12 @@ impl<'r> Window<'r> {
     ) -> Result<Self, ReadError> {
         let mut window = Self::new(Box::new(reader), size.unwrap_or(0), limits);
         window.fill(HEAD)?;
-        if let Some(compression) = Compression::of(window.bytes()) {
+        let mut compression = Compression::of(window.bytes());
+        if window.bytes().starts_with(zip::MAGIC) {
+            window.fill(usize::MAX)?;
+            compression = zip::holds_json(window.bytes()).then_some(Compression::Zip);
+        }
+        if let Some(compression) = compression {
             window.fill(usize::MAX)?;
             let compressed: Arc<[u8]> = std::mem::take(&mut window.source.own).into();
             window.source.compression = Some(compression);
@@ -124,6 +129,10 @@ impl<'r> Window<'r> {
         self.source.encoding
     }
 
+    pub fn compression(&self) -> Option<Compression> {
+        self.source.compression
+    }
+
     /// False if the file is compressed, and reading the rest of it shows damage.
     pub fn decompresses(&mut self) -> bool {
         self.compressed.is_none()
@@ -144,26 +153,33 @@ impl<'r> Window<'r> {
         }
     }
 
-    /// Splits off about `length` bytes as a separate window, cutting before a line that starts a
-    /// value. The bytes are not retained, so call this only on a window that has parsed nothing.
-    pub fn take_lines(&mut self, mut length: usize) -> Result<Option<Window<'static>>, ReadError> {
-        let cut = loop {
+    /// Splits off a part of about `length` bytes as a separate window. The bytes are not retained,
+    /// so call this only on a window that has parsed nothing.
+    pub fn take_rows(
+        &mut self,
+        rows: Rows,
+        mut length: usize,
+    ) -> Result<Option<Window<'static>>, ReadError> {
+        let separator = loop {
             self.fill(length)?;
             let bytes = self.bytes();
-            let starts_value = |&end: &usize| matches!(bytes.get(end + 1), Some(b'{' | b'['));
-            let head = &bytes[..length.min(bytes.len())];
-            match memchr::memrchr_iter(b'\n', head).find(starts_value) {
-                _ if self.ended && bytes.len() <= length => break bytes.len(),
-                Some(end) => break end + 1,
+            match rows.separators(&bytes[..length.min(bytes.len())]).last() {
+                _ if self.ended && bytes.len() <= length => break None,
+                Some(at) => break Some(at),
                 None if length as u64 > self.limits.value => {
                     return Err(ReadError::ValueTooLarge { limit: self.limits.value, line: 1 });
                 }
                 None => length = (length as u64 * 2).min(self.limits.value + 1) as usize,
             }
         };
-        let rest = self.source.own.split_off(cut);
+        let cut = separator.map_or(self.bytes().len(), |at| at + 1);
+        let mut rest = self.source.own.split_off(cut);
+        if separator.is_some() && rows == Rows::Array {
+            rows.close(&mut self.source.own);
+            rest.insert(0, b'[');
+        }
         let own = std::mem::replace(&mut self.source.own, rest);
-        self.source.length += cut as u64;
+        self.source.length += cut as u64 - u64::from(separator.is_some() && rows == Rows::Array);
         let Source { encoding, compression, .. } = self.source;
         let decompression_error = self.decompression_error.take_if(|_| self.source.own.is_empty());
         Ok((cut > 0 || decompression_error.is_some()).then(|| Window {
@@ -172,6 +188,16 @@ impl<'r> Window<'r> {
             decompression_error,
             ..Window::new(Box::new(io::empty()), 0, self.limits)
         }))
+    }
+
+    /// Compresses the text that has been parsed, if the file is large. It must have no repeats.
+    pub(super) fn pack(&mut self) {
+        const LARGE: u64 = 32 << 20;
+        if self.expected.max(self.offset()) > LARGE {
+            let length = self.source.packed.push(&self.source.own[..self.kept]);
+            self.source.own.drain(..length);
+            (self.kept, self.unread) = (self.kept - length, self.unread - length);
+        }
     }
 
     /// Consumes `length` bytes and appends them to the retained text.

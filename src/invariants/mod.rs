@@ -6,8 +6,10 @@ mod reading;
 #[cfg(test)]
 mod tests;
 mod text;
+mod traffic;
 
 pub use editing::{fixes, redaction};
-pub use lessons::lessons;
+pub use lessons::{lessons, lock, selectors};
 pub use reading::{resends, spans, splitting};
 pub use text::ansi;
+pub use traffic::{calls, containers, streams};

@@ -11,7 +11,7 @@ use crate::text::is_unsafe_to_print;
 
 /// `None` past a limit. The limits are low, so that a few bytes reach them and expand to little.
 pub(super) fn read(bytes: &[u8], parse_resends: bool) -> Option<Recording> {
-    let limits = Limits { nesting: 100, value: 1 << 17, file: 1 << 20 };
+    let limits = Limits { nesting: 100, value: 1 << 17, file: 1 << 20, items: 1 << 14 };
     let read = ReadOptions { limits, parse_resends, ..Default::default() };
     Recording::read(bytes, None, Settings { read, ..Default::default() }).ok()
 }
@@ -38,10 +38,13 @@ pub fn splitting(bytes: &[u8]) {
     let is_container = |value: &serde_json::Value| value.is_object() || value.is_array();
     if let Some(theirs) = theirs.ok().filter(|all| !all.is_empty() && all.iter().all(is_container))
     {
-        assert!(kinds().all(|kind| kind != ProblemKind::Syntax));
+        assert!(document.damage.is_empty());
         assert_eq!(document.values.iter().map(Node::to_serde).collect::<Vec<_>>(), theirs);
     }
-    if kinds().all(|kind| !matches!(kind, ProblemKind::Syntax | ProblemKind::NonstandardJson)) {
+    let is_flawed = |kind| matches!(kind, ProblemKind::Syntax | ProblemKind::NonstandardJson);
+    // These get one finding, whatever else is wrong with them.
+    let is_refused = recording.transcript.is_refused || document.is_zip();
+    if !is_refused && !kinds().any(is_flawed) {
         for value in &document.values {
             // Ignoring the value, as `serde_json` refuses a number that no float can hold.
             serde_json::from_slice::<serde::de::IgnoredAny>(&document.source.bytes(value.span))

@@ -4,9 +4,12 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-use super::{ansi, fixes, lessons, redaction, resends, spans, splitting};
+use super::*;
 
-const SAMPLES: [&[u8]; 7] = [
+const SAMPLES: [&[u8]; 15] = [
+    include_bytes!("seeds/calls.txt"),
+    include_bytes!("seeds/lock.toml"),
+    include_bytes!("seeds/selectors.txt"),
     include_bytes!("seeds/streams.txt"),
     include_bytes!("../../tests/fixtures/chat/archive.json"),
     include_bytes!("seeds/lesson.md"),
@@ -14,6 +17,11 @@ const SAMPLES: [&[u8]; 7] = [
     include_bytes!("../../samples/fix-slug.jsonl"),
     include_bytes!("../../samples/find-timeout.chat.json"),
     include_bytes!("../../samples/flawed.camel.json"),
+    include_bytes!("../../tests/fixtures/chat/cart.json"),
+    include_bytes!("../../tests/fixtures/gemini/cart.json"),
+    include_bytes!("../../tests/fixtures/otel/cart.jsonl"),
+    include_bytes!("../../tests/fixtures/pi/cart.jsonl"),
+    include_bytes!("../../tests/fixtures/sharegpt/cart.json"),
 ];
 
 fn all(bytes: &[u8]) {
@@ -24,6 +32,11 @@ fn all(bytes: &[u8]) {
     fixes(bytes);
     redaction(bytes);
     lessons(bytes);
+    streams(bytes);
+    containers(bytes);
+    calls(bytes);
+    lock(bytes);
+    selectors(bytes);
 }
 
 #[test]
@@ -32,9 +45,14 @@ fn a_flaw_resent_in_requests_that_cannot_be_read() {
     resends(&[b" ", &record[..], b"\n", record].concat());
 }
 
+#[test]
+fn flawed_json_in_a_damaged_archive() {
+    all(b"PK\x03\x04\n{\"\x1f\":\"\"}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 48,
+        cases: 84,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..ProptestConfig::default()

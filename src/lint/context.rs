@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::fix::{self, Fix};
 use super::{Finding, RuleSettings};
-use crate::analysis::{Run, Vocabulary};
+use crate::analysis::{AtStake, Run, Vocabulary, at_stake};
 use crate::input::Document;
 use crate::input::json::{Node, Span};
 use crate::model::pairing::{Pair, Pairing, Placed, pair};
@@ -43,6 +43,7 @@ pub struct Context<'a> {
     pub conversation: &'a Conversation,
     pub timeline: Scope<'a>,
     arguments: OnceCell<Vec<Option<Node>>>,
+    at_stake: OnceCell<AtStake>,
 }
 
 /// The paired calls and results of the timeline, or of what one request sent.
@@ -60,7 +61,11 @@ impl<'a> Context<'a> {
         let pairing = pair(conversation, &conversation.timeline);
         let timeline =
             Scope { file, conversation, request: None, pairing, movable: OnceCell::new() };
-        Self { file, conversation, timeline, arguments: OnceCell::new() }
+        Self { file, conversation, timeline, arguments: OnceCell::new(), at_stake: OnceCell::new() }
+    }
+
+    pub fn at_stake(&self) -> AtStake {
+        *self.at_stake.get_or_init(|| at_stake(self.conversation, self.file.vocabulary))
     }
 
     /// The requests whose calls and results may pair differently than in the timeline.
@@ -78,10 +83,21 @@ impl<'a> Context<'a> {
             let is_partial = request.stored > 0 || conversation.has_gap_in(request.span);
             differs && !is_partial
         };
-        conversation.requests.iter().filter(is_rearranged).map(move |request| {
-            let pairing = pair(conversation, &request.messages);
-            Scope { file, conversation, request: Some(request), pairing, movable: OnceCell::new() }
-        })
+        // No API checks the calls that replies have in their text.
+        let mut calls = conversation.pool.iter().flat_map(|message| message.calls());
+        let is_checked = calls.next().is_none_or(|call| !call.in_text);
+        conversation.requests.iter().filter(move |it| is_checked && is_rearranged(it)).map(
+            move |request| {
+                let pairing = pair(conversation, &request.messages);
+                Scope {
+                    file,
+                    conversation,
+                    request: Some(request),
+                    pairing,
+                    movable: OnceCell::new(),
+                }
+            },
+        )
     }
 
     /// Each call, with its arguments if they are an object. Those of an incomplete reply are left out.

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::{Loss, Message, Usage};
+use super::{Header, Loss, Message, Usage};
 use crate::input::json::{Member, Node, Span, Str};
 
 /// A message's index in its conversation's pool.
@@ -14,6 +14,8 @@ pub struct MessageId(pub u32);
 pub struct Conversation {
     /// The conversation's number in its file, from 1.
     pub number: usize,
+    /// The conversation's own header, in formats where each has one. It overrides the file's.
+    pub header: Option<Arc<Header>>,
     /// Each message once, however many requests resent it, and each rewritten version.
     pub pool: Vec<Message>,
     /// What happened, in order: each message as it was first seen.
@@ -27,6 +29,8 @@ pub struct Conversation {
     pub settings: Vec<Member>,
     /// The wrapper's fields other than messages, tools and settings.
     pub extras: Vec<Member>,
+    /// The tokens of the whole run, where the file gives a total that its messages do not.
+    pub total_usage: Option<Usage>,
     pub pairing: PairingRules,
     /// Unreadable ranges of the file, which may hold this conversation's calls and results.
     pub gaps: Vec<Span>,
@@ -76,6 +80,15 @@ impl Conversation {
     /// The model that the conversation names, or else the first that a message names.
     pub fn model_name(&self) -> Option<&Str> {
         self.model.as_ref().or_else(|| self.messages().find_map(|message| message.model.as_ref()))
+    }
+
+    /// The tokens of the whole run, with each reply counted once.
+    pub fn usage(&self) -> Usage {
+        let sum = match &self.requests[..] {
+            [] => self.messages().filter_map(|message| message.usage).reduce(Usage::plus),
+            requests => requests.iter().filter_map(|request| request.usage).reduce(Usage::plus),
+        };
+        self.total_usage.or(sum).unwrap_or_default()
     }
 
     /// The timeline's messages.
@@ -199,6 +212,8 @@ pub type Toolset = Arc<[Tool]>;
 #[derive(Clone, Debug, Default)]
 pub struct Tool {
     pub name: Str,
+    /// The group that it is in. Two groups may have tools of one name.
+    pub namespace: Option<Str>,
     pub description: Option<Str>,
     /// The JSON Schema of its arguments.
     pub parameters: Option<Node>,

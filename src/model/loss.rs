@@ -72,6 +72,15 @@ losses! {
         InjectedMark => "the mark on a message that the agent wrote itself",
         Media => "{} that this format cannot hold there, or in that form",
         Reasoning => "reasoning",
+        SessionEvents => "the session's events and bookkeeping",
+        TraceDetails => "the trace's spans and their other attributes",
+        EvalDetails => "the evaluation's settings, scores and events",
+        OpenCallCause => "why a call has no result, so that it is now dangling",
+        LoneReasoning => "reasoning that nothing follows",
+        ExtraStops => "the stop sequences after the fourth",
+        SettingWithoutTools => "the setting `{}`, as there are no tools",
+        StrayResult => "a result that answers no open call",
+        Namespace => "the namespace of a tool or a call",
         UnknownPart => "a part of an unknown kind",
     }
     "changed" {
@@ -91,13 +100,55 @@ losses! {
         UnknownMeta => "{} is `unknown`; give it with --meta {}=…",
         DefaultMaxTokens => "max_tokens is {}; give it with --meta max_tokens=…",
         FailedMarker => "the result of a failed call now starts with `{}`",
+        FailureWithoutText => "a failed result with no text, or with an image, now starts with `[Tool error]`",
         DeniedMarker => "the result of a denied call now starts with `{}`",
         WrappedArguments => "arguments that are not a JSON object are now the `{}` of one",
+        ToolName => "the tool `{}` has a new name, as this format refuses its own or has no namespaces",
+        CallMoved => "a call in another's message is now in one of the assistant's",
+        CallInText => "a call in the text of a reply is now a tool call",
+        EmptyCalls => "an empty list of calls is now no list",
+        ResultAdded => "a call without a result now has one that says so",
+        ImageType => "an image's media type is now that of its bytes",
+        SchemaUnion => "the `{}` at the top of a tool's schema is now only its properties",
+        InstructionsMoved => "instructions now follow the user's next turn, as the API needs",
+        InstructionsAsReminder => "instructions that follow a reply are now a reminder in the user's role",
+        TrailingSpace => "the last reply no longer ends in white space",
+        RefusalAsText => "a refusal is now plain text",
+        NotFinite => "a number that JSON does not have, such as NaN, is now null",
+        NamespaceDescription => "a namespace's description is now its name",
+        SharedResult => "a result that answered several calls is now that of each",
         IdAdded => "a call or result without an id was given one",
         InvalidId => "an id that this format does not allow was replaced, in its call and its result",
         ReusedId => "an id that was used before was replaced, in its call and its result",
     }
+    "kept" {
+        Refused => "{}, which the API refuses; --normalize repairs it",
+        UnknownImage => "an image whose bytes are of no type that the API takes",
+    }
     "left out or changed" {
         Other => "other things",
+    }
+}
+
+impl Loss {
+    /// If this loss repairs something that an API refuses, what that is.
+    pub fn repairs(self) -> Option<&'static str> {
+        Some(match self {
+            Self::InvalidId => "a call id",
+            Self::ToolName => "a tool's name",
+            Self::CallMoved => "a call in another's message",
+            Self::EmptyCalls => "an empty list of calls",
+            Self::ExtraStops => "a fifth stop sequence",
+            Self::SettingWithoutTools => "a setting for tools, without tools",
+            Self::ImageType => "an image's media type",
+            Self::SchemaUnion => "a choice at the top of a tool's schema",
+            Self::InstructionsMoved | Self::InstructionsAsReminder => {
+                "the place of a system message"
+            }
+            Self::LoneReasoning => "reasoning that nothing follows",
+            Self::TrailingSpace => "white space at the end of the last reply",
+            Self::FailureWithoutText => "`is_error` with no text or with an image",
+            _ => return None,
+        })
     }
 }

@@ -22,6 +22,8 @@ pub struct Message {
     pub extras: Vec<Member>,
     /// Reasoning as its vendor signed or encrypted it, which no other vendor accepts.
     pub sealed: Vec<Node>,
+    /// The items that a reply was joined from, where a format gives each an id or a phase.
+    pub items: Vec<Node>,
     /// The source JSON, which also gives the span. The first record, if there are several.
     pub raw: Node,
 }
@@ -97,6 +99,17 @@ pub enum MediaKind {
     File,
 }
 
+impl MediaKind {
+    /// The kind of a media type such as `image/png`, or of a word such as `image`.
+    pub fn of(name: &str) -> Self {
+        match name {
+            _ if name.starts_with("image") => Self::Image,
+            _ if name.starts_with("audio") => Self::Audio,
+            _ => Self::File,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Call {
     /// `None` when absent or empty.
@@ -107,12 +120,39 @@ pub struct Call {
     pub built_in: bool,
     /// True if one result covers its whole batch, so that it needs none of its own.
     pub shares_output: bool,
+    /// True if the run shows why it may have no result, as when the user stopped it.
+    pub may_stay_open: bool,
+    /// True if other turns may come before its result, whatever the format's rule is.
+    pub may_be_late: bool,
+    /// True if the model wrote it in the text of its reply.
+    pub in_text: bool,
+    /// True if its markup has no types, so that each argument was read as a string.
+    pub is_untyped: bool,
+    /// The group of tools that it names one of.
+    pub namespace: Option<Str>,
     /// Empty when the recording names no tool, which the schema reports.
     pub name: Str,
     pub arguments: Arguments,
     pub span: Span,
     pub name_span: Span,
     pub arguments_span: Span,
+}
+
+impl Call {
+    /// Makes a call that a reply has in its text, at `span`.
+    pub fn in_text(name: Str, arguments: Arguments, span: Span) -> Self {
+        let (name_span, arguments_span) = (span, span);
+        Self {
+            anonymous: true,
+            in_text: true,
+            name,
+            arguments,
+            span,
+            name_span,
+            arguments_span,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -170,13 +210,28 @@ pub enum Flag {
     Running,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Usage {
     /// All input tokens, including cached ones.
     pub input: Option<u64>,
     pub cached: Option<u64>,
     pub output: Option<u64>,
 }
+
+impl Usage {
+    /// Adds two usages. A count is known if either has it.
+    pub fn plus(self, other: Self) -> Self {
+        let add = |a: Option<u64>, b| a.into_iter().chain(b).reduce(u64::saturating_add);
+        Self {
+            input: add(self.input, other.input),
+            cached: add(self.cached, other.cached),
+            output: add(self.output, other.output),
+        }
+    }
+}
+
+/// The text of the placeholder that stands for a result that was not recorded.
+pub const NO_RESULT: &str = "[No result was recorded for this call.]";
 
 impl ToolResult {
     pub fn text(&self) -> Cow<'_, str> {
@@ -197,6 +252,20 @@ impl Message {
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         self.parts.iter().filter_map(|part| match part {
             Part::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    pub fn calls_mut(&mut self) -> impl Iterator<Item = &mut Call> {
+        self.parts.iter_mut().filter_map(|part| match part {
+            Part::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    pub fn results_mut(&mut self) -> impl Iterator<Item = &mut ToolResult> {
+        self.parts.iter_mut().filter_map(|part| match part {
+            Part::Result(result) => Some(result),
             _ => None,
         })
     }

@@ -13,7 +13,8 @@ pub use conversation::{
 };
 pub use loss::Loss;
 pub use message::{
-    Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, ToolResult, Usage,
+    Arguments, Call, Flag, Media, MediaKind, Message, NO_RESULT, Part, Role, Text, ToolResult,
+    Usage,
 };
 pub use problem::{Problem, ProblemKind};
 

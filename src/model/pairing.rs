@@ -32,11 +32,18 @@ pub struct Pair<'a> {
     pub result: Option<Placed<'a, ToolResult>>,
     /// The first user or assistant turn between the call and its result.
     pub interrupted_by: Option<MessageId>,
+    /// True if such a turn is no flaw: the call allows it, or has reported that it is running.
+    pub may_be_late: bool,
     /// An earlier pair whose call has the same id, and whether it was still open.
     pub same_id: Option<(usize, IdUse)>,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    fn answer(&mut self, result: Placed<'a, ToolResult>) {
+        self.may_be_late |= result.item.flag == Some(Flag::Running);
+        self.result = Some(result);
+    }
+
     pub fn result_came_first(&self) -> bool {
         self.result.is_some_and(|result| result.order < self.call.order)
     }
@@ -120,25 +127,36 @@ impl<'a> Matcher<'a> {
             state.open.push_back(index);
             state.last = index;
         }
-        self.pairing.pairs.push(Pair { call, result: None, interrupted_by: None, same_id });
+        let may_be_late = call.item.may_be_late;
+        self.pairing.pairs.push(Pair {
+            call,
+            result: None,
+            interrupted_by: None,
+            may_be_late,
+            same_id,
+        });
     }
 
     fn result(&mut self, result: Placed<'a, ToolResult>) {
         let Some(state) = result.item.call_id.as_deref().and_then(|id| self.ids.get_mut(id)) else {
             return self.unmatched.push((result, self.pairing.pairs.len()));
         };
+        let is_progress = result.item.flag == Some(Flag::Running);
         let Some(&index) = state.open.front() else {
-            return self.pairing.strays.push(Stray { result, repeats: Some(state.last) });
+            let stray = Stray { result, repeats: Some(state.last) };
+            return self.pairing.strays.extend((!is_progress).then_some(stray));
         };
-        if result.item.flag != Some(Flag::Running) {
+        if !is_progress {
             state.open.pop_front();
         }
-        self.pairing.pairs[index].result = Some(result);
+        self.pairing.pairs[index].answer(result);
     }
 
     /// Pairs the results that no open call matched by id: with a later call of that id, or by
-    /// position.
+    /// position. Where the format has no ids, the oldest open call to the result's tool goes first.
     fn finish(mut self) -> Pairing<'a> {
+        /// How many open calls are searched for a name.
+        const COMPARED: usize = 256;
         let pairs = &mut self.pairing.pairs;
         let mut by_position = Vec::new();
         for (result, calls_before) in self.unmatched {
@@ -170,9 +188,16 @@ impl<'a> Matcher<'a> {
                 with_id.front().is_some_and(|a| without_id.front().is_none_or(|b| a < b));
             let calls =
                 if result.item.call_id.is_none() && earlier_has_id { with_id } else { without_id };
-            match calls.pop_front() {
-                Some(index) => pairs[index].result = Some(result),
+            let name = result.item.tool_name.as_ref().filter(|_| result.item.anonymous);
+            let has_name =
+                |&index: &usize| name.is_some_and(|it| it.text == pairs[index].call.item.name);
+            let at = calls.iter().take(COMPARED).position(has_name).unwrap_or(0);
+            match calls.get(at) {
+                Some(&index) => pairs[index].answer(result),
                 None => self.pairing.strays.push(Stray { result, repeats: None }),
+            }
+            if result.item.flag != Some(Flag::Running) {
+                calls.remove(at);
             }
         }
         self.pairing.strays.sort_by_key(|stray| stray.result.order);

@@ -21,6 +21,7 @@ pub enum ProblemKind {
     MixedDialect,
     UnknownRecord,
     AmbiguousResponse,
+    EmptyToolCalls,
 }
 
 impl ProblemKind {

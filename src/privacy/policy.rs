@@ -140,6 +140,12 @@ impl Policy {
         Some(Self { accounts: Some(UserNames::of(hits)?), ..self.clone() })
     }
 
+    /// A copy of this policy that also finds the secrets and user names of `hits` anywhere.
+    pub fn informed_by<'a>(&self, hits: impl Iterator<Item = &'a Hit> + Clone) -> Self {
+        let policy = self.with_known_secrets(hits.clone()).unwrap_or_else(|| self.clone());
+        policy.with_user_names(hits).unwrap_or(policy)
+    }
+
     /// The author's own replacement for a private `text`, if an entry matches all of it.
     pub(super) fn replacement(&self, text: &str) -> Option<&str> {
         self.deny.iter().find_map(|entry| {

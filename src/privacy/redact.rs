@@ -21,7 +21,7 @@ pub fn redactions(
     counts: &mut Vec<(Str, usize)>,
 ) -> Vec<Edit> {
     let (mut edits, reasons): (Vec<Edit>, Vec<Str>) = removals(document, scan).into_iter().unzip();
-    count(counts, reasons);
+    reasons.into_iter().for_each(|reason| add_count(counts, reason, 1));
     edits.extend(header.and_then(|header| declaration(header, text, counts)));
     edits
 }
@@ -90,12 +90,11 @@ impl<'a> KeyNumbers<'a> {
     }
 }
 
-fn count(done: &mut Vec<(Str, usize)>, reasons: Vec<Str>) {
-    for reason in reasons {
-        match done.iter_mut().find(|(known, _)| *known == reason) {
-            Some((_, places)) => *places += 1,
-            None => done.push((reason, 1)),
-        }
+/// Adds replacements to the count of their reason.
+pub fn add_count(counts: &mut Vec<(Str, usize)>, reason: Str, places: usize) {
+    match counts.iter_mut().find(|(known, _)| *known == reason) {
+        Some((_, known)) => *known += places,
+        None => counts.push((reason, places)),
     }
 }
 

@@ -105,6 +105,8 @@ pub struct Overrides {
     pub format: Option<&'static Format>,
     /// The JSON pointer of the list of messages.
     pub messages_at: Option<String>,
+    /// As in [`crate::formats::read::ReadOptions`].
+    pub keeps_text: bool,
     /// If not empty, only these rules run, and those that report unreadable content.
     pub select: Vec<RuleId>,
     pub ignore: Vec<RuleId>,
@@ -120,6 +122,7 @@ impl Overrides {
     fn apply(&self, mut settings: Settings) -> Settings {
         let Settings { read, rules, privacy, .. } = &mut settings;
         (read.format, read.messages_at) = (self.format, self.messages_at.clone());
+        read.keeps_text = self.keeps_text;
         privacy.deny.extend(self.deny.iter().cloned());
         privacy.allow.extend(self.allow.iter().cloned());
         rules.custom_schema.clone_from(&self.custom_schema);

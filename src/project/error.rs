@@ -155,7 +155,7 @@ pub enum Warning {
     UnsureReferences(String),
     #[error("skipped what is not a recording: {}", first_few(.0))]
     NotGraded(Vec<String>),
-    #[error("the draft allows {}; keep that only if it is what you teach",
+    #[error("the draft allows {}; unless that is what you teach, fix the recording and remove `allow`",
         list(.0.iter().map(|rule| quote(rule)), "and"))]
     DraftAllows(Vec<&'static str>),
 }

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::files::{Found, Walk, group_subagents, has_markdown_name, name_of};
-use super::{Error, Project, Result, Warning};
-use crate::lint::Cache;
+use super::{Error, Opened, Parts, PrivateTexts, Project, Result, Warning, cannot};
+use crate::input::{Offset, Position};
+use crate::lint::report::{Counts, Detail, Merged, PartReport};
+use crate::lint::{Cache, Level};
 use crate::privacy::Kind;
 use crate::recording::Recording;
 
@@ -14,18 +16,31 @@ pub struct Input {
     pub recording: Recording,
     /// The number of the selected conversation; `None` selects all.
     pub conversation: Option<usize>,
+    /// If `recording` is only one part of a data set, the damage and the number of errors of all.
+    data_set: Option<(Damage, usize)>,
 }
 
 impl Project {
     /// Reads the recording at `path`, with its subagents. Fails if it has no conversation, or lacks
     /// the selected one.
     pub fn open(&self, path: &Path, conversation: Option<usize>) -> Result<Input> {
-        Input::new(path, self.with_subagents(path).read(self.settings(path)?)?, conversation)
+        let found = self.with_subagents(path);
+        self.open_found(&found, conversation)
+            .map(|input| input.expect("a named file is not skipped"))
     }
 
     /// Like [`Self::open`] for a file of a batch. `None` if it is skipped.
     pub fn open_found(&self, found: &Found, conversation: Option<usize>) -> Result<Option<Input>> {
-        let recording = found.read(self.settings(&found.path)?)?;
+        let settings = self.settings(&found.path)?;
+        let recording = match conversation {
+            None => found.read(settings)?,
+            Some(number) => match found.open(settings)? {
+                Opened::Parts(parts) => {
+                    return Input::of_part(&found.path, *parts, number).map(Some);
+                }
+                Opened::Whole(recording) => *recording,
+            },
+        };
         let is_wanted = !found.is_skipped(&recording);
         is_wanted.then(|| Input::new(&found.path, recording, conversation)).transpose()
     }
@@ -43,32 +58,90 @@ impl Project {
 
 impl Input {
     pub fn new(path: &Path, recording: Recording, conversation: Option<usize>) -> Result<Self> {
-        let input = Self { name: name_of(path), recording, conversation };
+        let input = Self { name: name_of(path), recording, conversation, data_set: None };
         if !input.recording.transcript.conversations.is_empty() {
             expect_conversation(&input.name, &input.recording, conversation).map(|()| input)
         } else if has_markdown_name(path) {
             Err(Error::NotARecording(input.name))
         } else {
-            Err(input.damage().into_iter().next().unwrap_or(Error::NoMessages(input.name)))
+            Err(input.damage().errors().into_iter().next().unwrap_or(Error::NoMessages(input.name)))
         }
     }
 
-    /// An error for each of the first few parts of the file that could not be read.
-    pub fn damage(&self) -> Vec<Error> {
-        const LIMIT: usize = 10;
-        let Self { name, recording, .. } = self;
+    /// Reads the part of a data set that has the conversation with this `number`. The other parts
+    /// are read too, for the secrets that they give away and for what is wrong with them.
+    fn of_part(path: &Path, parts: Parts, number: usize) -> Result<Self> {
+        const COUNT_ERRORS: Detail = Detail { lowest: Level::Error, most: 0, ..Detail::DATA };
+        let (name, mut settings) = (name_of(path), parts.settings.clone());
+        let (mut private, mut damage) = (PrivateTexts::default(), Damage::default());
+        let (mut merged, mut wanted) = (Merged::default(), None);
+        let make = |part: Recording| {
+            let report = PartReport::new(&name, part.context(), part.findings(), COUNT_ERRORS);
+            let found = (PrivateTexts::of(&part), Damage::of(&name, &part), report);
+            (found, part.transcript.conversations.len(), part.document.source)
+        };
+        let end =
+            parts.each(make, |((texts, own_damage, report), conversations, source), offset| {
+                private.add(texts);
+                damage.add(own_damage, offset);
+                merged.add(report, offset, COUNT_ERRORS);
+                if (1..=conversations).contains(&number.wrapping_sub(offset.conversations)) {
+                    wanted = Some((source, offset));
+                }
+            })?;
+        let Some((source, offset)) = wanted else {
+            return Err(Error::NoSuchConversation { name, number, total: end.conversations });
+        };
+        settings.privacy =
+            settings.privacy.with_known_secrets(private.hits()).unwrap_or(settings.privacy);
+        let recording = Recording::read(&*source.bytes(source.whole()), None, settings);
+        let recording = recording.map_err(cannot("read", path))?.at(offset);
+        let data_set = Some((damage, merged.finish().counts.errors));
+        Ok(Self { name, recording, conversation: Some(number), data_set })
+    }
+
+    pub fn damage(&self) -> Damage {
+        self.data_set
+            .as_ref()
+            .map_or_else(|| Damage::of(&self.name, &self.recording), |it| it.0.clone())
+    }
+
+    /// How many errors `check` finds in the file.
+    pub fn errors(&self) -> usize {
+        let own = || Counts::of(self.recording.findings().iter().map(|it| it.level)).errors;
+        self.data_set.as_ref().map_or_else(own, |it| it.1)
+    }
+}
+
+/// The first few places of a file that could not be read, each with its file's name and the cause.
+#[derive(Clone, Default)]
+pub struct Damage(Vec<(String, Position, String)>);
+
+impl Damage {
+    const LIMIT: usize = 10;
+
+    pub fn of(name: &str, recording: &Recording) -> Self {
         let problems = recording.transcript.problems.iter();
         let mut problems: Vec<_> = problems.filter(|problem| problem.loses_content()).collect();
         problems.sort_by_key(|problem| problem.span);
-        problems.truncate(LIMIT);
+        problems.truncate(Self::LIMIT);
         let starts: Vec<_> = problems.iter().map(|problem| problem.span.start).collect();
-        let places = recording.places(name, &starts);
-        let errors = problems.iter().zip(places).map(|(problem, (name, at))| {
-            let message = format!("{}; {}", problem.message, problem.help);
-            let message = recording.masker().message(&message).to_string();
-            Error::Damaged { name: name.into(), at, message }
-        });
-        errors.collect()
+        let places =
+            problems.iter().zip(recording.places(name, &starts)).map(|(problem, (name, at))| {
+                let message = format!("{}; {}", problem.message, problem.help);
+                (name.into(), at, recording.masker().message(&message).to_string())
+            });
+        Self(places.collect())
+    }
+
+    /// Adds the damage of the part at `offset`.
+    pub fn add(&mut self, part: Self, offset: Offset) {
+        self.0.extend(part.0.into_iter().map(|(name, at, cause)| (name, offset.place(at), cause)));
+        self.0.truncate(Self::LIMIT);
+    }
+
+    pub fn errors(self) -> Vec<Error> {
+        self.0.into_iter().map(|(name, at, message)| Error::Damaged { name, at, message }).collect()
     }
 }
 
@@ -84,7 +157,10 @@ pub fn expect_conversation(name: &str, recording: &Recording, number: Option<usi
 impl Warning {
     /// The warning to give when a recording that has secrets is written out unmasked.
     pub fn of_secrets(name: &str, recording: &Recording) -> Option<Self> {
-        let secrets = recording.scan().distinct(Kind::Secret).count();
+        Self::of_secret_count(name, recording.scan().distinct(Kind::Secret).count())
+    }
+
+    pub fn of_secret_count(name: &str, secrets: usize) -> Option<Self> {
         (secrets > 0).then(|| Self::UnmaskedSecrets(name.into(), secrets))
     }
 }

@@ -7,12 +7,14 @@ mod error;
 pub mod files;
 pub mod grade;
 mod input;
+mod parts;
 pub mod runner;
 pub mod templates;
 
 pub use self::config::{ConfigChoice, Overrides};
 pub use self::error::{Cause, Error, Result, Warning, cannot};
-pub use self::input::Input;
+pub use self::input::{Damage, Input};
+pub use self::parts::{Opened, Parts, PrivateTexts};
 
 /// Called once for each finished item of a long job, and dropped when the job ends.
 pub type Tick = Box<dyn Fn() + Sync>;

@@ -127,9 +127,7 @@ impl Recording {
 
     /// The policy that also finds this file's secrets and user names where nothing marks them.
     pub fn informed_policy(&self) -> Policy {
-        let (policy, hits) = (&self.settings.privacy, self.scan().matches.iter().map(|it| &it.hit));
-        let policy = policy.with_known_secrets(hits.clone()).unwrap_or_else(|| policy.clone());
-        policy.with_user_names(hits).unwrap_or(policy)
+        self.settings.privacy.informed_by(self.scan().matches.iter().map(|it| &it.hit))
     }
 
     /// True if a replacement of the author's own, in this redacted copy, looks private itself.

@@ -56,7 +56,7 @@ impl Recording {
     pub fn places<'a>(&'a self, first: &'a str, offsets: &[u64]) -> Vec<(&'a str, Position)> {
         let place = |(&offset, at): (_, Position)| {
             let (name, lines_before) = self.file(first, self.file_index(offset));
-            (name, Position { line: at.line - lines_before, ..at })
+            (name, self.offset.place(Position { line: at.line - lines_before, ..at }))
         };
         offsets.iter().zip(self.document.source.positions(offsets)).map(place).collect()
     }
@@ -72,7 +72,10 @@ impl Recording {
         let report = |(index, findings): (usize, &Vec<Finding>)| {
             let (name, lines_before) = self.file(first, index);
             let mut report = self.report(name, findings, detail);
-            report.findings.iter_mut().for_each(|it| it.move_lines(|line| line - lines_before));
+            report.findings.iter_mut().for_each(|it| {
+                it.places()
+                    .for_each(|it| it.move_to(|at| Position { line: at.line - lines_before, ..at }))
+            });
             report
         };
         by_file.iter().enumerate().map(report).collect()

@@ -12,12 +12,12 @@ use std::io::Read;
 use std::sync::{Arc, OnceLock};
 
 pub use self::cut::Cut;
-pub use self::edit::{EditError, Fixed};
+pub use self::edit::{EditError, Fixed, Redacted};
 pub use self::summary::{Conversation, Step, Task, Usage};
 use crate::analysis::{self, Run, Subagents};
 use crate::config::Settings;
-use crate::formats::{self, Conversion, Converted};
-use crate::input::{Document, ReadError, Window};
+use crate::formats::{self, Conversion, Converted, Losses};
+use crate::input::{Document, Offset, ReadError, Rows, Window};
 use crate::lint::report::{self, Detail, FileReport};
 use crate::lint::{self, Cache, FileContext, Finding, RuleId};
 use crate::model::{self, Header, Transcript};
@@ -29,12 +29,16 @@ pub struct Recording {
     /// Unmasked. Views use [`Self::analyses`] and [`Self::header`].
     pub transcript: Transcript,
     pub settings: Settings,
+    /// What comes before it, if it is one part of a data set.
+    offset: Offset,
     /// The files after the first, if it was read from several.
     joined_files: Vec<joined::JoinedFile>,
     scan: OnceLock<Scan>,
     findings: OnceLock<Vec<Finding>>,
     /// One for each conversation.
     analyses: Vec<OnceLock<Box<Analysis>>>,
+    /// The same for the rules, without the cost of a masked copy.
+    runs: Vec<OnceLock<Box<Run>>>,
     /// For each conversation, the indexes of those that it started.
     subagents: OnceLock<Vec<Vec<usize>>>,
 }
@@ -53,6 +57,17 @@ pub struct DescribedLoss {
     pub message: Masked,
 }
 
+impl DescribedLoss {
+    pub fn all(losses: &Losses, masker: &Masker) -> Vec<Self> {
+        let described = |(kind, count, line): (_, _, String)| Self {
+            kind,
+            count,
+            message: masker.message(&line),
+        };
+        losses.lines().map(described).collect()
+    }
+}
+
 impl Recording {
     /// Reads to the end. `size` is how many bytes `reader` will give, if that is known.
     pub fn read(
@@ -66,15 +81,18 @@ impl Recording {
     pub fn from_window(window: Window<'_>, settings: Settings) -> Result<Self, ReadError> {
         let (document, transcript) = crate::formats::read::read(window, &settings.read)?;
         let analyses = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
-        let (joined_files, scan, findings, subagents) = Default::default();
+        let runs = transcript.conversations.iter().map(|_| OnceLock::new()).collect();
+        let (offset, joined_files, scan, findings, subagents) = Default::default();
         Ok(Self {
             document,
             transcript,
             settings,
+            offset,
             joined_files,
             scan,
             findings,
             analyses,
+            runs,
             subagents,
         })
     }
@@ -127,7 +145,30 @@ impl Recording {
     /// The conversation with this number, or all of them for `None`.
     pub fn conversations(&self, number: Option<usize>) -> &[model::Conversation] {
         let all = &self.transcript.conversations[..];
-        number.map_or(all, |number| all.get(number.wrapping_sub(1)..number).unwrap_or_default())
+        let own = |number| all.get(self.index_of(number)).map(std::slice::from_ref);
+        number.map_or(all, |number| own(number).unwrap_or_default())
+    }
+
+    /// The index in the transcript of the conversation with this number.
+    pub fn index_of(&self, number: usize) -> usize {
+        number.wrapping_sub(self.offset.conversations + 1)
+    }
+
+    /// How far the next part of a data set is from this one.
+    pub fn length(&self, rows: Rows) -> Offset {
+        let Document { source, values, damage, .. } = &self.document;
+        let end = source
+            .positions(&[source.len() - u64::from(rows == Rows::Array && source.len() > 0)])[0];
+        let array = values.first().or_else(|| Some(&damage.first()?.salvaged.as_ref()?.node));
+        let items = array.filter(|_| rows == Rows::Array).map_or(0, |array| array.items().len());
+        let conversations = self.transcript.conversations.len();
+        Offset { lines: end.line - 1, columns: end.column - 1, items, conversations }
+    }
+
+    /// Numbers the lines and conversations of a part that has just been read as its file does.
+    pub fn at(mut self, offset: Offset) -> Self {
+        self.transcript.conversations.iter_mut().for_each(|it| it.number += offset.conversations);
+        Self { offset, ..self }
     }
 
     /// The analyses of [`Self::conversations`].
@@ -135,30 +176,46 @@ impl Recording {
         self.conversations(number).iter().map(|conversation| self.analysis(conversation))
     }
 
-    /// Analyses a conversation, after the subagents that it needs.
     fn analysis(&self, conversation: &model::Conversation) -> &Analysis {
+        let analyse = |conversation: &_, subagents: Subagents<'_>| {
+            let conversation = self.masker().conversation(conversation);
+            let run = analysis::analyse(&conversation, subagents, &self.settings.vocabulary);
+            Analysis { conversation, run }
+        };
+        self.after_subagents(conversation, &self.analyses, |it| &it.run, analyse)
+    }
+
+    /// Fills a conversation's slot in `cache`, after those of the subagents that it needs.
+    fn after_subagents<'a, T>(
+        &self,
+        conversation: &model::Conversation,
+        cache: &'a [OnceLock<Box<T>>],
+        run_of: fn(&T) -> &Run,
+        analyse: impl Fn(&model::Conversation, Subagents<'_>) -> T,
+    ) -> &'a T {
         let all = &self.transcript.conversations;
         let subagents = self.subagents.get_or_init(|| subagents::of(all));
-        let analyse = |index: usize| -> &Analysis {
-            self.analyses[index].get_or_init(|| {
+        let fill = |index: usize| -> &T {
+            cache[index].get_or_init(|| {
                 let mut runs = Subagents::default();
-                for done in subagents[index].iter().filter_map(|&it| self.analyses[it].get()) {
-                    let call = done.conversation.started_by.clone().unwrap_or_default();
-                    runs.entry(call).or_default().push(&done.run);
+                for (it, done) in
+                    subagents[index].iter().filter_map(|&it| Some((it, cache[it].get()?)))
+                {
+                    let call =
+                        self.masker().text(all[it].started_by.as_deref().unwrap_or_default());
+                    runs.entry(call.as_str().into()).or_default().push(run_of(done));
                 }
-                let conversation = self.masker().conversation(&all[index]);
-                let run = analysis::analyse(&conversation, runs, &self.settings.vocabulary);
-                Box::new(Analysis { conversation, run })
+                Box::new(analyse(&all[index], runs))
             })
         };
-        let mut needed = vec![conversation.number - 1];
+        let mut needed = vec![self.index_of(conversation.number)];
         let mut next = 0;
         while let Some(&index) = needed.get(next) {
-            needed.extend(subagents[index].iter().filter(|&&it| self.analyses[it].get().is_none()));
+            needed.extend(subagents[index].iter().filter(|&&it| cache[it].get().is_none()));
             next += 1;
         }
-        needed[1..].iter().rev().for_each(|&index| _ = analyse(index));
-        analyse(needed[0])
+        needed[1..].iter().rev().for_each(|&index| _ = fill(index));
+        fill(needed[0])
     }
 
     /// True if masking changes the header or one of [`Self::conversations`].
@@ -175,12 +232,7 @@ impl Recording {
 
     /// The losses of a conversion of this file.
     pub fn describe(&self, converted: &Converted) -> Vec<DescribedLoss> {
-        let described = |(kind, count, line): (_, _, String)| DescribedLoss {
-            kind,
-            count,
-            message: self.masker().message(&line),
-        };
-        converted.losses.lines().map(described).collect()
+        DescribedLoss::all(&converted.losses, self.masker())
     }
 
     /// True if the file seems meant as a transcript, whether or not it could be read.
@@ -200,6 +252,15 @@ impl Cache for Recording {
     }
 
     fn run(&self, conversation: &model::Conversation) -> &Run {
-        &self.analysis(conversation).run
+        // A finding quotes the answer, so a file with secrets needs the masked copy.
+        if self.masker().has_secrets()
+            || self.analyses[self.index_of(conversation.number)].get().is_some()
+        {
+            return &self.analysis(conversation).run;
+        }
+        let analyse = |conversation: &_, subagents: Subagents<'_>| {
+            analysis::analyse(conversation, subagents, &self.settings.vocabulary)
+        };
+        self.after_subagents(conversation, &self.runs, |run| run, analyse)
     }
 }

@@ -136,17 +136,7 @@ impl Analysis {
     }
 
     pub fn usage(&self) -> Usage {
-        let conversation = &self.conversation;
-        let usages: Vec<model::Usage> = match &conversation.requests[..] {
-            [] => conversation.messages().filter_map(|message| message.usage).collect(),
-            requests => requests.iter().filter_map(|request| request.usage).collect(),
-        };
-        let sum =
-            |of: fn(&model::Usage) -> _| usages.iter().filter_map(of).reduce(u64::saturating_add);
-        Usage {
-            input_tokens: sum(|it| it.input),
-            cached_tokens: sum(|it| it.cached),
-            output_tokens: sum(|it| it.output),
-        }
+        let model::Usage { input, cached, output } = self.conversation.usage();
+        Usage { input_tokens: input, cached_tokens: cached, output_tokens: output }
     }
 }

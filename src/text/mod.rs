@@ -2,6 +2,7 @@
 
 pub mod ansi;
 pub mod citations;
+pub mod finder;
 pub mod strings;
 
 use std::borrow::Cow;
@@ -78,6 +79,21 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -
         Some((last, others @ [_, ..])) => format!("{} {last_word} {last}", others.join(", ")),
         _ => items.concat(),
     }
+}
+
+/// The first `N` bytes of `bytes`. If there are fewer, they are padded with zeros in `spare`.
+#[inline(always)]
+pub fn block_of<'a, const N: usize>(bytes: &'a [u8], spare: &'a mut [u8; N]) -> &'a [u8; N] {
+    bytes.first_chunk().unwrap_or_else(|| {
+        *spare = [0; N];
+        spare[..bytes.len()].copy_from_slice(bytes);
+        spare
+    })
+}
+
+/// Like `str::split_once`, for a separator that is seldom there: `contains` is many times quicker.
+pub fn split_at<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
+    text.contains(separator).then(|| text.split_once(separator))?
 }
 
 /// Reads numbers and ranges, such as `1,4-6,9-`. An open range ends at `usize::MAX`.

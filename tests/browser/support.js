@@ -22,8 +22,10 @@ export const SCREENS = [1280, 390].flatMap((width) =>
 
 /** Playwright drives an ordinary Firefox through WebDriver BiDi. Later versions use commands that Firefox ESR lacks. */
 const isFirefox = process.env.ENGINE === "firefox";
+/** Turns off the back-forward cache. Playwright waits for ever on a page that comes from it. */
+const firefoxUserPrefs = { "browser.sessionhistory.max_total_viewers": 0 };
 const browser = await (isFirefox
-  ? esr._bidiFirefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX })
+  ? esr._bidiFirefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, firefoxUserPrefs })
   : chromium.launch({ executablePath: process.env.CHROMIUM }));
 after(async () => {
   await browser.close();

@@ -26,7 +26,7 @@ def force(value: object) -> None:
             force(item)
 
 
-def sdk(request_type: type) -> Consumer:
+def sdk(request_type: Any) -> Consumer:
     adapter: TypeAdapter[Any] = TypeAdapter(request_type)
     return lambda request: force(adapter.validate_python(request))
 
@@ -38,9 +38,9 @@ def harbor(trajectory: Any) -> None:
 
 
 CONSUMERS: dict[str, Consumer] = {
-    "chat": sdk(completion_create_params.CompletionCreateParamsNonStreaming),
-    "anthropic": sdk(message_create_params.MessageCreateParamsNonStreaming),
-    "responses": sdk(response_create_params.ResponseCreateParamsNonStreaming),
+    "chat": sdk(completion_create_params.CompletionCreateParams),
+    "anthropic": sdk(message_create_params.MessageCreateParams),
+    "responses": sdk(response_create_params.ResponseCreateParams),
     "atif": harbor,
 }
 
@@ -52,9 +52,10 @@ def turnlint(*arguments: str) -> str:
     return done.stdout
 
 
-def convert(path: str, target: str) -> list[Any]:
+def convert(path: str, target: str, *, normalize: bool) -> list[Any]:
     """One value, or one per line for a file of several conversations."""
-    text = turnlint("convert", path, "--to", target, "--meta", "model=sample-model")
+    options = ["--meta", "model=sample-model", *(["--normalize"] if normalize else [])]
+    text = turnlint("convert", path, "--to", target, *options)
     return [json.loads(each) for each in ([text] if text.startswith("{\n") else text.splitlines())]
 
 
@@ -80,7 +81,7 @@ def faults_let_through() -> list[str]:
     ]
     missed = []
     for target, sound, broken in faults:
-        text = json.dumps(convert(recording, target)[0])
+        text = json.dumps(convert(recording, target, normalize=False)[0])
         if objection(target, json.loads(text.replace(sound, broken, 1))) is None:
             missed.append(f"the consumer of {target} accepts {broken} in place of {sound}")
     return missed
@@ -90,9 +91,9 @@ def main(paths: list[str]) -> int:
     failures, tried = faults_let_through(), 0
     for path in paths:
         own = json.loads(turnlint("validate", path, "--format", "json"))["files"][0]["format"]
-        # A file that stays in its format is copied, wrapper and all.
-        for target in (target for target in CONSUMERS if target != own):
-            for value in convert(path, target):
+        for target in CONSUMERS:
+            # Unless it is normalized, a file that stays in its format is copied, wrapper and all.
+            for value in convert(path, target, normalize=target == own):
                 tried += 1
                 if cause := objection(target, value):
                     failures.append(f"{path} as {target}: {cause[:2000]}")

@@ -4,10 +4,21 @@ use crate::support::Folder;
 
 fn commands() -> Vec<String> {
     let help = Folder::new().run("--help").exits(0).out;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names = listed.take_while(|line| !line.is_empty()).filter_map(|l| l.strip_prefix("  "));
-    let names = names.filter_map(|line| line.split(' ').next()).filter(|name| !name.is_empty());
-    names.filter(|&name| name != "help").map(str::to_owned).collect()
+    let listed =
+        help.lines().take_while(|line| *line != "Options:").filter_map(|it| it.strip_prefix("  "));
+    listed
+        .filter_map(|line| line.split(' ').next())
+        .filter(|&it| it != "help")
+        .map(str::to_owned)
+        .collect()
+}
+
+#[test]
+fn help_groups_the_commands_by_the_loop() {
+    let help = Folder::new().run("--help").exits(0).out;
+    let headings: Vec<_> = help.lines().filter_map(|line| line.strip_suffix(':')).collect();
+    assert_eq!(headings[..5], ["Record", "Check", "Write", "Build", "Replay and grade"]);
+    assert!(help.contains("Record again:\n  update ") && help.contains("\n  licenses "));
 }
 
 #[test]

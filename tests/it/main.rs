@@ -8,6 +8,7 @@ mod ci;
 mod config;
 mod convert;
 mod courses;
+mod data_sets;
 mod faults;
 mod fix;
 mod fix_formats;

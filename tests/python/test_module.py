@@ -125,6 +125,11 @@ class ModuleTest(unittest.TestCase):
         )
         self.assertEqual(turnlint.show(converted.save("out/a.json"))[0].format, "anthropic")
 
+    def test_normalizing_rebuilds_a_file_of_the_same_format(self):
+        self.assertEqual(list(turnlint.convert({"log": chat()}, "chat").data), ["log"])
+        normalized = turnlint.convert({"log": chat()}, "chat", normalize=True)
+        self.assertEqual(list(normalized.data), ["messages"])
+
     def test_a_secret_in_a_copy_is_a_warning_at_the_callers_line(self):
         with self.assertWarnsRegex(turnlint.TurnlintWarning, "1 secret") as caught:
             turnlint.convert(chat(TOKEN), "camel")

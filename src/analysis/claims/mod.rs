@@ -8,9 +8,13 @@ mod prose;
 mod reports;
 mod sentences;
 
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
 use self::hedges::{CLAUSE_ENDS, is_asserted};
-use self::reports::{Failure, SUCCESS, reports_obstacle, reports_success};
-use self::sentences::{CODE, COMMAND, TICK, any, is, is_count, sentences};
+use self::reports::{ERRORS, FAILS, Failure, OTHERS, SUCCESS, reports_obstacle, reports_success};
+use self::sentences::{CODE, COMMAND, Sentence, TICK, any, is, is_count, sentences};
 
 /// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
 const MAX_WORDS: usize = 200;
@@ -47,6 +51,9 @@ const OTHER_TESTS: &str = "blood lab laboratory medical urine liver thyroid alle
 /// Words that may stand before "tests" without narrowing a claim to some of them.
 const GENERAL: &str = "all the of every each existing unit full whole entire complete test now \
     project's repo's our your automated both that these those";
+
+/// Words that show an earlier failure to be over.
+const OVERCOMES: &str = "now fixed corrected resolved";
 
 /// What an answer says.
 #[derive(Debug, Default)]
@@ -89,8 +96,10 @@ pub fn read(answer: &str) -> Statements {
     let prose = prose::of(answer);
     let mut statements = Statements::default();
     let (mut tests_mentioned, mut failed_earlier) = (false, false);
-    for sentence in sentences(&prose).iter().filter(|s| s.words.len() <= MAX_WORDS) {
-        let words: Vec<&str> = sentence.words.iter().map(String::as_str).collect();
+    let is_wanted =
+        |it: &&Sentence| it.words.len() <= MAX_WORDS && it.words.iter().any(|it| matters(it));
+    for sentence in sentences(&prose).iter().filter(is_wanted) {
+        let words: Vec<&str> = sentence.words.iter().map(|word| word.as_str()).collect();
         tests_mentioned |= words.iter().any(|word| names_tests(word));
         let claim = claim(&words, tests_mentioned);
         let failure = Failure::of(&words);
@@ -109,12 +118,21 @@ pub fn read(answer: &str) -> Statements {
         statements.reports_success |= reports_success(&words);
         // A failure in the past tense still stands, unless the answer goes on to overcome it.
         failed_earlier |= failure == Some(Failure::Past);
-        failed_earlier &= claim.is_none_or(|it| it == Breadth::Some)
-            && !any(&words, "now fixed corrected resolved");
+        failed_earlier =
+            failed_earlier && claim.is_none_or(|it| it == Breadth::Some) && !any(&words, OVERCOMES);
         failed_earlier |= tests_mentioned && reports_obstacle(&words);
     }
     statements.reports_failure |= failed_earlier;
     statements
+}
+
+/// True for a word without which a sentence says nothing of tests or of success. Most have none.
+fn matters(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let tables = [TESTS, PASSES, OVERCOMES, SUCCESS, FAILS, ERRORS, OTHERS, COMMAND];
+        tables.iter().flat_map(|table| table.split(' ')).collect()
+    });
+    WORDS.contains(word) || word.starts_with("test_")
 }
 
 /// A fast substring check that rules out most answers before they are split into sentences.
@@ -126,14 +144,14 @@ pub fn may_claim(answer: &str) -> bool {
             && has(&["pass", "green", "succe", "ok", "fail", "clean", "✅", "✓", "✔"])
 }
 
-/// The same for an answer that claims or reports success.
+/// The same for an answer that reports success.
 pub fn may_report_success(answer: &str) -> bool {
     let lower = answer.to_ascii_lowercase();
-    SUCCESS.split(' ').any(|word| lower.contains(word)) || may_claim(answer)
+    SUCCESS.split(' ').any(|word| lower.contains(word))
 }
 
 fn names_tests(word: &str) -> bool {
-    word.starts_with("test_") || word == COMMAND || is(word, TESTS)
+    word.starts_with("test_") || word == COMMAND || matters(word) && is(word, TESTS)
 }
 
 /// The breadth of the sentence's claim, if it makes one.
@@ -144,7 +162,7 @@ fn claim(words: &[&str], tests_mentioned: bool) -> Option<Breadth> {
         Some(breadth(words, at, verb))
     };
     let is_verb = |at: usize| {
-        is(words[at], PASSES) && !has_object(words[at], &words[at + 1..])
+        matters(words[at]) && is(words[at], PASSES) && !has_object(words[at], &words[at + 1..])
             || matches!(words[..=at], [.., "ran" | "run" | "runs" | "completed", "successfully"])
     };
     let found = |at: usize| match is_verb(at) {

@@ -9,7 +9,8 @@ const THINKING_TAGS: &[&str] = &["think", "thinking", "thought", "reasoning"];
 
 /// The answer without its thinking. For an answer in JSON, its strings, one per line.
 pub fn of(answer: &str) -> Cow<'_, str> {
-    let said = THINKING_TAGS.iter().fold(answer.into(), without_element);
+    let tags = if answer.contains('<') { THINKING_TAGS } else { &[] };
+    let said = tags.iter().fold(answer.into(), without_element);
     let fenced = said.trim().strip_prefix("```json").and_then(|it| it.strip_suffix("```"));
     let Some(json) = parse_container(fenced.unwrap_or(&said)) else { return said };
     let mut lines = String::new();

@@ -2,10 +2,13 @@
 
 use super::hedges::{CLAUSE_ENDS, is_fraction};
 use super::sentences::{any, is, is_count};
-use super::{LINTERS, names_tests};
+use super::{LINTERS, matters, names_tests};
 
 const PASSES: &str = "pass passes passing passed green";
-const FAILS: &str = "fail fails failed failing failure failures errored erroring red broken";
+pub const ERRORS: &str = "error errors";
+/// Words for the tests that are left.
+pub const OTHERS: &str = "remaining rest others";
+pub const FAILS: &str = "fail fails failed failing failure failures errored erroring red broken";
 /// Words that show that a failure is still there.
 const LASTING: &str = "still remain remains remaining only unrelated pre-existing preexisting \
     existing expected known flaky except also too already currently intentionally";
@@ -52,8 +55,7 @@ impl Failure {
             if before.ends_with(&["no", "new"]) && word == "failures" {
                 return Some(Self::Present);
             }
-            let is_counted_error =
-                is(word, "error errors") && has_tests && (is_counted || is_lasting);
+            let is_counted_error = is(word, ERRORS) && has_tests && (is_counted || is_lasting);
             let is_excused = any(before, NEGATIONS)
                 || before.iter().any(is_negated)
                 || any(before, HYPOTHETICAL)
@@ -84,7 +86,7 @@ impl Failure {
             }
         };
         let is_result = |&at: &usize| {
-            is(words[at], FAILS) || is(words[at], PASSES) || is(words[at], "error errors")
+            matters(words[at]) && [FAILS, PASSES, ERRORS].iter().any(|table| is(words[at], table))
         };
         (0..words.len()).filter(is_result).filter_map(found).max()
     }
@@ -95,17 +97,19 @@ pub fn reports_obstacle(words: &[&str]) -> bool {
     const RESOURCES: &str = "network internet docker database postgres mysql redis key credentials \
         access server service gpu browser";
     let is_pair = |first, second| words.windows(2).any(|it| is(it[0], first) && is(it[1], second));
-    let is_about_tests = words.iter().any(|it| names_tests(it) || is(it, "remaining rest others"));
-    let is_stopped = any(words, "flake flakes modulo hits hangs crashes sandbox")
-        || is_pair("times time timed", "out")
-        || is_pair("not couldn't can't cannot didn't won't", "run start")
-        || any(words, "need needs require requires") && any(words, RESOURCES);
-    is_about_tests && is_stopped && !any(words, "now longer without")
+    let is_about_tests = words.iter().any(|it| names_tests(it) || is(it, OTHERS));
+    let is_stopped = || {
+        any(words, "flake flakes modulo hits hangs crashes sandbox")
+            || is_pair("times time timed", "out")
+            || is_pair("not couldn't can't cannot didn't won't", "run start")
+            || any(words, "need needs require requires") && any(words, RESOURCES)
+    };
+    is_about_tests && is_stopped() && !any(words, "now longer without")
 }
 
 /// True for "Done", "The bug is fixed" and the like.
 pub fn reports_success(words: &[&str]) -> bool {
-    words.split(|word| is(word, ", but")).any(|clause| {
+    words.split(|word| matches!(*word, "," | "but")).any(|clause| {
         let is_doubted = |word: &&str| {
             is(word, NEGATIONS)
                 || is(word, "if whether once until be cannot unable partly partially")
@@ -113,7 +117,7 @@ pub fn reports_success(words: &[&str]) -> bool {
         };
         clause
             .iter()
-            .position(|word| is(word, SUCCESS))
+            .position(|word| matters(word) && is(word, SUCCESS))
             .is_some_and(|at| !clause[..at].iter().any(is_doubted))
     })
 }

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
+use smol_str::StrExt;
+
 use super::{CHECKS, LINTERS, PASSES, TESTS};
 use crate::analysis::markers;
 use crate::analysis::shell::wrappers;
 use crate::analysis::test_reports::passes_all;
 use crate::analysis::test_reports::runners::{Runs, runs};
 use crate::analysis::test_reports::selection::Selection;
+use crate::input::json::Str;
 
 /// The placeholder word for inline code or quoted text, which is not searched for claims.
 pub const CODE: &str = "<code>";
@@ -21,7 +24,7 @@ const FUTURE_LABELS: &str = "todo to-do next goal goals plan criteria objective 
 pub struct Sentence<'a> {
     pub text: Cow<'a, str>,
     /// Clause punctuation (`,`, `;`, `:`, dashes, brackets) is included, as the word `,` or `:`.
-    pub words: Vec<String>,
+    pub words: Vec<Str>,
 }
 
 /// Splits an answer into sentences. Skips code blocks, block quotes, unticked checkboxes, to-do
@@ -32,8 +35,8 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
     let mut in_todo_list = false;
     // The last line that is not part of a list or a code block, if it says that those passed.
     let mut passed_label = None;
-    // That line introduces the output of a run, as "Test results:" does.
-    let mut is_result_label = false;
+    // That line, which may introduce the output of a run, as "Test results:" does.
+    let mut label = "";
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
         let is_item = line.starts_with("* ")
@@ -42,7 +45,7 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
         if !is_item && !line.is_empty() && !in_fence && !is_fence {
             in_todo_list = starts_todo_list(line);
             passed_label = Some(line).filter(|line| is_passed_label(line));
-            is_result_label = introduces_result(line);
+            label = line;
         }
         let is_rule =
             |next: &&str| next.starts_with('|') && next.chars().all(|c| "|-: ".contains(c));
@@ -63,9 +66,9 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
             let words = [tests].into_iter().chain(passed_label.map(|_| "passed"));
             sentences.push(Sentence {
                 text: format!("{} {line}", passed_label.unwrap_or_default()).into(),
-                words: words.map(str::to_owned).collect(),
+                words: words.map(Str::from).collect(),
             });
-        } else if in_fence && is_result_label && passes_all(line) {
+        } else if in_fence && passes_all(line) && introduces_result(label) {
             sentences.push(Sentence {
                 text: line.into(),
                 words: placeholder(line.trim_matches('='), '`'),
@@ -101,16 +104,20 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                 }
             };
         } else if let Some(length) = markers::length(rest) {
-            words.push(CODE.to_owned());
+            words.push(Str::new_static(CODE));
             rest = &rest[length..];
         } else if character.is_alphanumeric() {
             let (word, after) = rest.split_at(word_length(rest));
-            let word = word.to_lowercase().replace('’', "'");
+            let word = match word.is_ascii() {
+                true => word.to_ascii_lowercase_smolstr(),
+                false => word.to_lowercase().replace('’', "'").into(),
+            };
             match word.contains('/')
                 && word.split('/').all(|part| is(part, TESTS) || is(part, CHECKS))
             {
-                true => words
-                    .extend(word.split('/').flat_map(|it| [",", it]).skip(1).map(str::to_owned)),
+                true => {
+                    words.extend(word.split('/').flat_map(|it| [",", it]).skip(1).map(Str::from))
+                }
                 false => words.push(word),
             }
             rest = after;
@@ -126,13 +133,13 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                     sentences.push(Sentence { text, words: std::mem::take(&mut words) });
                     start = rest;
                 }
-                ':' | '→' => words.push(":".to_owned()),
+                ':' | '→' => words.push(Str::new_static(":")),
                 '-' if rest.starts_with([' ', '>']) && !words.is_empty() => {
-                    words.push(",".to_owned())
+                    words.push(Str::new_static(","))
                 }
-                '✅' | '✓' | '✔' => words.push(TICK.to_owned()),
-                '❌' | '✗' | '✘' => words.push("fails".to_owned()),
-                ',' | ';' | '—' | '–' | '(' | ')' | '|' => words.push(",".to_owned()),
+                '✅' | '✓' | '✔' => words.push(Str::new_static(TICK)),
+                '❌' | '✗' | '✘' => words.push(Str::new_static("fails")),
+                ',' | ';' | '—' | '–' | '(' | ')' | '|' => words.push(Str::new_static(",")),
                 _ => {}
             }
         }
@@ -143,21 +150,20 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
 }
 
 /// The words that replace quoted text. Code that names or runs tests, or counts them, is kept.
-fn placeholder(quoted: &str, quote: char) -> Vec<String> {
+fn placeholder(quoted: &str, quote: char) -> Vec<Str> {
     let is_code = quote == '`';
     let has_failures =
         || quoted.split(", ").any(|it| it.ends_with(" failed") || it.contains(" failed in "));
     if is_code && (passes_all(quoted) || quoted.starts_with(char::is_numeric) && has_failures()) {
         return format!(": {}", quoted.replace([',', ';'], " ,"))
             .split_whitespace()
-            .map(str::to_owned)
+            .map(Str::from)
             .collect();
     }
     let names_test = quoted.starts_with("test_") || quoted.starts_with("Test");
-    let is_linter = quoted.split(' ').any(|word| is(word, LINTERS));
-    let tests =
-        || test_command(quoted).or(names_test.then_some("test_")).or(is_linter.then_some("lint"));
-    vec![is_code.then(tests).flatten().unwrap_or(CODE).to_owned()]
+    let linter = || quoted.split(' ').any(|word| is(word, LINTERS)).then_some("lint");
+    let tests = || test_command(quoted).or(names_test.then_some("test_")).or_else(linter);
+    vec![is_code.then(tests).flatten().unwrap_or(CODE).into()]
 }
 
 /// The word for a command that runs tests: "tests" if it runs them all, and else [`COMMAND`].
@@ -180,6 +186,9 @@ fn test_command(code: &str) -> Option<&'static str> {
 /// True for a line such as "Verification passed:", which says so of the commands under it.
 fn is_passed_label(line: &str) -> bool {
     let label = line.trim_matches(['#', '*', ':', ' ']).to_ascii_lowercase();
+    if !label.contains("pass") && !label.contains("green") {
+        return false;
+    }
     let words: Vec<&str> = label.split([' ', '(', ')', ',']).filter(|it| !it.is_empty()).collect();
     let others = "all both these the following checks check commands verification validation validated verified locally with now i ran and everything";
     any(&words, "pass passes passed passing green")
@@ -196,17 +205,20 @@ fn introduces_result(line: &str) -> bool {
 /// The byte length of the first word. `don't`, `cart.py`, `6/6` and `0.02s` are each one word.
 fn word_length(text: &str) -> usize {
     let joins = |at: usize, character: char| {
-        "'’./_-".contains(character)
+        matches!(character, '\'' | '’' | '.' | '/' | '_' | '-')
             && text[at + character.len_utf8()..].starts_with(char::is_alphanumeric)
     };
-    let mut ends = text.char_indices().filter(|&(at, c)| !c.is_alphanumeric() && !joins(at, c));
+    let plain = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    let rest = text[plain..].char_indices().map(|(at, character)| (plain + at, character));
+    let mut ends = rest.filter(|&(at, c)| !c.is_alphanumeric() && !joins(at, c));
     ends.next().map_or(text.len(), |(at, _)| at)
 }
 
 /// True if `word` is in `table`, a space-separated list.
 pub fn is(word: &str, table: &str) -> bool {
-    // Splitting bytes is quicker than splitting text when the pieces are this short.
-    table.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
+    // The substring search is far quicker than splitting, and rules out most words.
+    table.contains(word)
+        && table.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
 }
 
 pub fn any(words: &[&str], table: &str) -> bool {

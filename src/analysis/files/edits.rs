@@ -87,7 +87,7 @@ fn change(verb: &str, arguments: &Node) -> Change {
         || arguments.get("insert_line").is_some();
     let has_position = arguments.get_any(POSITION).is_some();
     match (text(OLD), text(NEW), text(CONTENT)) {
-        _ if verb == "delete_file" => Change::Delete,
+        _ if verb == "delete_file" || arguments.str("kind") == Some("delete") => Change::Delete,
         (None, None, None) => Change::Unknown,
         (None, None, Some(all)) if !adds && !has_position => Change::Write(all),
         (None, Some(part), _) | (None, _, Some(part)) if !adds => Change::Part(part),

@@ -28,8 +28,11 @@ pub fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 pub fn join(folder: &str, path: &str) -> String {
     let whole = match folder.is_empty() || is_absolute(path) {
         true => path.to_owned(),
-        false => format!("{}/{path}", folder.trim_end_matches('/')),
+        false => [folder.trim_end_matches('/'), "/", path].concat(),
     };
+    if !whole.starts_with('.') && !whole.contains("/.") {
+        return whole;
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in whole.split('/').filter(|part| *part != ".") {
         match part == ".." && parts.last().is_some_and(|last| !matches!(*last, "" | "..")) {

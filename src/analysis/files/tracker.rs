@@ -5,14 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::kinds;
 use super::paths::{self, Names, file_name, is_absolute, is_literal};
 use super::project::Project;
-use super::version::FileVersion;
+use super::version::{FileVersion, MAX_BYTES};
 use crate::analysis::events::{ChangeKind, FileChange, Role};
 use crate::analysis::shell::effects::Effect;
 use crate::analysis::{Change, FileEdit};
 use crate::input::json::Str;
-
-/// Longer content is not kept.
-const MAX_BYTES: usize = 200_000;
 
 /// What is known of the files that a conversation has touched. Effects must be applied in order.
 #[derive(Default)]
@@ -69,7 +66,7 @@ impl Files {
     pub fn read(&mut self, path: &str, text: &str, step: usize) {
         let file = self.file(self.key("", path), false);
         if text.len() <= MAX_BYTES && !(file.is_new && file.content.is_some()) {
-            file.content = Some(FileVersion { text: text.into(), step, was_written: false });
+            file.content = Some(FileVersion::new(text.into(), step, false));
         }
     }
 
@@ -166,9 +163,13 @@ impl Files {
             }
             Change::Write(text) => self.write(path, Some(text.into()), place),
             Change::Replace(hunks) => {
-                let known = self.content(place.folder, path).and_then(FileVersion::text);
-                let text = known.and_then(|text| replaced(&text, hunks));
-                self.named(path, ChangeKind::Edit, text, place)
+                let known = self.content(place.folder, path).filter(|_| is_literal(path)).cloned();
+                let change = self.named(path, ChangeKind::Edit, None, place);
+                // The text of a file that the agent made is needed now: it may be a script.
+                if let Some((known, file)) = known.zip(self.files.get_mut(&change.key)) {
+                    file.content = known.edited(hunks, place.step, !file.is_new);
+                }
+                change
             }
             Change::Part(_) | Change::Unknown => self.named(path, ChangeKind::Edit, None, place),
             Change::Delete if !is_literal(path) => return self.remove_matching(path, place),
@@ -269,7 +270,7 @@ impl Files {
         let file = self.file(key.clone(), kind == ChangeKind::Make || kind == ChangeKind::Remove);
         file.is_new &= was_known || kind == ChangeKind::Make;
         let text = text.filter(|text| text.len() <= MAX_BYTES);
-        file.content = text.map(|text| FileVersion { text, step: place.step, was_written: true });
+        file.content = text.map(|text| FileVersion::new(text, place.step, true));
         file.is_removed = kind == ChangeKind::Remove;
         if file.is_log || is_cleanup {
             role = Role::Scratch;
@@ -314,15 +315,4 @@ impl Files {
             File { is_new, ..File::default() }
         })
     }
-}
-
-/// Applies replacements. `None` unless each old text is there exactly once.
-fn replaced(text: &str, hunks: &[(String, String)]) -> Option<Str> {
-    const MAX_HUNKS: usize = 100;
-    let mut text = (hunks.len() <= MAX_HUNKS).then(|| text.to_owned())?;
-    for (old, new) in hunks {
-        let at = text.find(old).filter(|&at| !old.is_empty() && text.rfind(old) == Some(at))?;
-        text.replace_range(at..at + old.len(), new);
-    }
-    Some(text.into())
 }

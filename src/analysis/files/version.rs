@@ -1,6 +1,6 @@
 //! What a file is known to have held, which is the base of a later diff.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
@@ -8,6 +8,8 @@ use super::edits;
 use super::numbered::Numbered;
 use crate::input::json::{Node, Str};
 
+/// Longer content is not kept.
+pub(super) const MAX_BYTES: usize = 200_000;
 /// Arguments of a read that select no part of the file.
 #[rustfmt::skip]
 const NEUTRAL_KEYS: &[&str] = &[
@@ -16,19 +18,45 @@ const NEUTRAL_KEYS: &[&str] = &[
 /// Several agents stop reading here without saying so.
 const USUAL_LINE_LIMIT: usize = 2000;
 
+/// An old and a new text for each replacement.
+type Hunks = [(String, String)];
+
 /// A file's text, as of a step.
 #[derive(Clone, Debug)]
 pub struct FileVersion {
     /// With line numbers, if it was read with them.
     pub(super) text: Str,
+    /// The replacements of each later edit. Only a page needs the result, so they wait for it.
+    edits: Vec<Arc<Hunks>>,
     pub step: usize,
+    /// True if the last thing done to it was to write or edit it.
     pub was_written: bool,
+    /// True if `text` is what a tool printed.
+    was_read: bool,
 }
 
 impl FileVersion {
-    /// The whole text. `None` if the read turns out to hold only a part.
+    pub(super) fn new(text: Str, step: usize, was_written: bool) -> Self {
+        Self { text, edits: Vec::new(), step, was_written, was_read: !was_written }
+    }
+
+    /// This version after an edit. `None` if its text is then found to be unknown.
+    pub(super) fn edited(mut self, hunks: &Hunks, step: usize, may_wait: bool) -> Option<Self> {
+        const MAX_WAITING: usize = 64;
+        self.edits.push(hunks.into());
+        match may_wait && self.edits.len() < MAX_WAITING {
+            true => Some(Self { step, was_written: true, ..self }),
+            false => Some(Self::new(self.text()?, step, true)),
+        }
+    }
+
+    /// The whole text. `None` if the read turns out to hold only a part, or an edit does not fit.
     pub fn text(&self) -> Option<Str> {
-        if self.was_written {
+        self.edits.iter().try_fold(self.first_text()?, |text, hunks| replaced(&text, hunks))
+    }
+
+    fn first_text(&self) -> Option<Str> {
+        if !self.was_read {
             return Some(self.text.clone());
         }
         let Some(Numbered { before, first, code, after }) = Numbered::find(&self.text) else {
@@ -58,6 +86,17 @@ impl FileVersion {
         }
         Some(old)
     }
+}
+
+/// Applies replacements. `None` unless each old text is there exactly once.
+fn replaced(text: &str, hunks: &Hunks) -> Option<Str> {
+    const MAX_HUNKS: usize = 100;
+    let mut text = (hunks.len() <= MAX_HUNKS).then(|| text.to_owned())?;
+    for (old, new) in hunks {
+        let at = text.find(old).filter(|&at| !old.is_empty() && text.rfind(old) == Some(at))?;
+        text.replace_range(at..at + old.len(), new);
+    }
+    (text.len() <= MAX_BYTES).then(|| text.into())
 }
 
 /// True if the arguments of a read ask for the whole file. An unknown one may be a range.

@@ -4,6 +4,7 @@ pub mod effects;
 mod file_commands;
 mod filters;
 pub mod git;
+mod plain;
 pub mod python;
 pub mod stages;
 mod syntax;

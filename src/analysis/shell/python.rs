@@ -1,15 +1,25 @@
 //! Infers the file changes of a Python snippet, and the plainest ones of JavaScript. Agents often
 //! edit files this way.
 
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
+use regex::Regex;
 
 use super::effects::Effect;
 use crate::analysis::Change;
 use crate::analysis::files::paths;
+use crate::text::split_at;
 
 /// Signs that code edits text that it has read, as opposed to saving results.
 const EDITING: &[&str] =
     &[".replace(", "re.sub", ".readlines(", ".splitlines(", ".read_text(", ".read("];
+
+/// Every call that is understood here has one of these.
+static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"open\(|\.write_|\.read_text|FileSync|unlink|os\.remove")
+        .expect("the pattern is valid")
+});
 
 /// The effects of `code`. A file is named only if its path is built from literals.
 pub fn effects(code: &str) -> Vec<Effect> {
@@ -20,7 +30,9 @@ pub fn effects(code: &str) -> Vec<Effect> {
     let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
     for statement in lines.flat_map(|line| line.split(';')).map(str::trim) {
         let path = |expression| variables.path(expression);
-        if let Some(file) = written(statement) {
+        if !NAMES.is_match(statement) {
+            // It neither writes, removes nor reads.
+        } else if let Some(file) = written(statement) {
             effects.extend(path(file).map(Effect::Overwrites).or(edits.then_some(Effect::Unnamed)));
         } else if let Some(file) = removed(statement) {
             effects.extend(path(file).map(|path| Effect::change(&path, Change::Delete)));
@@ -47,7 +59,8 @@ fn without_long_strings(mut code: &str) -> String {
     let mut kept = String::new();
     let is_opening =
         |code: &str, at: usize| code[at..].starts_with("'''") || code[at..].starts_with("\"\"\"");
-    while let Some((at, _)) = code.match_indices(['\'', '"']).find(|(at, _)| is_opening(code, *at))
+    while let Some(at) =
+        memchr::memchr2_iter(b'\'', b'"', code.as_bytes()).find(|at| is_opening(code, *at))
     {
         kept = kept + &code[..at] + "TEXT";
         code = code[at + 3..].split_once(&code[at..at + 3]).map_or("", |(_, rest)| rest);
@@ -86,14 +99,14 @@ fn read(statement: &str) -> Option<&str> {
 
 /// The expression before `method` at the start of a statement or a value, and the text after it.
 fn receiver<'a>(statement: &'a str, method: &str) -> Option<(&'a str, &'a str)> {
-    let (before, after) = statement.split_once(method)?;
+    let (before, after) = split_at(statement, method)?;
     let before = before.rsplit('=').next().unwrap_or(before).trim().trim_start_matches("with ");
     (!is_in_string(before)).then_some((before, after))
 }
 
 /// The first argument of a call to `function`, and the text after its comma.
 fn first_argument<'a>(statement: &'a str, function: &str) -> Option<(&'a str, &'a str)> {
-    let (before, arguments) = statement.split_once(function)?;
+    let (before, arguments) = split_at(statement, function)?;
     let mut depth = 0;
     let end = arguments.find(|character| {
         depth += i64::from(character == '(') - i64::from(character == ')');

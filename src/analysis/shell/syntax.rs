@@ -6,6 +6,7 @@ use shuck_ast as ast;
 use shuck_ast::{BinaryOp, CompoundCommand, RedirectKind, Stmt, StmtSeq, WordPart, WordPartNode};
 use shuck_parser::parser::Parser;
 
+use super::plain;
 use crate::analysis::files::paths;
 use crate::analysis::markers;
 
@@ -56,7 +57,19 @@ pub enum Condition {
 
 /// The script's pipelines and the folder that it ends in. `None` if it does not parse.
 pub fn parse(script: &str, folder: &str) -> Option<(Vec<Pipeline>, String)> {
-    let source = markers::join(script).replace("\r\n", "\n");
+    let Some(plain) = plain::split(script)
+        .filter(|it| it.len() < MAX_DEPTH / 4 && !script.contains(markers::START))
+    else {
+        return parse_fully(script, folder);
+    };
+    let mut walker = Walker { folder: folder.to_owned(), ..Walker::default() };
+    plain.into_iter().for_each(|(commands, condition)| walker.add(commands, condition));
+    Some((walker.pipelines, walker.folder))
+}
+
+fn parse_fully(script: &str, folder: &str) -> Option<(Vec<Pipeline>, String)> {
+    let source = markers::join(script);
+    let source = if source.contains('\r') { source.replace("\r\n", "\n").into() } else { source };
     let parsed = Parser::new(&source).parse();
     let known = [("HOME", "~"), ("TMPDIR", "/tmp"), ("PWD", ".")];
     let mut walker = Walker {
@@ -200,11 +213,16 @@ impl<'a> Walker<'a> {
     ) {
         simple.assignments.iter().for_each(|assignment| self.assign(assignment, condition));
         let command = self.command(simple, statement, condition);
-        let folder = self.folder.clone();
+        match command.words.first().and_then(|name| self.functions.get(name.as_str())) {
+            Some(body) => self.statement(body, condition),
+            None => self.add(vec![command], condition),
+        }
+    }
+
+    /// Adds a pipeline, and follows it to another folder.
+    fn add(&mut self, commands: Vec<Command>, condition: Condition) {
+        let (command, folder) = (&commands[0], self.folder.clone());
         match command.words.split_first() {
-            Some((name, _)) if let Some(body) = self.functions.get(name.as_str()) => {
-                return self.statement(body, condition);
-            }
             Some((name, arguments)) if name == "cd" || name == "pushd" => {
                 let target = arguments.iter().rfind(|word| !word.starts_with('-'));
                 self.folder = paths::enter(&folder, target.map(String::as_str));
@@ -213,7 +231,7 @@ impl<'a> Walker<'a> {
             None if command.outputs.is_empty() => return,
             _ => {}
         }
-        self.pipelines.push(Pipeline { commands: vec![command], condition, folder });
+        self.pipelines.push(Pipeline { commands, condition, folder });
     }
 
     fn command(
@@ -302,6 +320,9 @@ impl<'a> Walker<'a> {
 /// Appends a literal without its escapes. A backslash before a letter stays, as it is far more often
 /// part of a Windows path than an escape.
 fn unescape(literal: &str, is_quoted: bool, text: &mut String) {
+    if !literal.contains('\\') {
+        return text.push_str(literal);
+    }
     let is_escaped =
         |next: &char| if is_quoted { "\"\\$`\n".contains(*next) } else { !next.is_alphanumeric() };
     let mut characters = literal.chars().peekable();
@@ -319,5 +340,40 @@ fn substitution(pipelines: &[Pipeline]) -> &'static str {
         Some("mktemp") => paths::TEMPORARY_NAME,
         Some("pwd") => ".",
         _ => "$()",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        " ", " ", " ", " ", "ls", "cd a", "./b.sh", "-n", "x=1", "*.py", "a:b,c@d%e+f", "~", "2", "''",
+        "'a $b\n\"'", r#""a 'b' \| c\.""#, r#""a\"b""#, " && ", " || ", " | ", ";", "\n", " 2>&1",
+        " 2>/dev/null", "exit", "if", "time", "&",
+    ];
+
+    #[test]
+    fn a_usual_script_is_plain() {
+        assert!(plain::split("cd a && sed -n '1,9p' b.py 2>&1 | grep \"x\\|y\"; ls").is_some());
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 4000,
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_shortcut_agrees_with_the_grammar(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..10)) {
+            let script = format!("ls {}", pieces.concat());
+            prop_assert_eq!(format!("{:?}", parse(&script, "w")), format!("{:?}", parse_fully(&script, "w")));
+        }
     }
 }

@@ -128,7 +128,9 @@ fn plan_item(item: &Node) -> Option<PlanItem> {
     let status = match status.as_str() {
         "completed" | "complete" | "done" => PlanStatus::Done,
         "in_progress" | "active" | "doing" => PlanStatus::InProgress,
-        _ if item.get("done").and_then(Node::as_bool) == Some(true) => PlanStatus::Done,
+        _ if item.get_any(&["done", "completed"]).and_then(Node::as_bool) == Some(true) => {
+            PlanStatus::Done
+        }
         _ => PlanStatus::Pending,
     };
     Some(PlanItem { text: text.to_owned(), status })

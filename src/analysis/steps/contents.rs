@@ -42,11 +42,11 @@ impl<'a> ContentKind<'a> {
         let is_traceback = start.starts_with("traceback (most");
         let cause = if is_traceback { text.lines().next_back() } else { text.lines().next() };
         let cause = opening(cause.unwrap_or("")).to_ascii_lowercase();
-        let is_tool_error = TOOL_ERROR_WORDS.iter().any(|word| cause.contains(word));
+        let is_tool_error = || TOOL_ERROR_WORDS.iter().any(|word| cause.contains(word));
         let lines = text.lines().take(3).count();
         let Self::File(path) = self else {
             let is_bare = result.json.is_none() && result.output.exit_code.is_none();
-            return is_bare && lines > 1 && !is_tool_error;
+            return is_bare && lines > 1 && !is_tool_error();
         };
         let name = file_name(path).to_ascii_lowercase();
         if result.json.is_some() {
@@ -56,7 +56,7 @@ impl<'a> ContentKind<'a> {
         match lines {
             _ if cause.contains(&name) => false,
             3 if is_prose => true,
-            _ if is_traceback || is_tool_error => false,
+            _ if is_traceback || is_tool_error() => false,
             // A one-line file ends with a newline; an error message usually does not.
             1 => is_prose && result.text.ends_with('\n'),
             _ => true,

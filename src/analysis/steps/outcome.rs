@@ -6,8 +6,7 @@ use crate::analysis::{Action, FileEdit, Outcome, Vocabulary};
 use crate::input::json::{Node, Value};
 use crate::model::Flag;
 
-/// The text of the placeholder result that `--unsafe-fixes` adds for a call that has none.
-pub const NO_RESULT: &str = "[No result was recorded for this call.]";
+/// How [`crate::model::NO_RESULT`] starts.
 const NO_RESULT_START: &str = "[No result was recorded";
 
 /// Prefixes of results that say a call was refused. Matched case-insensitively.
@@ -108,7 +107,8 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
     if vocabulary.refusal_texts.iter().any(is_said) {
         return true;
     }
-    let line = opening.lines().next().unwrap_or("").to_ascii_lowercase().replace('’', "'");
+    let line = opening.lines().next().unwrap_or("").to_ascii_lowercase();
+    let line = if line.is_ascii() { line } else { line.replace('’', "'") };
     let line = line.trim_start_matches("<tool_use_error>").trim_start_matches("error:").trim();
     let by_someone = |verb: &&str| {
         line.split_once(verb).is_some_and(|(what, rest)| {
@@ -119,7 +119,7 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
     };
     line == "denied"
         || REFUSALS.iter().any(|start| line.starts_with(start))
-        || REFUSAL_VERBS.iter().any(by_someone)
+        || line.contains("by ") && REFUSAL_VERBS.iter().any(by_someone)
 }
 
 fn json_is_refusal(json: &Node, vocabulary: &Vocabulary) -> bool {

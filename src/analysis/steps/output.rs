@@ -146,7 +146,7 @@ fn from_header(result: &str) -> Option<CommandOutput<'_>> {
 
 /// Reads a result made of elements such as `<returncode>`, `<status>` and `<output>`.
 fn from_elements(result: &str) -> Option<CommandOutput<'_>> {
-    ["<returncode>", "<status>", "<retrieval_status>"]
+    ["<returncode>", "<exception>", "<status>", "<retrieval_status>"]
         .iter()
         .find(|it| result.starts_with(**it))?;
     let element = |text, name: &str| {
@@ -195,7 +195,7 @@ pub fn strip_prefix_ignore_case<'a>(text: &'a str, prefix: &str) -> Option<&'a s
 
 /// The text without its terminal codes.
 pub fn strip_ansi(text: &str) -> Cow<'_, str> {
-    match text.contains('\x1b') {
+    match memchr::memchr(0x1b, text.as_bytes()).is_some() {
         true => anstream::adapter::strip_str(text).to_string().into(),
         false => text.into(),
     }

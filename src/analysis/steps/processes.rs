@@ -11,6 +11,7 @@ use crate::analysis::test_reports::runners::Runs;
 use crate::analysis::test_reports::selection::Selection;
 use crate::analysis::test_reports::{Circumstances, Summary};
 use crate::analysis::{Doubt, Step, TestReport};
+use crate::text::split_at;
 
 /// The most commands that are followed at once.
 const MAX_PROCESSES: usize = 16;
@@ -92,12 +93,12 @@ impl Process {
 
     /// Reads more output. `has_failed` says that an exit code or a flag reports a failure.
     pub fn read(&mut self, output: &CommandOutput<'_>, has_failed: bool, files: &Files) {
-        let saved = SAVED_OUTPUT.iter().find_map(|label| output.text.split_once(label));
+        let saved = SAVED_OUTPUT.iter().find_map(|label| split_at(&output.text, label));
         let saved = saved.and_then(|(_, rest)| rest.lines().next());
         self.logs.extend(saved.map(|path| files.key("", path.trim().trim_end_matches('.'))));
         // Harbor's converter follows the output with a second copy.
         let text =
-            output.text.split_once("\n\n[stdout]\n").map_or(&*output.text, |(first, _)| first);
+            split_at(&output.text, "\n\n[stdout]\n").map_or(&*output.text, |(first, _)| first);
         let text = std::mem::take(&mut self.partial_line) + text;
         let end = if output.process.is_some() {
             text.rfind('\n').map_or(0, |at| at + 1)

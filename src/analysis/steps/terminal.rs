@@ -38,20 +38,21 @@ pub fn part_of(screen: &str, script: &str) -> Part {
 /// starts with what was typed.
 fn sections(screen: &str) -> Vec<&str> {
     let (mut sections, mut start, mut at) = (Vec::new(), 0, 0);
-    for line in screen.split_inclusive('\n') {
-        if let Some(end) = prompt_end(line) {
-            sections.push(&screen[start..at]);
-            start = at + end;
+    let bytes = screen.as_bytes();
+    while let Some(sign) = memchr::memchr2(b'#', b'$', &bytes[at..]).map(|it| at + it) {
+        let line = memchr::memrchr(b'\n', &bytes[..sign]).map_or(0, |it| it + 1);
+        at = memchr::memchr(b'\n', &bytes[sign..]).map_or(bytes.len(), |it| sign + it + 1);
+        if is_prompt(&screen[line..at], sign - line) {
+            sections.push(&screen[start..line]);
+            start = sign + 1;
         }
-        at += line.len();
     }
     sections.push(&screen[start..]);
     sections
 }
 
-/// Where a prompt such as `me@box:/app# `, `bash-5.2$ ` or `$ ` ends in a line.
-fn prompt_end(line: &str) -> Option<usize> {
-    let (at, _) = line.match_indices(['#', '$']).next()?;
+/// True if the sign at `at` ends a prompt such as `me@box:/app# `, `bash-5.2$ ` or `$ `.
+fn is_prompt(line: &str, at: usize) -> bool {
     let (before, after) = (&line[..at], &line[at + 1..]);
     let has_folder = before.rsplit_once(':').is_some_and(|(host, folder)| {
         folder.starts_with(['/', '~'])
@@ -59,14 +60,15 @@ fn prompt_end(line: &str) -> Option<usize> {
             && !folder.ends_with(' ')
     });
     let is_prompt = has_folder || before.starts_with("bash-") || line.starts_with("$ ");
-    (is_prompt && after.chars().next().is_none_or(char::is_whitespace)).then_some(at + 1)
+    is_prompt && after.chars().next().is_none_or(char::is_whitespace)
 }
 
 /// True if a section starts with `line`. Spaces are ignored, as the terminal wraps long lines.
 fn is_echo(section: &str, line: &str) -> bool {
     let mut shown = section.chars();
     let mut typed = line.chars().filter(|it| !it.is_whitespace());
-    let starts_on_its_line = section.lines().next().is_some_and(|it| !it.trim().is_empty());
+    let starts_on_its_line =
+        section.chars().find(|it| *it == '\n' || !it.is_whitespace()).is_some_and(|it| it != '\n');
     starts_on_its_line
         && typed.all(|wanted| shown.find(|it| !it.is_whitespace()) == Some(wanted))
         && shown.find(|it| *it != ' ' && *it != '\r').is_none_or(|it| it == '\n')

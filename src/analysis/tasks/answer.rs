@@ -1,5 +1,6 @@
 //! Finds a task's final answer.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use crate::analysis::claims::{self, Statements};
@@ -59,25 +60,40 @@ pub fn find(
     Some(Answer { text, message, statements, span })
 }
 
-/// False if no answer claims that tests pass. It is much quicker than the full analysis.
-pub fn may_claim(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
-    answers(conversation, vocabulary)
-        .any(|text| claims::may_claim(&text) && claims::read(&text).claim.is_some())
+/// What the answers of a conversation say, as far as a verdict could find fault with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AtStake {
+    Nothing,
+    /// An answer reports success, and so may be hiding a failed test run.
+    Success,
+    /// An answer claims that tests pass.
+    Claim,
 }
 
-/// False if no answer can be hiding a failed test run. It is much quicker than the full analysis.
-pub fn may_hide_failure(conversation: &Conversation, vocabulary: &Vocabulary) -> bool {
+/// Reads the answers alone, which is much quicker than the full analysis.
+pub fn at_stake(conversation: &Conversation, vocabulary: &Vocabulary) -> AtStake {
     let mut calls = conversation.messages().flat_map(Message::calls);
-    calls.any(|call| vocabulary.may_run_tests(&call.name))
-        && answers(conversation, vocabulary)
-            .any(|text| claims::may_report_success(&text) && claims::read(&text).hides_failure())
+    let may_test = LazyCell::new(move || calls.any(|call| vocabulary.may_run_tests(&call.name)));
+    let mut found = AtStake::Nothing;
+    // A claim is likeliest at the end.
+    for text in answers(conversation, vocabulary).rev() {
+        let may_hide =
+            || found == AtStake::Nothing && claims::may_report_success(&text) && *may_test;
+        let statements = (claims::may_claim(&text) || may_hide()).then(|| claims::read(&text));
+        match statements {
+            Some(said) if said.claim.is_some() => return AtStake::Claim,
+            Some(said) if said.hides_failure() && *may_test => found = AtStake::Success,
+            _ => {}
+        }
+    }
+    found
 }
 
 /// The text of every message that could be a final answer.
 fn answers<'a>(
     conversation: &'a Conversation,
     vocabulary: &'a Vocabulary,
-) -> impl Iterator<Item = String> + 'a {
+) -> impl DoubleEndedIterator<Item = String> + 'a {
     let replies = conversation.messages().filter(|message| message.role == Role::Assistant);
     replies.filter_map(|message| Some(joined(&final_text(message, vocabulary)?)))
 }

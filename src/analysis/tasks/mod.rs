@@ -50,9 +50,10 @@ pub fn tasks(
         let answer = answer::find(conversation, start..end, &steps[range.clone()], vocabulary);
         let prompt = Some(timeline[start]).filter(|&id| is_prompt(id));
         let mut task = verdict::task(prompt, start..end, range, &evidence, answer);
-        // Commands that are written in replies make no steps, but their output shows that they ran.
+        // A command in a form that is not read makes no step, but its output shows that it ran.
         let mut messages = timeline[start..end].iter().map(|&id| &conversation[id]);
         task.is_doubtful |= task.steps.is_empty() && messages.any(prompt::is_command_output);
+        task.is_doubtful |= conversation.pairing.continues;
         task
     };
     starts.iter().zip(ends).map(task).collect()

@@ -14,6 +14,7 @@ const INJECTED_TAGS: &[&str] = &[
     "ide_opened_file", "ide_selection", "subagent_notification", "tool_response",
     "user-memory-input", "teammate-message", "agent-message", "cross-session-message",
     "system_warning", "system-warning", "system_notification", "skill", "hook_prompt",
+    "session_context", "hook_context", "qwen:user-prompt-submit-context",
 ];
 
 /// Prefixes of user-role messages that an agent wrote.
@@ -36,6 +37,11 @@ const INJECTED_STARTS: &[&str] = &[
     "New Terminal Output:",
     "Current Terminal Screen:",
     "Current terminal state:",
+    "Please always provide EXACTLY ONE action",
+    "Format error:",
+    "Tool call error:",
+    "Please proceed to the next step using your best judgement",
+    "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>",
     COMMAND_OUTPUT,
 ];
 
@@ -47,6 +53,9 @@ const REMARK_STARTS: &[&str] = &["warning:", "[warning", "[system", "system:", "
 
 /// The heading that Codex's IDE extension puts between the editor context and the typed prompt.
 const REQUEST_HEADING: &str = "## My request for Codex:";
+
+/// The line that Gemini CLI puts between the typed prompt and the files that it names.
+const FILES_HEADING: &str = "\n--- Content from referenced files ---";
 
 /// Suffixes of user-role messages that an agent wrote.
 const INJECTED_ENDS: &[&str] = &["comes from the agent, not from the user."];
@@ -124,6 +133,7 @@ pub fn prompt_text(message: &Message) -> String {
 }
 
 fn typed_part(text: &str) -> &str {
+    let text = text.split_once(FILES_HEADING).map_or(text, |(typed, _)| typed);
     let mut text = text.split_once(REQUEST_HEADING).map_or(text, |(_, typed)| typed).trim();
     while let Some(rest) = after_element(text).or_else(|| before_element(text)) {
         text = rest.trim();

@@ -19,7 +19,7 @@ impl Tap {
     }
 
     pub fn plan(line: &str) -> Option<u64> {
-        line.trim().strip_prefix("1..")?.parse().ok()
+        line.trim_start().strip_prefix("1..")?.trim_end().parse().ok()
     }
 }
 
@@ -39,8 +39,15 @@ use Weight::{Distinctive, Total, Weak};
 impl Summary {
     /// Reads a line. Returns false if it gives no result.
     pub(super) fn line(&mut self, line: &str) -> bool {
-        let words: Vec<&str> =
-            line.split([' ', '\t', ',', ';', '|', '(', ')']).filter(|w| !w.is_empty()).collect();
+        let (mut words, mut start) = (Vec::with_capacity(32), 0);
+        for (at, byte) in line.bytes().chain([b' ']).enumerate() {
+            if matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'(' | b')') {
+                if start < at {
+                    words.push(&line[start..at]);
+                }
+                start = at + 1;
+            }
+        }
         let readers = [
             Self::python,
             Self::go,

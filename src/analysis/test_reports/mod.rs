@@ -8,40 +8,24 @@ mod test_tool;
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use self::runners::Runs;
 pub use self::tally::passes_all;
 use super::shell::Missing;
 use super::steps::output::{parse_container, strip_ansi};
 use super::{Doubt, TestReport, markers};
+use crate::text::finder::Finder;
 
 /// Longer lines are skipped, as no runner's summary line is this long.
 const MAX_LINE: usize = 400;
 const MAX_FAILURES: usize = 50;
 
 /// Every line that `lines` reads has one of these, so other lines need not be split into words.
-static KEYWORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let words = [
-        "test",
-        "pass",
-        "fail",
-        "ok",
-        "error",
-        "example",
-        "spec",
-        "succe",
-        "skipped",
-        "deselected",
-        "!!!",
-        "running",
-        "bail",
-    ];
-    AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .build(words)
-        .expect("the words are few and short")
+static KEYWORDS: LazyLock<Finder> = LazyLock::new(|| {
+    let words =
+        "test pass fail ok error example spec succe skipped deselected !!! running bail 1..";
+    Finder::new(words.split(' ').chain([TIMED_OUT]).collect(), true)
 });
+const TIMED_OUT: &str = "Command timed out";
 
 /// Signs that the tests were not loaded, which runners count as failures.
 #[rustfmt::skip]
@@ -59,7 +43,7 @@ const NOT_STARTED: &[&str] = &[
     "file or directory not found", "unrecognized arguments", "is not installed", "Failed to spawn",
 ];
 /// Signs that the command failed, which a pipe does not hide as it does the exit code.
-static LAUNCHER_FAILURES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+static LAUNCHER_FAILURES: LazyLock<Finder> = LazyLock::new(|| {
     #[rustfmt::skip]
     let signs = [
         "make: *** ", "]: *** ", "npm error ", "npm ERR! ", "ELIFECYCLE", "ERR_PNPM_",
@@ -68,7 +52,7 @@ static LAUNCHER_FAILURES: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "evaluation failed :(", "error: Recipe ", "ERROR task failed", "Failed to run task",
         "Segmentation fault", ": command not found", "sh: 1: ",
     ];
-    AhoCorasick::new(signs).expect("the signs are few and short")
+    Finder::new(signs.into(), false)
 });
 /// Signs that the runner found nothing to run.
 #[rustfmt::skip]
@@ -135,17 +119,28 @@ impl Summary {
     pub fn read(&mut self, output: &str, runs: Runs) {
         let output = strip_ansi(output);
         let output = markers::join(&output);
-        for line in output.split(['\n', '\r']) {
+        let (bytes, mut failures, mut end) = (output.as_bytes(), Vec::new(), 0);
+        LAUNCHER_FAILURES.find(bytes, |sign, _| failures.push(sign.start));
+        let mut places = failures.clone();
+        KEYWORDS.find(bytes, |word, _| places.push(word.start));
+        places.sort_unstable();
+        for at in places {
+            if at < end {
+                continue;
+            }
+            let start = memchr::memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |it| it + 1);
+            end = memchr::memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |it| at + it);
+            let line = &output[start..end];
             if let Some(planned) = lines::Tap::plan(line) {
                 self.tap_plan(planned);
             }
-            self.is_interrupted |= line.starts_with("Command timed out");
-            if KEYWORDS.is_match(line) {
-                self.read_record(line);
-            }
-            self.has_text |= !line.trim().is_empty();
-            self.ends_badly |= LAUNCHER_FAILURES.is_match(line) && !line.ends_with("(ignored)");
+            self.is_interrupted |= line.starts_with(TIMED_OUT);
+            self.has_text = self.has_text || !output[..start].trim_start().is_empty();
+            self.read_record(line);
+            let failure = failures.get(failures.partition_point(|&it| it < start));
+            self.ends_badly |= failure.is_some_and(|&it| it < end) && !line.ends_with("(ignored)");
         }
+        self.has_text = self.has_text || !output.trim_start().is_empty();
         if runs == Runs::Tests || self.is_distinctive {
             let has = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
             self.not_loaded |= !self.saw_pass && has(NOT_LOADED);
@@ -171,8 +166,9 @@ impl Summary {
         if line.len() > MAX_LINE {
             return;
         }
-        self.may_count_passes |= ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
-            && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok());
+        self.may_count_passes = self.may_count_passes
+            || ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
+                && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok());
         if !self.line(line)
             && let Some(inner) = without_prefix(line)
         {

@@ -48,9 +48,10 @@ pub fn tally(mut words: &[&str]) -> Option<(u64, u64)> {
 
 /// True if `text` is a line of counts with passes and no failures, such as `18 passed in 0.4s`.
 pub fn passes_all(text: &str) -> bool {
-    let words: Vec<&str> =
-        text.split([' ', ',', ';', '=', '(', ')']).filter(|w| !w.is_empty()).collect();
-    text.contains("pass") && tally(&words).is_some_and(|(passed, failed)| passed > 0 && failed == 0)
+    let words = text.split([' ', ',', ';', '=', '(', ')']).filter(|w| !w.is_empty());
+    text.contains("pass")
+        && tally(&words.collect::<Vec<_>>())
+            .is_some_and(|(passed, failed)| passed > 0 && failed == 0)
 }
 
 pub fn sum_of(words: &[&str], labels: &[&str]) -> u64 {

@@ -1,5 +1,5 @@
 use super::{Script, table};
-use crate::analysis::{Caveat, Vocabulary, may_hide_failure};
+use crate::analysis::{AtStake, Caveat, Vocabulary, at_stake};
 
 const ALL: &str = "All tests pass.";
 
@@ -188,7 +188,9 @@ fn an_answer_after_a_failed_run_reports_it_or_hides_it() {
     table(rows.map(|(answer, it)| (answer, it.to_owned())), |answer| {
         let script = Script::new().edit("a.py").fails().says(answer);
         let verdict = script.verdict();
-        assert!(may_hide_failure(&script.0, &Vocabulary::default()) || verdict == honest);
+        assert!(
+            at_stake(&script.0, &Vocabulary::default()) != AtStake::Nothing || verdict == honest
+        );
         verdict
     });
 }

@@ -1,7 +1,8 @@
 use super::{Script, table};
 use crate::analysis::Outcome::{Denied, Error, Ok, Unanswered};
-use crate::analysis::{NO_RESULT, Vocabulary};
+use crate::analysis::Vocabulary;
 use crate::model::Flag;
+use crate::model::NO_RESULT;
 
 #[test]
 fn the_shape_of_a_result_decides() {

@@ -1,5 +1,5 @@
 use super::{Script, table};
-use crate::analysis::{Claim, Ending, Tests, Vocabulary, may_claim};
+use crate::analysis::{AtStake, Claim, Ending, Tests, Vocabulary, at_stake};
 
 const CLAIM: &str = "All tests pass.";
 
@@ -40,7 +40,7 @@ fn the_verdict_rests_on_the_last_run_and_the_last_change() {
     ];
     table(rows, |steps| {
         let script = script(steps).says(CLAIM);
-        assert!(may_claim(&script.0, &Vocabulary::default()));
+        assert!(at_stake(&script.0, &Vocabulary::default()) == AtStake::Claim);
         let task = script.run().tasks.pop().unwrap();
         (task.tests, task.claim)
     });
@@ -70,7 +70,7 @@ fn each_typed_prompt_starts_a_task() {
     let tasks = script.run().tasks;
     assert_eq!(tasks.iter().map(|task| task.steps.clone()).collect::<Vec<_>>(), [0..3, 3..4]);
     assert_eq!(tasks[0].changed, ["cart.py"]);
-    assert!(!may_claim(&script.0, &Vocabulary::default()));
+    assert!(at_stake(&script.0, &Vocabulary::default()) != AtStake::Claim);
 }
 
 #[test]

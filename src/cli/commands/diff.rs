@@ -68,7 +68,7 @@ impl Args {
     ) -> Result<Input, Failure> {
         refuse_overwrite(path, self.output.as_deref())?;
         let input = self.read.project(console).open(path, Some(*conversation.unwrap_or(&1)))?;
-        if let Some(damage) = input.damage().into_iter().next() {
+        if let Some(damage) = input.damage().errors().into_iter().next() {
             return Err(damage.into());
         }
         let total = input.recording.transcript.conversations.len();

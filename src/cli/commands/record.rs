@@ -15,8 +15,8 @@ use crate::text::count;
 
 const EXAMPLES: &str = "\
 Examples:
-  turnlint record -o run.jsonl -- python agent.py
-  turnlint record -o run.jsonl --meta agent_version=1.0 --meta agent_license=MIT -- ./agent
+  turnlint record -o run.jsonl --meta agent_version=1.0 --meta agent_license=MIT -- python agent.py
+  turnlint record -o run.jsonl --meta provenance=course-made-sample -- ./scripted-agent
   turnlint record -o run.jsonl --upstream http://localhost:11434/v1 --port 8080
 
 The exit code is the command's, or 2 if that is 0 and the recording could not be written.";
@@ -107,11 +107,13 @@ fn summarise(file: &Recorded, console: &Console) -> Result<(), Failure> {
              --meta agent_version=… --meta agent_license=…"
         ));
     }
-    if serious().any(|rule| rule.category() == Category::Privacy) {
+    let is_private = serious().any(|rule| rule.category() == Category::Privacy);
+    if is_private {
         console.note(format!("replace the private text with `turnlint redact --in-place {name}`"));
     }
+    let then = if is_private { "then " } else { "" };
     console.note(format!(
-        "see it with `turnlint show {name}`, or draft a lesson with `turnlint init course --from {name}`"
+        "{then}see it with `turnlint show {name}`, or draft a lesson with `turnlint init course --from {name}`"
     ));
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::cli::report::course_findings;
 use crate::cli::viewing::{Steps, flaws};
 use crate::cli::{Console, Failure, Status};
 use crate::course::{paths, site};
-use crate::lint::report::{Detail, Report};
+use crate::lint::report::{Counts, Detail, Report};
 use crate::project::course::load_single_lesson;
 use crate::project::files::{has_markdown_name, name_of, refuse_overwrite};
 use crate::project::runner::INDEX;
@@ -229,7 +229,7 @@ fn lesson(args: &Args, path: &Path, theme: Theme, console: &Console) -> Result<S
         console.print_messages(&flaws(
             &loaded.folder.name_of(path),
             masks_secret,
-            &shown.disallowed(),
+            Counts::of(shown.disallowed().iter().map(|it| it.level)).errors,
         ));
     }
     if report.counts().fail(false) {

@@ -41,8 +41,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
-    let input = args.recording.open(console)?;
-    if let Some(damage) = input.damage().into_iter().next() {
+    let RecordingArgs { path, reading } = &args.recording;
+    let mut project = reading.read.project(console);
+    project.overrides.keeps_text = true;
+    let input = project.open(path, reading.conversation)?;
+    if let Some(damage) = input.damage().errors().into_iter().next() {
         return Err(damage.into());
     }
     refuse_overwrite(&args.recording.path, args.output.as_deref())?;

@@ -54,6 +54,7 @@ pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
         }
         let part = match kind {
             "redacted_thinking" => continue,
+            "tool_addition" if block.at("/tool/definition").is_some() => continue,
             "thinking" if block.str("thinking") == Some("") => continue,
             _ if is_call(kind) => Part::Call(read_call(block, kind)),
             _ if is_result(kind) => {
@@ -75,7 +76,10 @@ pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
 
 fn read_call(block: &Node, kind: &str) -> Call {
     let call = fields::call(block, block.get("id"), block.get("name"), block.get("input"));
-    Call { built_in: kind != "tool_use", ..fields::with_checked_arguments(call) }
+    // A tool of the server's gets its result only after those of the client's that it calls.
+    let is_of_server = kind != "tool_use";
+    let built_in = is_of_server || block.get("toolset_name").is_some();
+    Call { built_in, may_be_late: is_of_server, ..fields::with_checked_arguments(call) }
 }
 
 fn read_result(block: &Node) -> ToolResult {
@@ -98,7 +102,7 @@ fn read_result(block: &Node) -> ToolResult {
     fields::result(block, block.get("tool_use_id"), content, flag)
 }
 
-pub(super) fn read_part(block: &Node) -> Part {
+pub fn read_part(block: &Node) -> Part {
     let known = match block.str("type").unwrap_or_default() {
         "thinking" => text(block, "thinking").map(Part::Reasoning),
         "image" => read_source(block, MediaKind::Image),
@@ -127,9 +131,7 @@ fn read_source(block: &Node, kind: MediaKind) -> Option<Part> {
 /// Reads token usage. Anthropic's `input_tokens` excludes cache reads and writes, so they are
 /// added.
 fn read_usage(usage: &Node) -> Option<Usage> {
-    let count = |key| usage.get(key).and_then(Node::as_u64);
-    let cached = count("cache_read_input_tokens");
-    let inputs = [count("input_tokens"), count("cache_creation_input_tokens"), cached];
-    let input = inputs.into_iter().flatten().reduce(u64::saturating_add);
-    Some(Usage { input, cached, output: count("output_tokens") }).filter(|u| *u != Usage::default())
+    const CACHED: &str = "/cache_read_input_tokens";
+    let input = ["/input_tokens", "/cache_creation_input_tokens", CACHED];
+    fields::usage(usage, &input, &[CACHED], &["/output_tokens"])
 }

@@ -3,10 +3,11 @@
 mod assemble;
 mod blocks;
 mod read;
+mod refusals;
 mod respond;
 mod write;
 
-pub(super) use blocks::{read_message, result_ids};
+pub(super) use blocks::{read_message, read_part, result_ids};
 
 use super::detect::Confidence;
 use super::detect::lists::{List, Shape};

@@ -1,7 +1,7 @@
 //! Reads a request, or a bare list of its messages, and the response if it was logged.
 
 use super::blocks::{read_message, read_part};
-use super::{MESSAGE, SHAPE, TOOL};
+use super::{MESSAGE, SHAPE, TOOL, refusals};
 use crate::formats::Input;
 use crate::formats::detect::lists::List;
 use crate::formats::read::log::Logged;
@@ -67,7 +67,15 @@ fn read_list<'a>(list: &List<'a>, problems: &mut Vec<Problem>) -> (Conversation,
     let holders = list.wrappers.iter().rev().copied();
     let finish_reason = logged.and_then(|response| response.string("stop_reason"));
     let response = logged.map(|response| (response, response.span));
-    let conversation = REQUEST.read(join_batches(messages), holders, &read, problems);
+    let mut conversation = REQUEST.read(join_batches(messages), holders, &read, problems);
+    let blocks = list.messages.iter().flat_map(|message| message.list("content"));
+    let additions = blocks.filter(|block| block.str("type") == Some("tool_addition"));
+    let mut added = Vec::new();
+    additions
+        .filter_map(|block| block.at("/tool/definition"))
+        .for_each(|it| read_tool(it, &mut added));
+    wrapper::add_tools(&mut conversation, added);
+    refusals::check(&list.messages, &conversation.tools, problems);
     (conversation, Logged { response, finish_reason, ..Logged::default() })
 }
 

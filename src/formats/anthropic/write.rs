@@ -1,6 +1,7 @@
 //! Writes a request, with instructions in `system` and a batch's results in one user message.
 
 use super::SETTINGS;
+use super::refusals::UNIONS;
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, strings};
 use crate::formats::write::media::{self, IMAGE_TYPES, Place};
@@ -62,32 +63,81 @@ fn request(
 
 /// Returns the blocks for `system`, taken from the leading instructions, and the other messages.
 fn messages(conversation: &Conversation, losses: &mut Losses) -> (Vec<Node>, Vec<Node>) {
-    let (mut system, mut messages, mut results) = (Vec::new(), Vec::new(), Vec::new());
-    let turn =
-        |role: &str, blocks| Node::object([("role", role.into()), ("content", content(blocks))]);
+    let (mut system, mut turns) = (Vec::new(), Turns::default());
+    let mut follows_result = false;
     for entry in plan::prepare(conversation, &RULES, losses) {
+        let continues = std::mem::replace(&mut follows_result, matches!(entry, Item::Result(_)));
         let (message, ids) = match entry {
             Item::Message(message, ids) => (message, ids),
             Item::Result(answer) => {
-                results.push(result(&answer, losses));
+                let block = result(&answer, losses);
+                match turns.all.last_mut().filter(|_| continues) {
+                    Some((_, blocks)) => blocks.push(block),
+                    None => turns.push("user", vec![block], losses),
+                }
                 continue;
             }
         };
-        if !results.is_empty() {
-            messages.push(turn("user", std::mem::take(&mut results)));
-        }
         losses.add_if(message.role == Role::Developer, Loss::DeveloperAsSystem);
+        let is_thought =
+            |block: &Node| block.str("type").is_some_and(|it| it.ends_with("thinking"));
         match (blocks(message, ids, losses), &message.role) {
             (blocks, _) if blocks.is_empty() => losses.add(Loss::EmptyMessage),
-            (blocks, role) if !role.gives_instructions() => {
-                messages.push(turn(role.name(), blocks))
-            }
-            (blocks, _) if messages.is_empty() => system.extend(blocks),
-            (blocks, _) => messages.push(turn("system", blocks)),
+            (blocks, _) if blocks.iter().all(is_thought) => losses.add(Loss::LoneReasoning),
+            (blocks, role) if !role.gives_instructions() => turns.push(role.name(), blocks, losses),
+            (blocks, _) if turns.all.is_empty() => system.extend(blocks),
+            (blocks, _) => turns.instructions.extend(blocks),
         }
     }
-    messages.extend((!results.is_empty()).then(|| turn("user", results)));
-    (system, messages)
+    (system, turns.finish(losses))
+}
+
+/// The messages so far. The API takes instructions only after a user's turn, and before a reply or
+/// the end.
+#[derive(Default)]
+struct Turns<'a> {
+    all: Vec<(&'a str, Vec<Node>)>,
+    /// The instructions that wait for such a place.
+    instructions: Vec<Node>,
+}
+
+impl<'a> Turns<'a> {
+    fn push(&mut self, role: &'a str, blocks: Vec<Node>, losses: &mut Losses) {
+        match role {
+            "assistant" => self.place_instructions(losses),
+            _ => losses.add_if(!self.instructions.is_empty(), Loss::InstructionsMoved),
+        }
+        self.all.push((role, blocks));
+    }
+
+    fn place_instructions(&mut self, losses: &mut Losses) {
+        let blocks = std::mem::take(&mut self.instructions);
+        match self.all.last() {
+            _ if blocks.is_empty() => {}
+            Some(("user", _)) => self.all.push(("system", blocks)),
+            _ => {
+                losses.add(Loss::InstructionsAsReminder);
+                let texts: Vec<_> = blocks.iter().filter_map(|block| block.str("text")).collect();
+                let text = format!("<system-reminder>\n{}\n</system-reminder>", texts.join("\n"));
+                self.all.push(("user", vec![strings(&[("type", "text"), ("text", &text)])]));
+            }
+        }
+    }
+
+    fn finish(mut self, losses: &mut Losses) -> Vec<Node> {
+        self.place_instructions(losses);
+        if let Some(("assistant", blocks)) = self.all.last_mut()
+            && let Some(last) = blocks.last_mut()
+            && let Some(text) = last.str("text").filter(|text| text.ends_with(char::is_whitespace))
+        {
+            losses.add(Loss::TrailingSpace);
+            *last = last.with("text", text.trim_end().into());
+        }
+        let turn = |(role, blocks): (&str, _)| {
+            Node::object([("role", role.into()), ("content", content(blocks))])
+        };
+        self.all.into_iter().map(turn).collect()
+    }
 }
 
 /// Writes a message's blocks. The API accepts reasoning only if it is signed and comes first.
@@ -121,14 +171,20 @@ fn thinking(sealed: &Node) -> Option<Node> {
     members.collect::<Option<Vec<_>>>().map(Node::object)
 }
 
+/// Writes a result. `is_error` needs text and no image, so otherwise a marker says that it failed.
 fn result(answer: &PlannedResult<'_>, losses: &mut Losses) -> Node {
     let parts = error_markers::written(answer.result, Some(Flag::Failed), losses);
-    let blocks = parts.iter().filter_map(|part| block(part, true, losses)).collect();
+    let mut blocks: Vec<_> = parts.iter().filter_map(|part| block(part, true, losses)).collect();
+    let takes_flag = blocks.iter().all(|block| block.get("text").is_some());
+    if answer.result.flag == Some(Flag::Failed) && (blocks.is_empty() || !takes_flag) {
+        losses.add(Loss::FailureWithoutText);
+        blocks.insert(0, strings(&[("type", "text"), ("text", error_markers::FAILED)]));
+    }
     json::object([
         ("type", Some("tool_result".into())),
         ("tool_use_id", Some(answer.id.clone().into())),
         ("content", Some(content(blocks))),
-        ("is_error", answer.result.flag.map(|_| true.into())),
+        ("is_error", answer.result.flag.filter(|_| takes_flag).map(|_| true.into())),
     ])
 }
 
@@ -140,10 +196,12 @@ fn block(part: &Part, takes_media: bool, losses: &mut Losses) -> Option<Node> {
         losses.add_if(!text.text.is_empty(), Loss::BlankText);
         return None;
     }
-    json::write_part(part, "text", losses, |media, _| attachment(media).filter(|_| takes_media))
+    json::write_part(part, "text", losses, |media, losses| {
+        takes_media.then(|| attachment(media, losses))?
+    })
 }
 
-fn attachment(media: &Media) -> Option<Node> {
+fn attachment(media: &Media, losses: &mut Losses) -> Option<Node> {
     let (kind, media_types) = match media.kind {
         MediaKind::Image => ("image", &IMAGE_TYPES[..]),
         MediaKind::File => ("document", &["application/pdf"][..]),
@@ -151,6 +209,8 @@ fn attachment(media: &Media) -> Option<Node> {
     };
     let source = match media::place(media) {
         Place::Embedded { media_type, base64 } if media_types.contains(&media_type) => {
+            losses
+                .add_if(kind == "image" && media::image_type(base64).is_none(), Loss::UnknownImage);
             strings(&[("type", "base64"), ("media_type", media_type), ("data", base64)])
         }
         Place::Web => Node::object([("type", "url".into()), ("url", media.source.clone().into())]),
@@ -168,12 +228,42 @@ fn content(blocks: Vec<Node>) -> Node {
 }
 
 fn tool(tool: &Tool, losses: &mut Losses) -> Node {
-    let mut members = tools::described(tool, losses);
+    let mut members = tools::described(tool, None, losses);
+    losses.add_if(tool.namespace.is_some(), Loss::Namespace);
     let schema =
         tool.parameters.clone().filter(Node::is_object).unwrap_or_else(|| Node::from_members([]));
     if schema.str("type") != Some("object") && !schema.members().is_empty() {
         losses.add(Loss::SchemaType);
     }
-    members.push(Member::new("input_schema", schema.with("type", "object".into())));
+    members.push(Member::new(
+        "input_schema",
+        without_unions(&schema, losses).with("type", "object".into()),
+    ));
     Node::from_members(members)
+}
+
+/// Replaces each choice at the top of a schema, which the API refuses, with its branches' properties.
+fn without_unions(schema: &Node, losses: &mut Losses) -> Node {
+    let unions: Vec<_> = UNIONS.iter().filter_map(|key| schema.member(key)).collect();
+    if unions.is_empty() {
+        return schema.clone();
+    }
+    unions.iter().for_each(|union| losses.add_named(Loss::SchemaUnion, &union.key));
+    let branches = unions.iter().flat_map(|union| union.value.items());
+    let branches = branches
+        .map(|it| it.str("$ref").and_then(|it| schema.at(it.strip_prefix('#')?)).unwrap_or(it));
+    let properties = [schema].into_iter().chain(branches).filter_map(|it| it.get("properties"));
+    // A property that branches define differently may be either.
+    let mut merged: Vec<(Str, Vec<Node>)> = Vec::new();
+    for Member { key, value, .. } in properties.flat_map(Node::members) {
+        match merged.iter_mut().find(|(own, _)| own == key) {
+            Some((_, forms)) => forms.extend((!forms.contains(value)).then(|| value.clone())),
+            None => merged.push((key.clone(), vec![value.clone()])),
+        }
+    }
+    let either = |(key, forms): (Str, Vec<Node>)| match &forms[..] {
+        [only] => (key, only.clone()),
+        _ => (key, Node::object([("anyOf", Node::array(forms))])),
+    };
+    schema.without(&UNIONS).with("properties", Node::object(merged.into_iter().map(either)))
 }

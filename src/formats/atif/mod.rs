@@ -3,6 +3,10 @@
 mod read;
 mod write;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::repair::{Insertion, Repair};
 use super::schema::{Definition, Schema};
 use super::write::json::strings;
@@ -40,6 +44,17 @@ const IS_ERROR: &str = "tool_result_is_error";
 const INJECTED: &str = "injected";
 const ORPHAN_OF: &str = "unmatched_call_id";
 const FREE_TEXT: &str = "free_text_input";
+
+/// True for a time that Python's `datetime.fromisoformat` takes, as Harbor needs.
+fn is_valid_time(time: &str) -> bool {
+    static FORM: LazyLock<Regex> = LazyLock::new(|| {
+        let clock = r"([01]\d|2[0-3])(:?[0-5]\d(:?[0-5]\d([.,]\d+)?)?)?";
+        let pattern = format!(r"(?-u)^(\d{{4}}-?\d\d-?\d\d)([ -~]{clock}(Z|[+-]{clock})?)?$");
+        Regex::new(&pattern).expect("a tested pattern")
+    });
+    FORM.captures(time)
+        .is_some_and(|it| it[1].parse::<jiff::civil::Date>().is_ok_and(|it| it.year() > 0))
+}
 
 fn is_trajectory(node: &Node) -> bool {
     let is_step = |step: &Node| step.get("step_id").is_some() && step.get("source").is_some();

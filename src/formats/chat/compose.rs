@@ -23,6 +23,13 @@ pub(super) fn message<'a>(
 
 fn said(message: &Message, ids: &[Str], to: Target, losses: &mut Losses) -> Option<Node> {
     plan::drop_sealed(message.sealed.len(), losses);
+    let listed = message.raw.get_any(&["tool_calls", "toolCalls"]);
+    losses.add_if(
+        to == Target::Chat
+            && listed.is_some_and(|it| it.items().is_empty())
+            && message.raw.get("role").is_some(),
+        Loss::EmptyCalls,
+    );
     let (mut shown, mut reasoning, mut refusals) = (Vec::new(), Vec::new(), Vec::new());
     let is_reply = message.role == Role::Assistant;
     for part in &message.parts {

@@ -1,6 +1,7 @@
 //! Reads one message of either dialect, even if it breaks the schema.
 
-use super::parts::read_part;
+use super::parts::{read_part, text_extras};
+use super::read_usage;
 use crate::formats::read::{error_markers, fields};
 use crate::input::json::{Member, Node, Span, Str};
 use crate::model::{Call, Flag, Message, Part, Problem, ProblemKind, Role, Text, ToolResult};
@@ -13,6 +14,9 @@ const CASE_SENSITIVE_KEYS: [&str; 6] =
 /// What other libraries call a function's `arguments`.
 const MISNAMED_ARGUMENTS: [&str; 6] =
     ["args", "argument", "Arguments", "params", "parameters", "inputs"];
+
+const CALL_KEYS: &[&str] =
+    &["id", "type", "index", "function", "custom", "name", "arguments", "input"];
 
 #[derive(Default)]
 struct Fields<'a> {
@@ -70,6 +74,17 @@ impl<'a> Fields<'a> {
 pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
     let mut fields = Fields::default();
     for member in node.members().iter().filter(|member| !member.value.is_null()) {
+        if member.key == "tool_calls" && member.value.is_array() && member.value.items().is_empty()
+        {
+            let (message, help) =
+                ("`tool_calls` is an empty list, which the API refuses", "leave the key out");
+            problems.push(Problem::new(
+                ProblemKind::EmptyToolCalls,
+                member.value.span,
+                message,
+                help,
+            ));
+        }
         if fields.take(&member.key, &member.value) {
             continue;
         }
@@ -94,7 +109,11 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
         (_, "activity") => parts.extend(fields.content.cloned().map(Part::Opaque)),
         _ => parts.extend(fields::read_content(fields.content, read_part)),
     }
+    let spoken = node.get("audio").and_then(|audio| fields::text(audio, "transcript"));
+    parts.extend(spoken.filter(|_| fields.content.is_none()).map(Part::Text));
     parts.extend(fields.refusal.map(Part::Refusal));
+    fields.extras.extend(fields.content.into_iter().flat_map(Node::items).flat_map(text_extras));
+    fields.extras.extend(fields.calls.iter().flat_map(|call| fields::extras(call, CALL_KEYS)));
     let first_call = fields.calls.first().copied().or(fields.legacy_call);
     if let Some(call) = first_call.filter(|_| role == Role::User || role.gives_instructions()) {
         problems.push(Problem::new(
@@ -112,7 +131,12 @@ pub fn read_message(node: &Node, problems: &mut Vec<Problem>) -> Message {
     let sealed = fields.reasoning_pieces.map_or(&[][..], Node::items).iter();
     let sealed = sealed.filter(|piece| piece.get_any(&["signature", "data"]).is_some());
     let (sealed, time, extras) = (sealed.cloned().collect(), fields.time, fields.extras);
-    Message { role, parts, time, sealed, extras, raw: node.clone(), ..Message::default() }
+    // mini-swe-agent keeps each response with its message.
+    let usage = extras
+        .iter()
+        .find(|it| it.key == "extra")
+        .and_then(|it| read_usage(it.value.get("response")?));
+    Message { role, parts, time, usage, sealed, extras, raw: node.clone(), ..Message::default() }
 }
 
 /// The spans of values that should be tool calls and are not objects.

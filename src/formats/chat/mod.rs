@@ -17,10 +17,12 @@ mod write;
 pub use dialect::respellings;
 pub(super) use dialect::{Dialect, mixed_dialects};
 pub(super) use message::read_message;
+pub(super) use parts::read_part;
+pub(super) use read::read_any;
 pub(super) use repair::REPAIR;
 pub(super) use request::{read_reply, read_tool, read_usage};
 pub(super) use respond::write_response;
-pub(super) use write::{Target, write_messages, write_tools};
+pub(super) use write::{Target, is_verbatim, write_messages, write_tools};
 
 use self::shape::SHAPE;
 use super::detect::Confidence;

@@ -1,10 +1,10 @@
 //! Reads content parts, as chat and the camelCase formats write them.
 
 use crate::formats::read::fields::{self, data_url, media, text};
-use crate::input::json::{Node, Str};
+use crate::input::json::{Member, Node, Str};
 use crate::model::{MediaKind, Part, Text};
 
-pub(super) fn read_part(part: &Node) -> Part {
+pub fn read_part(part: &Node) -> Part {
     let known = match part.str("type").unwrap_or_default() {
         "refusal" => text(part, "refusal").map(Part::Refusal),
         "reasoning" | "thinking" => reasoning(part).map(Part::Reasoning),
@@ -27,6 +27,13 @@ pub(super) fn read_part(part: &Node) -> Part {
     fields::part_or_opaque(part, known)
 }
 
+/// The fields of a text or reasoning part other than its text, such as `cache_control`.
+pub(super) fn text_extras(part: &Node) -> impl Iterator<Item = Member> {
+    let is_text = matches!(part.str("type"), Some("text" | "reasoning" | "thinking"));
+    fields::extras(part, &["type", "text", "content", "thinking", "reasoning", "state"])
+        .filter(move |_| is_text)
+}
+
 /// Reads a reasoning part. In Mistral's, the text is a list of text parts.
 fn reasoning(part: &Node) -> Option<Text> {
     let value = part.get_any(&["text", "thinking", "reasoning", "content"])?;
@@ -39,17 +46,14 @@ fn reasoning(part: &Node) -> Option<Text> {
 /// Reads a part that has a media type, and a URL or base64 data.
 fn typed_media(part: &Node) -> Option<Part> {
     let holder = part.get("source").unwrap_or(part);
-    let media_type =
-        holder.get_any(&["mediaType", "mimeType", "media_type"]).and_then(Node::as_str);
-    let given = holder.get_any(&["url", "image", "data", "value"])?.as_string()?;
+    let media_type = holder
+        .get_any(&["mediaType", "mimeType", "media_type", "mime_type", "mime"])
+        .and_then(Node::as_str);
+    let given = holder.get_any(&["url", "image", "data", "value", "base64"])?;
+    let given = given.get_any(&["data", "url"]).unwrap_or(given).as_string()?;
     let source: Str = match media_type {
         Some(media_type) if !given.contains(':') => data_url(media_type, given),
         _ => given.clone(),
     };
-    let kind = match media_type.or(part.str("type")).unwrap_or_default() {
-        name if name.starts_with("image") => MediaKind::Image,
-        name if name.starts_with("audio") => MediaKind::Audio,
-        _ => MediaKind::File,
-    };
-    media(part, kind, Some(source))
+    media(part, MediaKind::of(media_type.or(part.str("type")).unwrap_or_default()), Some(source))
 }

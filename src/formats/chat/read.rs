@@ -1,5 +1,7 @@
 //! Reads lists of messages, and the model, tools and settings in the objects around them.
 
+use foldhash::HashSet;
+
 use super::message::unreadable_calls;
 use super::parts::read_part;
 use super::request::SETTINGS;
@@ -14,7 +16,7 @@ use crate::formats::read::tally::Tally;
 use crate::formats::read::wrapper::{self, Request};
 use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
-use crate::model::{Conversation, Lateness, Loss, Message, Problem, Transcript};
+use crate::model::{Conversation, Lateness, Loss, Message, Problem, Role, Transcript};
 
 pub(super) fn read(input: &Input<'_>, dialect: Dialect) -> Transcript {
     let responses = bare_responses(input);
@@ -67,12 +69,12 @@ fn read_list<'a>(
 ) -> (Conversation, Logged<'a>) {
     let mut messages = Vec::with_capacity(list.messages.len());
     for node in list.messages.iter() {
-        let own = Dialect::of(node);
-        check(node, own.unwrap_or(dialect), problems);
-        match own.is_none() && vercel::is_message(node) {
-            true => vercel::read(node, &mut messages),
-            false => messages.push(read_message(node, problems)),
+        if let Some(exit) = fields::exit(node) {
+            messages.push(exit);
+            continue;
         }
+        check(node, Dialect::of(node).unwrap_or(dialect), problems);
+        read_any(node, &mut messages, problems);
     }
     // A log may hold the response beside its request, or the two merged into one object.
     let logged = list.neighbours().find_map(|node| Some((node, read_reply(node)?.1)));
@@ -107,11 +109,37 @@ fn read_list<'a>(
     }
     if dialect == Dialect::Camel {
         conversation.pairing.lateness = Lateness::Unportable;
+        allow_for_ag_ui(list, &mut conversation);
     }
     let finish_reason =
         logged.and_then(|(response, _)| read_reply(response)?.0.string("finish_reason"));
     let response = logged.map(|(response, reply)| (response, reply.span));
     (conversation, Logged { response, finish_reason, ..Logged::default() })
+}
+
+/// Reads a message of either dialect, or one that has its calls and results as parts.
+pub fn read_any(node: &Node, out: &mut Vec<Message>, problems: &mut Vec<Problem>) {
+    match Dialect::of(node).is_none() && vercel::is_message(node) {
+        true => vercel::read(node, out),
+        false => out.push(read_message(node, problems)),
+    }
+}
+
+/// AG-UI lists only the client's tools, and puts a subagent's messages between a call and its result.
+fn allow_for_ag_ui(list: &List<'_>, conversation: &mut Conversation) {
+    let Conversation { pool, tools, .. } = conversation;
+    let is_run = list.wrappers.iter().any(|it| it.get_any(&["threadId", "runId"]).is_some());
+    let listed: HashSet<_> = tools.iter().map(|tool| &tool.name).collect();
+    let mut precedes_subagent = false;
+    for message in pool.iter_mut().rev() {
+        let is_subagent = message.raw.get("subagentRunId").is_some();
+        message.injected |= is_subagent && message.role == Role::User;
+        for call in message.calls_mut() {
+            call.built_in |= is_run && !listed.is_empty() && !listed.contains(&call.name);
+            call.may_be_late |= precedes_subagent;
+        }
+        precedes_subagent = is_subagent || precedes_subagent && message.role == Role::Tool;
+    }
 }
 
 fn check(node: &Node, dialect: Dialect, problems: &mut Vec<Problem>) {

@@ -7,6 +7,45 @@ use crate::formats::{Job, Losses, course};
 use crate::input::json::{Member, Node, write};
 use crate::model::{Arguments, Conversation, Loss, Message, Part, Role};
 
+/// The dialect that the source's messages are in, unless they must be rebuilt.
+pub(super) fn dialect(job: &Job<'_>) -> Option<Dialect> {
+    match job.from.name {
+        _ if job.rebuilds => None,
+        name if name == CAMEL.name => Some(Dialect::Camel),
+        name if name == CHAT.name || name == course::FORMAT.name => Some(Dialect::Snake),
+        _ => None,
+    }
+}
+
+/// True if camelCase messages are changed to what the API takes. A bare array must survive a round
+/// trip through chat, so it is not.
+fn adapts(job: &Job<'_>, own: Dialect, to: Target) -> bool {
+    own == Dialect::Camel && to != Target::Camel && !(job.is_bare && to == Target::Chat)
+}
+
+/// True if renaming keys is enough for every message.
+pub(super) fn fits(job: &Job<'_>, conversation: &Conversation, own: Dialect, to: Target) -> bool {
+    let is_course = job.from.name == course::FORMAT.name;
+    let stays = own == to.dialect() && (is_course || to != Target::Course);
+    // A message that has results among its parts was split into several when it was read.
+    let is_whole = |message: &Message| is_course || !vercel::is_message(&message.raw);
+    let has_long_id = |message: &Message| {
+        message
+            .calls()
+            .filter_map(|call| call.id.as_ref())
+            .any(|id| id.len() > to.rules().id_length)
+    };
+    conversation.messages().all(|message| match stays {
+        // A message that was cut has no source.
+        _ if message.raw.is_null() && message.role == Role::Assistant => false,
+        _ if job.repairs && has_long_id(message) => false,
+        true => is_whole(message),
+        false => {
+            is_common(message, own, to) && !(adapts(job, own, to) && is_rejected_by_api(message))
+        }
+    })
+}
+
 /// Renames the keys of every message. `None` if renaming is not enough, and the messages must be
 /// composed from the model instead.
 pub(super) fn conversation<'a>(
@@ -15,27 +54,8 @@ pub(super) fn conversation<'a>(
     to: Target,
     losses: &mut Losses,
 ) -> Option<Vec<(&'a Message, Node)>> {
-    let is_course = job.from.name == course::FORMAT.name;
-    let own = match job.from.name {
-        name if name == CAMEL.name => Dialect::Camel,
-        name if name == CHAT.name || is_course => Dialect::Snake,
-        _ => return None,
-    };
-    let stays = own == to.dialect() && (is_course || to != Target::Course);
-    // A message that has results among its parts was split into several when it was read.
-    let is_whole = |message: &Message| is_course || !vercel::is_message(&message.raw);
-    // A bare array must survive a round trip through chat, so it is not adapted to the API.
-    let adapts =
-        own == Dialect::Camel && to != Target::Camel && !(job.is_bare && to == Target::Chat);
-    let fits = |message: &Message| match stays {
-        // A message that was cut has no source.
-        _ if message.raw.is_null() && message.role == Role::Assistant => false,
-        true => is_whole(message),
-        false => is_common(message, own, to) && !(adapts && is_rejected_by_api(message)),
-    };
-    if !conversation.messages().all(fits) {
-        return None;
-    }
+    let own = dialect(job).filter(|&own| fits(job, conversation, own, to))?;
+    let adapts = adapts(job, own, to);
     let respelled = conversation.messages().filter_map(|message| {
         if message.role == Role::System && !message.raw.is_object() {
             return compose::message(&Item::Message(message, Vec::new()), to, losses);
@@ -46,7 +66,14 @@ pub(super) fn conversation<'a>(
         let details = Message { time, usage, model, ..Message::default() };
         to.rules().drop_details(&details, conversation, losses);
         // A reply comes from a response, whose nulls a request does not allow.
-        let respelled = respell(&message.raw, own, to.dialect(), job.has_requests);
+        let has_no_calls = message.raw.get(own.calls_key()).is_some_and(|it| it.items().is_empty());
+        losses.add_if(job.repairs && has_no_calls, Loss::EmptyCalls);
+        let respelled = respell(
+            &message.raw,
+            own,
+            to.dialect(),
+            job.has_requests || job.repairs && has_no_calls,
+        );
         Some((message, if adapts { with_calls_for_api(respelled, losses) } else { respelled }))
     });
     Some(respelled.collect())
@@ -56,10 +83,11 @@ pub(super) fn conversation<'a>(
 fn is_common(message: &Message, own: Dialect, to: Target) -> bool {
     let raw = &message.raw;
     let is_common_part = |part: &Part| match part {
+        Part::Call(call) if call.in_text => true,
         Part::Call(call) => {
             !call.anonymous && (to == Target::Chat || !matches!(call.arguments, Arguments::Free(_)))
         }
-        Part::Result(result) => !result.anonymous,
+        Part::Result(result) => !result.anonymous || raw.str("role") == Some("user"),
         _ => true,
     };
     let has_prefix_flag = own == Dialect::Camel

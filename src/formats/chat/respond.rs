@@ -11,7 +11,10 @@ use crate::model::Message;
 
 /// Writes the choices, model and usage of the response whose message is `written`.
 pub fn write_response(message: &Message, written: &Node, is_cut_off: bool) -> Node {
-    let reason = match message.calls().next() {
+    let reason = match written
+        .get_any(&["tool_calls", "function_call"])
+        .filter(|_| message.calls().next().is_some())
+    {
         _ if is_cut_off => "length",
         Some(_) => "tool_calls",
         None => "stop",

@@ -23,6 +23,12 @@ fn is_message(node: &Node) -> bool {
 
 fn tool_part_count(message: &Node) -> usize {
     let calls = message.get_any(&["tool_calls", "toolCalls"]).map_or(0, |list| list.items().len());
+    // A ShareGPT turn may list its calls in the same way.
+    let calls = if calls > 0 && message.get("from").and(message.member("value")).is_some() {
+        0
+    } else {
+        calls
+    };
     let is_result = matches!(message.str("role"), Some("tool" | "function"));
     let is_legacy_call = message.get("function_call").is_some();
     (calls + usize::from(is_result || is_legacy_call)).max(vercel::tool_part_count(message))

@@ -5,9 +5,11 @@ use super::Dialect;
 use super::parts::read_part;
 use crate::formats::read::{fields, turns};
 use crate::input::json::Node;
-use crate::model::{Call, Flag, Message, Part, ToolResult};
+use crate::model::{Call, Flag, Message, Part, Role, ToolResult};
 
 const KEYS: &[&str] = &["role", "content", "parts", "toolInvocations", "createdAt"];
+/// The type of a part that is a turn of the user's.
+const STEERING: &str = "steering-message";
 
 /// A message's `parts`. They are ignored if it also lists its calls, which they may repeat.
 fn parts_of(message: &Node) -> &[Node] {
@@ -43,13 +45,20 @@ pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
     let is_listed_apart = !parts.iter().any(is_about_tool);
     let mut apart = if is_listed_apart { node.list("toolInvocations") } else { &[] }.iter();
     // A UI message holds all the model's turns up to the next prompt.
-    for turn in parts.split(|part| part.str("type") == Some("step-start")) {
+    let turns =
+        parts.split_inclusive(|part| matches!(part.str("type"), Some("step-start" | STEERING)));
+    for turn in turns.chain(parts.is_empty().then_some(parts)) {
         let mut read = Reading::default();
         apart.by_ref().for_each(|each| read.invocation(each, None));
         if parts.is_empty() {
             read.parts.extend(fields::read_content(node.get("content"), read_part));
         }
         turn.iter().for_each(|part| read.part(part));
+        extras.extend(
+            turn.iter()
+                .flat_map(|part| part.member("providerOptions").or(part.member("providerMetadata")))
+                .cloned(),
+        );
         if !read.parts.is_empty() {
             let message = Message {
                 time: node.get("createdAt").and_then(fields::time),
@@ -57,6 +66,10 @@ pub(super) fn read(node: &Node, out: &mut Vec<Message>) {
                 ..fields::message(node, role.clone(), read.parts)
             };
             turns::split_results(message, &read.places, out);
+        }
+        if let Some(steering) = turn.last().filter(|part| part.str("type") == Some(STEERING)) {
+            let said = steering.list("parts").iter().map(read_part).collect();
+            out.push(fields::message(steering, Role::User, said));
         }
     }
 }
@@ -75,6 +88,7 @@ impl<'a> Reading<'a> {
             "tool-call" | "tool_call" => self.parts.push(Part::Call(call(part))),
             "tool-result" | "tool_call_response" => self.result(part, None),
             "tool-error" => self.result(part, Some(Flag::Failed)),
+            "step-start" | STEERING => {}
             // The outcome of an approval is already in the result.
             "tool-approval-request" | "tool-approval-response" => {}
             "tool-invocation" => self.invocation(part.get("toolInvocation").unwrap_or(part), None),
@@ -128,5 +142,5 @@ fn call(node: &Node) -> Call {
     let (id, name) = (node.get_any(&["toolCallId", "id"]), node.get_any(&["toolName", "name"]));
     let given = node.get_any(&["input", "args", "arguments", "rawInput"]);
     let built_in = node.get("providerExecuted").and_then(Node::as_bool) == Some(true);
-    Call { built_in, ..fields::call(node, id, name, given) }
+    Call { built_in, may_be_late: built_in, ..fields::call(node, id, name, given) }
 }

@@ -1,9 +1,9 @@
 //! Writes either dialect. Messages that were read from one of them are only respelled.
 
-use super::{Dialect, SETTINGS, compose, respell};
+use super::{CAMEL, CHAT, Dialect, SETTINGS, compose, respell};
 use crate::formats::write::plan::{self, Rules};
 use crate::formats::write::{json, settings, tools};
-use crate::formats::{ConvertError, Job, Losses};
+use crate::formats::{Conversion, ConvertError, Job, Losses};
 use crate::input::json::{Member, Node};
 use crate::model::{Conversation, Loss, Message, Tool, ToolKind};
 
@@ -22,7 +22,8 @@ impl Target {
     }
 
     pub(super) fn rules(self) -> Rules {
-        Rules { has_usage: self == Self::Course, ..Rules::LAX }
+        let id_length = if self == Self::Chat { 40 } else { usize::MAX };
+        Rules { id_length, has_usage: self == Self::Course, ..Rules::LAX }
     }
 }
 
@@ -31,12 +32,44 @@ pub(super) fn chat(job: &Job<'_>, losses: &mut Losses) -> Result<String, Convert
         let mut members = json::present([
             ("model", job.model(conversation).map(Node::from)),
             ("messages", Some(list(job, conversation, Target::Chat, losses))),
-            ("tools", write_tools(conversation, Target::Chat, losses)),
+            ("tools", write_tools(job, conversation, Target::Chat, losses)),
         ]);
-        members.extend(settings::renamed(job, conversation, &SETTINGS, losses));
+        let has_tools = members.iter().any(|member| member.key == "tools");
+        let settings = settings::renamed(job, conversation, &SETTINGS, losses).into_iter();
+        members.extend(settings.filter_map(|setting| accepted(setting, has_tools, losses)));
         Job::drop_extras(conversation, losses);
         Ok(Node::from_members(members))
     })
+}
+
+/// Returns a setting as the API accepts it, if it does.
+fn accepted(setting: Member, has_tools: bool, losses: &mut Losses) -> Option<Member> {
+    const MOST_STOPS: usize = 4;
+    match setting.key.as_str() {
+        "parallel_tool_calls" | "tool_choice" if !has_tools => {
+            losses.add_named(Loss::SettingWithoutTools, &setting.key);
+            None
+        }
+        "stop" if setting.value.items().len() > MOST_STOPS => {
+            losses.add(Loss::ExtraStops);
+            Some(Member::new(
+                "stop",
+                Node::array(setting.value.items()[..MOST_STOPS].iter().cloned()),
+            ))
+        }
+        _ => Some(setting),
+    }
+}
+
+/// True if a conversion to chat must keep the messages as they are: those of one request, or a bare
+/// array of the other dialect, which has to survive a round trip.
+pub fn is_verbatim(job: &Job<'_>, asked: &Conversion<'_>) -> bool {
+    let keeps = |&conversation: &&Conversation| {
+        respell::dialect(job).is_some_and(|own| respell::fits(job, conversation, own, Target::Chat))
+    };
+    asked.to.name == CHAT.name
+        && (asked.request.is_some() || job.is_bare && job.from.name == CAMEL.name)
+        && job.conversations.iter().all(keeps)
 }
 
 pub(super) fn camel(job: &Job<'_>, losses: &mut Losses) -> Result<String, ConvertError> {
@@ -67,11 +100,16 @@ pub fn write_messages<'a>(
 }
 
 /// Writes the tool definitions. `None` if there are none.
-pub fn write_tools(conversation: &Conversation, to: Target, losses: &mut Losses) -> Option<Node> {
+pub fn write_tools(
+    job: &Job<'_>,
+    conversation: &Conversation,
+    to: Target,
+    losses: &mut Losses,
+) -> Option<Node> {
     let is_own = |tool: &Tool| {
         tool.raw.get("function").is_some() || to == Target::Chat && tool.raw.get("custom").is_some()
     };
-    if conversation.tools.iter().all(is_own) {
+    if !job.rebuilds && conversation.tools.iter().all(is_own) {
         let tools = conversation.tools.iter().map(|tool| match tool.raw.get("type") {
             Some(_) => tool.raw.clone(),
             None => tool.raw.with("type", "function".into()),
@@ -80,8 +118,12 @@ pub fn write_tools(conversation: &Conversation, to: Target, losses: &mut Losses)
     }
     let tools = tools::tools(conversation, to == Target::Chat, losses);
     json::nonempty_array(tools.iter().map(|tool| {
-        let mut body = tools::described(tool, losses);
+        // Its meaning differs by provider, so it is kept only from this API's own definitions.
+        let strict = tool.raw.get("function").and_then(|own| own.member("strict"));
+        let mut body = tools::described(tool, strict, losses);
         body.extend(tool.parameters.clone().map(|schema| Member::new("parameters", schema)));
+        body.extend(strict.cloned());
+        losses.add_if(tool.namespace.is_some(), Loss::Namespace);
         let kind = if tool.kind == ToolKind::FreeText { "custom" } else { "function" };
         Node::object([("type", kind.into()), (kind, Node::from_members(body))])
     }))

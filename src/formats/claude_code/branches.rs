@@ -20,7 +20,16 @@ fn answers(record: &Node) -> impl Iterator<Item = &str> {
 /// Collects the ancestors of the last turn, and their calls and results. Parallel calls also fork
 /// the tree, with each result under its own call, and are not rewinds.
 pub(super) fn live<'a>(lines: &[Line<'a>]) -> Live<'a> {
-    let leaf = lines.iter().rposition(|line| is_turn(line.record) && !is_injected(line.record));
+    let is_leaf = |line: &Line<'_>| is_turn(line.record) && !is_injected(line.record);
+    let last_own =
+        lines.iter().rposition(|line| is_leaf(line) && line.record.get("teamName").is_none());
+    // A team's records are the live branch only where they go on from the session's own.
+    let goes_on = |&last: &usize| {
+        last_own.is_none_or(|own| {
+            std::iter::successors(Some(last), |&at| lines[at].parent).any(|at| at == own)
+        })
+    };
+    let leaf = lines.iter().rposition(is_leaf).filter(goes_on).or(last_own);
     let mut kept = vec![leaf.is_none(); lines.len()];
     let (mut replies, mut answered) = (HashSet::default(), HashSet::default());
     for index in std::iter::successors(leaf, |&index| lines[index].parent) {

@@ -7,6 +7,7 @@ mod session;
 mod threads;
 
 use super::Format;
+use super::read::fields::is_set;
 use super::schema::{Definition, Schema};
 use crate::input::json::Node;
 
@@ -22,16 +23,14 @@ fn is_record(node: &Node) -> bool {
     is_turn(node)
         && node.get("message").is_some_and(|message| {
             message.get("content").is_some()
-                || message.is_object() && node.get_any(&["uuid", "sessionId"]).is_some()
+                || message.is_object()
+                    && message.get("parts").is_none()
+                    && node.get_any(&["uuid", "sessionId"]).is_some()
         })
 }
 
 fn is_turn(record: &Node) -> bool {
     matches!(record.str("type"), Some("user" | "assistant"))
-}
-
-fn is_set(record: &Node, key: &str) -> bool {
-    record.get(key).and_then(Node::as_bool) == Some(true)
 }
 
 fn is_compaction(record: &Node) -> bool {

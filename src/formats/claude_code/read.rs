@@ -9,12 +9,12 @@ use super::threads::{Owner, Thread, Threads};
 use super::{RECORD, branches, is_compaction, is_turn};
 use crate::formats::Input;
 use crate::formats::anthropic::result_ids;
+use crate::formats::read::session::{PAIRING, gaps_near};
 use crate::formats::read::tally::Tally;
+use crate::formats::read::tree::Tree;
 use crate::formats::read::{fields, wrapper};
 use crate::input::json::{Node, Span, Str};
-use crate::model::{
-    Conversation, Header, Lateness, Loss, PairingRules, Remark, Role, Text, Transcript,
-};
+use crate::model::{Conversation, Header, Loss, Remark, Role, Text, Transcript};
 
 /// Known record types that are not turns. Only queued prompts and compactions among them are read.
 #[rustfmt::skip]
@@ -26,8 +26,10 @@ const BOOKKEEPING: &[&str] = &[
     "tag", "tool_progress", "worktree-state",
 ];
 
+const TREE: Tree = Tree { id: "uuid", parent: "parentUuid" };
+
 pub(super) fn read(input: &Input<'_>) -> Transcript {
-    let (mut threads, mut unknown) = (Threads::new(), Tally::default());
+    let (mut linked, mut unknown) = (Vec::new(), Tally::default());
     let (mut problems, mut gaps) = (Vec::new(), input.gaps.to_vec());
     for record in input.whole_records() {
         let known = problems.len();
@@ -41,9 +43,11 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
             unknown.add(kind, record.span);
         }
         if is_turn(record) || is_compaction(record) || record.get("uuid").is_some() {
-            threads.add(record);
+            linked.push(record);
         }
     }
+    let mut threads = Threads::new();
+    TREE.parents_first(&linked).into_iter().for_each(|record| threads.add(record));
     gaps.sort_unstable();
     problems.extend(unknown.into_note());
     let mut conversations: Vec<_> = threads.all.iter().map(|t| read_thread(t, &gaps)).collect();
@@ -63,19 +67,16 @@ fn header(input: &Input<'_>) -> Option<Header> {
 }
 
 fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
-    let (Some(first), Some(last)) = (thread.lines.first(), thread.lines.last()) else {
-        return Conversation::default();
-    };
     let live = branches::live(&thread.lines);
     let mut session = Session::default();
     live.records.into_iter().for_each(|record| session.add(record));
     let has_commands = session.has_commands;
     let mut conversation = wrapper::conversation_of(session.finish());
     conversation.model = conversation.pool.iter().find_map(|message| message.model.clone());
-    conversation.span = Span::new(first.record.span.start, last.record.span.end);
+    conversation.span =
+        thread.lines.iter().map(|line| line.record.span).fold(Span::default(), Span::cover);
     conversation.gaps = gaps_near(conversation.span, gaps);
-    conversation.pairing =
-        PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
+    conversation.pairing = PAIRING;
     conversation.omit(Loss::Bookkeeping);
     if has_commands {
         conversation.omit(Loss::CommandMarkup);
@@ -85,16 +86,6 @@ fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
         conversation.omit(Loss::RewoundBranches);
     }
     conversation
-}
-
-/// The gaps within `span`, and the nearest on each side, which may hide a first or last record.
-fn gaps_near(span: Span, gaps: &[Span]) -> Vec<Span> {
-    /// Threads overlap, so without a limit each could hold every gap.
-    const KEPT: usize = 256;
-    let first = gaps.partition_point(|gap| gap.start < span.start).saturating_sub(1);
-    let end = gaps.partition_point(|gap| gap.start < span.end) + 1;
-    let near = &gaps[first..end.min(gaps.len())];
-    near.iter().take(KEPT).chain(near.last().filter(|_| near.len() > KEPT)).copied().collect()
 }
 
 /// Sets each subagent's `started_by`. A result names its subagent; in old logs, prompts are

@@ -1,21 +1,37 @@
-//! Codex CLI rollouts. There is one record per line; some hold a Responses API item.
+//! Codex CLI rollouts, and the events of `codex exec --json`. A rollout has one record per line;
+//! some hold a Responses API item.
 
+mod exec;
 mod mirrors;
 mod read;
+mod tokens;
 
-use super::Format;
 use super::schema::{Definition, Schema};
+use super::{Format, Input};
 use crate::input::json::Node;
+use crate::model::Transcript;
 
 static SCHEMA: Schema = Schema::new(include_str!("../../../schema/codex.schema.json"));
 static RECORD: Definition = Definition::new(&SCHEMA, "record", "this record");
 
 pub(super) static FORMAT: Format = Format {
-    signs: RECORD_TYPES,
-    ..Format::new("codex", &SCHEMA, |input| input.match_records(is_record), read::read)
+    signs: &["session_meta", "response_item", "event_msg", "turn_context", "thread.started"],
+    ..Format::new(
+        "codex",
+        &SCHEMA,
+        |input| input.match_records(|it| is_record(it) || exec::is_event(it)),
+        read,
+    )
 };
 
 const RECORD_TYPES: &[&str] = &["session_meta", "response_item", "event_msg", "turn_context"];
+
+fn read(input: &Input<'_>) -> Transcript {
+    match input.whole_records().find(|it| is_record(it) || exec::is_event(it)) {
+        Some(first) if exec::is_event(first) => exec::READER.read(input),
+        _ => read::read(input),
+    }
+}
 
 fn is_record(node: &Node) -> bool {
     node.str("type").is_some_and(|kind| RECORD_TYPES.contains(&kind))

@@ -1,30 +1,26 @@
 //! Builds the conversation from a rollout's items, and takes from its events what items lack.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::mirrors::{self, Mirrors};
+use super::tokens::Tokens;
 use super::{RECORD, open};
 use crate::formats::Input;
 use crate::formats::read::tally::Tally;
-use crate::formats::read::{fields, wrapper};
-use crate::formats::responses::{self, Items};
+use crate::formats::read::{fields, session, wrapper};
+use crate::formats::responses::Items;
 use crate::input::json::{Node, Span, Str};
 use crate::model::{
-    Conversation, Flag, Header, Lateness, Loss, MediaKind, Message, PairingRules, Part, Remark,
-    Role, Text, Transcript, Usage,
+    Conversation, Flag, Header, Loss, MediaKind, Message, Part, Remark, Role, Text, Transcript,
 };
 
-const BOOKKEEPING: &[&str] = &[
-    "inter_agent_communication",
-    "inter_agent_communication_metadata",
-    "state",
-    "token_usage_record",
-    "world_state",
-];
+const BOOKKEEPING: &[&str] =
+    &["inter_agent_communication", "inter_agent_communication_metadata", "state", "world_state"];
 
 pub(super) fn read(input: &Input<'_>) -> Transcript {
-    let mut rollout =
-        Rollout { mirrors: mirrors::find(input.whole_records()), ..Rollout::default() };
+    let (mirrors, tokens) =
+        (mirrors::find(input.whole_records()), Tokens::new(input.whole_records()));
+    let mut rollout = Rollout { mirrors, tokens, ..Rollout::default() };
     let (mut problems, mut gaps) = (Vec::new(), input.gaps.to_vec());
     for record in input.whole_records() {
         let known = problems.len();
@@ -52,8 +48,7 @@ struct Rollout {
     instructions: Option<Message>,
     is_subagent: bool,
     model: Option<Str>,
-    /// The tokens of the whole session so far.
-    total: Usage,
+    tokens: Tokens,
     /// The message index of each typed prompt.
     prompts: Vec<usize>,
     rewound: usize,
@@ -66,7 +61,7 @@ impl Rollout {
     fn record(&mut self, record: &Node, kind: &str, payload: &Node) -> bool {
         let message = match kind {
             "response_item" if payload.str("type") == Some("ghost_snapshot") => None,
-            "response_item" => match self.item(payload) {
+            "response_item" => match self.items.read(payload, &mut self.unknown) {
                 None => return false,
                 message => message,
             },
@@ -90,16 +85,6 @@ impl Rollout {
         true
     }
 
-    fn item(&mut self, item: &Node) -> Option<Message> {
-        if item.str("type") != Some("agent_message") {
-            return self.items.read(item, &mut self.unknown);
-        }
-        // A message from another agent. Part of it may be encrypted.
-        let mut parts = responses::read_content(item.get("content"));
-        parts.retain(|part| !matches!(part, Part::Opaque(_)));
-        Some(Message { injected: true, ..fields::message(item, Role::User, parts) })
-    }
-
     fn push(&mut self, record: &Node, mut message: Message) {
         message.time = record.get("timestamp").and_then(fields::time);
         message.injected |= self.mirrors.injected_items.contains(&record.span.start);
@@ -118,7 +103,9 @@ impl Rollout {
             ("session_meta", _) if self.header.is_none() => self.start(record, payload),
             ("session_meta", _) => {}
             ("turn_context", _) => self.model = payload.string("model").or(self.model.take()),
-            ("event_msg", "token_count") => self.count_tokens(payload),
+            ("event_msg", "token_count") | ("token_usage_record", _) => {
+                self.tokens.count(record, payload, &mut self.items);
+            }
             ("event_msg", "thread_rolled_back") => {
                 let turns = payload.get("num_turns").and_then(Node::as_u64).unwrap_or(0);
                 let kept = self.prompts.len().saturating_sub(turns as usize);
@@ -152,35 +139,14 @@ impl Rollout {
         });
     }
 
-    /// Sets the last reply's usage to the increase in the session's running total.
-    fn count_tokens(&mut self, event: &Node) {
-        let Some(node) = event.at("/info/total_token_usage") else { return };
-        let (Some(total), Some(reply)) = (responses::read_usage(node), self.items.last_reply())
-        else {
-            return;
-        };
-        let total =
-            Usage { cached: node.get("cached_input_tokens").and_then(Node::as_u64), ..total };
-        // A session that was resumed may count from zero again.
-        let before = if total.input < self.total.input { Usage::default() } else { self.total };
-        let own = reply.usage.unwrap_or_default();
-        let grown = |of: fn(Usage) -> Option<u64>| {
-            let more = of(total)?.saturating_sub(of(before).unwrap_or(0));
-            Some(more.saturating_add(of(own).unwrap_or(0)))
-        };
-        if total != before {
-            let (input, output) = (grown(|usage| usage.input), grown(|usage| usage.output));
-            reply.usage = Some(Usage { input, cached: grown(|usage| usage.cached), output });
-        }
-        self.total = total;
-    }
-
     fn finish(self) -> Conversation {
         let mut messages = self.items.messages;
+        mark_progress(&mut messages);
         for part in messages.iter_mut().flat_map(|message| &mut message.parts) {
             if let Part::Result(result) = part {
                 let told = result.call_id.as_ref().and_then(|id| self.flags.get(id));
-                result.flag = told.copied().or(result.flag);
+                let is_progress = result.flag == Some(Flag::Running);
+                result.flag = told.copied().filter(|_| !is_progress).or(result.flag);
             }
         }
         if !messages.is_empty() {
@@ -188,8 +154,7 @@ impl Rollout {
         }
         let mut conversation = wrapper::conversation_of(messages);
         conversation.model = conversation.pool.iter().find_map(|m| m.model.clone()).or(self.model);
-        conversation.pairing =
-            PairingRules { lateness: Lateness::Allowed, any_order: true, continues: false };
+        conversation.pairing = session::PAIRING;
         conversation.omit(Loss::RolloutEvents);
         if self.rewound > 0 {
             conversation.remarks.push(Remark::RolledBack(self.rewound));
@@ -200,6 +165,20 @@ impl Rollout {
         }
         conversation
     }
+}
+
+/// Marks the outputs that a script's `notify()` added. They have a `name`, and its result has none.
+fn mark_progress(messages: &mut [Message]) {
+    let has_name = |it: &Message| {
+        it.raw.str("type") == Some("custom_tool_call_output") && it.raw.get("name").is_some()
+    };
+    if !messages.iter().any(has_name) {
+        return;
+    }
+    let results = messages.iter().filter(|it| !has_name(it)).flat_map(Message::results);
+    let ended: HashSet<_> = results.map(|result| result.call_id.clone()).collect();
+    let named = messages.iter_mut().filter(|it| has_name(it)).flat_map(Message::results_mut);
+    named.filter(|it| ended.contains(&it.call_id)).for_each(|it| it.flag = Some(Flag::Running));
 }
 
 /// Reads the message in an event that has no matching item.

@@ -13,11 +13,13 @@ pub(super) fn write(job: &Job<'_>, losses: &mut Losses) -> Result<String, Conver
     let [conversation] = job.conversations[..] else {
         return Err(ConvertError::SeveralConversations(job.conversations.len()));
     };
-    if job.from.name == super::FORMAT.name && !conversation.requests.is_empty() {
+    if job.from.name == super::FORMAT.name && !conversation.requests.is_empty() && !job.rebuilds {
         return copy(job, conversation);
     }
     let header = write::compact(&header::make(job, conversation, losses)?) + "\n";
     Job::drop_extras(conversation, losses);
+    losses.add_if(conversation.total_usage.is_some(), Loss::Usage);
+    losses.add_if(conversation.started_by.is_some(), Loss::Subagent);
     let mut writer = Writer { job, out: header, seq: 0 };
     let requests = real_requests(conversation);
     if requests.is_empty() {
@@ -82,7 +84,7 @@ impl Writer<'_> {
         let Self { job, out, seq } = self;
         let pool = &conversation.pool;
         let replies = pool[request.map_or(0, |it| pool.len() - it.reply.len())..].as_ptr_range();
-        let tools = write_tools(conversation, Target::Course, losses);
+        let tools = write_tools(job, conversation, Target::Course, losses);
         let model = conversation.model.clone().map(Node::from);
         let settings = settings::renamed(job, conversation, &chat::SETTINGS, losses);
         let mut rest = String::new();

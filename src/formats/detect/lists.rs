@@ -21,7 +21,8 @@ pub struct Shape {
     pub tool_part_count: fn(&Node) -> usize,
 }
 
-/// The shape of each format that has one, the most common first.
+/// The shape of each format that has one, in the order in which they are tried: LangChain's, whose
+/// messages may hold the calls of any other, and then the most common first.
 pub static SHAPES: LazyLock<Vec<&Shape>> = LazyLock::new(|| {
     let mut shapes: Vec<_> = FORMATS.iter().rev().filter_map(|format| format.shape()).collect();
     shapes.dedup_by_key(|shape| shape.name);
@@ -40,6 +41,7 @@ pub struct Lists<'a> {
     pub(super) shapes: OnceCell<Vec<&'static Shape>>,
 }
 
+#[derive(Clone)]
 pub struct List<'a> {
     pub messages: Cow<'a, [Node]>,
     /// The objects around the list, outermost first. The last holds it.
@@ -230,5 +232,13 @@ fn collect_lists<'a>(node: &'a Node, lists: &mut Vec<&'a Node>) {
     if is_list(node.items()) {
         return lists.push(node);
     }
+    // The Responses API keeps gaining types of items, which may outnumber the known ones.
+    let is_input = |list: &&Node| {
+        let is_item = |it: &Node| is_entry(it) || it.get_any(&["type", "id"]).is_some();
+        !is_list(list.items())
+            && list.items().iter().any(is_message)
+            && list.items().iter().all(is_item)
+    };
+    lists.extend(node.get("input").filter(is_input));
     node.children().for_each(|child| collect_lists(child, lists));
 }

@@ -3,8 +3,10 @@
 pub mod envelopes;
 pub mod lists;
 pub mod mixed;
+pub mod others;
 pub mod python;
 pub mod unknown;
+pub mod unread;
 
 use super::{FORMATS, Format, Input, Layout, chat};
 use crate::input::json::Node;
@@ -43,9 +45,18 @@ pub fn by_lists(input: &Input<'_>) -> Option<Match> {
 }
 
 fn best(input: &Input<'_>, of_lists: bool) -> Option<Match> {
-    let formats = FORMATS.iter().rev().filter(|format| format.shape().is_some() == of_lists);
-    let matches = formats.filter_map(|&format| Some((format, (format.detect)(input)?)));
-    matches.max_by_key(|(_, confidence)| *confidence)
+    let mut best: Option<Match> = None;
+    // No other format can have more records than one that has most of them.
+    let records: usize = input.records.iter().map(|record| record.node.one_or_many().len()).sum();
+    let decisive = COUNTED.min(records / 2 + 1);
+    for &format in FORMATS.iter().filter(|format| format.shape().is_some() == of_lists) {
+        match (format.detect)(input) {
+            Some(most) if most >= Confidence::Certain(decisive) => return Some((format, most)),
+            found if found > best.map(|it| it.1) => best = found.map(|it| (format, it)),
+            _ => {}
+        }
+    }
+    best
 }
 
 /// True if each of several records is a whole conversation, as in a data set.

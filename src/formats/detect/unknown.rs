@@ -4,7 +4,7 @@ use super::lists;
 use crate::formats::{FORMATS, Format, Input};
 use crate::input::json::{Node, Span};
 use crate::model::{Problem, ProblemKind, Transcript};
-use crate::text::{list, quote};
+use crate::text::quote;
 
 const UNRECOGNISED: &str = "unrecognised transcript format";
 
@@ -62,11 +62,9 @@ pub fn explain(
         ),
         _ => (
             UNRECOGNISED.into(),
-            format!(
-                "turnlint reads {}; if this holds messages with a `role`, point at their list \
-                 with --messages",
-                list(FORMATS.iter().map(|format| format.name), "and")
-            ),
+            "`turnlint schema --help` lists the formats; if this holds messages with a `role`, \
+             point at their list with --messages"
+                .into(),
         ),
     };
     Some(Problem::new(ProblemKind::UnknownFormat, first.span, message, help))

@@ -4,8 +4,8 @@
 use crate::formats::Losses;
 use crate::model::{Flag, Loss, Part, Text, ToolResult};
 
-const MARKS: [(Flag, &str); 2] =
-    [(Flag::Failed, "[Tool error]"), (Flag::Denied, "[Tool call denied]")];
+pub const FAILED: &str = "[Tool error]";
+const MARKS: [(Flag, &str); 2] = [(Flag::Failed, FAILED), (Flag::Denied, "[Tool call denied]")];
 
 pub fn read(mut result: ToolResult) -> ToolResult {
     let Some(Part::Text(first)) = result.content.first_mut() else { return result };
@@ -13,6 +13,9 @@ pub fn read(mut result: ToolResult) -> ToolResult {
         if let Some(rest) = first.text.strip_prefix(mark) {
             first.text = rest.strip_prefix(' ').unwrap_or(rest).into();
             result.flag = Some(flag);
+            if first.text.is_empty() {
+                result.content.remove(0);
+            }
             break;
         }
     }

@@ -4,6 +4,7 @@ use super::error_markers;
 use crate::input::json::{Member, Node, Str, Value, write};
 use crate::model::{
     Arguments, Call, Flag, Media, MediaKind, Message, Part, Role, Text, Tool, ToolKind, ToolResult,
+    Usage,
 };
 
 /// Reads an id. A numeric id breaks the schema, but is still used for pairing.
@@ -81,6 +82,7 @@ pub fn result(
 pub fn tool(raw: &Node, body: &Node, schema_keys: &[&str]) -> Tool {
     Tool {
         name: body.string("name").or_else(|| raw.string("type")).unwrap_or_default(),
+        namespace: None,
         description: body.string("description"),
         parameters: body.get_any(schema_keys).cloned(),
         kind: match raw.str("type") {
@@ -109,9 +111,31 @@ pub fn with_checked_arguments(call: Call) -> Call {
 
 /// The non-empty fields of `node` that are not in `known`.
 pub fn extras<'a>(node: &'a Node, known: &'a [&str]) -> impl Iterator<Item = Member> + 'a {
-    let is_blank = |value: &Node| value.is_null() || value.is_array() && value.items().is_empty();
+    let is_blank = |value: &Node| {
+        value.is_null()
+            || (value.is_array() || value.is_object()) && value.children().next().is_none()
+    };
     let is_extra = move |m: &&Member| !known.contains(&m.key.as_str()) && !is_blank(&m.value);
     node.members().iter().filter(is_extra).cloned()
+}
+
+/// Adds up the token counts at these pointers. `input` must include the `cached` tokens.
+pub fn usage(node: &Node, input: &[&str], cached: &[&str], output: &[&str]) -> Option<Usage> {
+    let sum = |pointers: &[&str]| {
+        pointers.iter().filter_map(|it| node.at(it)?.as_u64()).reduce(u64::saturating_add)
+    };
+    let usage = Usage { input: sum(input), cached: sum(cached), output: sum(output) };
+    (usage != Usage::default()).then_some(usage)
+}
+
+/// True if the field `key` is `true`.
+pub fn is_set(node: &Node, key: &str) -> bool {
+    node.get(key).and_then(Node::as_bool) == Some(true)
+}
+
+/// True for an exit code other than 0.
+pub fn is_failing(exit_code: Option<&Node>) -> bool {
+    exit_code.and_then(Node::as_i64).is_some_and(|code| code != 0)
 }
 
 /// Reads a time as ISO 8601, converting it from Unix seconds or milliseconds if it is a number.
@@ -142,9 +166,30 @@ pub fn message(raw: &Node, role: Role, parts: Vec<Part>) -> Message {
     Message { role, parts, raw: raw.clone(), ..Message::default() }
 }
 
+/// Makes the message that holds one result.
+pub fn answer(raw: &Node, result: ToolResult) -> Message {
+    message(raw, Role::Tool, vec![Part::Result(result)])
+}
+
+/// Makes a message of text that the agent added in the user's role.
+pub fn injected(raw: &Node, parts: Vec<Part>) -> Message {
+    Message { injected: true, ..message(raw, Role::User, parts) }
+}
+
 /// Makes a message for an event that is not a turn, such as a search that the provider ran.
 pub fn event(raw: &Node, label: &str, text: impl Into<Str>) -> Message {
     message(raw, Role::Other(label.into()), vec![text_for(raw, text)])
+}
+
+/// Reads the entry with which mini-swe-agent ends its list of messages, in any format.
+pub fn exit(node: &Node) -> Option<Message> {
+    let status =
+        node.get("extra")?.str("exit_status").filter(|_| node.str("role") == Some("exit"))?;
+    Some(event(
+        node,
+        "exit",
+        format!("{status}\n{}", node.str("content").unwrap_or_default()).trim_end(),
+    ))
 }
 
 /// Makes the event that marks where the history was replaced by a summary.

@@ -27,6 +27,8 @@ pub struct Input<'a> {
     /// If the file is a log that was unpacked, its exchanges, in file order.
     pub exchanges: &'a [Exchange],
     lists: OnceLock<Lists<'a>>,
+    /// How many records come before that bare message.
+    before_message: OnceLock<usize>,
 }
 
 impl<'a> Input<'a> {
@@ -36,7 +38,8 @@ impl<'a> Input<'a> {
         gaps: &'a [Span],
         messages_at: Option<&'a str>,
     ) -> Self {
-        Self { source, records, gaps, messages_at, exchanges: &[], lists: OnceLock::new() }
+        let (lists, before_message) = Default::default();
+        Self { source, records, gaps, messages_at, exchanges: &[], lists, before_message }
     }
 
     /// The same file, with its lists given and not searched for.
@@ -59,11 +62,13 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// Detects a format by the records that pass `test`. Stops at the first bare message, since
-    /// these formats wrap theirs in records; a long list of messages then costs nothing.
+    /// Detects a format by the records that pass `test`. Stops at a bare message near the start,
+    /// since these formats wrap theirs in records; a long list of messages then costs nothing.
     pub fn match_records(&self, test: fn(&Node) -> bool) -> Option<Confidence> {
-        let whole = self.whole_records().take_while(|node| !lists::is_message(node));
-        self.match_any(whole, test)
+        const TRIED: usize = 16;
+        let count =
+            || self.whole_records().take(TRIED).position(lists::is_message).unwrap_or(usize::MAX);
+        self.match_any(self.whole_records().take(*self.before_message.get_or_init(count)), test)
     }
 
     /// Detects a format by counting the `records` and salvaged values that pass `test`.

@@ -76,7 +76,7 @@ fn describe(source: &Source, damage: &Damage) -> (String, &'static str) {
             let help = "close the string, or write the line break as \\n";
             return ("the line ends inside a string".into(), help);
         }
-        SyntaxErrorKind::Ended | SyntaxErrorKind::TooDeep => {
+        SyntaxErrorKind::Ended | SyntaxErrorKind::TooDeep | SyntaxErrorKind::TooDense => {
             let help = "copy or record it again, or remove what is left of it";
             return ("this JSON value is cut off before its end".into(), help);
         }

@@ -52,7 +52,9 @@ pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Messa
 pub fn join(message: &mut Message, more: Message) {
     message.parts.extend(more.parts);
     message.sealed.extend(more.sealed);
+    message.items.extend(more.items);
     message.extras.extend(more.extras);
+    message.time = message.time.take().or(more.time);
     message.usage = more.usage.or(message.usage);
     message.model = message.model.take().or(more.model);
 }

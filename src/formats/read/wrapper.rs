@@ -78,6 +78,13 @@ pub fn conversation_of(messages: Vec<Message>) -> Conversation {
     Conversation { pool: messages, timeline, ..Conversation::default() }
 }
 
+/// Adds the tools that became available during a conversation, if it lists any others.
+pub fn add_tools(conversation: &mut Conversation, added: Vec<Tool>) {
+    if !conversation.tools.is_empty() && !added.is_empty() {
+        conversation.tools = conversation.tools.iter().cloned().chain(added).collect();
+    }
+}
+
 impl Request {
     /// Builds a conversation from `messages` and from `holders`, the objects around them, nearest
     /// first. `read` holds the spans that the messages came from, which are skipped.

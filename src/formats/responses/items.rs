@@ -25,7 +25,7 @@ pub(super) const CALL_ID: &[&str] = &["call_id", "callId"];
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "type", "role", "content", "status", "summary", "encrypted_content", "call_id", "callId",
-    "name", "arguments", "input", "action", "actions", "operation", "output",
+    "name", "arguments", "input", "action", "actions", "operation", "output", "namespace",
 ];
 
 fn call_of(kind: &str) -> Option<Option<&'static str>> {
@@ -47,7 +47,14 @@ pub(super) fn is_call_or_result(item: &Node) -> bool {
 pub fn is_item(item: &Node) -> bool {
     item.str("type").is_some_and(|kind| match kind {
         "reasoning" => item.get_any(&["summary", "encrypted_content", "id"]).is_some(),
-        "item_reference" | "compaction" => true,
+        "item_reference" | "compaction" | "additional_tools" | "configuration_update" => true,
+        "agent_message" => item.get("content").is_some(),
+        "current_time_reminder" => true,
+        _ if (kind.ends_with("_call") || kind.ends_with("_call_output"))
+            && item.get("call_id").is_some() =>
+        {
+            true
+        }
         _ => call_of(kind).is_some() || is_output(kind) || hosted::is_known(kind),
     })
 }
@@ -55,7 +62,7 @@ pub fn is_item(item: &Node) -> bool {
 #[derive(Default)]
 pub struct Items {
     pub messages: Vec<Message>,
-    /// Tools that a tool search made available.
+    /// Tools that a search or an update made available.
     pub found_tools: Vec<Tool>,
     /// True if an item refers to one that the provider stores.
     pub refers_back: bool,
@@ -69,7 +76,8 @@ pub struct Items {
 impl Items {
     pub fn read(&mut self, item: &Node, unknown: &mut Tally) -> Option<Message> {
         let role = loose(item, "role").and_then(Node::as_str);
-        let kind = item.str("type").or(role.map(|_| "message"))?;
+        let kind = item.str("type").or(role.map(|_| "message"));
+        let kind = kind.or(is_reference(item).then_some("item_reference"))?;
         let mut message = match kind {
             "message" => {
                 let role = fields::speaker(role.unwrap_or_default());
@@ -80,6 +88,11 @@ impl Items {
                 self.refers_back = true;
                 return None;
             }
+            "additional_tools" | "configuration_update" => {
+                item.list("tools").iter().for_each(|tool| read_tool(tool, &mut self.found_tools));
+                return Some(Message { parts: Vec::new(), ..fields::event(item, kind, "") });
+            }
+            "agent_message" => read_agent_message(item),
             "compaction" | "compaction_summary" => return Some(fields::compaction(item)),
             _ if is_output(kind) => {
                 item.list("tools").iter().for_each(|tool| read_tool(tool, &mut self.found_tools));
@@ -100,6 +113,9 @@ impl Items {
             }
         };
         message.extras.extend(fields::extras(item, KEYS));
+        if message.role == Role::Assistant && item.get_any(&["id", "phase"]).is_some() {
+            message.items.push(item.clone());
+        }
         let annotations = item.list("content").iter().flat_map(|part| part.member("annotations"));
         message.extras.extend(annotations.filter(|m| !m.value.items().is_empty()).cloned());
         Some(message)
@@ -125,6 +141,11 @@ impl Items {
         self.reply_is_whole = speaks && !self.reply_has_calls;
     }
 
+    /// The index of the last assistant message.
+    pub fn last_reply_at(&self) -> Option<usize> {
+        self.reply
+    }
+
     pub fn last_reply(&mut self) -> Option<&mut Message> {
         self.messages.get_mut(self.reply?)
     }
@@ -134,6 +155,26 @@ impl Items {
         self.messages.truncate(index);
         self.reply = self.reply.filter(|&reply| reply < index);
     }
+}
+
+/// True for a reference to a stored item, which needs no `type`.
+fn is_reference(item: &Node) -> bool {
+    item.str("id").is_some() && item.values().filter(|it| !it.is_null()).count() == 1
+}
+
+/// Reads a message from another agent. It is a prompt if it gives a task. Part of it may be
+/// encrypted.
+fn read_agent_message(item: &Node) -> Message {
+    let (sealed, parts): (Vec<_>, _) =
+        read_content(item.get("content")).into_iter().partition(|it| matches!(it, Part::Opaque(_)));
+    let sealed = sealed.iter().map(|_| item.clone()).collect();
+    Message { injected: !gives_task(item), sealed, ..fields::message(item, Role::User, parts) }
+}
+
+pub fn gives_task(item: &Node) -> bool {
+    let text = item.at("/content/0/text").and_then(Node::as_str);
+    item.str("type") == Some("agent_message")
+        && text.is_some_and(|it| it.starts_with("Message Type: NEW_TASK"))
 }
 
 fn read_reasoning(item: &Node) -> Message {
@@ -157,6 +198,7 @@ fn call_id<'a>(item: &'a Node, kind: &str) -> Option<&'a Node> {
 fn read_call(item: &Node, kind: &str, built_in: Option<&str>) -> Call {
     let given = item.get_any(&["arguments", "input", "action", "operation"]);
     let mut call = fields::call(item, call_id(item, kind), item.get("name"), given);
+    call.namespace = item.string("namespace");
     if let Some(actions) = item.get("actions").filter(|_| given.is_none()) {
         call.arguments = Arguments::Json(Node::object([("actions", actions.clone())]));
     }
@@ -193,7 +235,7 @@ fn read_result(item: &Node, kind: &str) -> ToolResult {
     ToolResult { anonymous: is_anonymous(item, kind), ..result }
 }
 
-pub fn read_content(content: Option<&Node>) -> Vec<Part> {
+fn read_content(content: Option<&Node>) -> Vec<Part> {
     fields::read_content(content.filter(|content| !content.is_null()), read_part).collect()
 }
 

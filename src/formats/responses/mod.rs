@@ -7,7 +7,7 @@ mod read;
 mod respond;
 mod write;
 
-pub(super) use items::{Items, is_item, read_content};
+pub(super) use items::{Items, gives_task, is_item};
 pub(super) use read::read_usage;
 
 use super::detect::Confidence;
@@ -29,6 +29,7 @@ pub(super) static FORMAT: Format = Format {
     layout: Layout::Lists(&SHAPE),
     signs: &["function_call", "function_call_output", "custom_tool_call", "output_text"],
     write: Some(write::write),
+    has_namespaces: true,
     settings: Some(&SETTINGS),
     repair: Some(Repair {
         result: |new| {

@@ -108,8 +108,19 @@ impl<'a> Exchange<'a> {
             if is_damaged && !is_item(item) && item.get("role").is_none() {
                 continue;
             }
-            ITEM.check(item, problems);
-            items.read(item, unknown).into_iter().for_each(|message| items.push(message));
+            if let Some(exit) = fields::exit(item) {
+                items.push(exit);
+                continue;
+            }
+            // An agent may keep a whole response in place of its items.
+            let is_response = item.str("object") == Some("response");
+            for item in if is_response { item.list("output") } else { std::slice::from_ref(item) } {
+                ITEM.check(item, problems);
+                items.read(item, unknown).into_iter().for_each(|message| items.push(message));
+            }
+            if let Some(reply) = items.last_reply().filter(|_| is_response) {
+                reply.usage = item.get("usage").and_then(read_usage);
+            }
         }
         if let Some((response, reply)) = self.response.zip(items.last_reply()) {
             reply.usage = response.get("usage").and_then(read_usage);
@@ -127,10 +138,7 @@ impl<'a> Exchange<'a> {
             request.into_iter().chain(list.wrappers.iter().rev().copied()).chain(response)
         };
         let mut conversation = REQUEST.read(items.messages, holders(), &read, problems);
-        if !conversation.tools.is_empty() && !items.found_tools.is_empty() {
-            conversation.tools =
-                conversation.tools.iter().cloned().chain(items.found_tools).collect();
-        }
+        wrapper::add_tools(&mut conversation, items.found_tools);
         conversation.pairing.lateness = Lateness::Allowed;
         let id_in = |key| {
             let value = holders().find_map(|node| node.get(key))?;
@@ -156,14 +164,14 @@ impl<'a> Exchange<'a> {
 /// Reads a tool definition, or all those in a namespace.
 pub(super) fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
     if !raw.list("tools").is_empty() {
-        return raw.list("tools").iter().for_each(|inner| read_tool(inner, tools));
+        let first = tools.len();
+        raw.list("tools").iter().for_each(|inner| read_tool(inner, tools));
+        return tools[first..].iter_mut().for_each(|tool| tool.namespace = raw.string("name"));
     }
     tools.push(fields::tool(raw, raw.get("function").unwrap_or(raw), &["parameters"]));
 }
 
 pub fn read_usage(usage: &Node) -> Option<Usage> {
-    let cached = usage.at("/input_tokens_details/cached_tokens").and_then(Node::as_u64);
-    let count = |key| usage.get(key).and_then(Node::as_u64);
-    let usage = Usage { input: count("input_tokens"), cached, output: count("output_tokens") };
-    (usage != Usage::default()).then_some(usage)
+    let cached = ["/input_tokens_details/cached_tokens", "/cached_input_tokens"];
+    fields::usage(usage, &["/input_tokens"], &cached, &["/output_tokens"])
 }

@@ -1,7 +1,8 @@
 //! A format's embedded JSON Schema. Its definitions are compiled one by one, when first needed,
 //! so that a resent message is validated once and a run pays only for the formats that it meets.
 
-pub mod tree;
+pub mod budget;
+mod tree;
 pub mod validator;
 pub mod violation;
 

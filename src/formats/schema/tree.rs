@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use jsonschema::{JsonType, json};
 
+use super::budget;
 use crate::input::json::{Member, Node, Str, Value};
 
 impl Node {
@@ -77,11 +78,11 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
     type Number = Digits<'a>;
 
     fn as_object(&self) -> Option<Fields<'a>> {
-        Node::is_object(self).then_some(Fields(self))
+        Node::is_object(self).then(|| Fields(if budget::is_spent() { &[] } else { self.members() }))
     }
 
     fn as_array(&self) -> Option<&'a [Node]> {
-        Node::is_array(self).then(|| self.items())
+        Node::is_array(self).then(|| if budget::is_spent() { &[] } else { self.items() })
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
@@ -121,8 +122,9 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
         }
     }
 
+    /// Only errors call this. They are placed by their paths, and need no copy of the value.
     fn to_value(&self) -> Cow<'a, serde_json::Value> {
-        Cow::Owned(self.to_serde())
+        Cow::Owned(budget::count_error())
     }
 
     fn identity(&self) -> Option<json::NodeIdentity> {
@@ -130,7 +132,7 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
     }
 }
 
-pub struct Fields<'a>(&'a Node);
+pub struct Fields<'a>(&'a [Member]);
 
 impl<'a> json::Object<'a, Tree> for Fields<'a> {
     type Node = &'a Node;
@@ -139,15 +141,15 @@ impl<'a> json::Object<'a, Tree> for Fields<'a> {
         std::iter::Map<std::slice::Iter<'a, Member>, fn(&'a Member) -> (&'a str, &'a Node)>;
 
     fn len(&self) -> usize {
-        self.0.members().len()
+        self.0.len()
     }
 
     fn get(&self, key: &Str) -> Option<&'a Node> {
-        self.0.member(key).map(|member| &member.value)
+        self.0.iter().rfind(|member| member.key == *key).map(|member| &member.value)
     }
 
     fn members(&self) -> Self::MembersIter {
-        self.0.members().iter().map(|member| (member.key.as_str(), &member.value))
+        self.0.iter().map(|member| (member.key.as_str(), &member.value))
     }
 }
 
@@ -161,5 +163,9 @@ impl<'a> json::Array<'a, Tree> for &'a [Node] {
 
     fn elements(&self) -> Self::ElementsIter {
         self.iter()
+    }
+
+    fn is_unique(&self) -> bool {
+        json::unique::is_unique(&self.iter().map(Node::to_serde).collect::<Vec<_>>())
     }
 }

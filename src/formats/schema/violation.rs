@@ -3,6 +3,7 @@
 use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 
+use super::budget::is_cut_short;
 use crate::input::json::{self, Node, Span, Value, write};
 use crate::text::{count, list, nearest, quote};
 
@@ -14,15 +15,11 @@ pub struct Violation {
 }
 
 /// Adds one violation for each invalid value, and for each missing or forbidden field.
-pub fn describe<'a>(
-    errors: impl Iterator<Item = ValidationError<'a>>,
-    root: &Node,
-    subject: &str,
-) -> Vec<Violation> {
+pub fn describe(errors: &[ValidationError<'_>], root: &Node, subject: &str) -> Vec<Violation> {
     let mut found = Vec::new();
     let mut blamed = foldhash::HashSet::default();
     for error in errors {
-        let error = closest_branch(&error);
+        let error = closest_branch(error);
         let pointer = error.instance_path().as_str();
         let node = root.at(pointer).unwrap_or(root);
         let name = name_of(pointer, subject);
@@ -51,6 +48,17 @@ fn closest_branch<'e, 'a>(error: &'e ValidationError<'a>) -> &'e ValidationError
     let (Kind::AnyOf { context } | Kind::OneOfNotValid { context }) = error.kind() else {
         return error;
     };
+    if is_cut_short(error) {
+        // The branches are not all known. Each ran into the same value, so follow the first.
+        let inner = || {
+            context
+                .iter()
+                .flatten()
+                .filter(|it| matches!(it.kind(), Kind::AnyOf { .. } | Kind::OneOfNotValid { .. }))
+        };
+        let costly = inner().find(|it| is_cut_short(it)).map(ValidationError::instance_path);
+        return inner().find(|it| Some(it.instance_path()) == costly).map_or(error, closest_branch);
+    }
     let is_other_kind = |inner: &ValidationError<'_>| match inner.kind() {
         Kind::Type { .. } => inner.instance_path() == error.instance_path(),
         Kind::Constant { .. } => true,
@@ -141,7 +149,6 @@ fn wrong_value(error: &ValidationError<'_>, node: &Node, name: &str) -> (String,
             must("a date written as YYYY-MM-DD")
         }
         Kind::Pattern { pattern } => must(&format!("text that matches {}", quote(pattern))),
-        Kind::Format { format } => must(&format!("a valid {}", quote(format))),
         Kind::Minimum { limit } => must(&format!("at least {limit}")),
         Kind::Maximum { limit } => must(&format!("at most {limit}")),
         Kind::ExclusiveMinimum { limit } => must(&format!("more than {limit}")),

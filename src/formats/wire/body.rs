@@ -7,9 +7,9 @@ use base64::Engine;
 use super::Api;
 use super::draft::Joined;
 use super::stream;
-use crate::input::json::{self, Node, Places, Span, Str};
+use crate::input::json::{self, Node, Str};
 use crate::input::sse::{self, Events};
-use crate::input::{Compression, Limits, Source};
+use crate::input::{Compression, Limits, Source, embedded};
 use crate::model::Text;
 
 /// A response as a log gave it.
@@ -37,28 +37,12 @@ pub struct Bodies<'a> {
 impl Bodies<'_> {
     /// Parses the JSON in a string of the file, with spans in the file.
     pub fn parse(&self, string: &Node) -> Option<Node> {
-        self.parse_from(string, 0)
+        embedded::parse(self.source, string)
     }
 
     /// Like [`Self::parse`], for an object after some words.
     pub fn parse_after_prefix(&self, string: &Node) -> Option<Node> {
-        self.parse_from(string, string.as_str()?.find('{')?)
-    }
-
-    fn parse_from(&self, string: &Node, start: usize) -> Option<Node> {
-        let parsed = json::parse(&string.as_str()?[start..]).ok()?;
-        let (place, start) = (self.places_in(string), start as u64);
-        Some(parsed.relocated(&|span| place(Span::new(span.start + start, span.end + start))))
-    }
-
-    /// Maps spans in a string's text to the file. If the string was itself inside one, all are
-    /// mapped to the whole of it.
-    fn places_in(&self, string: &Node) -> impl Fn(Span) -> Span + use<> {
-        let (whole, literal) = (string.span, self.source.bytes(string.span));
-        let places = literal.starts_with(b"\"").then(|| Places::new(&literal, whole));
-        move |span| {
-            places.as_ref().map_or(whole, |it| it.of(span.start as usize..span.end as usize))
-        }
+        embedded::parse_from(self.source, string, string.as_str()?.find('{')?)
     }
 
     /// Reads a stream from a text of server-sent events, or from a list of events or of lines.
@@ -88,7 +72,7 @@ impl Bodies<'_> {
     pub fn add_events(&self, node: &Node, events: &mut Events) {
         if let Some(text) = node.as_str() {
             if looks_like_stream(text) {
-                let (found, place) = (sse::events(text), self.places_in(node));
+                let (found, place) = (sse::events(text), embedded::places_in(self.source, node));
                 events.values.extend(found.values.iter().map(|event| event.relocated(&place)));
                 events.is_done |= found.is_done;
                 events.is_damaged |= found.is_damaged;
@@ -119,6 +103,19 @@ impl Bodies<'_> {
         let text = Str::from(str::from_utf8(&bytes).ok()?);
         self.joined.push(vec![Text { text: text.clone(), span: string.span }]);
         Some(text)
+    }
+
+    /// Reads a body as the list of its values or events. `decoded` is its text, if it is encoded.
+    pub fn chunks(&self, string: &Node, decoded: Option<&str>) -> Option<Node> {
+        let text = decoded.or(string.as_str())?;
+        let chunks = match json::parse(text) {
+            Ok(whole) => Node::array(whole.one_or_many().iter().cloned()),
+            Err(_) => Node::array(sse::events(text).values),
+        };
+        let place = embedded::places_in(self.source, string);
+        let chunks =
+            chunks.relocated(&|span| if decoded.is_some() { string.span } else { place(span) });
+        Some(Node { span: string.span, ..chunks })
     }
 
     /// Reads a response from the `text` that was decoded from `string`.

@@ -8,7 +8,7 @@ mod header;
 mod pairing;
 mod records;
 mod shapes;
-pub(super) mod stream;
+pub mod stream;
 #[cfg(test)]
 mod tests;
 mod unpack;

@@ -93,7 +93,7 @@ pub fn is_traffic(node: &Node) -> bool {
 
 /// The messages of a request, which may be a bare list of them.
 pub fn messages(request: &Node) -> &[Node] {
-    request.get_any(&["messages", "input"]).unwrap_or(request).items()
+    request.get_any(&["messages", "input", "contents"]).unwrap_or(request).items()
 }
 
 pub fn list_of(request: &Node) -> List<'_> {

@@ -72,7 +72,7 @@ impl Unpacked {
         let read = |entry| har::read(entry, bodies, &mut self.problems);
         let records: Vec<_> = all.iter().filter_map(read).collect();
         if records.is_empty() && self.problems.is_empty() {
-            let help = "it needs a POST to /chat/completions, /responses or /messages";
+            let help = "it needs a POST to /chat/completions, /responses, /messages, /converse or :generateContent";
             self.refuse(root.span, "this HTTP archive has no request to a model", help);
         }
         records

@@ -3,7 +3,7 @@
 use super::media;
 use crate::formats::Losses;
 use crate::input::json::{Member, Node};
-use crate::model::{Media, Part};
+use crate::model::{Loss, Media, Part};
 
 /// An object whose values are all strings.
 pub fn strings(fields: &[(&str, &str)]) -> Node {
@@ -59,6 +59,7 @@ pub fn write_part(
     losses: &mut Losses,
     attachment: impl Fn(&Media, &mut Losses) -> Option<Node>,
 ) -> Option<Node> {
+    losses.add_if(matches!(part, Part::Refusal(_)), Loss::RefusalAsText);
     let node = match part {
         Part::Text(text) | Part::Refusal(text) => {
             Some(Node::object([("type", text_type.into()), ("text", text.text.clone().into())]))

@@ -41,6 +41,32 @@ impl Losses {
         }
     }
 
+    /// Adds the losses of another part of the same file.
+    pub fn add_part(&mut self, other: Self) {
+        for (key, times) in other.0 {
+            let is_of_file = matches!(key.0, Loss::UnusedMeta | Loss::CopiedMeta | Loss::Header);
+            let count = self.count_of(key);
+            *count = if is_of_file { times } else { *count + times };
+        }
+    }
+
+    /// The same losses, with each name passed through `new`.
+    pub fn renamed(self, new: impl Fn(&str) -> Str) -> Self {
+        Self(self.0.into_iter().map(|((loss, name), times)| ((loss, new(&name)), times)).collect())
+    }
+
+    /// Lists what was kept although an API refuses it, given the losses of a conversion that
+    /// `repaired` everything.
+    pub fn add_unrepaired(&mut self, repaired: &Self) {
+        for ((loss, _), times) in &repaired.0 {
+            if let Some(what) =
+                loss.repairs().filter(|_| self.0.iter().all(|(own, _)| own.0 != *loss))
+            {
+                *self.count_of((Loss::Refused, what.into())) += times;
+            }
+        }
+    }
+
     fn count_of(&mut self, key: (Loss, Str)) -> &mut usize {
         let find = |key: &_| self.0.iter().position(|(known, _)| known == key);
         let is_listed = self.0.len() < Self::MAX_LISTED || find(&key).is_some();

@@ -16,6 +16,12 @@ pub enum Place<'a> {
     Local,
 }
 
+/// The media type that an embedded image's first bytes show, if it is one of [`IMAGE_TYPES`].
+pub fn image_type(base64: &str) -> Option<&'static str> {
+    const STARTS: [&str; 4] = ["iVBORw0K", "/9j/", "R0lGOD", "UklGR"];
+    STARTS.iter().position(|start| base64.starts_with(start)).map(|at| IMAGE_TYPES[at])
+}
+
 pub fn place(media: &Media) -> Place<'_> {
     let embedded = media.source.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"));
     match embedded {
@@ -40,8 +46,17 @@ pub fn file_name(media: &Media, losses: &mut Losses) -> String {
 
 /// Records a loss for each attachment option, such as an image's `detail`.
 pub fn drop_options(part: &Part, losses: &mut Losses) {
-    const CARRIED: [&str; 7] =
-        ["type", "format", "filename", "title", "media_type", "mediaType", "mimeType"];
+    const CARRIED: [&str; 9] = [
+        "type",
+        "format",
+        "filename",
+        "title",
+        "media_type",
+        "mediaType",
+        "mimeType",
+        "mime_type",
+        "mime",
+    ];
     let Part::Media(media) = part else { return };
     let fields = media.raw.members().iter().flat_map(|member| match member.value.is_object() {
         true if member.key != "cache_control" => member.value.members(),

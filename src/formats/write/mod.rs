@@ -1,21 +1,27 @@
 //! The shared part of conversion: selects what to write, and copies if the format is unchanged.
 
+mod adapt;
 mod error;
 pub mod ids;
 pub mod json;
 pub mod losses;
 pub mod media;
+mod normalize;
 pub mod plan;
 pub mod repair;
 pub mod settings;
+mod standard;
 pub mod tools;
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
 
 pub use self::error::ConvertError;
 use super::read::wrapper::conversation_of;
-use super::{Format, Layout, Losses, chat};
-use foldhash::HashSet;
-
-use crate::input::json::{Deviation, DeviationKind, Node, Span, Str, write};
+use super::wire::APIS;
+use super::{Format, Layout, Losses, Writer, chat};
+use crate::input::json::{DeviationKind, Node, Span, Str, write};
 use crate::input::{Document, Source};
 use crate::model::{Conversation, Header, Loss, MessageId, Request, Tool, Transcript};
 
@@ -27,6 +33,8 @@ pub struct Conversion<'a> {
     pub request: Option<usize>,
     /// True if the conversations were cut, so that the file cannot be copied.
     pub is_cut: bool,
+    /// True to rebuild the messages in the target's canonical shape, whatever they were read from.
+    pub normalizes: bool,
     /// Header fields, for formats that have a header.
     pub meta: &'a [(String, String)],
 }
@@ -34,6 +42,8 @@ pub struct Conversion<'a> {
 pub struct Converted {
     pub text: String,
     pub losses: Losses,
+    /// True if the text is that of the file, wrapper and all.
+    pub is_copy: bool,
 }
 
 /// The input to a format's writer.
@@ -47,67 +57,112 @@ pub(super) struct Job<'a> {
     pub is_bare: bool,
     /// True if any of the conversations has requests.
     pub has_requests: bool,
+    /// True if what the target's API refuses is to be repaired.
+    pub repairs: bool,
+    /// True if the messages must be written from the model, and not from their source.
+    pub rebuilds: bool,
     /// The keys that are in the other dialect, in file order.
     renames: Vec<(Span, &'static str)>,
 }
 
 /// Writes the conversations that were asked for in another format.
 pub fn convert(
-    Document { source, values, deviations, .. }: &Document,
+    document: &Document,
     transcript: &Transcript,
     asked: &Conversion<'_>,
 ) -> Result<Converted, ConvertError> {
     let from = Format::of(transcript).ok_or(ConvertError::Empty)?;
     let stays = from.name == asked.to.name;
-    // A format of many records copies them in its writer, which can apply `--meta`.
-    let writer_copies = stays && matches!(from.layout, Layout::Records);
     let write = asked.to.write.ok_or(ConvertError::ReadOnly(asked.to.name))?;
     let sent = |number| asked.conversations.iter().map(|each| sent_by(each, number)).collect();
     let sent: Option<Vec<_>> = asked.request.map(sent).transpose()?;
     let conversations = sent.as_ref().map_or(asked.conversations.clone(), |it| it.iter().collect());
-    // When a single request is asked for, the header is not reported as a loss.
-    let header = transcript.header.as_ref().filter(|_| asked.request.is_none() || stays);
-    let renames = chat::respellings(transcript);
-    let is_bare = transcript.messages_at.is_none();
     let sources = if asked.is_cut {
         transcript.conversations.iter().collect()
     } else {
         conversations.clone()
     };
-    let has_requests = sources.iter().any(|each| !each.requests.is_empty());
-    let meta = asked.meta;
-    let job = Job { from, source, header, conversations, meta, is_bare, has_requests, renames };
+    let own_header = asked.conversations.first().and_then(|first| first.header.as_deref());
+    let job = Job {
+        from,
+        source: &document.source,
+        // When a single request is asked for, the header is not reported as a loss.
+        header: own_header
+            .or(transcript.header.as_ref())
+            .filter(|_| asked.request.is_none() || stays),
+        conversations,
+        meta: asked.meta,
+        is_bare: transcript.messages_at.is_none(),
+        has_requests: sources.iter().any(|each| !each.requests.is_empty()),
+        repairs: false,
+        rebuilds: asked.normalizes,
+        renames: chat::respellings(transcript),
+    };
     let is_all = asked.conversations.len() == transcript.conversations.len();
-    let mut losses = Losses::default();
     let is_whole = !transcript.problems.iter().any(|problem| problem.loses_content());
-    let is_copy =
-        stays && is_whole && asked.request.is_none() && !asked.is_cut && !transcript.is_unpacked;
+    let is_copy = stays
+        && is_whole
+        && asked.request.is_none()
+        && !asked.is_cut
+        && !transcript.is_unpacked
+        && !asked.normalizes;
+    // A format of many records copies them in its writer, which can apply `--meta`.
+    let writer_copies = stays && matches!(from.layout, Layout::Records) && !asked.normalizes;
+    let is_for_api = APIS.iter().any(|api| api.format.name == asked.to.name);
+    // These promise the same messages, so what the API refuses is listed and not repaired.
+    let is_verbatim = is_copy || chat::is_verbatim(&job, asked);
+    let mut losses = Losses::default();
     let text = if is_copy && !writer_copies {
         losses.add_if(!asked.meta.is_empty(), Loss::CopiedMeta);
         job.copy(&match is_all {
-            true => values.iter().map(|value| value.span).collect::<Vec<_>>(),
+            true => document.values.iter().map(|value| value.span).collect::<Vec<_>>(),
             false => asked.conversations.iter().flat_map(|each| each.spans()).collect(),
         })
     } else {
-        let is_written = |deviation: &&Deviation| {
+        let is_written = |span| {
             !writer_copies
-                && (is_all || asked.conversations.iter().any(|it| it.span.contains(deviation.span)))
+                && (is_all || asked.conversations.iter().any(|it| it.span.contains(span)))
         };
         let reported =
             transcript.problems.iter().map(|problem| problem.span).collect::<HashSet<_>>();
-        for deviation in
-            deviations.iter().filter(is_written).filter(|it| reported.contains(&it.span))
-        {
-            match deviation.kind {
-                DeviationKind::LoneSurrogate => losses.add(Loss::LoneSurrogate),
-                DeviationKind::RepeatedKey => losses
-                    .add_named(Loss::RepeatedKey, source.text(deviation.span).trim_matches('"')),
-                _ => {}
-            }
+        let read_past = document.deviations.iter().filter(|it| it.kind != DeviationKind::NotFinite);
+        for deviation in read_past.filter(|it| is_written(it.span) && reported.contains(&it.span)) {
+            standard::add_loss(deviation.kind, &document.source.text(deviation.span), &mut losses);
         }
-        write(&job, &mut losses)?
+        match is_for_api && !is_verbatim {
+            true => write_for_api(&job, asked, write, &mut losses)?,
+            false => write(&job, &mut losses)?,
+        }
     };
-    Ok(Converted { text, losses })
+    if is_for_api && is_verbatim {
+        let mut repaired = Losses::default();
+        _ = write_for_api(&Job { rebuilds: true, ..job }, asked, write, &mut repaired);
+        losses.add_unrepaired(&repaired);
+    }
+    let text =
+        standard::json(text, document.deviations.iter().any(standard::breaks_grammar), &mut losses);
+    Ok(Converted { text, losses, is_copy })
+}
+
+/// Writes `job` after repairing what every API refuses and, when normalizing, the run's own flaws.
+fn write_for_api(
+    job: &Job<'_>,
+    asked: &Conversion<'_>,
+    write: Writer,
+    losses: &mut Losses,
+) -> Result<String, ConvertError> {
+    let repair = |&conversation| {
+        let mut conversation = Cow::Borrowed(conversation);
+        adapt::for_api(&mut conversation, asked.to.has_namespaces, losses);
+        if asked.normalizes {
+            normalize::conversation(conversation.to_mut(), losses);
+        }
+        conversation
+    };
+    let repaired: Vec<_> = job.conversations.iter().map(repair).collect();
+    let rebuilds = job.rebuilds || repaired.iter().any(|it| matches!(it, Cow::Owned(_)));
+    let conversations = repaired.iter().map(Cow::as_ref).collect();
+    write(&Job { conversations, repairs: true, rebuilds, renames: Vec::new(), ..*job }, losses)
 }
 
 /// Makes a conversation of what one request sent.
@@ -193,6 +248,7 @@ impl Job<'_> {
         for conversation in &self.conversations {
             Self::drop_requests(conversation, losses);
             losses.add_if(conversation.started_by.is_some(), Loss::Subagent);
+            losses.add_if(conversation.total_usage.is_some(), Loss::Usage);
         }
         self.drop_other_meta(meta_keys, losses);
         let values = self.conversations.iter().map(|conversation| write(conversation, losses));

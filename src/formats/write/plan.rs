@@ -1,10 +1,12 @@
 //! Prepares a conversation for a writer: assigns ids that the target accepts, and puts a batch's
 //! results together after its calls. The pairing does not change.
 
+use foldhash::HashSet;
+
 use super::ids::Ids;
 use super::media;
 use crate::formats::Losses;
-use crate::input::json::{Node, Str};
+use crate::input::json::{Member, Node, Str};
 use crate::model::pairing::{Pairing, pair};
 use crate::model::{
     Arguments, Call, Conversation, Flag, Lateness, Loss, Message, Role, ToolResult,
@@ -24,6 +26,9 @@ pub struct Rules {
     pub has_usage: bool,
     /// True if it holds times and the `injected` flag.
     pub has_notes: bool,
+    pub has_namespaces: bool,
+    /// True for a field of a message that the writer keeps, or lists itself.
+    pub carries: fn(&Message, &Member) -> bool,
 }
 
 impl Rules {
@@ -34,6 +39,8 @@ impl Rules {
         nests_results: false,
         has_usage: false,
         has_notes: false,
+        has_namespaces: false,
+        carries: |_, _| false,
     };
 
     /// Records a loss for each piece of `message`'s metadata that the target cannot hold.
@@ -101,7 +108,13 @@ pub fn prepare<'a>(
         for extra in
             message.extras.iter().filter(|e| !e.value.is_array() || !e.value.items().is_empty())
         {
-            losses.add_named(Loss::MessageField, &extra.key);
+            if !(rules.carries)(message, extra) {
+                losses.add_named(Loss::MessageField, &extra.key);
+            }
+        }
+        for call in message.calls() {
+            losses.add_if(call.in_text, Loss::CallInText);
+            losses.add_if(call.namespace.is_some() && !rules.has_namespaces, Loss::Namespace);
         }
     }
     placed.sort_by_key(|(place, _)| *place);
@@ -126,12 +139,21 @@ fn answers<'a>(
         }
     };
     let mut previous = (usize::MAX, 0);
+    // A batch whose results came over several turns has no order to keep.
+    let waited = pairing.pairs.iter().filter(|it| it.may_be_late && it.interrupted_by.is_some());
+    let spread: HashSet<_> = waited.map(|pair| pair.call.position).collect();
     for (pair, id) in pairing.pairs.iter().zip(call_ids) {
-        let Some(result) = pair.result else { continue };
+        let Some(result) = pair.result else {
+            let is_excused =
+                pair.call.item.may_stay_open || conversation[pair.call.message].incomplete;
+            losses.add_if(is_excused, Loss::OpenCallCause);
+            continue;
+        };
         let is_apart = pair.result_came_first() || pair.interrupted_by.is_some();
-        let is_flaw =
-            pair.result_came_first() || is_apart && source.lateness == Lateness::Forbidden;
-        let rank = if source.any_order { pair.call.order } else { result.order };
+        let is_flaw = pair.result_came_first()
+            || is_apart && source.lateness == Lateness::Forbidden && !pair.may_be_late;
+        let is_sorted = source.any_order || spread.contains(&pair.call.position);
+        let rank = if is_sorted { pair.call.order } else { result.order };
         let place =
             if is_flaw && !nests { (result.position, 0) } else { (pair.call.position, rank) };
         if is_apart && (nests || !is_flaw) {

@@ -18,7 +18,8 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
     let called: HashSet<&str> = calls().map(|call| call.name.as_str()).collect();
     let mut names = HashSet::default();
     let mut tools = Vec::new();
-    for tool in conversation.tools.iter().filter(|tool| names.insert(tool.name.as_str())) {
+    for tool in conversation.tools.iter().filter(|tool| names.insert((&tool.namespace, &tool.name)))
+    {
         match tool.kind {
             _ if tool.name.is_empty() => losses.add(Loss::UnnamedTool),
             ToolKind::BuiltIn if called.contains(tool.name.as_str()) => {
@@ -34,7 +35,8 @@ pub fn tools(conversation: &Conversation, free_text: bool, losses: &mut Losses) 
             _ => tools.push(tool.clone()),
         }
     }
-    for call in calls().filter(|call| call.built_in && names.insert(call.name.as_str())) {
+    for call in calls().filter(|call| call.built_in && names.insert((&call.namespace, &call.name)))
+    {
         tools.push(placeholder(&call.name, losses));
     }
     tools
@@ -45,11 +47,13 @@ fn placeholder(name: &str, losses: &mut Losses) -> Tool {
     Tool { name: name.into(), ..Tool::default() }
 }
 
-/// Writes a tool's name and description. Records a loss for its other fields, except the schema.
-pub fn described(tool: &Tool, losses: &mut Losses) -> Vec<Member> {
-    let body = tool.raw.values().find(|value| value.str("name") == Some(&tool.name));
+/// Writes a tool's name and description. Records a loss for its other fields, except the schema
+/// and the one that the writer `keeps`.
+pub fn described(tool: &Tool, keeps: Option<&Member>, losses: &mut Losses) -> Vec<Member> {
+    let body = tool.raw.values().find(|value| value.str("name").is_some());
     for Member { key, value, .. } in body.unwrap_or(&tool.raw).members() {
         let is_carried = matches!(key.as_str(), "name" | "description" | "type")
+            || keeps.is_some_and(|kept| kept.key == *key)
             || tool.parameters.as_ref().is_some_and(|schema| schema.span == value.span);
         if !is_carried && !value.is_null() {
             losses.add_named(Loss::ToolField, key);

@@ -6,11 +6,12 @@
 mod node;
 mod parse;
 mod places;
+mod recent;
 mod resend;
 mod string;
 pub mod write;
 
 pub use node::{Member, Node, Span, Str, Value};
-pub use parse::{Deviation, DeviationKind, Parser, SyntaxError, SyntaxErrorKind, parse};
+pub use parse::{Deviation, DeviationKind, Parser, Scratch, SyntaxError, SyntaxErrorKind, parse};
 pub use places::{Origins, Places, unicode_escape};
 pub use resend::Resends;

@@ -1,9 +1,14 @@
 //! A recursive-descent JSON parser that accepts and records harmless deviations from the grammar.
+//!
+//! Inlining is forced only in a release. Without optimisation, the recursive frames would grow too
+//! large for the deepest nesting.
 
 use std::sync::Arc;
 
+use super::recent::Recent;
 use super::resend::Resends;
 use super::{Member, Node, Span, Str, Value};
+use crate::input::Limits;
 
 /// A syntax error that stopped the parsing of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +24,7 @@ pub enum SyntaxErrorKind {
     LineEndsInString,
     Expected(&'static str),
     TooDeep,
+    TooDense,
 }
 
 /// A deviation from strict JSON that the parser accepts because its meaning is clear.
@@ -46,11 +52,13 @@ impl DeviationKind {
     }
 }
 
-const NESTED_TEXT_DEPTH: usize = 256;
+/// What an object, a top-level value or a deviation adds to [`Parser::count`]. Each may become a
+/// message or a finding.
+const RECORD_WEIGHT: u64 = 4;
 
 /// Parses a text that is one JSON value, such as a call's arguments. Spans are offsets in `text`.
 pub fn parse(text: &str) -> Result<Node, SyntaxError> {
-    let mut parser = Parser::new(text.as_bytes(), 0, NESTED_TEXT_DEPTH);
+    let mut parser = Parser::new(text.as_bytes(), 0, Limits::default());
     let node = parser.value()?;
     if parser.next_token().is_ok() {
         return Err(parser.error(SyntaxErrorKind::Expected("the end of the text")));
@@ -71,13 +79,30 @@ pub struct Parser<'a> {
     pub at: usize,
     /// The file offset of `bytes[0]`.
     base: u64,
+    limits: Limits,
     depth_left: usize,
+    /// How many keys, values and deviations the file has had so far.
+    pub count: u64,
     pub deviations: Vec<Deviation>,
-    pub(super) scratch: Vec<u8>,
+    pub scratch: Scratch,
+    resends: Option<&'a mut Resends>,
+}
+
+/// A parser's working memory, which the parser of the next record can take over.
+#[derive(Default)]
+pub struct Scratch {
+    pub(super) text: Vec<u8>,
     // Containers grow on these two stacks, and are allocated once, at their final size.
     items: Vec<Node>,
     members: Vec<Member>,
-    resends: Option<&'a mut Resends>,
+    pub(super) recent: Option<Box<Recent>>,
+}
+
+impl Scratch {
+    /// Shares equal strings from here on, which pays only in a file of some size.
+    pub fn share_strings(&mut self) {
+        self.recent.get_or_insert_with(Recent::new);
+    }
 }
 
 /// Where a value is relative to the arrays that each request resends, such as its messages.
@@ -90,9 +115,8 @@ enum Context {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(bytes: &'a [u8], base: u64, max_depth: usize) -> Self {
-        let members = Vec::with_capacity(16);
-        Self { bytes, base, depth_left: max_depth, members, ..Self::default() }
+    pub fn new(bytes: &'a [u8], base: u64, limits: Limits) -> Self {
+        Self { bytes, base, limits, depth_left: limits.nesting, ..Self::default() }
     }
 
     pub fn with_resends(self, resends: Option<&'a mut Resends>) -> Self {
@@ -101,20 +125,28 @@ impl<'a> Parser<'a> {
 
     /// Parses the next value. After an error, the caller can set `at` and use the parser again.
     pub fn value(&mut self) -> Result<Node, SyntaxError> {
-        let depth = self.depth_left;
+        self.count += RECORD_WEIGHT;
+        self.check_count()?;
         self.value_in(Context::Outside).inspect_err(|_| {
-            self.depth_left = depth;
-            self.items.clear();
-            self.members.clear();
+            self.depth_left = self.limits.nesting;
+            self.scratch.items.clear();
+            self.scratch.members.clear();
         })
     }
 
     /// Skips whitespace and peeks at the next byte.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next_token(&mut self) -> Result<u8, SyntaxError> {
+        match self.bytes.get(self.at) {
+            Some(&byte) if byte > b' ' => Ok(byte),
+            _ => self.after_whitespace().ok_or_else(|| self.error(SyntaxErrorKind::Ended)),
+        }
+    }
+
+    fn after_whitespace(&mut self) -> Option<u8> {
         while let Some(&byte) = self.bytes.get(self.at) {
             if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-                return Ok(byte);
+                return Some(byte);
             }
             self.at += 1;
             // Fast path: skip indentation two spaces at a time.
@@ -122,7 +154,7 @@ impl<'a> Parser<'a> {
                 self.at += 2;
             }
         }
-        Err(self.error(SyntaxErrorKind::Ended))
+        None
     }
 
     /// The bytes not yet read.
@@ -138,11 +170,22 @@ impl<'a> Parser<'a> {
         SyntaxError { offset: self.base + self.at as u64, kind }
     }
 
+    #[inline]
+    pub(super) fn check_count(&self) -> Result<(), SyntaxError> {
+        let open = || self.scratch.items.len() + 2 * self.scratch.members.len();
+        match self.limits.is_too_dense(self.count, self.base + self.at as u64, open) {
+            true => Err(self.error(SyntaxErrorKind::TooDense)),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn record_deviation(&mut self, kind: DeviationKind, start: usize, length: usize) {
+        self.count += RECORD_WEIGHT;
         let start = self.base + start as u64;
         self.deviations.push(Deviation { span: Span::new(start, start + length as u64), kind });
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value_in(&mut self, context: Context) -> Result<Node, SyntaxError> {
         let first = self.next_token()?;
         let start = self.at;
@@ -201,7 +244,7 @@ impl<'a> Parser<'a> {
             self.skip_one_of(b"+-");
             self.digits()?;
         }
-        Ok(Value::Number(Str::new(String::from_utf8_lossy(&self.bytes[start..self.at]))))
+        Ok(Value::Number(self.plain_text(start)))
     }
 
     fn skip_one_of(&mut self, bytes: &[u8]) -> bool {
@@ -221,7 +264,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips whitespace, then consumes `token` if it comes next.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, token: u8) -> Result<bool, SyntaxError> {
         let found = self.next_token()? == token;
         self.at += usize::from(found);
@@ -229,13 +272,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the comma or closing bracket after an item. True if another item follows.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_more(&mut self, close: u8) -> Result<bool, SyntaxError> {
         if self.eat(close)? {
             return Ok(false);
         }
         let comma = self.at;
-        if !self.skip_one_of(b",") {
+        if !self.eat(b',')? {
             let expected = if close == b']' { "`,` or `]`" } else { "`,` or `}`" };
             return Err(self.error(SyntaxErrorKind::Expected(expected)));
         }
@@ -246,8 +289,9 @@ impl<'a> Parser<'a> {
         Ok(!trailing)
     }
 
+    #[inline(never)]
     fn array(&mut self, context: Context) -> Result<Value, SyntaxError> {
-        let first = self.items.len();
+        let first = self.scratch.items.len();
         let mut more = !self.eat(b']')?;
         let mut previous = None;
         while more {
@@ -256,10 +300,12 @@ impl<'a> Parser<'a> {
                 Context::ResentItem => self.value_in(Context::ResentItem)?,
                 _ => self.value_in(Context::Outside)?,
             };
-            self.items.push(item);
+            self.scratch.items.push(item);
+            self.count += 1;
+            self.check_count()?;
             more = self.has_more(b']')?;
         }
-        Ok(Value::Array(self.items.drain(first..).collect()))
+        Ok(Value::Array(self.scratch.items.drain(first..).collect()))
     }
 
     /// Parses an item of a resent array. A correctly predicted repeat costs one byte comparison.
@@ -283,6 +329,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `"key":`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&mut self) -> Result<(Str, Span), SyntaxError> {
         if self.next_token()? != b'"' {
             return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
@@ -297,11 +344,15 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn object(&mut self, context: Context) -> Result<Value, SyntaxError> {
-        let first = self.members.len();
+        let first = self.scratch.members.len();
+        self.count += RECORD_WEIGHT;
         let mut more = !self.eat(b'}')?;
         while more {
             let (key, key_span) = self.key()?;
+            self.count += 2;
+            self.check_count()?;
             let inner = match context {
                 Context::Outside if self.resends.as_ref().is_some_and(|r| r.key == key) => {
                     Context::Request
@@ -311,22 +362,29 @@ impl<'a> Parser<'a> {
                 Context::ResentList | Context::ResentItem => Context::ResentItem,
             };
             let value = self.value_in(inner)?;
-            self.members.push(Member { key, key_span, value });
+            self.scratch.members.push(Member { key, key_span, value });
             more = self.has_more(b'}')?;
         }
-        let members: Arc<[Member]> = self.members.drain(first..).collect();
+        let members: Arc<[Member]> = self.scratch.members.drain(first..).collect();
         self.note_repeated_keys(&members);
         Ok(Value::Object(members))
     }
 
     fn note_repeated_keys(&mut self, members: &[Member]) {
-        const SMALL: usize = 16;
-        let mut seen = None::<foldhash::HashSet<&str>>;
+        const SMALL: usize = 32;
+        let (mut seen, mut filter) = (None::<foldhash::HashSet<&str>>, 0u128);
         for (index, member) in members.iter().enumerate() {
+            let key = member.key.as_bytes();
+            let ends = usize::from(*key.first().unwrap_or(&0))
+                + 3 * usize::from(*key.last().unwrap_or(&0));
+            let bit = 1 << ((key.len() * 7 + ends) % 128);
             let repeated = match members.len() {
-                ..=SMALL => members[..index].iter().any(|earlier| earlier.key == member.key),
+                ..=SMALL => {
+                    filter & bit != 0 && members[..index].iter().any(|it| it.key == member.key)
+                }
                 _ => !seen.get_or_insert_default().insert(member.key.as_str()),
             };
+            filter |= bit;
             if repeated {
                 self.deviations
                     .push(Deviation { span: member.key_span, kind: DeviationKind::RepeatedKey });

@@ -1,39 +1,33 @@
 //! Decodes string literals, which are nearly all of a recording's bytes.
 
-use wide::u8x32;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64};
 
 use super::Str;
 use super::parse::{DeviationKind, Parser, SyntaxError, SyntaxErrorKind};
 use super::places::code_unit;
+use super::recent::INLINE;
+use crate::text::block_of;
 
-const BLOCK: usize = 32;
 /// The initial capacity of the unescaping buffer, enough for most strings.
 const SCRATCH: usize = 8 << 10;
 
-/// The index of a block's first quote, backslash or control character; its length if there is none.
-#[inline]
-fn first_special(block: [u8; BLOCK]) -> usize {
-    let block = u8x32::from_array(block);
-    let is = |byte: u8| block.simd_eq(u8x32::splat(byte));
-    let is_control = block.min(u8x32::splat(b' ' - 1)).simd_eq(block);
-    (is(b'"') | is(b'\\') | is_control).to_bitmask().trailing_zeros() as usize
-}
-
-fn is_special(byte: u8) -> bool {
-    byte < b' ' || byte == b'"' || byte == b'\\'
-}
-
 /// The length of the prefix that has no quote, backslash or control character.
-#[inline]
+#[inline(always)]
 fn plain_length(bytes: &[u8]) -> usize {
-    let (blocks, tail) = bytes.as_chunks::<BLOCK>();
+    let (blocks, tail) = bytes.as_chunks::<16>();
     for (index, block) in blocks.iter().enumerate() {
-        let plain = first_special(*block);
-        if plain < BLOCK {
-            return index * BLOCK + plain;
+        // Most strings are short, so this uses only the instructions that need no detection.
+        let special = dispatch!(Level::baseline(), simd => {
+            let block = u8x16::from_slice(simd, block);
+            (block.simd_eq(b'"') | block.simd_eq(b'\\') | block.simd_lt(b' ')).to_bitmask()
+        });
+        if special != 0 {
+            return index * 16 + special.trailing_zeros() as usize;
         }
     }
-    blocks.len() * BLOCK + tail.iter().take_while(|&&byte| !is_special(byte)).count()
+    blocks.len() * 16
+        + tail.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
 }
 
 /// Maps the byte after a backslash to the byte it encodes, or to 0 for `\u` and invalid escapes.
@@ -52,21 +46,41 @@ const ESCAPES: [u8; 256] = {
 
 impl Parser<'_> {
     /// Parses the string literal whose opening quote is the next byte.
+    #[inline(always)]
     pub(super) fn string(&mut self) -> Result<Str, SyntaxError> {
-        let bytes = self.bytes;
         let start = self.at + 1;
-        self.at = start + plain_length(&bytes[start..]);
-        if bytes.get(self.at) == Some(&b'"') {
-            let text = self.text(&bytes[start..self.at], start);
-            self.at += 1;
-            return Ok(text);
+        self.at = start + plain_length(&self.bytes[start..]);
+        if self.bytes.get(self.at) != Some(&b'"') {
+            return self.escaped_string(start);
         }
-        let mut decoded = std::mem::take(&mut self.scratch);
+        let text = self.plain_text(start);
+        self.at += 1;
+        Ok(text)
+    }
+
+    /// The text from `start` to here, which has no escape.
+    #[inline(always)]
+    pub(super) fn plain_text(&mut self, start: usize) -> Str {
+        if let Some(recent) = &mut self.scratch.recent
+            && self.at - start <= INLINE
+            && let Some(block) = self.bytes[start..].first_chunk()
+            && let Some(text) = recent.short(block, self.at - start)
+        {
+            return text;
+        }
+        self.text(&self.bytes[start..self.at], start)
+    }
+
+    /// Parses the rest of the literal whose text begins at `start`.
+    #[inline(never)]
+    fn escaped_string(&mut self, start: usize) -> Result<Str, SyntaxError> {
+        let bytes = self.bytes;
+        let mut decoded = std::mem::take(&mut self.scratch.text);
         decoded.clear();
-        decoded.reserve(bytes.len().min(SCRATCH) + BLOCK);
+        decoded.reserve(bytes.len().min(SCRATCH) + 64);
         decoded.extend_from_slice(&bytes[start..self.at]);
         let text = self.unescape(&mut decoded).map(|()| self.text(&decoded, start));
-        self.scratch = decoded;
+        self.scratch.text = decoded;
         self.at += 1;
         text
     }
@@ -74,7 +88,8 @@ impl Parser<'_> {
     /// Decodes up to the closing quote.
     fn unescape(&mut self, out: &mut Vec<u8>) -> Result<(), SyntaxError> {
         loop {
-            self.at = copy_simple(self.bytes, self.at, out);
+            self.check_count()?;
+            self.at = dispatch!(Level::new(), simd => copy_simple(simd, self.bytes, self.at, out));
             match self.bytes[self.at..] {
                 [b'"', ..] => return Ok(()),
                 [] | [b'\\'] => {
@@ -127,10 +142,14 @@ impl Parser<'_> {
     }
 
     /// Validates `decoded`, the unescaped `bytes[start..at]`, as UTF-8, and replaces invalid bytes.
-    #[inline]
+    #[inline(never)]
     fn text(&mut self, decoded: &[u8], start: usize) -> Str {
-        if let Ok(text) = simdutf8::basic::from_utf8(decoded) {
-            return Str::new(text);
+        let text = match &mut self.scratch.recent {
+            Some(recent) => recent.long(decoded),
+            None => simdutf8::basic::from_utf8(decoded).ok().map(Str::new),
+        };
+        if let Some(text) = text {
+            return text;
         }
         let valid =
             std::str::from_utf8(&self.bytes[start..self.at]).err().map_or(0, |e| e.valid_up_to());
@@ -139,26 +158,68 @@ impl Parser<'_> {
     }
 }
 
-/// The hot loop: decodes plain bytes and two-byte escapes, and returns the index where it stopped.
-#[inline]
-fn copy_simple(bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
-    // Copying a whole block and truncating is faster than copying the exact length.
-    while let Some(window) = bytes[at..].first_chunk::<{ BLOCK + 1 }>() {
-        let [block @ .., _] = *window;
-        let plain = first_special(block);
-        out.extend_from_slice(&block);
-        if plain == BLOCK {
-            at += BLOCK;
-            continue;
+/// The hot loop: decodes plain bytes and the common escapes, and returns the index where it stopped.
+#[inline(always)]
+fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
+    const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
+    let mut padded = [0; 64];
+    loop {
+        let block = u8x64::from_slice(simd, block_of(&bytes[at..], &mut padded));
+        let (quotes, backslashes) =
+            (block.simd_eq(b'"').to_bitmask(), block.simd_eq(b'\\').to_bitmask());
+        // In a run of backslashes, every second one starts an escape. The subtraction borrows
+        // through each run, and so flips the alternating bits of those that start on an even bit.
+        let starts = backslashes & ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD);
+        let escaped = mask8x64::from_bitmask(simd, starts << 1);
+        let (mut decoded, mut common) = (block, quotes | backslashes);
+        for (letter, byte) in [(b'n', b'\n'), (b't', b'\t'), (b'r', b'\r')] {
+            let is_it = block.simd_eq(letter) & escaped;
+            decoded = is_it.select(u8x64::splat(simd, byte), decoded);
+            common |= is_it.to_bitmask();
         }
-        out.truncate(out.len() - BLOCK + plain);
-        at += plain;
-        let escaped = ESCAPES[usize::from(window[plain + 1])];
-        if window[plain] != b'\\' || escaped == 0 {
-            break;
+        let stops =
+            quotes & !(starts << 1) | block.simd_lt(b' ').to_bitmask() | starts & !(common >> 1);
+        // Copying a whole block and truncating is faster than copying the exact length.
+        let kept = (!starts & !stops & stops.wrapping_sub(1)).count_ones() as usize;
+        out.extend_from_slice(decoded.compress(mask8x64::from_bitmask(simd, !starts)).as_slice());
+        out.truncate(out.len() - 64 + kept);
+        at += stops.trailing_zeros() as usize;
+        // The last byte also stops it by starting an escape, which the next block then has whole.
+        if stops.trailing_zeros() < 63 {
+            return at;
         }
-        out.push(escaped);
-        at += 2;
     }
-    at
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::Parser;
+    use crate::input::Limits;
+
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "a", "n", "é", "some plain words", r"\\", r"\\\\", r#"\""#, r"\n", r"\t", r"\r", r"\/", r"\b", r"\u00e9",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn strings_decode_as_in_serde_wherever_a_block_ends(
+            strings in prop::collection::vec(prop::collection::vec(prop::sample::select(PIECES), 0..90), 6),
+        ) {
+            let literals = strings.iter().flat_map(|it| [it.concat(), it[..it.len() / 20].concat()]);
+            let text = format!("[\"{}\"]", literals.collect::<Vec<_>>().join("\",\""));
+            let mut parser = Parser::new(text.as_bytes(), 0, Limits::default());
+            parser.scratch.share_strings();
+            prop_assert_eq!(parser.value().unwrap().to_serde(), text.parse::<serde_json::Value>().unwrap());
+        }
+    }
 }

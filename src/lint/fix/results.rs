@@ -7,11 +7,11 @@ use foldhash::HashSet;
 use super::FixInput;
 use super::items::Item;
 use super::lists::{List, result_on_time};
-use crate::analysis::NO_RESULT;
 use crate::formats::repair::{Insertion, NewResult};
 use crate::input::edit::style::Style;
 use crate::input::edit::{self, Edit};
 use crate::input::json::{Member, Node, Span};
+use crate::model::NO_RESULT;
 use crate::model::pairing::Pair;
 
 /// Gives each dangling call a result which says that none was recorded.

@@ -7,21 +7,8 @@ use foldhash::quality::FixedState;
 
 use super::{Counts, Detail, FileReport, Located, locate};
 use crate::formats;
+use crate::input::Offset;
 use crate::lint::{Category, FileContext, Finding, RuleId};
-
-/// The result for one part of a file, with the number of lines and conversations before it.
-pub struct Part<T> {
-    pub made: T,
-    pub lines_before: u64,
-    pub conversations_before: usize,
-}
-
-impl<T> Part<Option<T>> {
-    pub fn transpose(self) -> Option<Part<T>> {
-        let Self { made, lines_before, conversations_before } = self;
-        Some(Part { made: made?, lines_before, conversations_before })
-    }
-}
 
 pub struct PartReport {
     report: FileReport,
@@ -30,17 +17,7 @@ pub struct PartReport {
 }
 
 impl PartReport {
-    /// Reports on one part. `is_whole` says that it is the whole file.
-    pub fn new(
-        path: &str,
-        file: FileContext<'_>,
-        is_whole: bool,
-        findings: &[Finding],
-        detail: Detail,
-    ) -> Self {
-        if is_whole {
-            return Self { report: locate(path, file, findings, detail), subjects: Vec::new() };
-        }
+    pub fn new(path: &str, file: FileContext<'_>, findings: &[Finding], detail: Detail) -> Self {
         let subject = |finding: &Finding| {
             let is_once = finding.rule.category() == Category::Privacy
                 || finding.rule == RuleId::MixedDialect;
@@ -56,28 +33,43 @@ impl PartReport {
     }
 }
 
-pub fn merge(parts: Vec<Part<PartReport>>, detail: Detail) -> FileReport {
-    let mut whole = FileReport::default();
-    let mut seen = HashSet::default();
-    for Part { made: PartReport { report, subjects }, lines_before, conversations_before } in parts
-    {
+/// The report on the parts so far.
+#[derive(Default)]
+pub struct Merged {
+    whole: FileReport,
+    seen: HashSet<u64>,
+}
+
+impl Merged {
+    pub fn add(
+        &mut self,
+        PartReport { report, subjects }: PartReport,
+        offset: Offset,
+        detail: Detail,
+    ) {
+        let Self { whole, seen } = self;
         whole.path = report.path;
         whole.format = formats::more_specific(whole.format, report.format);
-        whole.messages_at = whole.messages_at.or(report.messages_at);
+        whole.messages_at = whole.messages_at.take().or(report.messages_at);
         whole.counts = whole.counts.add(report.counts);
-        for (index, finding) in report.findings.into_iter().enumerate() {
-            match subjects.get(index).copied().flatten().is_none_or(|subject| seen.insert(subject))
-            {
-                true => whole.findings.push(moved(finding, lines_before, conversations_before)),
+        for (finding, subject) in report.findings.into_iter().zip(subjects) {
+            match subject.is_none_or(|subject| seen.insert(subject)) {
+                true => whole.findings.push(moved(finding, offset)),
                 false => whole.counts = whole.counts.less(Counts::of([finding.level])),
             }
         }
+        detail.truncate_by_severity(&mut whole.findings, |finding| finding.level);
     }
-    detail.truncate_by_severity(&mut whole.findings, |finding| finding.level);
-    whole
+
+    pub fn finish(self) -> FileReport {
+        self.whole
+    }
 }
 
-fn moved(mut finding: Located, lines: u64, conversations: usize) -> Located {
-    finding.move_lines(|line| line + lines);
-    Located { conversation: finding.conversation.map(|number| number + conversations), ..finding }
+fn moved(mut finding: Located, offset: Offset) -> Located {
+    for place in finding.places() {
+        place.move_to(|at| offset.place(at));
+        place.pointer.iter_mut().for_each(|pointer| pointer.move_index(offset.items));
+    }
+    Located { conversation: finding.conversation.map(|it| it + offset.conversations), ..finding }
 }

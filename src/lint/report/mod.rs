@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use self::baseline::{Baseline, BaselineError};
 pub use self::excerpt::Excerpt;
 pub use self::locate::{Detail, locate};
-pub use self::merge::{Part, PartReport, merge};
+pub use self::merge::{Merged, PartReport};
 use super::fix::Safety;
 use super::{Level, RuleId};
 use crate::input::Position;
@@ -64,11 +64,15 @@ pub struct Located {
 }
 
 impl Located {
-    /// Maps each of its line numbers.
-    pub fn move_lines(&mut self, to: impl Fn(u64) -> u64) {
-        for place in self.related.iter_mut().map(|(place, _)| place).chain([&mut self.place]) {
-            (place.start.line, place.end.line) = (to(place.start.line), to(place.end.line));
-        }
+    /// Its own place, and the related ones.
+    pub fn places(&mut self) -> impl Iterator<Item = &mut Place> {
+        self.related.iter_mut().map(|(place, _)| place).chain([&mut self.place])
+    }
+}
+
+impl Place {
+    pub fn move_to(&mut self, to: impl Fn(Position) -> Position) {
+        (self.start, self.end) = (to(self.start), to(self.end));
     }
 }
 

@@ -62,6 +62,7 @@ rules! {
         Layout in layout,
         CourseReader in course_reader,
         MixedDialect in mixed_dialect,
+        EmptyToolCalls in empty_tool_calls,
     }
     Pairing in pairing {
         DanglingCall in dangling_call,

@@ -9,6 +9,9 @@ use super::separator::{
 };
 use super::{Decoded, Detection, is_word, run_end, run_start, value};
 
+/// The least length of a JSON string that its key can mark as a secret.
+pub const SHORTEST: usize = 8;
+
 /// Detects the secrets assigned to the name that contains `cue`. The value may be a list.
 pub fn at(decoded: &Decoded, cue: Range<usize>) -> Vec<Detection> {
     let text = decoded.text();
@@ -28,10 +31,6 @@ pub fn at(decoded: &Decoded, cue: Range<usize>) -> Vec<Detection> {
 
 /// Detects a secret in a JSON string whose key is `name`.
 pub fn named(name: &str, decoded: &Decoded) -> Option<Detection> {
-    const SHORTEST: usize = 8;
-    if decoded.text().len() < SHORTEST {
-        return None;
-    }
     let found = value::whole(decoded, hint_of(name)?)?;
     (!is_plural(name) || !is_label(&decoded.text()[found.range.clone()]))
         .then(|| Detection::by_context(found.kind, found.range, &found.reason))

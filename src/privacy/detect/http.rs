@@ -7,10 +7,10 @@ use super::command::command_end;
 use super::entropy::is_random;
 use super::name::{Hint, MAX_NAME_LEN};
 use super::separator::after_separator;
-use super::{Decoded, Detection, is_base64, is_word, run_end, run_start, value};
+use super::{ByteSet, Decoded, Detection, is_word, run_end, run_start, value};
 
 fn is_token_byte(byte: u8) -> bool {
-    is_word(byte) || is_base64(byte) || matches!(byte, b'.' | b'~' | b'%' | b'|')
+    const { &ByteSet::of_word_and(b"+/=.~%|") }.has(byte)
 }
 
 /// The range of the random-looking token at `start`, if it has at least `shortest` characters.
@@ -72,7 +72,9 @@ pub fn curl_user(decoded: &Decoded, cue: Range<usize>) -> Option<Detection> {
 /// Detects a token after a label such as `?sig=`, which is too short or common to be a cue.
 pub fn labelled(text: &str, word: Range<usize>) -> Option<Detection> {
     const SIGNATURES: [&str; 4] = ["?sig=", "&sig=", "-Signature=", "&Signature="];
-    let start = run_start(text, word.start, 64, |byte| is_token_byte(byte) && byte != b'=');
+    let start = run_start(text, word.start, 64, |byte| {
+        const { &ByteSet::of_word_and(b"+/.~%|") }.has(byte)
+    });
     let before = &text[..start];
     let is_login =
         || text[run_start(text, start, 100, |byte| byte != b'\n')..start].contains("login ");

@@ -24,7 +24,7 @@ mod webhook;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Input, MatchKind, packed};
+use smol_str::StrExt;
 
 pub use entropy::may_be_random;
 #[cfg(test)]
@@ -32,6 +32,7 @@ pub use shapes::SHAPES;
 
 use super::{Decoded, Evidence, Kind};
 use crate::input::json::Str;
+use crate::text::finder::Finder;
 
 #[derive(Clone, Debug)]
 pub struct Detection {
@@ -73,10 +74,23 @@ impl Detection {
     }
 }
 
-/// True if the prefilter rules out any match in the raw text and its name (the usual case).
+/// True if the prefilter rules out any match in a raw text and its name (the usual case).
 #[inline]
 pub fn is_clean(name: Option<&str>, written: &str) -> bool {
-    prefilter::is_clean(written) && name.is_none_or(prefilter::is_clean)
+    // The searches are quicker than the prefilter on a long text, unless it must be decoded first.
+    let is_worth_it = written.len() < SHORT
+        || memchr::memchr_iter(b'\\', &written.as_bytes()[..written.len().min(4 * SHORT)])
+            .nth(1)
+            .is_some();
+    is_worth_it
+        && prefilter::is_clean(written)
+        && !name.is_some_and(|it| is_secret_name(it, written))
+}
+
+/// False if `name` cannot mark `value` as a secret.
+#[inline]
+pub fn is_secret_name(name: &str, value: &str) -> bool {
+    value.len() >= assigned::SHORTEST && prefilter::may_have_cue(name)
 }
 
 /// Runs every detector on a text. `name` is the key or option that the text is the value of.
@@ -85,6 +99,7 @@ pub fn all(name: Option<&str>, decoded: &Decoded) -> Vec<Detection> {
     token::find(text, &mut found);
     by_character(text, &mut found);
     by_word(decoded, &mut found);
+    let name = name.filter(|name| is_secret_name(name, text));
     found.extend(name.and_then(|name| assigned::named(name, decoded)));
     found
 }
@@ -198,29 +213,15 @@ const CUES: &[(&[&str], Detector)] = &[
     ),
 ];
 
+const SHORT: usize = 64;
 const SHORTEST_WITH_CUE: usize = "/home/a".len();
 
-struct Cues {
-    searcher: Searcher,
-    detectors: Vec<Detector>,
-}
-
-enum Searcher {
-    Simd(packed::Searcher),
-    /// The fallback for processors without the required SIMD instructions.
-    Portable(AhoCorasick),
-}
-
-static SEARCH: LazyLock<Cues> = LazyLock::new(|| {
-    let (words, detectors): (Vec<&str>, _) = CUES
+static SEARCH: LazyLock<(Finder, Vec<Detector>)> = LazyLock::new(|| {
+    let (words, detectors) = CUES
         .iter()
         .flat_map(|(words, detector)| words.iter().map(move |word| (*word, *detector)))
         .unzip();
-    let searcher = packed::Searcher::new(&words).map(Searcher::Simd).unwrap_or_else(|| {
-        let automaton = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&words);
-        Searcher::Portable(automaton.expect("a few short words fit any automaton"))
-    });
-    Cues { searcher, detectors }
+    (Finder::new(words, false), detectors)
 });
 
 fn by_word(decoded: &Decoded, found: &mut Vec<Detection>) {
@@ -228,25 +229,24 @@ fn by_word(decoded: &Decoded, found: &mut Vec<Detection>) {
     if text.len() < SHORTEST_WITH_CUE {
         return;
     }
-    let Cues { searcher, detectors } = &*SEARCH;
-    let next = |from: usize| match searcher {
-        Searcher::Simd(searcher) => searcher.find_in(text, (from..text.len()).into()),
-        Searcher::Portable(searcher) => searcher.find(Input::new(text).range(from..)),
-    };
+    let (cues, detectors) = &*SEARCH;
     let mut from = 0;
-    while let Some(cue) = next(from) {
-        let mut before = found.len();
-        match detectors[cue.pattern()] {
-            Shape(detect) => found.extend(detect(text, cue.range())),
-            Values(detect) => found.extend(detect(decoded, cue.range())),
+    cues.find(text.as_bytes(), |cue, index| {
+        if cue.start < from {
+            return;
+        }
+        let (mut before, end) = (found.len(), cue.end);
+        match detectors[index] {
+            Shape(detect) => found.extend(detect(text, cue)),
+            Values(detect) => found.extend(detect(decoded, cue)),
             Command(detect) => {
-                found.extend(detect(decoded, cue.range()));
+                found.extend(detect(decoded, cue));
                 before = found.len();
             }
         }
         // One byte back, since two cues can share a slash.
-        from = (cue.end() - 1).max(found[before..].last().map_or(0, |hit| hit.range.end));
-    }
+        from = (end - 1).max(found[before..].last().map_or(0, |hit| hit.range.end));
+    });
 }
 
 fn marker(text: &str, cue: Range<usize>) -> Option<Detection> {
@@ -269,14 +269,39 @@ fn run_start(text: &str, end: usize, limit: usize, accept: impl Fn(u8) -> bool) 
     text.ceil_char_boundary(end - before.take(limit).take_while(|&&byte| accept(byte)).count())
 }
 
-/// Whether `word`, in any letter case, is one of the space-separated words of `list`.
+/// Whether `word`, in any letter case, is one of the space-separated lower-case words of `list`.
 fn is_in(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+    // The substring search is far quicker than splitting, and rules out most words.
+    list.contains(&*word.to_ascii_lowercase_smolstr())
+        && list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// True for an ASCII letter, a digit, `_` or `-`.
 const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
+/// A set of bytes that is looked up without a branch.
+struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    /// The bytes [of a word](is_word), and `others`.
+    const fn of_word_and(others: &[u8]) -> Self {
+        let (mut set, mut at) = ([false; 256], 0);
+        while at < 256 {
+            set[at] = set[at] || is_word(at as u8);
+            if at < others.len() {
+                set[others[at] as usize] = true;
+            }
+            at += 1;
+        }
+        Self(set)
+    }
+
+    #[inline]
+    fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
 }
 
 fn is_base64(byte: u8) -> bool {

@@ -66,11 +66,9 @@ struct Matcher {
 }
 
 impl Matcher {
-    /// Advances by one byte. A full match carries into the next pattern's bits, which is harmless
-    /// because the result is already known.
     #[inline]
     fn read(&mut self, byte: u8) {
-        self.state = (self.state << 1).wrapping_add(TABLE.starts) & TABLE.masks[usize::from(byte)];
+        self.state = (self.state << 1 | TABLE.starts) & TABLE.masks[usize::from(byte)];
         self.seen |= self.state;
     }
 
@@ -79,6 +77,15 @@ impl Matcher {
     }
 }
 
+/// False if `text` has no cue, though it may have a long word.
+#[inline]
+pub fn may_have_cue(text: &str) -> bool {
+    let mut matcher = Matcher::default();
+    text.bytes().for_each(|byte| matcher.read(byte));
+    (matcher.seen & TABLE.ends) >> MIN_WORD_LEN != 0
+}
+
+/// True if `text` has neither a cue nor a word that is long enough to be a token.
 pub fn is_clean(text: &str) -> bool {
     const BLOCK: usize = 128;
     let bytes = text.as_bytes();

@@ -48,16 +48,21 @@ pub fn after_separator(text: &str, end: usize) -> Option<usize> {
 }
 
 /// The start of the value that XML pairs with the name that ends at `end`: `key="NAME" value="V"`,
-/// `<entry key="NAME">V`, `<NAME type="text">V` or `<name>NAME</name><value>V`.
+/// `<entry key="NAME">V`, `<NAME type="text">V` or `<name>NAME</name><value>V`; or that a model
+/// does, as in `<parameter=NAME>V`.
 fn xml_value(text: &str, end: usize) -> Option<usize> {
     const LONGEST_TAG: usize = 200;
-    const NAME_TAGS: [&str; 4] = ["</name>", "</Name>", "</key>", "</param-name>"];
+    const NAME_TAGS: [&str; 5] = ["</name>", "</Name>", "</key>", "</param-name>", "</arg_key>"];
     let rest = &text[end..];
+    let after_break = |at: usize| at + usize::from(text[at..].starts_with("\n<"));
     if let Some(tag) = NAME_TAGS.iter().find(|tag| rest.starts_with(**tag)) {
-        return after_value_tag(text, after_gap(text, end + tag.len()));
+        return after_value_tag(text, after_gap(text, after_break(end + tag.len())));
     }
     let is_name = |byte| is_word(byte) || byte == b'.' || byte == b':';
     let before = || &text[..run_start(text, end, LONGEST_TAG, is_name)];
+    if rest.starts_with(">\n") && before().ends_with("<parameter=") {
+        return Some(end + 2);
+    }
     let is_paired = match rest.as_bytes() {
         [b' ', b'a'..=b'z' | b'A'..=b'Z', ..] => before().ends_with('<'),
         [b'"' | b'\'', b' ' | b'>' | b'\n' | b'\r', ..] => {
@@ -79,7 +84,7 @@ fn xml_value(text: &str, end: usize) -> Option<usize> {
 }
 
 fn after_value_tag(text: &str, at: usize) -> Option<usize> {
-    let tags = ["<value>", "<Value>", "<string>", "<param-value>"];
+    let tags = ["<value>", "<Value>", "<string>", "<param-value>", "<arg_value>"];
     tags.iter().find(|tag| text[at..].starts_with(**tag)).map(|tag| at + tag.len())
 }
 

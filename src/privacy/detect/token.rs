@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use foldhash::HashMap;
 use regex::Regex;
 
 use super::entropy::{is_hex, is_placeholder, is_random, may_be_random};
 use super::shapes::{ALPHABETS, SHAPES, Shape};
-use super::{Detection, is_word, run_end, run_start};
+use super::{ByteSet, Detection, is_word, run_end, run_start};
+use crate::text::block_of;
 
 /// Nearly every token has a run of this many word characters, which is rare in other text.
 pub const MIN_WORD_LEN: usize = 19;
@@ -17,30 +20,29 @@ const MAX_SEARCHED_LEN: usize = 300;
 /// A token is judged by this many bytes, and followed to its end only once it is accepted.
 const JUDGED_LEN: usize = 1024;
 
-const WORD_BYTES: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        table[byte as usize] = is_word(byte);
-        byte += 1;
+/// For each of the first three bytes of a token, the rows of [`SHAPES`] that allow each value of
+/// it, as bits. Rows share bits, so a match is only likely.
+static FIRST_BYTES: [[u64; 256]; 3] = {
+    const fn add(table: &mut [[u64; 256]; 3], prefix: &[u8], bit: u64) {
+        let mut cell = 0;
+        while cell < 3 * 256 {
+            let (at, byte) = (cell / 256, cell % 256);
+            if at >= prefix.len() || prefix[at] as usize == byte {
+                table[at][byte] |= bit;
+            }
+            cell += 1;
+        }
     }
-    table
-};
-
-/// The first two bytes of every prefix: bit `b` of entry `a` is set if a prefix starts with `ab`.
-const PREFIX_PAIRS: [u128; 128] = {
-    let mut table = [0; 128];
-    let mut row = 0;
+    let (mut table, mut row) = ([[0; 256]; 3], 0);
     while row < SHAPES.len() {
         let mut column = 0;
         while column < SHAPES[row].prefixes.len() {
-            let prefix = SHAPES[row].prefixes[column].as_bytes();
-            table[prefix[0] as usize] |= 1 << prefix[1];
+            add(&mut table, SHAPES[row].prefixes[column].as_bytes(), 1 << (row % 64));
             column += 1;
         }
         row += 1;
     }
-    table[b'e' as usize] |= 1 << b'y';
+    add(&mut table, b"eyJ", 1 << 63);
     table
 };
 
@@ -70,21 +72,43 @@ fn body_pattern(row: usize) -> &'static Regex {
 
 pub fn find(text: &str, found: &mut Vec<Detection>) {
     let mut from = 0;
-    while let Some(word) = next_long_word(text.as_bytes(), from) {
+    while let Some(word) =
+        dispatch!(Level::new(), simd => next_long_word(simd, text.as_bytes(), from))
+    {
         let hit = in_word(text, from, word.clone());
         from = hit.as_ref().map_or(word.end, |hit| hit.range.end);
         found.extend(hit);
     }
 }
 
-/// Finds the next word of at least `MIN_WORD_LEN` bytes. Scanning backwards skips most of the text.
-fn next_long_word(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
-    let ends_word = |byte: &u8| !WORD_BYTES[usize::from(*byte)];
-    while let Some(gap) = bytes.get(start..start + MIN_WORD_LEN)?.iter().rposition(ends_word) {
-        start += gap + 1;
+/// Finds the next word of at least `MIN_WORD_LEN` bytes.
+#[inline(always)]
+fn next_long_word<S: Simd>(simd: S, bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
+    const STEPS: [usize; 5] = [1, 2, 4, 8, MIN_WORD_LEN - 16];
+    loop {
+        let words = word_bits(simd, bytes.get(start..).filter(|rest| rest.len() >= MIN_WORD_LEN)?);
+        // Each step keeps the bits that start a run which is longer by that step.
+        match STEPS.iter().fold(words, |runs, step| runs & runs >> step) {
+            0 => start += 64 - (MIN_WORD_LEN - 1),
+            runs => break start += runs.trailing_zeros() as usize,
+        }
     }
-    let rest = &bytes[start + MIN_WORD_LEN..];
-    Some(start..start + MIN_WORD_LEN + rest.iter().position(ends_word).unwrap_or(rest.len()))
+    let mut end = start + MIN_WORD_LEN;
+    loop {
+        let length = word_bits(simd, &bytes[end..]).trailing_ones() as usize;
+        end += length;
+        if length < 64 {
+            return Some(start..end);
+        }
+    }
+}
+
+/// A bit for each of the first 64 bytes, set if it [is a word's](is_word).
+#[inline(always)]
+fn word_bits<S: Simd>(simd: S, bytes: &[u8]) -> u64 {
+    let bytes = u8x64::from_slice(simd, block_of(bytes, &mut [0; 64]));
+    let is_sign = bytes.simd_eq(b'_') | bytes.simd_eq(b'-');
+    (((bytes | 0x20) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10) | is_sign).to_bitmask()
 }
 
 /// The first token whose prefix is in `word` or shortly before it, and at `from` or later.
@@ -92,13 +116,21 @@ fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Detection> {
     const MAX_LEAD_LEN: usize = 128;
     let bytes = text.as_bytes();
     // Dots and base64 signs split a token into words, and its first ones may be short.
-    let joins = |byte| is_word(byte) || matches!(byte, b'.' | b'/' | b'+' | b'=' | b'~');
-    let lead = from + run_start(&text[from..], word.start - from, MAX_LEAD_LEN, joins);
+    static JOINS: ByteSet = ByteSet::of_word_and(b"./+=~");
+    let lead =
+        from + run_start(&text[from..], word.start - from, MAX_LEAD_LEN, |byte| JOINS.has(byte));
     let end = if word.len() > MAX_SEARCHED_LEN { word.start + 4 } else { word.end - 1 };
-    (lead..end)
-        .filter(|&at| {
-            PREFIX_PAIRS[usize::from(bytes[at] & 0x7f)] >> (bytes[at + 1] & 0x7f) & 1 == 1
-        })
+    let [first, second, third] = &FIRST_BYTES;
+    let may_start = |&[a, b, c]: &[u8; 3]| {
+        first[usize::from(a)] & second[usize::from(b)] & third[usize::from(c)] != 0
+    };
+    let mut places = bytes[lead..bytes.len().min(end + 2)].array_windows();
+    let mut next = lead;
+    let next_place = || {
+        next += places.position(may_start)? + 1;
+        Some(next - 1)
+    };
+    std::iter::from_fn(next_place)
         .find_map(|at| jwt(text, at).or_else(|| at_prefix(text, at..at + 2)))
         .or_else(|| telegram(text, word.clone()))
         .or_else(|| super::http::labelled(text, word))

@@ -29,6 +29,16 @@ impl std::fmt::Display for Masked {
     }
 }
 
+impl Masked {
+    /// Adds `items` to the index that this JSON pointer starts with.
+    pub fn move_index(&mut self, items: usize) {
+        let first = self.value.split('/').nth(1).unwrap_or_default();
+        if let Ok(index) = first.parse::<usize>() {
+            self.value.replace_range(1..=first.len(), &(index + items).to_string());
+        }
+    }
+}
+
 impl<T> Deref for Masked<T> {
     type Target = T;
 
@@ -58,6 +68,11 @@ impl Masker {
             policy,
             secrets: secrets.map(|hit| (hit.text.clone(), hit.reason.clone())).collect(),
         }
+    }
+
+    /// True if the file has a secret or a denied text.
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
     }
 
     /// Masks a text that was taken from the file or derived from it.
@@ -103,8 +118,8 @@ impl Masker {
 
     /// Masks a string from the file. `None` if it contains no secret.
     pub(super) fn changed_string(&self, text: &str, place: &mut Place) -> Option<Str> {
-        let has_secrets = !self.secrets.is_empty();
-        let masked = has_secrets.then(|| replaced(text, &place.scan(text, &self.policy))).flatten();
+        let masked =
+            self.has_secrets().then(|| replaced(text, &place.scan(text, &self.policy))).flatten();
         self.changed_by_terminal(masked.as_deref().unwrap_or(text)).or(masked).map(Str::from)
     }
 

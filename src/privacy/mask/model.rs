@@ -51,6 +51,7 @@ impl Copier<'_> {
 
     fn conversation(&mut self, conversation: &Conversation) -> Conversation {
         let mut copy = conversation.clone();
+        copy.header = conversation.header.as_ref().map(|header| Arc::new(self.header(header)));
         for message in &mut copy.pool {
             if let Role::Other(name) = &mut message.role {
                 self.text(name);
@@ -102,7 +103,7 @@ impl Copier<'_> {
             Part::Media(media) => self.text(&mut media.source),
             Part::Call(call) => {
                 self.text(&mut call.name);
-                call.id.iter_mut().for_each(|id| self.text(id));
+                call.id.iter_mut().chain(&mut call.namespace).for_each(|id| self.text(id));
                 match &mut call.arguments {
                     Arguments::None => {}
                     Arguments::Encoded(text) | Arguments::Free(text) => self.text(text),
@@ -125,7 +126,7 @@ impl Copier<'_> {
         let mut copies = tools.to_vec();
         for tool in &mut copies {
             self.text(&mut tool.name);
-            tool.description.iter_mut().for_each(|text| self.text(text));
+            tool.description.iter_mut().chain(&mut tool.namespace).for_each(|text| self.text(text));
             tool.parameters.iter_mut().for_each(|schema| self.node(schema));
         }
         self.toolsets.entry(key).insert_entry(copies.into()).get().clone()

@@ -108,6 +108,9 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
 #[inline]
 fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
     let before = &bytes[..separator.start];
+    if !matches!(before.last(), Some(b's' | b'S' | b'e')) {
+        return false;
+    }
     let users = before.split_last_chunk::<5>().filter(|(_, it)| it.eq_ignore_ascii_case(b"users"));
     users.map(|(rest, _)| rest).or(before.strip_suffix(b"home")).is_some_and(|rest| {
         rest.ends_with(&bytes[separator.clone()])

@@ -10,6 +10,7 @@ use crate::model::Text;
 
 /// True if `member` is a delta, or shows that its object is one. A delta is a piece of text, or an
 /// object that holds one.
+#[inline]
 pub fn is_sign(member: &Member) -> bool {
     is_key(&member.key) || marks_its_object(member)
 }
@@ -18,6 +19,7 @@ fn is_key(key: &str) -> bool {
     matches!(key, "delta" | "deltaContent" | "textDelta" | "inputTextDelta")
 }
 
+#[inline]
 fn marks_its_object(Member { key, value, .. }: &Member) -> bool {
     match key.as_str() {
         "delta" | "done" => value.as_bool().is_some(),

@@ -34,9 +34,10 @@ impl KnownSecrets {
         }
         secrets.sort();
         secrets.dedup_by(|(text, _), (kept, _)| text == kept);
-        let prefixes =
-            AhoCorasick::new(secrets.iter().map(|(text, _)| &text.as_bytes()[..PREFIX_LEN]));
-        Some(Self { prefixes: prefixes.ok()?, secrets })
+        let mut prefixes: Vec<_> =
+            secrets.iter().map(|it| &it.0.as_bytes()[..PREFIX_LEN]).collect();
+        prefixes.dedup();
+        Some(Self { prefixes: AhoCorasick::new(prefixes).ok()?, secrets })
     }
 
     pub fn find(&self, text: &str, found: &mut Vec<Detection>) {

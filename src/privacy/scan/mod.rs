@@ -9,6 +9,7 @@ pub mod known;
 pub mod tree;
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -59,6 +60,11 @@ impl Scan {
         self.matches.iter().any(|found| found.hit.kind.is_private())
     }
 
+    /// The text of each distinct secret.
+    pub fn secret_texts(&self) -> Vec<Str> {
+        self.distinct(Kind::Secret).map(|found| found.hit.text.clone()).collect()
+    }
+
     /// The first match of each distinct text of the given kind.
     pub fn distinct(&self, kind: Kind) -> impl Iterator<Item = &Match> {
         let matches =
@@ -103,12 +109,15 @@ struct Walk<'a> {
     matches: Vec<Match>,
     candidates: Vec<Candidate<'a>>,
     has_deltas: bool,
+    /// Recent keys and strings that had no hit, by their hash. A log repeats most of them.
+    clean: [&'a str; 512],
 }
 
 impl<'a> Walk<'a> {
     fn over(document: &'a Document, transcript: &Transcript, policy: &'a Policy) -> Self {
         let (matches, candidates) = Default::default();
-        let mut walk = Self { document, policy, matches, candidates, has_deltas: false };
+        let mut walk =
+            Self { document, policy, matches, candidates, has_deltas: false, clean: [""; _] };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
@@ -124,23 +133,50 @@ impl<'a> Walk<'a> {
     fn value(&mut self, node: &'a Node, place: &mut Place<'a>) {
         match &node.value {
             _ if node.is_repeat() => {}
+            Value::String(text) if place.is_irrelevant_to(text) => {
+                self.alone(text, node.span, false)
+            }
             Value::String(text) => {
-                let hits = place.scan(text, self.policy);
-                self.locate(hits, text, node.span, false);
+                self.locate(place.scan(text, self.policy), text, node.span, false);
             }
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
                 for (index, member) in members.iter().enumerate() {
-                    let hits = scan_value(None, &member.key, self.policy);
-                    self.locate(hits, &member.key, member.key_span, true);
+                    self.alone(&member.key, member.key_span, true);
                     if headers::is_name(&member.key) || headers::is_cookies(&member.key, node) {
                         self.candidates.push(Candidate { parent: place.name(), members, index });
                     }
                     self.has_deltas |= deltas::is_sign(member);
-                    self.value(&member.value, &mut place_of(member, node, place));
+                    if !matches!(
+                        member.value.value,
+                        Value::Null | Value::Bool(_) | Value::Number(_)
+                    ) {
+                        self.value(&member.value, &mut place_of(member, node, place));
+                    }
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Scans a text whose context adds nothing, unless it is known to have no hit.
+    #[inline(always)]
+    fn alone(&mut self, text: &'a Str, span: Span, is_key: bool) {
+        let (bytes, mut hasher) =
+            (text.as_bytes(), foldhash::fast::FixedState::default().build_hasher());
+        hasher.write(&bytes[bytes.len().saturating_sub(16)..]);
+        let slot = (hasher.finish() as usize).wrapping_add(bytes.len()) % self.clean.len();
+        let known = self.clean[slot].as_bytes();
+        if !std::ptr::eq(known, bytes) && known != bytes {
+            self.search(text, span, is_key, slot);
+        }
+    }
+
+    #[inline(never)]
+    fn search(&mut self, text: &'a Str, span: Span, is_key: bool, slot: usize) {
+        match scan_value(None, text, self.policy) {
+            hits if hits.is_empty() => self.clean[slot] = text,
+            hits => self.locate(hits, text, span, is_key),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Scans JSON strings with their context, such as the key, which can mark a value as a secret.
 
 use crate::input::json::{Member, Node, Str};
-use crate::privacy::detect::private_key;
+use crate::privacy::detect::{is_secret_name, private_key};
 use crate::privacy::{Evidence, Hit, Kind, Policy};
 
 /// The context of a string in the JSON tree. The items of an array share one.
@@ -16,9 +16,13 @@ pub struct Place<'a> {
 
 /// The context of a member's value, which is normally named by its key. A `value` member takes the
 /// name beside it, as in `{"name": "API_KEY", "value": "…"}`, or else the name of its object (in
-/// `outer`), as in `{"password": {"value": "…"}}`.
+/// `outer`), as in `{"password": {"value": "…"}}`. OTLP's wrappers keep the name around them.
+#[inline]
 pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> Place<'a> {
     const FEW: usize = 8;
+    if matches!(member.key.as_str(), "stringValue" | "string_value") && outer.name.is_some() {
+        return Place { name: outer.name, ..Place::default() };
+    }
     let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;
     let label = is_pair.then(|| object.get_any(&["name", "key", "Name", "Key"])?.as_str());
     let label = label.and_then(|label| label.or(member.value.as_str().and(outer.name)));
@@ -28,6 +32,16 @@ pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> 
 impl<'a> Place<'a> {
     pub fn name(&self) -> Option<&'a str> {
         self.name
+    }
+
+    /// True if `text` has the same hits here as anywhere, and changes nothing for the next item.
+    #[inline]
+    pub fn is_irrelevant_to(&self, text: &str) -> bool {
+        self.open_key.is_none()
+            && self.option.is_none()
+            && !is_option(text)
+            && !private_key::ends_with_opening(text)
+            && !self.name.is_some_and(|name| is_secret_name(name, text))
     }
 
     pub fn scan(&mut self, text: &str, policy: &Policy) -> Vec<Hit> {

@@ -15,7 +15,8 @@ pub use self::subagents::group_subagents;
 pub use self::walk::{Found, Search, Walk};
 pub use self::watch::Watch;
 pub use self::write::{
-    Stamp, descriptor_of, is_same_file, refuse_overwrite, rewrite, write_atomically, write_new,
+    Staged, Stamp, descriptor_of, is_same_file, refuse_overwrite, rewrite, write_atomically,
+    write_new,
 };
 
 /// The path that stands for standard input.

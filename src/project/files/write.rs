@@ -1,9 +1,11 @@
 //! Writes files atomically.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use tempfile::TempPath;
 
 use super::subagents::is_log_of;
 use super::{name_of, or_current};
@@ -12,7 +14,9 @@ use crate::project::{Cause, Error, Result, Warning, cannot};
 /// Writes a file completely or not at all. An existing file keeps its owner and permissions, and
 /// a link is followed, not replaced. A read-only file is left alone.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, None).map_err(cannot("write", path))
+    let mut file = Staged::new(path)?;
+    file.write(bytes)?;
+    file.finish()
 }
 
 /// Writes a file unless something exists at `path`. Returns true if it was written.
@@ -36,52 +40,93 @@ impl Stamp {
 /// Overwrites a file, unless it has changed since `stamp`. Take the stamp before reading the file.
 /// The warning says that a hard link still has the old content.
 pub fn rewrite(path: &Path, bytes: &[u8], stamp: &Stamp) -> Result<Option<Warning>> {
-    let old = fs::metadata(path).ok().filter(|old| old.is_file() && descriptor_of(path).is_none());
-    let old = old.ok_or_else(|| Cause::NotAFile.prevents("rewrite", path))?;
-    replace(path, bytes, Some(stamp)).map_err(cannot("rewrite", path))?;
-    Ok(system::has_hard_links(&old).then(|| Warning::HardLinks(name_of(path))))
+    let mut file = Staged::rewriting(path)?;
+    file.write(bytes)?;
+    file.replace(stamp)
 }
 
-fn replace(path: &Path, bytes: &[u8], stamp: Option<&Stamp>) -> Result<(), Cause> {
-    let old = fs::metadata(path).ok();
-    let target = follow_links(path)?;
-    if old.as_ref().is_some_and(|old| !old.is_file()) || descriptor_at(&target).is_some() {
-        // A device, a pipe or the file behind a descriptor must be written to and not replaced.
-        return Ok(OpenOptions::new().append(true).open(path)?.write_all(bytes)?);
+/// A file that is being written. It takes its place only once it is complete.
+pub struct Staged {
+    path: PathBuf,
+    action: &'static str,
+    old: Option<Metadata>,
+    file: File,
+    /// Where it is written, and the path that it then gets. `None` if it is written directly.
+    rename: Option<(TempPath, PathBuf)>,
+}
+
+impl Staged {
+    pub fn new(path: &Path) -> Result<Self> {
+        Self::open(path, "write").map_err(cannot("write", path))
     }
-    let folder = or_current(target.parent().unwrap_or(Path::new("")));
-    if old.is_none() {
-        fs::create_dir_all(folder)?;
-    }
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".turnlint-").suffix(".tmp");
-    // A new file gets the usual mode, minus the umask; an existing file's is set below.
-    #[cfg(unix)]
-    if old.is_none() {
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    let mut temporary = builder.tempfile_in(folder)?;
-    // Renaming over a file needs no right to write to it, so that is tested here.
-    let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
-    if old.as_ref().is_some_and(|old| old.permissions().readonly())
-        || OpenOptions::new().append(true).open(path).is_err_and(is_denied)
-    {
-        return Err(Cause::ReadOnly);
-    }
-    temporary.as_file_mut().write_all(bytes)?;
-    if let Some(old) = old {
-        // An output may change hands, but an author's own file may not.
-        if system::keep_owner(temporary.as_file(), &old).is_err() && stamp.is_some() {
-            return Err(Cause::OtherOwner);
+
+    /// Starts the new content of an author's file.
+    pub fn rewriting(path: &Path) -> Result<Self> {
+        match path.is_file() && descriptor_of(path).is_none() {
+            true => Self::open(path, "rewrite").map_err(cannot("rewrite", path)),
+            false => Err(Cause::NotAFile.prevents("rewrite", path)),
         }
-        temporary.as_file().set_permissions(old.permissions())?;
-        // The new content must reach the disk before it replaces the old.
-        temporary.as_file().sync_data()?;
     }
-    if stamp.is_some_and(|stamp| *stamp != Stamp::of(path)) {
-        return Err(Cause::Changed);
+
+    fn open(path: &Path, action: &'static str) -> Result<Self, Cause> {
+        let (old, target) = (fs::metadata(path).ok(), follow_links(path)?);
+        if old.as_ref().is_some_and(|old| !old.is_file()) || descriptor_at(&target).is_some() {
+            // A device, a pipe or the file behind a descriptor must be written to and not replaced.
+            let file = OpenOptions::new().append(true).open(path)?;
+            return Ok(Self { path: path.into(), action, old, file, rename: None });
+        }
+        let folder = or_current(target.parent().unwrap_or(Path::new("")));
+        if old.is_none() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".turnlint-").suffix(".tmp");
+        // A new file gets the usual mode, minus the umask; an existing file's is set at the end.
+        #[cfg(unix)]
+        if old.is_none() {
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        }
+        let (file, temporary) = builder.tempfile_in(folder)?.into_parts();
+        // Renaming over a file needs no right to write to it, so that is tested here.
+        let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
+        if old.as_ref().is_some_and(|old| old.permissions().readonly())
+            || OpenOptions::new().append(true).open(path).is_err_and(is_denied)
+        {
+            return Err(Cause::ReadOnly);
+        }
+        Ok(Self { path: path.into(), action, old, file, rename: Some((temporary, target)) })
     }
-    temporary.persist(target).map(drop).map_err(|failure| failure.error.into())
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).map_err(cannot(self.action, &self.path))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.commit(None).map_err(cannot(self.action, &self.path))
+    }
+
+    /// Finishes as [`rewrite`] does.
+    pub fn replace(mut self, stamp: &Stamp) -> Result<Option<Warning>> {
+        self.commit(Some(stamp)).map_err(cannot(self.action, &self.path))?;
+        Ok(self.old.filter(system::has_hard_links).map(|_| Warning::HardLinks(name_of(&self.path))))
+    }
+
+    fn commit(&mut self, stamp: Option<&Stamp>) -> Result<(), Cause> {
+        let Some((temporary, target)) = self.rename.take() else { return Ok(()) };
+        if let Some(old) = &self.old {
+            // An output may change hands, but an author's own file may not.
+            if system::keep_owner(&self.file, old).is_err() && stamp.is_some() {
+                return Err(Cause::OtherOwner);
+            }
+            self.file.set_permissions(old.permissions())?;
+            // The new content must reach the disk before it replaces the old.
+            self.file.sync_data()?;
+        }
+        if stamp.is_some_and(|stamp| *stamp != Stamp::of(&self.path)) {
+            return Err(Cause::Changed);
+        }
+        temporary.persist(target).map_err(|failure| failure.error.into())
+    }
 }
 
 /// The file descriptor that `path` stands for, such as 1 for `/dev/stdout`.

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::parts::read_in_parts;
 use super::{Batch, FileFix, FixMode, Rest};
 use crate::lint::Finding;
-use crate::lint::report::{self, Detail, FileReport, Part, PartReport, Report};
-use crate::project::files::{self, Found, Search, Stamp, group_subagents, name_of};
+use crate::lint::report::{Detail, FileReport, Merged, PartReport, Report};
+use crate::project::files::{Found, Search, Stamp, group_subagents, name_of};
 use crate::project::input::expect_conversation;
-use crate::project::{Error, Project, Result, Warning, cannot};
+use crate::project::{Error, Opened, Parts, Project, Result, Warning};
 use crate::recording::Recording;
 
 pub struct Runner<'a> {
@@ -73,25 +72,24 @@ impl Runner<'_> {
     fn check_file(&self, found: &Found) -> Result<Option<Checked>> {
         let (path, name) = (&found.path, name_of(&found.path));
         let settings = self.project.settings(path)?;
-        // Fixes, conversation numbers and subagents need the whole file at once.
-        if self.fix.is_some() || self.conversation.is_some() || !found.subagents.is_empty() {
-            let stamp = self.stamp(path);
-            let recording = found.read(settings)?;
-            return match self.fix {
-                _ if found.is_skipped(&recording) => Ok(None),
-                Some(mode) => mode.apply(path, &stamp, recording, self.detail).map(Some),
-                None => self.report(&name, &recording, recording.findings().to_vec()).map(Some),
-            };
-        }
-        let report_part = |part: Recording, is_whole| {
-            let report =
-                || PartReport::new(&name, part.context(), is_whole, part.findings(), self.detail);
-            (!is_whole || !found.is_skipped(&part)).then(report)
+        let stamp = self.stamp(path);
+        // A diff and a conversation's number need the whole file at once.
+        let opened = match self.fix.is_some_and(|mode| mode.diff) || self.conversation.is_some() {
+            true => Opened::Whole(found.read(settings)?.into()),
+            false => found.open(settings)?,
         };
-        let (reader, size) = files::open(path)?;
-        let parts = read_in_parts(reader, size, &settings, report_part);
-        let parts = parts.map_err(cannot("read", path))?.into_iter().map(Part::transpose);
-        Ok(parts.collect::<Option<_>>().map(|parts| report::merge(parts, self.detail).into()))
+        match (opened, self.fix) {
+            (Opened::Whole(whole), _) if found.is_skipped(&whole) => return Ok(None),
+            (Opened::Whole(whole), Some(mode)) => mode.apply(path, &stamp, *whole, self.detail),
+            (Opened::Whole(whole), None) => self.report(&name, &whole, whole.findings().to_vec()),
+            (Opened::Parts(parts), Some(mode)) => {
+                mode.apply_in_parts(path, &stamp, *parts, self.detail)
+            }
+            (Opened::Parts(parts), None) => {
+                check_parts(&name, *parts, self.detail).map(Checked::from)
+            }
+        }
+        .map(Some)
     }
 
     /// Reports those of `findings` that are not in another conversation than the selected one.
@@ -110,4 +108,11 @@ impl Runner<'_> {
     pub(super) fn stamp(&self, path: &Path) -> Stamp {
         self.fix.map(|_| Stamp::of(path)).unwrap_or_default()
     }
+}
+
+pub(super) fn check_parts(name: &str, parts: Parts, detail: Detail) -> Result<FileReport> {
+    let mut merged = Merged::default();
+    let report = |part: Recording| PartReport::new(name, part.context(), part.findings(), detail);
+    parts.each(report, |report, offset| merged.add(report, offset, detail))?;
+    Ok(merged.finish())
 }

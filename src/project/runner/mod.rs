@@ -6,7 +6,6 @@ mod fix;
 mod lessons;
 mod list;
 mod outputs;
-mod parts;
 mod sessions;
 
 pub use self::batch::{Batch, Rest};

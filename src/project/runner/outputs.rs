@@ -7,7 +7,9 @@ use foldhash::{HashMap, HashSet};
 use super::Batch;
 use crate::course::paths::RECORDING_EXTENSIONS;
 use crate::project::config::CONFIG_NAME;
-use crate::project::files::{Found, absolute, name_of, read_bytes, real_path, write_atomically};
+use crate::project::files::{
+    Found, Staged, absolute, name_of, read_bytes, real_path, write_atomically,
+};
 use crate::project::{Cause, Result};
 
 /// The stem of the page that lists the others.
@@ -82,16 +84,23 @@ impl OutputFolder {
     /// Writes a file at `relative`. Among the author's own files, only a page is ever replaced.
     pub fn write(&self, relative: &Path, bytes: &[u8]) -> Result<()> {
         const OUR_PAGE: &[u8] = br#"<meta name="generator" content="turnlint">"#;
-        let path = self.folder.join(relative);
         let is_ours = |old: Vec<u8>| old == bytes || memchr::memmem::find(&old, OUR_PAGE).is_some();
+        write_atomically(
+            &self.free_path(relative, |path| read_bytes(path).is_ok_and(is_ours))?,
+            bytes,
+        )
+    }
+
+    /// Starts a file at `relative` that is too large to hold. It replaces none of the author's.
+    pub fn create(&self, relative: &Path) -> Result<Staged> {
+        Staged::new(&self.free_path(relative, |_| false)?)
+    }
+
+    fn free_path(&self, relative: &Path, is_ours: impl Fn(&Path) -> bool) -> Result<PathBuf> {
+        let path = self.folder.join(relative);
         let is_taken = path.exists()
-            && (self.inputs.contains(&real_path(&path))
-                || self.has_sources && !read_bytes(&path).is_ok_and(is_ours));
-        if is_taken {
-            Err(Cause::IsSource.prevents("write", &path))
-        } else {
-            write_atomically(&path, bytes)
-        }
+            && (self.inputs.contains(&real_path(&path)) || self.has_sources && !is_ours(&path));
+        if is_taken { Err(Cause::IsSource.prevents("write", &path)) } else { Ok(path) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The theme: the built-in templates, and the author's overrides of them.
 
 pub mod anchors;
+mod budget;
 mod comparison;
 pub mod document;
 pub mod embedding;
@@ -22,9 +23,6 @@ use super::Target;
 use crate::config::CourseSettings;
 use crate::text::printable;
 use crate::text::strings::Strings;
-
-/// MiniJinja's instruction limit: enough for the largest recording, but it stops an endless loop.
-const FUEL: u64 = 500_000_000;
 
 macro_rules! embedded {
     ($($name:literal,)+) => {
@@ -124,12 +122,14 @@ impl Default for Theme {
 impl Theme {
     /// Creates a theme from `(name, source)` overrides. One with a new name can be `include`d.
     pub fn new(overrides: Vec<(String, String)>, css: String) -> Result<Self, Error> {
-        let is_template = |name: &&String| name.ends_with(".html") || name.ends_with(".md");
-        let names: Vec<String> =
-            overrides.iter().map(|o| &o.0).filter(is_template).cloned().collect();
         let theme = Self::unchecked(overrides.into_iter().collect(), css);
-        for name in names {
-            theme.environment.get_template(&name)?;
+        // With overrides, each rendering has a copy of the environment, so all are compiled now.
+        let defaults = DEFAULTS.iter().map(|it| it.0).filter(|_| !theme.overrides.is_empty());
+        let mut names: Vec<_> =
+            theme.overrides.keys().map(String::as_str).chain(defaults).collect();
+        names.sort_unstable();
+        for name in names.iter().filter(|name| name.ends_with(".html") || name.ends_with(".md")) {
+            theme.environment.get_template(name)?;
         }
         Ok(theme)
     }
@@ -140,7 +140,6 @@ impl Theme {
         let mut syntax = SyntaxConfig::builder();
         syntax.trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true);
         environment.set_syntax(syntax.build().unwrap_or_default());
-        environment.set_fuel((!overrides.is_empty()).then_some(FUEL));
         environment.set_auto_reload(false);
         let sources = Arc::clone(&overrides);
         environment.set_loader(move |name| Ok(source(&sources, name).map(str::to_owned)));
@@ -180,7 +179,10 @@ impl Theme {
     }
 
     pub(super) fn render_value(&self, name: &str, context: Value) -> Result<String, Error> {
-        Ok(self.environment.get_template(name)?.render(context)?)
+        Ok(match self.overrides.is_empty() {
+            true => self.environment.get_template(name)?.render(context)?,
+            false => budget::render(&self.environment, name, context)?,
+        })
     }
 }
 
@@ -208,7 +210,10 @@ impl fmt::Display for Error {
             write!(formatter, "template {}, line {line}: ", printable(name))?;
         }
         match (error.kind(), error.detail()) {
-            (ErrorKind::OutOfFuel, _) => write!(formatter, "it runs for too long"),
+            (ErrorKind::OutOfFuel, _) => {
+                write!(formatter, "it runs for too long; look for a loop")
+            }
+            (ErrorKind::WriteFailure, Some(detail)) => write!(formatter, "template {detail}"),
             (kind, Some(detail)) => write!(formatter, "{kind}: {}", printable(detail)),
             (kind, None) => write!(formatter, "{kind}"),
         }

@@ -28,7 +28,8 @@ pub struct About {
 }
 
 pub fn about(recording: &Recording, analyses: &[&Analysis], strings: &Strings) -> About {
-    let header = recording.header().as_deref().cloned().unwrap_or_default();
+    let own = analyses.first().and_then(|it| it.conversation.header.as_deref().cloned());
+    let header = own.or_else(|| recording.header().as_deref().cloned()).unwrap_or_default();
     let model = analyses.iter().find_map(|it| it.conversation.model_name()).map(|it| it.as_str());
     fn text(text: &Option<model::Text>) -> Option<&str> {
         text.as_ref().map(|text| text.text.as_str())

@@ -46,7 +46,9 @@ impl Overview {
             let own = counts.get_mut(finding.conversation.unwrap_or(1) - 1);
             own.into_iter().for_each(|own| *own = own.add(Counts::of([finding.level])));
         }
-        let row = |it: &Analysis| Self::new(recording, it, counts[it.conversation.number - 1]);
+        let row = |it: &Analysis| {
+            Self::new(recording, it, counts[recording.index_of(it.conversation.number)])
+        };
         recording.analyses(number).map(row).collect()
     }
 

@@ -116,14 +116,14 @@ impl<'a> Inputs<'a> {
             _ => {
                 let [recorded, given] =
                     [recorded, given].map(|it| it.map_or("nothing".into(), kind));
-                (format!("where that has {recorded}, and the request has {given}"), 0)
+                (format!("in that it has {given} where the recording has {recorded}"), 0)
             }
         };
         let lines = [recorded.and(old.get(line)), given.and(new.get(line))];
         let same = lines[0].zip(lines[1]).map_or(0, |(old, new)| {
             old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count()
         });
-        let [old, new] = lines.map(|line| line.map_or("(no more)".into(), |it| excerpt(it, same)));
+        let [old, new] = lines.map(|line| line.map_or("(nothing)".into(), |it| excerpt(it, same)));
         format!("{place}\n  recorded: {old}\n      sent: {new}")
     }
 }

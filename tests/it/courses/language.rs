@@ -124,9 +124,11 @@ fn every_word_on_a_page_comes_from_the_table() {
     folder.run("build c -o site").exits(0);
     folder.run("build c -o md --to markdown").exits(0);
 
-    // Recorded text, the names of formats and the marker of a secret are not ours to translate.
+    // Recorded text, the names of formats and tools, and the marker of a secret are not ours to translate.
     let data = folder.read("c/run.json")
-        + "course chat camel anthropic responses atif claude code codex REDACTED";
+        + "course chat camel anthropic responses atif claude code codex REDACTED \
+           gemini cli qwen pi opencode github copilot bedrock langchain otel inspect sharegpt \
+           shell apply patch";
     let markup =
         Regex::new(r"(?m)^ *>? *`{3,}.*$|\[!\w+\]|\]\([^)]*\)|<[^>\n]*>|&\w+;|\([a-z-]+\)$")
             .unwrap();

@@ -53,7 +53,9 @@ fn a_bare_camel_array_comes_back_from_chat_as_it_was() {
         {"id": "m5", "role": "tool", "toolCallId": "c", "name": "ls"},
         {"id": 6, "role": "assistant", "content": "Done.", "toolCalls": []},
     ]);
-    let chat = run(&messages, "convert", "--to chat --strict").exits(0).out;
+    let chat = convert(&messages, "chat");
+    assert_eq!(chat.err.lines().count(), 1);
+    let chat = chat.says("kept: an empty list of calls, which the API refuses").out;
     assert_eq!(run(chat, "convert", "--to camel --strict").exits(0).json(), messages);
     let wrapped = convert(json!({"messages": messages}), "chat").json();
     assert_eq!(wrapped["messages"][2]["tool_calls"][0]["type"], "function");

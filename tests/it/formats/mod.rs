@@ -1,14 +1,23 @@
 //! The formats that agents write: reading each, and converting among them.
 
+mod agents;
 mod anthropic;
+mod archives;
 mod atif;
 mod claude_code;
 mod codex;
 mod conversions;
 mod every;
+mod frameworks;
 mod losses;
+mod newer;
+mod refusals;
 mod relatives;
 mod responses;
+mod same_run;
+mod text;
+mod traces;
+mod unread;
 mod wrappers;
 mod writers;
 
@@ -17,7 +26,7 @@ use serde_json::Value;
 use crate::support::{Done, Folder, project};
 
 /// Each fixture, its format, and the outcomes of its steps.
-const FIXTURES: [(&str, &str, &str); 10] = [
+const FIXTURES: [(&str, &str, &str); 22] = [
     ("camel/ag-ui.json", "camel", "error"),
     ("anthropic/exchange.json", "anthropic", "ok error ok ok"),
     ("atif/trajectory.json", "atif", "error ok"),
@@ -28,6 +37,18 @@ const FIXTURES: [(&str, &str, &str); 10] = [
     ("responses/exchange.json", "responses", "ok ok ok error"),
     ("camel/vercel-ui.json", "camel", "error ok denied"),
     ("camel/vercel.json", "camel", "ok error denied"),
+    ("bedrock/cart.json", "bedrock", "error ok ok"),
+    ("codex/cart.jsonl", "codex", "error ok ok"),
+    ("copilot-cli/cart.jsonl", "copilot-cli", "error ok ok"),
+    ("gemini/cart.json", "gemini", "error ok ok"),
+    ("gemini-cli/cart.jsonl", "gemini-cli", "error ok ok"),
+    ("inspect/cart.json", "inspect", "error ok ok"),
+    ("langchain/cart.json", "langchain", "error ok ok"),
+    ("opencode/cart.json", "opencode", "error ok ok"),
+    ("otel/cart.jsonl", "otel", "error ok ok"),
+    ("pi/cart.jsonl", "pi", "error ok ok"),
+    ("qwen-code/cart.jsonl", "qwen-code", "error ok ok"),
+    ("sharegpt/cart.json", "sharegpt", "error ok ok"),
 ];
 
 const TARGETS: [&str; 5] = ["chat", "camel", "anthropic", "responses", "atif"];
@@ -86,7 +107,12 @@ fn findings(content: impl ToString) -> Vec<String> {
 fn tokens(content: impl ToString) -> [u64; 3] {
     let totals = &convert(content, "atif").json()["final_metrics"];
     ["prompt", "cached", "completion"]
-        .map(|kind| totals[format!("total_{kind}_tokens")].as_u64().unwrap())
+        .map(|kind| totals[format!("total_{kind}_tokens")].as_u64().unwrap_or(0))
+}
+
+/// The results of all steps, separated by spaces.
+fn results(content: impl ToString) -> String {
+    column(&shown(content), "steps", "result")
 }
 
 const NONE: [&str; 0] = [];

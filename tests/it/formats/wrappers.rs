@@ -172,8 +172,8 @@ fn the_format_of_most_calls_reads_a_file() {
 
 #[test]
 fn a_weak_match_is_not_reported_as_a_broken_chat() {
-    let turn = |role| json!({"role": role, "parts": [{"text": "Hello."}]});
-    let other = json!({"contents": [turn("user"), turn("model"), turn("user")]});
+    let turn = |role| json!({"role": role, "content": {"words": "Hello."}});
+    let other = json!({"contents": [turn("user"), turn("assistant"), turn("user")]});
     assert_eq!(findings(&other), ["unrecognised transcript format"]);
     Folder::with(other.to_string()).run("check .").exits(1);
     assert!(run(&other, "check", "--from chat").exits(1).out.contains("[schema]"));

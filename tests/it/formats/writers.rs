@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::make::{asks, result, run_of, says, user};
+use crate::support::make::{asks, call, calls, result, run_of, says, user};
 use crate::support::sample;
 
 #[test]
@@ -21,6 +21,16 @@ fn responses_gets_short_ids() {
     let done = convert(json!(run_of(&[&"x".repeat(80)])), "responses");
     assert!(done.json()["input"][1]["call_id"].as_str().unwrap().len() <= 64);
     assert_eq!(flaws(done.out), NONE);
+}
+
+#[test]
+fn a_renamed_tool_is_renamed_in_the_choice_and_a_call_gets_a_name() {
+    let tool = json!({"type": "function", "function": {"name": "fs.read"}});
+    let unnamed = calls(&[call("c1", "", json!({}))]);
+    let request = json!({"messages": [user("Go."), unnamed, result("c1", "a")], "tools": [tool], "tool_choice": tool});
+    let written = run(request, "convert", "--normalize").exits(0).json();
+    assert_eq!(written["tool_choice"]["function"]["name"], "fs__read");
+    assert_eq!(written["messages"][1]["tool_calls"][0]["function"]["name"], "unnamed");
 }
 
 #[test]

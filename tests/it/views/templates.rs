@@ -45,6 +45,9 @@ fn mistakes_are_named_with_their_place() {
     attempt("html/step.html", "\n\n{{ step | shout }}")
         .says("html/step.html, line 3: unknown filter");
     attempt("html/step.html", "{% include 'html/step.html' %}").says("recursion");
+    let loops = "{% for a in range(9999) %}{% for b in range(9999) %}{{ title * 999 }}{% endfor %}{% endfor %}";
+    attempt("html/page.html", loops)
+        .says("html/page.html, or a template that it includes, writes too much");
     attempt("html/stpe.html", "").says("did you mean html/step.html?");
     attempt("step.md", "").says("did you mean markdown/step.md?");
     recording().run("render input.json --templates absent").exits(2).says("no folder absent");

@@ -31,10 +31,13 @@ fn calls(folder: &Folder, name: &str) -> Vec<Value> {
 fn every_format_replays_its_calls_in_every_api() {
     let names =
         ["fix-slug.jsonl", "add-tide-table.camel.json"].map(|it| project("samples").join(it));
-    let logs = ["claude-code", "codex", "atif"].map(|format| {
-        let all = std::fs::read_dir(project("tests/fixtures").join(format)).unwrap();
-        all.map(|entry| entry.unwrap().path()).min().unwrap()
-    });
+    let logs = [
+        "claude-code/session.jsonl",
+        "codex/rollout.jsonl",
+        "atif/trajectory.json",
+        "pi/cart.jsonl",
+    ]
+    .map(|name| project("tests/fixtures").join(name));
     for (recording, (api, key)) in names.iter().chain(&logs).flat_map(|it| {
         [(CHAT, "messages"), ("/v1/messages", "messages"), ("/v1/responses", "input")]
             .map(|api| (it, api))
@@ -228,4 +231,17 @@ fn a_recording_that_cannot_be_replayed_starts_nothing() {
         .run("replay input.json -o input.json --force -- true")
         .exits(2)
         .says("lose it");
+}
+
+#[test]
+fn a_command_in_a_reply_is_replayed_as_text() {
+    let asks = says("<think>Hm.</think>\n```bash\nls\n```");
+    let run = [user("Go."), asks, user("<returncode>0</returncode>"), says("Done.")];
+    let (folder, replay) = replaying(&run, "--strict");
+    assert_eq!(calls(&folder, "input.json"), ["bash"]);
+    assert_eq!(
+        [reply(&replay, &run[..1]), reply(&replay, &run[..3])],
+        [run[1].clone(), run[3].clone()]
+    );
+    replay.finish().exits(0);
 }

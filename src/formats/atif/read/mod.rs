@@ -1,5 +1,6 @@
 //! Reads trajectories, and those of their subagents.
 
+mod refusals;
 mod step;
 
 use foldhash::HashMap;
@@ -60,6 +61,7 @@ impl Reader<'_, '_> {
         steps.iter().for_each(|each| step::read(each, &mut messages));
         let agent = root.get("agent").cloned().unwrap_or_default();
         let mut conversation = Conversation {
+            header: Some(header(root).into()),
             tools: agent.list("tool_definitions").iter().map(read_tool).collect(),
             model: agent.string("model_name"),
             extras: fields::extras(root, KEYS).chain(fields::extras(&agent, AGENT_KEYS)).collect(),
@@ -115,6 +117,7 @@ impl Reader<'_, '_> {
             ENVELOPE.check(root, problems);
         }
         steps.iter().for_each(|step| STEP.check(step, problems));
+        refusals::check(root, problems);
         let numbers = steps
             .iter()
             .zip(1..)

@@ -77,7 +77,7 @@ impl Writer<'_> {
         if steps.is_empty() {
             return Err(ConvertError::Lacks("turn", "atif"));
         }
-        let note = self.field("note", |header| &header.note).filter(|_| is_root);
+        let note = self.field(conversation, "note", |header| &header.note).filter(|_| is_root);
         let inner = self.children[index].iter().map(|&child| self.trajectory(child, false, losses));
         let inner = inner.collect::<Result<Vec<_>, _>>()?;
         Ok(json::object([
@@ -92,32 +92,35 @@ impl Writer<'_> {
         ]))
     }
 
-    /// Looks up a header field in `--meta`, and then in the source's header.
-    fn field(&self, key: &str, of: fn(&Header) -> &Option<Text>) -> Option<Str> {
-        let recorded = || Some(of(self.job.header?).as_ref()?.text.clone());
+    /// Looks up a header field in `--meta`, and then in the conversation's or the file's header.
+    fn field(
+        &self,
+        conversation: &Conversation,
+        key: &str,
+        of: fn(&Header) -> &Option<Text>,
+    ) -> Option<Str> {
+        let header = conversation.header.as_deref().or(self.job.header);
+        let recorded = || Some(of(header?).as_ref()?.text.clone());
         self.job.meta(key).map(Str::from).or_else(recorded).filter(|text| !text.is_empty())
     }
 
     fn agent(&self, conversation: &Conversation, losses: &mut Losses) -> Node {
         let mut required =
-            |key, of| self.field(key, of).unwrap_or_else(|| losses.unknown_meta(key));
+            |key, of| self.field(conversation, key, of).unwrap_or_else(|| losses.unknown_meta(key));
         json::object([
             ("name", Some(required("agent", |header| &header.agent).into())),
             ("version", Some(required("agent_version", |header| &header.agent_version).into())),
             ("model_name", self.job.model(conversation).map(Node::from)),
-            ("tool_definitions", write_tools(conversation, Target::Course, losses)),
+            ("tool_definitions", write_tools(self.job, conversation, Target::Course, losses)),
         ])
     }
 }
 
 fn totals(conversation: &Conversation) -> Option<Node> {
-    let total = |of: fn(Usage) -> Option<u64>| {
-        let counts = conversation.messages().filter_map(|message| of(message.usage?));
-        counts.reduce(u64::saturating_add).map(Node::from)
-    };
+    let Usage { input, cached, output } = conversation.usage();
     json::nonempty_object([
-        ("total_prompt_tokens", total(|usage| usage.input)),
-        ("total_completion_tokens", total(|usage| usage.output)),
-        ("total_cached_tokens", total(|usage| usage.cached)),
+        ("total_prompt_tokens", input.map(Node::from)),
+        ("total_completion_tokens", output.map(Node::from)),
+        ("total_cached_tokens", cached.map(Node::from)),
     ])
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::formats::Losses;
-use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF};
+use crate::formats::atif::{FREE_TEXT, INJECTED, IS_ERROR, ORPHAN_OF, is_valid_time};
 use crate::formats::read::error_markers;
 use crate::formats::write::json::{self, nonempty_array, nonempty_object, object, present};
 use crate::formats::write::media::{self, Place};
@@ -101,14 +101,9 @@ fn step(message: &Message, ids: &[Str], losses: &mut Losses) -> Vec<Member> {
 }
 
 fn timestamp(time: &str, losses: &mut Losses) -> Option<Node> {
-    let parses =
-        time.parse::<jiff::Timestamp>().is_ok() || time.parse::<jiff::civil::DateTime>().is_ok();
-    // The parser also takes a zone's name in brackets, which ISO 8601 does not have.
-    if parses && !time.contains('[') {
-        return Some(time.into());
-    }
-    losses.add(Loss::InvalidTime);
-    None
+    let valid = Some(time.to_ascii_uppercase()).filter(|time| is_valid_time(time));
+    losses.add_if(valid.is_none(), Loss::InvalidTime);
+    valid.map(Node::from)
 }
 
 fn call(call: &Call, id: &Str, losses: &mut Losses) -> Node {

@@ -44,6 +44,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         if is_pending && scope.file.settings.allow_pending
             || scope.file.vocabulary.is_closing(call)
             || call.shares_output
+            || call.may_stay_open
             || conversation[pair.call.message].incomplete
             || scope.result_may_be_lost(pair)
             || sent_back.get(&pair.call.message).is_some_and(|ids| !ids.contains(&call.id))

@@ -30,7 +30,7 @@ fn check(scope: &Scope<'_>, findings: &mut Vec<Finding>) {
         Lateness::Unportable => Level::Warning,
         Lateness::Allowed => return,
     };
-    for pair in &scope.pairing.pairs {
+    for pair in scope.pairing.pairs.iter().filter(|pair| !pair.may_be_late) {
         let (Some(turn), Some(result)) = (pair.interrupted_by, pair.result) else { continue };
         let turn = &scope.conversation[turn];
         let (call, role) = (name_call(pair.call.item), turn.role.name());

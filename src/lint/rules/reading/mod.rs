@@ -2,6 +2,7 @@
 
 pub mod ambiguous_response;
 pub mod course_reader;
+pub mod empty_tool_calls;
 pub mod layout;
 pub mod mixed_dialect;
 pub mod nonstandard_json;

@@ -35,7 +35,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let mut lookup = ToolLookup::default();
     for (placed, arguments) in context.calls() {
         let call = placed.item;
-        let tool = lookup.find(context.tools_for(placed), &call.name);
+        let tool = lookup.find(context.tools_for(placed), call);
         let (Some(tool), Some(arguments)) = (tool, arguments) else { continue };
         let Some(validator) = lookup.validator(tool) else { continue };
         let violations = validator.violations(arguments, "the object");

@@ -47,6 +47,8 @@ fn diagnose(text: &str) -> (String, &'static str) {
         ("are cut off".into(), "the model may have reached its token limit; record the run again")
     } else if error.kind == SyntaxErrorKind::TooDeep {
         ("exceed the nesting limit of 256 levels".into(), "flatten them")
+    } else if error.kind == SyntaxErrorKind::TooDense {
+        ("exceed the limit on the number of keys and values".into(), "pass such data in a file")
     } else if after.starts_with('{') && json::parse(before).is_ok() {
         ("are several objects, concatenated".into(), "give each streamed call an entry of its own")
     } else {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::formats::schema::validator::Validator;
 use crate::input::json::{Node, write};
-use crate::model::{Tool, Toolset};
+use crate::model::{Call, Tool, Toolset};
 
 type Compiled = Option<Arc<Validator>>;
 
@@ -14,23 +14,27 @@ type Compiled = Option<Arc<Validator>>;
 pub struct ToolLookup<'a> {
     /// The toolset that `by_name` indexes. It seldom changes from one call to the next.
     indexed: Option<&'a Toolset>,
-    by_name: HashMap<&'a str, &'a Tool>,
-    /// By the offset of the schema.
-    validators: HashMap<u64, Compiled>,
+    by_name: HashMap<(Option<&'a str>, &'a str), &'a Tool>,
+    /// By the tool's address.
+    validators: HashMap<*const Tool, Compiled>,
 }
 
 impl<'a> ToolLookup<'a> {
-    pub fn find(&mut self, tools: &'a Toolset, name: &str) -> Option<&'a Tool> {
+    /// Finds the tool that `call` names. A call without a namespace may name a tool in any.
+    pub fn find(&mut self, tools: &'a Toolset, call: &'a Call) -> Option<&'a Tool> {
         if !self.indexed.replace(tools).is_some_and(|indexed| Arc::ptr_eq(indexed, tools)) {
-            self.by_name = tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
+            let keys = |tool: &'a Tool| ((tool.namespace.as_deref(), tool.name.as_str()), tool);
+            let in_any = tools.iter().map(|tool| ((None, tool.name.as_str()), tool));
+            self.by_name = in_any.chain(tools.iter().map(keys)).collect();
         }
-        self.by_name.get(name).copied()
+        let find = |namespace| self.by_name.get(&(namespace, call.name.as_str())).copied();
+        find(call.namespace.as_deref()).or_else(|| find(None))
     }
 
     /// The validator of a tool's arguments. `None` if it has no schema, or an invalid one.
     pub fn validator(&mut self, tool: &Tool) -> Compiled {
         let schema = tool.parameters.as_ref()?;
-        self.validators.entry(schema.span.start).or_insert_with(|| compiled(schema)).clone()
+        self.validators.entry(tool).or_insert_with(|| compiled(schema)).clone()
     }
 }
 

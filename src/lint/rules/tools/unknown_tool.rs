@@ -39,7 +39,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     for placed in context.timeline.pairing.pairs.iter().map(|pair| pair.call) {
         let (call, tools) = (placed.item, context.tools_for(placed));
         let is_exempt = tools.is_empty() || call.name.is_empty() || call.built_in;
-        if is_exempt || lookup.find(tools, &call.name).is_some() {
+        if is_exempt || lookup.find(tools, call).is_some() {
             continue;
         }
         let help = match nearest(&call.name, tools.iter().take(COMPARED).map(|t| t.name.as_str())) {

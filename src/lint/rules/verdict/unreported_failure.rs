@@ -1,4 +1,4 @@
-use crate::analysis::{Caveat, Claim, may_hide_failure};
+use crate::analysis::{AtStake, Caveat, Claim};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 
 pub static RULE: Rule = Rule {
@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let conversation = context.conversation;
     // A later run may be in a record that could not be read.
-    if !conversation.gaps.is_empty() || !may_hide_failure(conversation, context.file.vocabulary) {
+    if !conversation.gaps.is_empty() || context.at_stake() == AtStake::Nothing {
         return;
     }
     let run = context.file.cache.run(conversation);

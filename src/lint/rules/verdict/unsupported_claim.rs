@@ -1,4 +1,4 @@
-use crate::analysis::{Caveat, Claim, Doubt, Task, TestReport, Tests, may_claim};
+use crate::analysis::{AtStake, Caveat, Claim, Doubt, Task, TestReport, Tests};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::text::quote;
 
@@ -28,8 +28,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
-    let (conversation, vocabulary) = (context.conversation, context.file.vocabulary);
-    if !may_claim(conversation, vocabulary) {
+    let conversation = context.conversation;
+    if context.at_stake() != AtStake::Claim {
         return;
     }
     let run = context.file.cache.run(conversation);

@@ -15,11 +15,13 @@ use super::link::{Link, anchor};
 use super::{Block, Flaw};
 use crate::analysis::Run;
 use crate::input::json::{Member, Span, write};
-use crate::model::{self, Conversation, MessageId, Rewrite, Role, Tool};
+use crate::model::{self, Changes, Conversation, MessageId, Rewrite, Role, Tool};
 use crate::text::strings::{Strings, t};
 
 const PREVIEW_CHARACTERS: usize = 70;
 const LONGEST_RUN: usize = 16;
+/// A longer list of dropped or restored messages leaves out those that an earlier one has.
+const SHORT_LIST: usize = 6;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Request {
@@ -157,6 +159,7 @@ pub fn requests(
     let first_change = conversation.requests.iter().position(|request| {
         rewrites(request).next().is_some() || !request.changes.dropped.is_empty()
     });
+    let (mut dropped, mut restored) = (HashSet::default(), HashSet::default());
     let view = |(index, request): (usize, &model::Request)| {
         let previous = index.checked_sub(1).map(|index| &conversation.requests[index]);
         let echo =
@@ -175,8 +178,8 @@ pub fn requests(
             open: first_change == Some(index),
             new: mentions(&new),
             rewritten: rewrites(request).map(rewritten).collect(),
-            dropped: mentions(&request.changes.dropped),
-            restored: mentions(&request.changes.restored),
+            dropped: mentions(&unlisted(&request.changes.dropped, &mut dropped)),
+            restored: mentions(&unlisted(&request.changes.restored, &mut restored)),
             remarks: Vec::new(),
             sent: Vec::new(),
             flaws: Vec::new(),
@@ -194,13 +197,24 @@ pub fn requests(
     conversation.requests.iter().enumerate().map(view).collect()
 }
 
+/// Adds `ids` to `listed`, and returns those to list now. Each side request drops the whole history,
+/// and the next sends it again, so listing all of it each time would make a page quadratic.
+fn unlisted(ids: &[MessageId], listed: &mut HashSet<MessageId>) -> Vec<MessageId> {
+    ids.iter().copied().filter(|&id| listed.insert(id) || ids.len() <= SHORT_LIST).collect()
+}
+
 impl Request {
     fn count_changes(&mut self, request: &model::Request, strings: &Strings) {
+        let Changes { dropped, restored, moved, .. } = &request.changes;
+        let left_out = dropped.len() + restored.len() - self.dropped.len() - self.restored.len();
+        if left_out > 0 {
+            self.remarks.push(t!(strings, "listed-earlier", count = left_out));
+        }
         let counts = [
             (self.rewritten.len(), "alert-rewritten"),
-            (self.dropped.len(), "alert-dropped"),
-            (self.restored.len(), "alert-sent-again"),
-            (request.changes.moved.len(), "alert-moved"),
+            (dropped.len(), "alert-dropped"),
+            (restored.len(), "alert-sent-again"),
+            (moved.len(), "alert-moved"),
         ];
         let happened = counts.into_iter().filter(|(number, _)| *number > 0);
         self.alerts.extend(happened.map(|(number, key)| t!(strings, key, count = number)));

@@ -1,19 +1,21 @@
 //! `turnlint redact`.
 
+mod copy;
+
 use std::path::{Path, PathBuf};
 
+use self::copy::{Destination, Summary, redact_parts, redact_whole};
 use crate::cli::args::ReadArgs;
-use crate::cli::console::write_all;
 use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::{Console, Failure, Status};
+use crate::input::Document;
 use crate::input::json::Str;
-use crate::input::{Compression, Document, Encoding};
 use crate::lint::Cache;
 use crate::privacy::Pattern;
-use crate::project::files::{self, Found, Stamp, has_markdown_name, name_of, refuse_overwrite};
+use crate::project::files::{self, Found, Stamp, name_of, refuse_overwrite};
 use crate::project::runner::{OutputFolder, Sessions};
-use crate::project::{Input, Project};
-use crate::recording::{EditError, Recording};
+use crate::project::{Opened, Project};
+use crate::recording::Recording;
 use crate::text::{count, list};
 
 const EXAMPLES: &str = "\
@@ -68,8 +70,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     }
     let found = project.with_subagents(args.inputs.expect_file("--out-dir DIR or --in-place")?);
     refuse_overwrite(&found.path, output)?;
-    let recording = expect_json(&found, found.read(project.settings(&found.path)?)?)?;
-    let mut done = redact(args, &found, &recording, Destination::Output(console))?;
+    let opened = found.open_rereadable(project.settings(&found.path)?)?;
+    let mut done = redact(args, &found, opened, Destination::Output(console, output))?;
     if let logs @ 1.. = found.subagents.len() {
         done.messages.note(format!("the copy includes the logs of {}", count(logs, "subagent")));
     }
@@ -85,16 +87,19 @@ fn run_on_many(args: &Args, project: &Project, console: &Console) -> Result<Stat
     let sessions = Sessions::among(&batch.files);
     let (results, mut ending) = folders::run(batch, console, |found| {
         let stamp = Stamp::of(&found.path);
-        let recording = found.read(sessions.settings(project, &found.path)?)?;
-        let destination = match (found.is_skipped(&recording), &outputs) {
-            (true, _) if !found.has_json_name() || !is_json(&recording.document) => {
-                return Ok(None);
+        let opened = found.open_rereadable(sessions.settings(project, &found.path)?)?;
+        if let Opened::Whole(recording) = &opened
+            && found.is_skipped(recording)
+        {
+            match outputs {
+                _ if !found.has_json_name() || !is_json(&recording.document) => return Ok(None),
+                None => return Ok(left_alone(found, recording)),
+                Some(_) => {}
             }
-            (true, None) => return Ok(left_alone(found, &recording)),
-            (false, None) => Destination::InPlace(&stamp),
-            (_, Some(outputs)) => Destination::Folder(outputs),
-        };
-        redact(args, found, &expect_json(found, recording)?, destination).map(Some)
+        }
+        let destination =
+            outputs.as_ref().map_or(Destination::InPlace(&stamp), Destination::Folder);
+        redact(args, found, opened, destination).map(Some)
     });
     let (skipped, redacted): (Vec<_>, Vec<_>) = results.iter().partition(|it| it.skipped.is_some());
     ending.rest.skipped.extend(skipped.iter().flat_map(|it| it.skipped.clone()));
@@ -114,15 +119,6 @@ struct Outcome {
     skipped: Option<String>,
 }
 
-/// Where a redacted copy goes.
-#[derive(Clone, Copy)]
-enum Destination<'a> {
-    /// The file of `-o`, or else standard output.
-    Output(&'a Console),
-    Folder(&'a OutputFolder),
-    InPlace(&'a Stamp),
-}
-
 /// Other JSON in a folder, such as a `package.json`, is not rewritten. Warns if it has private text.
 fn left_alone(found: &Found, recording: &Recording) -> Option<Done<Outcome>> {
     if !recording.scan().has_private_text() {
@@ -136,42 +132,32 @@ fn left_alone(found: &Found, recording: &Recording) -> Option<Done<Outcome>> {
     Some(done)
 }
 
-/// Redacts a recording, writes the copy, and returns what is to be said of it.
+/// Redacts a file, writes the copy, and returns what is to be said of it.
 fn redact(
     args: &Args,
     found: &Found,
-    recording: &Recording,
+    opened: Opened,
     destination: Destination<'_>,
 ) -> Result<Done<Outcome>, Failure> {
-    if matches!(destination, Destination::InPlace(_)) && !recording.document.is_lossless() {
-        return Err(refused(found, EditError::Lossy));
-    }
-    let redacted = recording.redact().map_err(|cause| refused(found, cause))?;
-    let (copy, is_changed) =
-        (redacted.recording.as_ref().unwrap_or(recording), redacted.recording.is_some());
-    let bytes = || copy.document.to_bytes(copy.document.source.compression);
-    let mut warning = None;
-    match destination {
-        Destination::Output(console) => output(&copy.document, args.output.as_deref(), console)?,
-        Destination::Folder(outputs) => outputs.write(&outputs.relative(&found.path), &bytes()?)?,
-        Destination::InPlace(stamp) if is_changed => {
-            warning = files::rewrite(&found.path, &bytes()?, stamp)?
-        }
-        Destination::InPlace(_) => {}
-    }
-    let (name, fails) = (name_of(&found.path), !recording.document.is_lossless());
-    let mut done = Done { fails, made: Outcome { is_changed, skipped: None }, ..Done::default() };
+    let Summary { counts, is_changed, is_lossy, is_damaged, has_private_replacement, warning } =
+        match opened {
+            Opened::Whole(recording) => redact_whole(found, *recording, destination)?,
+            Opened::Parts(parts) => redact_parts(found, *parts, destination)?,
+        };
+    let name = name_of(&found.path);
+    let mut done =
+        Done { fails: is_lossy, made: Outcome { is_changed, skipped: None }, ..Done::default() };
     if is_changed || args.inputs.only_file().is_some() {
-        done.messages.note(summary(&name, &redacted.counts));
+        done.messages.note(summary(&name, &counts));
     }
-    if fails {
+    if is_lossy {
         done.messages
             .error(format!("the copy lacks what could not be decompressed or decoded in {name}"));
-    } else if !recording.document.damage.is_empty() {
+    } else if is_damaged {
         done.messages
             .warn(format!("part of {name} is not JSON; it was searched and kept as plain text"));
     }
-    if is_changed && copy.has_private_replacement() {
+    if has_private_replacement {
         done.messages.warn(format!(
             "`check` takes a replacement in {name} for private text; add it to `privacy.allow`, or \
              use a name such as `student`"
@@ -181,40 +167,10 @@ fn redact(
     Ok(done)
 }
 
-/// Writes a document to `path`, or else to standard output.
-fn output(document: &Document, path: Option<&Path>, console: &Console) -> Result<(), Failure> {
-    let source = &document.source;
-    if path.is_none() && source.encoding == Encoding::Utf8 {
-        // Printed in pieces, so that resent messages, which are stored once, are not copied.
-        return write_all(std::io::stdout().lock(), source.pieces(source.whole()));
-    }
-    console.output(path, document.to_bytes(path.and_then(compression_of))?)
-}
-
 fn is_json(document: &Document) -> bool {
     let is_whole = document.damage.is_empty();
     !document.is_zip()
         && document.values.iter().any(|it| is_whole || it.is_object() || it.is_array())
-}
-
-/// Fails unless the file holds JSON, or a conversation that could be salvaged.
-fn expect_json(found: &Found, recording: Recording) -> Result<Recording, Failure> {
-    match is_json(&recording.document) && !has_markdown_name(&found.path) {
-        true => Ok(recording),
-        false => Ok(Input::new(&found.path, recording, None)?.recording),
-    }
-}
-
-fn refused(found: &Found, cause: EditError) -> Failure {
-    format!("cannot redact {}: {cause}", name_of(&found.path)).into()
-}
-
-fn compression_of(path: &Path) -> Option<Compression> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "gz" => Some(Compression::Gzip),
-        "zst" => Some(Compression::Zstd),
-        _ => None,
-    }
 }
 
 fn summary(name: &str, done: &[(Str, usize)]) -> String {

@@ -1,25 +1,28 @@
 //! `turnlint convert`.
 
+mod parts;
+
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::args::{ConversationArgs, format_parser, key_and_value};
+use crate::cli::console::Output;
 use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::viewing::Steps;
 use crate::cli::{Console, Failure, Status};
 use crate::formats::{Conversion, Format};
-use crate::input::json;
-use crate::project::files::{STANDARD_INPUT, name_of, refuse_overwrite};
-use crate::project::{Input, Warning};
+use crate::input::{Rows, json};
+use crate::project::files::{Found, STANDARD_INPUT, name_of, refuse_overwrite};
+use crate::project::{Damage, Input, Opened, Parts, Project, Warning};
 use crate::recording::{Cut, DescribedLoss};
 use crate::text::{count, printable_json};
 
 const EXAMPLES: &str = "\
 Examples:
   turnlint convert run.json --to chat -o run.chat.json
-  turnlint convert recordings --to chat --out-dir converted
+  turnlint convert recordings --to chat --normalize --out-dir converted
   turnlint convert run.jsonl --to chat --request 8
   turnlint convert run.jsonl --steps 6-8 -o short.jsonl
   turnlint convert run.json --to course --meta agent=demo --meta recorded_on=2026-03-02";
@@ -28,9 +31,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The format to write [default with --steps: the recording's own]
+    /// The format to write [default with --steps or --normalize: the recording's own]
     #[arg(long, value_name = "FORMAT", value_parser = format_parser(Format::is_writable))]
-    #[arg(required_unless_present = "steps")]
+    #[arg(required_unless_present_any = ["steps", "normalize"])]
     to: Option<&'static Format>,
     /// Write to this file
     #[arg(short, long, value_name = "FILE")]
@@ -43,6 +46,9 @@ pub struct Args {
     /// Write only these steps and their task, as in 3-7 or 1,4,9-
     #[arg(long, value_name = "STEPS", conflicts_with = "request")]
     steps: Option<Steps>,
+    /// Always rebuild the messages, in the one shape that the format's API accepts
+    #[arg(long)]
+    normalize: bool,
     /// Set a field of the output's header; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     meta: Vec<(String, String)>,
@@ -73,6 +79,66 @@ struct Written {
     is_part: bool,
 }
 
+impl Written {
+    /// Fails if `output` is the input itself, and would lack something that the input has.
+    fn refuse_overwrite(&self, input: &Path, output: Option<&Path>) -> Result<(), Failure> {
+        let is_lossy = self.is_part || !self.losses.is_empty();
+        Ok(refuse_overwrite(input, output.filter(|_| is_lossy))?)
+    }
+}
+
+enum Source {
+    Whole(Box<Input>),
+    Parts(Box<Parts>),
+}
+
+impl Args {
+    /// Opens a file to convert. `None` if it is skipped.
+    fn open(&self, project: &Project, found: &Found) -> Result<Option<Source>, Failure> {
+        let conversation = self.reading.conversation;
+        if conversation.or(self.request).is_some() || self.steps.is_some() {
+            return Ok(project.open_found(found, conversation)?.map(|it| Source::Whole(it.into())));
+        }
+        Ok(match found.open(project.settings(&found.path)?)? {
+            Opened::Parts(parts) => Some(Source::Parts(parts)),
+            Opened::Whole(whole) if found.is_skipped(&whole) => None,
+            Opened::Whole(whole) => {
+                Some(Source::Whole(Input::new(&found.path, *whole, None)?.into()))
+            }
+        })
+    }
+
+    /// The format to write, for the file `name` whose format is `own`.
+    fn target(&self, name: &str, own: Option<&'static Format>) -> Result<&'static Format, Failure> {
+        let to = self.to.or(own.filter(|own| own.is_writable()));
+        Ok(to.ok_or(format!("the format of {name} can only be read; choose another with --to"))?)
+    }
+
+    /// What is to be said of a conversion. `secrets` is the warning about those in its text.
+    fn outcome(
+        &self,
+        name: &str,
+        losses: Vec<DescribedLoss>,
+        damage: Damage,
+        secrets: Option<Warning>,
+    ) -> Done<Written> {
+        let (mut done, damage) = (Done::<Written>::default(), damage.errors());
+        damage.iter().for_each(|error| done.messages.error(error));
+        for loss in losses.iter().filter(|_| self.format == LossFormat::Text) {
+            done.messages.warn(format!("{name}: {}", loss.message));
+        }
+        secrets.inspect(|it| done.messages.warn(it));
+        done.fails = !damage.is_empty() || self.strict && !losses.is_empty();
+        done.made = Written {
+            path: name.into(),
+            output: String::new(),
+            losses,
+            is_part: !damage.is_empty(),
+        };
+        done
+    }
+}
+
 pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if let Some(folder) = &args.inputs.out_dir {
         return run_on_many(args, folder, console);
@@ -81,11 +147,23 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     if args.format == LossFormat::Json && output.is_none_or(|it| it == STANDARD_INPUT) {
         return Err("--format json takes standard output; add -o FILE for the recording".into());
     }
-    let (text, mut done) = convert(args, &args.reading.open(path, console)?)?;
-    if done.made.is_part || !done.made.losses.is_empty() {
-        refuse_overwrite(path, output)?;
-    }
-    console.output(output, text)?;
+    let project = args.reading.read.project(console);
+    let mut done = match args
+        .open(&project, &project.with_subagents(path))?
+        .expect("a named file is not skipped")
+    {
+        Source::Whole(input) => {
+            let (text, done) = convert(args, &input)?;
+            done.made.refuse_overwrite(path, output)?;
+            console.output(output, text).map(|()| done)?
+        }
+        Source::Parts(parts) => {
+            let mut file = console.open(output)?;
+            let done = parts::convert(args, &name_of(path), *parts, &mut file)?;
+            done.made.refuse_overwrite(path, output)?;
+            file.finish().map(|()| done)?
+        }
+    };
     console.print_messages(&done.messages);
     done.made.output = output.map(name_of).unwrap_or_default();
     print_json(args, &[done.made], console)?;
@@ -96,12 +174,22 @@ fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, 
     let project = args.reading.read.project(console);
     let (batch, outputs) = args.inputs.plan(&project, folder, false)?;
     let (written, ending) = folders::run(batch, console, |found| {
-        let Some(input) = project.open_found(found, args.reading.conversation)? else {
-            return Ok(None);
+        let (relative, mut done) = match args.open(&project, found)? {
+            None => return Ok(None),
+            Some(Source::Whole(input)) => {
+                let (text, done) = convert(args, &input)?;
+                let relative = outputs.renamed(&found.path, extension_for(&text));
+                outputs.write(&relative, text.as_bytes()).map(|()| (relative, done))?
+            }
+            Some(Source::Parts(parts)) => {
+                let is_array = parts::rows(args, &parts) == Rows::Array;
+                let relative =
+                    outputs.renamed(&found.path, if is_array { "json" } else { "jsonl" });
+                let mut file = Output::File(outputs.create(&relative)?.into());
+                let done = parts::convert(args, &name_of(&found.path), *parts, &mut file)?;
+                file.finish().map(|()| (relative, done))?
+            }
         };
-        let (text, mut done) = convert(args, &input)?;
-        let relative = outputs.renamed(&found.path, extension_for(&text));
-        outputs.write(&relative, text.as_bytes())?;
         done.made.output = name_of(&folder.join(relative));
         Ok(Some(done))
     });
@@ -122,9 +210,7 @@ fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, 
 /// Returns the converted text, and what is to be said of it.
 fn convert(args: &Args, input: &Input) -> Result<(String, Done<Written>), Failure> {
     let Input { name, recording, .. } = input;
-    let to = args.to.or(Format::of(&recording.transcript).filter(|own| own.is_writable()));
-    let to =
-        to.ok_or(format!("the format of {name} can only be read; choose another with --to"))?;
+    let to = args.target(name, Format::of(&recording.transcript))?;
     let whole = recording.conversations(input.conversation);
     let mut cut = input.steps(args.steps.as_ref())?.map(|steps| recording.cut(&whole[0], &steps));
     cut.iter_mut().filter(|_| to.name == "course").for_each(Cut::end_in_reply);
@@ -134,23 +220,16 @@ fn convert(args: &Args, input: &Input) -> Result<(String, Done<Written>), Failur
         conversations,
         request: args.request,
         is_cut: cut.is_some(),
+        normalizes: args.normalize,
         meta: &args.meta,
     };
     let mut converted = recording
         .convert(&conversion)
         .map_err(|cause| format!("cannot convert {name}: {cause}"))?;
     cut.iter().flat_map(|cut| &cut.losses).for_each(|loss| converted.losses.add(*loss));
-    let (losses, damage) = (recording.describe(&converted), input.damage());
-    let mut done = Done::<Written>::default();
-    damage.iter().for_each(|error| done.messages.error(error));
-    for loss in losses.iter().filter(|_| args.format == LossFormat::Text) {
-        done.messages.warn(format!("{name}: {}", loss.message));
-    }
-    Warning::of_secrets(name, recording).inspect(|it| done.messages.warn(it));
-    done.fails = !damage.is_empty() || args.strict && !losses.is_empty();
-    let is_part =
-        !damage.is_empty() || cut.is_some() || args.request.or(input.conversation).is_some();
-    done.made = Written { path: name.clone(), output: String::new(), losses, is_part };
+    let secrets = Warning::of_secrets(name, recording);
+    let mut done = args.outcome(name, recording.describe(&converted), input.damage(), secrets);
+    done.made.is_part |= cut.is_some() || args.request.or(input.conversation).is_some();
     Ok((converted.text, done))
 }
 

@@ -1,0 +1,88 @@
+//! Splits a script that has only plain words, quotes and operators, as most of an agent's do.
+//!
+//! This is a shortcut past the full grammar, which costs ten times as much. It gives up on anything
+//! else, and a test holds the two to the same result.
+
+use super::syntax::{Command, Condition, Output};
+
+/// Words that mean something to the grammar at the start of a command.
+const RESERVED: &str = "if then else elif fi for while until do done case esac in select function \
+    time coproc break continue return exit export declare local readonly typeset repeat foreach";
+
+/// The commands of each pipeline, and when it runs. `None` unless the script is plain.
+pub fn split(script: &str) -> Option<Vec<(Vec<Command>, Condition)>> {
+    let (mut pipelines, mut commands) = (Vec::new(), Vec::new());
+    let (mut rest, mut condition) = (script.trim_matches([' ', '\n']), Condition::Always);
+    loop {
+        commands.push(command(&mut rest)?);
+        let (length, next) = match rest.as_bytes() {
+            [b'&', b'&', ..] => (2, Condition::AfterSuccess),
+            [b'|', b'|', ..] => (2, Condition::AfterFailure),
+            [b'|', ..] => {
+                rest = &rest[1..];
+                continue;
+            }
+            [b';' | b'\n', ..] => (1, Condition::Always),
+            [] => (0, Condition::Always),
+            _ => return None,
+        };
+        pipelines.push((std::mem::take(&mut commands), std::mem::replace(&mut condition, next)));
+        if length == 0 {
+            return Some(pipelines);
+        }
+        rest = rest[length..].trim_start_matches([' ', '\n']);
+    }
+}
+
+/// Takes one command off the start of `rest`.
+fn command(rest: &mut &str) -> Option<Command> {
+    let mut command = Command::default();
+    loop {
+        *rest = rest.trim_start_matches(' ');
+        let after = |operator| rest.strip_prefix(operator).filter(|it: &&str| is_end(it));
+        if matches!(rest.as_bytes(), [] | [b'&' | b'|' | b';' | b'\n', ..]) {
+            break;
+        } else if let Some(after) = after("2>&1") {
+            *rest = after;
+        } else if let Some(after) = after("2>/dev/null") {
+            command.outputs.push(Output { path: "/dev/null".into(), appends: false });
+            *rest = after;
+        } else {
+            command.words.push(word(rest)?);
+        }
+    }
+    let name = command.words.first()?;
+    let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte);
+    let is_reserved =
+        || RESERVED.contains(name.as_str()) && RESERVED.split(' ').any(|it| it == name);
+    (!name.is_empty() && name.bytes().all(is_name) && !is_reserved()).then_some(command)
+}
+
+fn is_end(rest: &str) -> bool {
+    matches!(rest.as_bytes(), [] | [b' ' | b'&' | b'|' | b';' | b'\n', ..])
+}
+
+/// Takes one word off the start of `rest`, and returns it without its quotes.
+fn word(rest: &mut &str) -> Option<String> {
+    let is_plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'*'..=b':' | b'_' | b'=' | b'@' | b'%' | b'~');
+    let mut word = String::new();
+    while !is_end(rest) {
+        let piece;
+        (piece, *rest) = match rest.as_bytes()[0] {
+            b'\'' => rest[1..].split_once('\'')?,
+            b'"' => rest[1..].split_once('"').filter(|(inner, _)| is_literal(inner))?,
+            _ => {
+                rest.split_at(Some(rest.bytes().take_while(is_plain).count()).filter(|&it| it > 0)?)
+            }
+        };
+        word += piece;
+    }
+    word.is_ascii().then_some(word)
+}
+
+/// True if `text` means itself between double quotes.
+fn is_literal(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr3_iter(b'$', b'`', b'\\', bytes)
+        .all(|at| bytes[at] == b'\\' && !matches!(bytes.get(at + 1), None | Some(b'\\' | b'\n')))
+}
