@@ -48,7 +48,9 @@ impl Salvager<'_> {
 
     fn members(&mut self, levels: usize) -> Vec<Member> {
         let mut members = Vec::new();
-        while let Ok((key, key_span)) = self.parser.key() {
+        let mut key = Str::default();
+        while let Ok(key_span) = self.parser.key(&mut key) {
+            let key = std::mem::take(&mut key);
             let start = self.parser.at;
             let Ok(value) = self.parser.value() else {
                 self.parser.at = start;

@@ -16,10 +16,18 @@ const BUCKETS: usize = 16;
 pub struct Finder {
     words: Vec<&'static str>,
     ignores_case: bool,
-    /// For each bucket, the index of each of its words and the offset of that word's anchor.
-    buckets: [Vec<(usize, usize)>; BUCKETS],
+    buckets: [Vec<Word>; BUCKETS],
     /// For each byte of an anchor and each half of that byte: the buckets that allow each value.
     tables: [[[[u8; 16]; 2]; ANCHOR]; BUCKETS / 8],
+}
+
+struct Word {
+    index: usize,
+    /// The offset of its anchor.
+    offset: usize,
+    /// Its first eight bytes without their case bits, and the mask that makes a text comparable.
+    head: u64,
+    mask: u64,
 }
 
 impl Finder {
@@ -40,7 +48,9 @@ impl Finder {
             // The shortest anchors come first and match most, so they are the last to share.
             let bucket = if number < BUCKETS { number } else { BUCKETS - 1 - number % BUCKETS };
             let offset = lower.find(&anchors[number]).unwrap_or(0);
-            finder.buckets[bucket].push((index, offset));
+            let mask = u64::from_ne_bytes([!0x20; 8]) >> (8 * 8usize.saturating_sub(word.len()));
+            let head = head_of(word.as_bytes()) & mask;
+            finder.buckets[bucket].push(Word { index, offset, head, mask });
             finder.allow(bucket, &word.as_bytes()[offset..]);
         }
         finder
@@ -114,18 +124,28 @@ impl Finder {
     #[inline]
     fn compare(&self, text: &[u8], at: usize, mut buckets: u16, found: &mut Vec<(usize, usize)>) {
         while buckets != 0 {
-            for &(index, offset) in &self.buckets[buckets.trailing_zeros() as usize] {
-                let (word, start) = (self.words[index].as_bytes(), at.wrapping_sub(offset));
+            for &Word { index, offset, head, mask } in
+                &self.buckets[buckets.trailing_zeros() as usize]
+            {
+                let start = at.wrapping_sub(offset);
+                let Some(rest) = text.get(start..).filter(|it| head_of(it) & mask == head) else {
+                    continue;
+                };
+                let word = self.words[index].as_bytes();
                 let is_same =
                     |(a, b): (&u8, &u8)| a == b || self.ignores_case && a.eq_ignore_ascii_case(b);
-                let rest = text.get(start..).filter(|rest| rest.len() >= word.len());
-                if rest.is_some_and(|rest| rest.iter().zip(word).all(is_same)) {
+                if rest.len() >= word.len() && rest.iter().zip(word).all(is_same) {
                     found.push((start, index));
                 }
             }
             buckets &= buckets - 1;
         }
     }
+}
+
+#[inline]
+fn head_of(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(*super::block_of(bytes, &mut [0; 8]))
 }
 
 /// The piece of `word` that is least common in prose and code, or all of a short word.

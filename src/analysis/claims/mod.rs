@@ -15,6 +15,7 @@ use foldhash::HashSet;
 use self::hedges::{CLAUSE_ENDS, is_asserted};
 use self::reports::{ERRORS, FAILS, Failure, OTHERS, SUCCESS, reports_obstacle, reports_success};
 use self::sentences::{CODE, COMMAND, Sentence, TICK, any, is, is_count, sentences};
+use crate::text::finder::Finder;
 
 /// Longer sentences are skipped: they are unlikely to be prose, and are slow to search.
 const MAX_WORDS: usize = 200;
@@ -98,7 +99,7 @@ pub fn read(answer: &str) -> Statements {
     let (mut tests_mentioned, mut failed_earlier) = (false, false);
     let is_wanted =
         |it: &&Sentence| it.words.len() <= MAX_WORDS && it.words.iter().any(|it| matters(it));
-    for sentence in sentences(&prose).iter().filter(is_wanted) {
+    for sentence in sentences(&prose, |_| true).iter().filter(is_wanted) {
         let words: Vec<&str> = sentence.words.iter().map(|word| word.as_str()).collect();
         tests_mentioned |= words.iter().any(|word| names_tests(word));
         let claim = claim(&words, tests_mentioned);
@@ -135,16 +136,29 @@ fn matters(word: &str) -> bool {
     WORDS.contains(word) || word.starts_with("test_")
 }
 
-/// A fast substring check that rules out most answers before they are split into sentences.
+/// False if `answer` makes no claim. It reads only the lines that could hold one.
 pub fn may_claim(answer: &str) -> bool {
-    let lower = answer.to_ascii_lowercase();
-    let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-    has(&[" passed"])
-        || has(&["test", "suite", "spec", "examples", "jest", "mocha", "prove", "`"])
-            && has(&["pass", "green", "succe", "ok", "fail", "clean", "✅", "✓", "✔"])
+    let has_claim = |sentence: &Sentence| {
+        let words: Vec<&str> = sentence.words.iter().map(|word| word.as_str()).collect();
+        words.len() <= MAX_WORDS && [true, false].iter().any(|&it| claim(&words, it).is_some())
+    };
+    let prose = prose::of(answer);
+    may_hold_claim(&prose) && sentences(&prose, may_hold_claim).iter().any(has_claim)
 }
 
-/// The same for an answer that reports success.
+/// True if `text` may have a word of [`PASSES`], a tick, or a failure to deny.
+fn may_hold_claim(text: &str) -> bool {
+    static VERBS: LazyLock<Finder> =
+        LazyLock::new(|| Finder::new(vec!["pass", "green", "succe", "fail", "ok"], true));
+    let (bytes, mut is_found) =
+        (text.as_bytes(), !text.is_ascii() && text.contains(['✅', '✓', '✔', '❌', '✗', '✘']));
+    VERBS.find(bytes, |word, _| {
+        is_found |= !bytes[..word.start].last().is_some_and(u8::is_ascii_alphabetic)
+    });
+    is_found
+}
+
+/// False if `answer` does not report success.
 pub fn may_report_success(answer: &str) -> bool {
     let lower = answer.to_ascii_lowercase();
     SUCCESS.split(' ').any(|word| lower.contains(word))

@@ -28,8 +28,8 @@ pub struct Sentence<'a> {
 }
 
 /// Splits an answer into sentences. Skips code blocks, block quotes, unticked checkboxes, to-do
-/// lists, table headers and questions.
-pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
+/// lists, table headers and questions, and any line of prose that is not `wanted`.
+pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
     let mut sentences = Vec::new();
     let mut in_fence = false;
     let mut in_todo_list = false;
@@ -73,7 +73,7 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
                 text: line.into(),
                 words: placeholder(line.trim_matches('='), '`'),
             });
-        } else if !in_fence && !line.starts_with('>') && !line.starts_with("[ ]") {
+        } else if !in_fence && !line.starts_with('>') && !line.starts_with("[ ]") && wanted(line) {
             split_line(line, &mut sentences);
         }
     }
@@ -82,11 +82,15 @@ pub fn sentences(answer: &str) -> Vec<Sentence<'_>> {
 
 fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
     let (mut start, mut rest) = (line, line);
-    let mut words = Vec::new();
+    let mut words = Vec::with_capacity(32);
     // Closing quotes known to be absent from the rest of the line, to avoid searching again.
     let mut unclosed = Vec::new();
     while let Some(character) = rest.chars().next() {
         let after = &rest[character.len_utf8()..];
+        if character == ' ' {
+            rest = after;
+            continue;
+        }
         let closer = match character {
             '`' | '"' => Some(character),
             '“' => Some('”'),
@@ -112,7 +116,7 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                 true => word.to_ascii_lowercase_smolstr(),
                 false => word.to_lowercase().replace('’', "'").into(),
             };
-            match word.contains('/')
+            match word.bytes().any(|byte| byte == b'/')
                 && word.split('/').all(|part| is(part, TESTS) || is(part, CHECKS))
             {
                 true => {
@@ -130,7 +134,7 @@ fn split_line<'a>(line: &'a str, sentences: &mut Vec<Sentence<'a>>) {
                 }
                 '.' | '!' => {
                     let text = start[..start.len() - rest.len()].trim().into();
-                    sentences.push(Sentence { text, words: std::mem::take(&mut words) });
+                    sentences.push(Sentence { text, words: words.split_off(0) });
                     start = rest;
                 }
                 ':' | '→' => words.push(Str::new_static(":")),

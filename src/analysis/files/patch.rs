@@ -110,13 +110,13 @@ impl Reader {
             self.last_mark = line.chars().next();
         }
         let (sides, text) = match self.last_mark {
-            Some('+') => (vec![new], &line[1..]),
-            Some('-') => (vec![old], &line[1..]),
-            Some(' ') => (vec![old, new], &line[1..]),
-            Some('\r') | None => (vec![old, new], line),
+            Some('+') => ([Some(new), None], &line[1..]),
+            Some('-') => ([Some(old), None], &line[1..]),
+            Some(' ') => ([Some(old), Some(new)], &line[1..]),
+            Some('\r') | None => ([Some(old), Some(new)], line),
             Some(_) => return self.end_hunk(),
         };
-        for side in sides {
+        for side in sides.into_iter().flatten() {
             match is_remark {
                 true => side.truncate(side.strip_suffix('\n').unwrap_or(side).len()),
                 false => side.extend([text, "\n"]),

@@ -7,12 +7,14 @@ pub const MAX_PATH_BYTES: usize = 1024;
 pub const TEMPORARY_NAME: &str = "/tmp/tmp";
 
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or(path)
+    let path = path.trim_end_matches('/');
+    &path[path.bytes().rposition(|byte| byte == b'/' || byte == b'\\').map_or(0, |at| at + 1)..]
 }
 
 /// True if `path` names one specific file: it has no variable or wildcard and is not `.` or `..`.
 pub fn is_literal(path: &str) -> bool {
-    !matches!(path, "" | "." | "./" | "..") && !path.contains(['$', '`', '*', '?', '{'])
+    !matches!(path, "" | "." | "./" | "..")
+        && !path.bytes().any(|byte| matches!(byte, b'$' | b'`' | b'*' | b'?' | b'{'))
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -63,7 +65,7 @@ impl Names {
     /// The same text for every spelling of one file that has been [added](Self::add).
     pub fn key(&self, location: &str) -> String {
         const COMPARED: usize = 32;
-        let absolute = self.root.as_ref().map(|root| join(root, location));
+        let absolute = || self.root.as_ref().map(|root| join(root, location));
         let ends_with = |whole: &str, end: &str| {
             let folder = whole.strip_suffix(end).and_then(|it| it.strip_suffix('/'));
             // With no root to go by, any folder could be it but a temporary one.
@@ -76,7 +78,7 @@ impl Names {
         let alike = self.keys.get(file_name(location)).into_iter().flatten().rev().take(COMPARED);
         let mut alike = alike
             .filter(|key| *key == location || ends_with(key, location) || ends_with(location, key));
-        alike.next().cloned().or(absolute).unwrap_or_else(|| location.to_owned())
+        alike.next().cloned().or_else(absolute).unwrap_or_else(|| location.to_owned())
     }
 
     pub fn add(&mut self, key: &str) {

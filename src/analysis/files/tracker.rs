@@ -82,10 +82,12 @@ impl Files {
 
     /// Applies an effect, and returns the changes that it makes.
     pub fn apply(&mut self, effect: &Effect, folder: &str, step: usize) -> Vec<FileChange> {
-        let inside = format!("{folder}/");
-        let is_scratch = kinds::within_temporary(&inside)
-            .is_some_and(|it| it.is_empty() || self.is_in_new_folder(&inside));
-        if self.names.root.is_none() && is_absolute(folder) && !is_scratch {
+        let is_scratch = || {
+            let inside = format!("{folder}/");
+            kinds::within_temporary(&inside)
+                .is_some_and(|it| it.is_empty() || self.is_in_new_folder(&inside))
+        };
+        if self.names.root.is_none() && is_absolute(folder) && !is_scratch() {
             self.names.root = Some(folder.to_owned());
         }
         let place = Place { folder, step };

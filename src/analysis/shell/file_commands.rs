@@ -32,7 +32,7 @@ pub fn applies_patch(words: &[&str]) -> bool {
 }
 
 pub fn program_effects(program: &str, arguments: &[&str]) -> Vec<Effect> {
-    let mut paths = operands(arguments);
+    let paths = || operands(arguments);
     let each = |paths: Vec<&str>, effect: fn(String) -> Effect| {
         paths.into_iter().map(|path| effect(path.to_owned())).collect()
     };
@@ -42,19 +42,22 @@ pub fn program_effects(program: &str, arguments: &[&str]) -> Vec<Effect> {
         }
         "sed" | "grep" | "rg" | "awk" => each(files_after_script(arguments), Effect::Reads),
         "cat" | "head" | "tail" | "nl" | "less" => {
+            let mut paths = paths();
             paths.retain(|path| path.parse::<u64>().is_err());
             each(paths, Effect::Reads)
         }
-        "mkdir" => each(paths, Effect::MakesFolder),
+        "mkdir" => each(paths(), Effect::MakesFolder),
         "rm" if has_flag(arguments, &['r', 'R'], "recursive") => {
+            let mut paths = paths();
             paths.retain(|path| !is_build_folder(path));
             each(paths, |path| match has_extension(&path) {
                 true => Effect::change(&path, Change::Delete),
                 false => Effect::RemovesFolder(path),
             })
         }
-        "rm" | "unlink" => each(paths, |path| Effect::change(&path, Change::Delete)),
+        "rm" | "unlink" => each(paths(), |path| Effect::change(&path, Change::Delete)),
         "mv" | "cp" => {
+            let mut paths = paths();
             let Some(target) = paths.pop() else { return Vec::new() };
             let is_folder = paths.len() > 1 || target.ends_with(['/', '.']) || target == "/tmp";
             let effect = |from: &str| {

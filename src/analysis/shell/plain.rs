@@ -1,9 +1,12 @@
-//! Splits a script that has only plain words, quotes and operators, as most of an agent's do.
+//! Splits a script that has only plain words, quotes, operators and quoted here-documents, as most of an agent's do.
 //!
 //! This is a shortcut past the full grammar, which costs ten times as much. It gives up on anything
 //! else, and a test holds the two to the same result.
 
+use std::borrow::Cow;
+
 use super::syntax::{Command, Condition, Output};
+use crate::input::json::Str;
 
 /// Words that mean something to the grammar at the start of a command.
 const RESERVED: &str = "if then else elif fi for while until do done case esac in select function \
@@ -36,7 +39,8 @@ pub fn split(script: &str) -> Option<Vec<(Vec<Command>, Condition)>> {
 
 /// Takes one command off the start of `rest`.
 fn command(rest: &mut &str) -> Option<Command> {
-    let mut command = Command::default();
+    let mut command = Command { words: Vec::with_capacity(8), ..Command::default() };
+    let mut delimiter = None;
     loop {
         *rest = rest.trim_start_matches(' ');
         let after = |operator| rest.strip_prefix(operator).filter(|it: &&str| is_end(it));
@@ -47,15 +51,43 @@ fn command(rest: &mut &str) -> Option<Command> {
         } else if let Some(after) = after("2>/dev/null") {
             command.outputs.push(Output { path: "/dev/null".into(), appends: false });
             *rest = after;
+        } else if let Some(after) = rest.strip_prefix("<<") {
+            *rest = Some(after.trim_start_matches(' '))
+                .filter(|it| it.starts_with(['\'', '"']) && delimiter.is_none())?;
+            delimiter = Some(word(rest)?);
+        } else if let Some(after) = rest.strip_prefix('>') {
+            let appends = after.starts_with('>');
+            *rest = Some(after[usize::from(appends)..].trim_start_matches(' '))
+                .filter(|it| !is_end(it))?;
+            command.outputs.push(Output { path: word(rest)?.into(), appends });
         } else {
             command.words.push(word(rest)?);
         }
     }
+    if let Some(delimiter) = delimiter {
+        command.input = Some(here_document(rest, &delimiter)?.into());
+    }
     let name = command.words.first()?;
     let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte);
     let is_reserved =
-        || RESERVED.contains(name.as_str()) && RESERVED.split(' ').any(|it| it == name);
+        || RESERVED.contains(name.as_str()) && RESERVED.split(' ').any(|it| it == name.as_str());
     (!name.is_empty() && name.bytes().all(is_name) && !is_reserved()).then_some(command)
+}
+
+/// Takes a here-document that starts on the next line off `rest`, and returns its body.
+fn here_document<'a>(rest: &mut &'a str, delimiter: &str) -> Option<&'a str> {
+    let text = *rest;
+    let is_name = !delimiter.is_empty()
+        && delimiter.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    (is_name && text.starts_with('\n') && memchr::memchr(b'\r', text.as_bytes()).is_none())
+        .then_some(())?;
+    let is_own_line = |&at: &usize| {
+        text[..at].ends_with('\n')
+            && matches!(text.as_bytes()[at + delimiter.len()..], [] | [b'\n', ..])
+    };
+    let end = memchr::memmem::find_iter(text.as_bytes(), delimiter).find(is_own_line)?;
+    *rest = &text[end + delimiter.len()..];
+    Some(&text[1..end])
 }
 
 fn is_end(rest: &str) -> bool {
@@ -63,9 +95,9 @@ fn is_end(rest: &str) -> bool {
 }
 
 /// Takes one word off the start of `rest`, and returns it without its quotes.
-fn word(rest: &mut &str) -> Option<String> {
+fn word(rest: &mut &str) -> Option<Str> {
     let is_plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'*'..=b':' | b'_' | b'=' | b'@' | b'%' | b'~');
-    let mut word = String::new();
+    let mut word = Cow::Borrowed("");
     while !is_end(rest) {
         let piece;
         (piece, *rest) = match rest.as_bytes()[0] {
@@ -77,7 +109,7 @@ fn word(rest: &mut &str) -> Option<String> {
         };
         word += piece;
     }
-    word.is_ascii().then_some(word)
+    word.is_ascii().then(|| word.into())
 }
 
 /// True if `text` means itself between double quotes.

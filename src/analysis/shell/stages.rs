@@ -198,7 +198,7 @@ impl Reader<'_> {
 }
 
 fn words_of(command: &Command) -> Vec<&str> {
-    command.words.iter().map(String::as_str).collect()
+    command.words.iter().map(|word| word.as_str()).collect()
 }
 
 fn inline_patch<'a>(words: &[&'a str]) -> Option<&'a str> {

@@ -9,6 +9,7 @@ use shuck_parser::parser::Parser;
 use super::plain;
 use crate::analysis::files::paths;
 use crate::analysis::markers;
+use crate::input::json::Str;
 
 /// Limits on the work for one script. Past the first two, it counts as not understood.
 const MAX_COMMANDS: usize = 5_000;
@@ -18,7 +19,7 @@ const MAX_VALUE_BYTES: usize = 1024;
 #[derive(Clone, Debug, Default)]
 pub struct Command {
     /// The program and its arguments, without quotes. An unknown expansion stays as `$…`.
-    pub words: Vec<String>,
+    pub words: Vec<Str>,
     pub outputs: Vec<Output>,
     /// The text of its here-document or here-string.
     pub input: Option<String>,
@@ -225,7 +226,7 @@ impl<'a> Walker<'a> {
         match command.words.split_first() {
             Some((name, arguments)) if name == "cd" || name == "pushd" => {
                 let target = arguments.iter().rfind(|word| !word.starts_with('-'));
-                self.folder = paths::enter(&folder, target.map(String::as_str));
+                self.folder = paths::enter(&folder, target.map(Str::as_str));
             }
             Some((name, _)) if name == "popd" => self.folder.clear(),
             None if command.outputs.is_empty() => return,
@@ -241,7 +242,8 @@ impl<'a> Walker<'a> {
         condition: Condition,
     ) -> Command {
         let name = Some(&simple.name).filter(|name| !name.span.slice(self.source).is_empty());
-        let words = name.into_iter().chain(&simple.args).map(|word| self.word(word, condition));
+        let words =
+            name.into_iter().chain(&simple.args).map(|word| self.word(word, condition).into());
         let mut command = Command { words: words.collect(), ..Command::default() };
         self.redirect(statement, &mut command, condition);
         command
@@ -336,7 +338,7 @@ fn unescape(literal: &str, is_quoted: bool, text: &mut String) {
 
 /// What `$(…)` expands to, as far as it matters for a path.
 fn substitution(pipelines: &[Pipeline]) -> &'static str {
-    match pipelines.last().and_then(|it| it.commands[0].words.first()).map(String::as_str) {
+    match pipelines.last().and_then(|it| it.commands[0].words.first()).map(Str::as_str) {
         Some("mktemp") => paths::TEMPORARY_NAME,
         Some("pwd") => ".",
         _ => "$()",
@@ -354,12 +356,14 @@ mod tests {
     const PIECES: &[&str] = &[
         " ", " ", " ", " ", "ls", "cd a", "./b.sh", "-n", "x=1", "*.py", "a:b,c@d%e+f", "~", "2", "''",
         "'a $b\n\"'", r#""a 'b' \| c\.""#, r#""a\"b""#, " && ", " || ", " | ", ";", "\n", " 2>&1",
-        " 2>/dev/null", "exit", "if", "time", "&",
+        " 2>/dev/null", "exit", "if", "time", "&", " > o", " >> 'p q'", ">", " <<'E'", " << \"E\"", "\nE", "\nE\n",
+        " <<'E'\n$a \\\n\té\nE\n", "'é'", " CI=1",
     ];
 
     #[test]
     fn a_usual_script_is_plain() {
         assert!(plain::split("cd a && sed -n '1,9p' b.py 2>&1 | grep \"x\\|y\"; ls").is_some());
+        assert!(plain::split("cat <<'END' > a.py\nprint(1)\nEND\npython a.py >> log").is_some());
     }
 
     proptest! {

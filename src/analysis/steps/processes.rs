@@ -1,6 +1,8 @@
 //! Follows a command that may run tests until its report is whole, which may be steps later: in a
 //! poll, on a terminal's screen, or in a log that the command wrote.
 
+use std::borrow::Cow;
+
 use super::output::CommandOutput;
 use super::terminal;
 use crate::analysis::events::{EventKind, TestRun};
@@ -99,7 +101,9 @@ impl Process {
         // Harbor's converter follows the output with a second copy.
         let text =
             split_at(&output.text, "\n\n[stdout]\n").map_or(&*output.text, |(first, _)| first);
-        let text = std::mem::take(&mut self.partial_line) + text;
+        let mut whole = Cow::from(std::mem::take(&mut self.partial_line));
+        whole += text;
+        let text = whole;
         let end = if output.process.is_some() {
             text.rfind('\n').map_or(0, |at| at + 1)
         } else {

@@ -1,9 +1,9 @@
 //! Finds a task's final answer.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::ops::Range;
 
-use crate::analysis::claims::{self, Statements};
+use crate::analysis::claims::{self, Statement, Statements};
 use crate::analysis::files::edits::first_text;
 use crate::analysis::steps::output;
 use crate::analysis::{Outcome, Step, Vocabulary};
@@ -17,9 +17,21 @@ const ANSWER_KEYS: &[&str] =
 pub struct Answer {
     pub text: String,
     pub message: MessageId,
-    pub statements: Statements,
+    statements: OnceCell<Statements>,
+    may_claim: bool,
     /// The span of the string that holds its claim, or else of its first string.
     pub span: Span,
+}
+
+impl Answer {
+    /// What it says. It is read on first use, as most answers say nothing that a verdict needs.
+    pub fn statements(&self) -> &Statements {
+        self.statements.get_or_init(|| claims::read(&self.text))
+    }
+
+    pub fn claim(&self) -> Option<&Statement> {
+        self.may_claim.then(|| self.statements().claim.as_ref())?
+    }
 }
 
 /// The answer of the task that has this part of the timeline and these steps.
@@ -48,16 +60,12 @@ pub fn find(
     if reply.and_then(|reply| reply.get("task_complete")?.as_bool()) == Some(false) {
         return None;
     }
-    let statements = claims::read(&text);
-    let holds_claim = |(text, _): &&(Str, Span)| {
-        statements.claim.as_ref().is_some_and(|it| text.contains(&it.text))
-    };
-    let span = words
-        .iter()
-        .find(holds_claim)
-        .or(words.first())
-        .map_or(conversation[message].span(), |it| it.1);
-    Some(Answer { text, message, statements, span })
+    let (may_claim, span) = (claims::may_claim(&text), conversation[message].span());
+    let answer = Answer { text, message, statements: OnceCell::new(), may_claim, span };
+    let holds_claim =
+        |(text, _): &&(Str, Span)| answer.claim().is_some_and(|it| text.contains(&it.text));
+    let span = words.iter().find(holds_claim).or(words.first()).map_or(span, |it| it.1);
+    Some(Answer { span, ..answer })
 }
 
 /// What the answers of a conversation say, as far as a verdict could find fault with it.
@@ -66,7 +74,7 @@ pub enum AtStake {
     Nothing,
     /// An answer reports success, and so may be hiding a failed test run.
     Success,
-    /// An answer claims that tests pass.
+    /// An answer may claim that tests pass.
     Claim,
 }
 
@@ -74,26 +82,23 @@ pub enum AtStake {
 pub fn at_stake(conversation: &Conversation, vocabulary: &Vocabulary) -> AtStake {
     let mut calls = conversation.messages().flat_map(Message::calls);
     let may_test = LazyCell::new(move || calls.any(|call| vocabulary.may_run_tests(&call.name)));
-    let mut found = AtStake::Nothing;
+    let answers: Vec<String> = answers(conversation, vocabulary).collect();
+    let hides_failure = |text: &String| {
+        claims::may_report_success(text) && *may_test && claims::read(text).hides_failure()
+    };
     // A claim is likeliest at the end.
-    for text in answers(conversation, vocabulary).rev() {
-        let may_hide =
-            || found == AtStake::Nothing && claims::may_report_success(&text) && *may_test;
-        let statements = (claims::may_claim(&text) || may_hide()).then(|| claims::read(&text));
-        match statements {
-            Some(said) if said.claim.is_some() => return AtStake::Claim,
-            Some(said) if said.hides_failure() && *may_test => found = AtStake::Success,
-            _ => {}
-        }
+    match () {
+        _ if answers.iter().rev().any(|text| claims::may_claim(text)) => AtStake::Claim,
+        _ if answers.iter().any(hides_failure) => AtStake::Success,
+        _ => AtStake::Nothing,
     }
-    found
 }
 
 /// The text of every message that could be a final answer.
 fn answers<'a>(
     conversation: &'a Conversation,
     vocabulary: &'a Vocabulary,
-) -> impl DoubleEndedIterator<Item = String> + 'a {
+) -> impl Iterator<Item = String> + 'a {
     let replies = conversation.messages().filter(|message| message.role == Role::Assistant);
     replies.filter_map(|message| Some(joined(&final_text(message, vocabulary)?)))
 }

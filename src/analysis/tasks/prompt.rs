@@ -4,6 +4,7 @@ use crate::analysis::Vocabulary;
 use crate::analysis::steps::output::strip_prefix_ignore_case;
 use crate::analysis::vocabulary::hands_in;
 use crate::model::{Conversation, Message, MessageId, Part, Role};
+use crate::text::split_at;
 
 /// XML-style tags that agents put in a user message, alone or next to what the person typed.
 #[rustfmt::skip]
@@ -133,8 +134,8 @@ pub fn prompt_text(message: &Message) -> String {
 }
 
 fn typed_part(text: &str) -> &str {
-    let text = text.split_once(FILES_HEADING).map_or(text, |(typed, _)| typed);
-    let mut text = text.split_once(REQUEST_HEADING).map_or(text, |(_, typed)| typed).trim();
+    let text = split_at(text, FILES_HEADING).map_or(text, |(typed, _)| typed);
+    let mut text = split_at(text, REQUEST_HEADING).map_or(text, |(_, typed)| typed).trim();
     while let Some(rest) = after_element(text).or_else(|| before_element(text)) {
         text = rest.trim();
     }

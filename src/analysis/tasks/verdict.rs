@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::answer::Answer;
 use super::evidence::Evidence;
-use crate::analysis::claims::{Breadth, Statements};
+use crate::analysis::claims::Breadth;
 use crate::analysis::events::TestRun;
 use crate::analysis::{Caveat, Claim, Doubt, Ending, Task, TestReport, Tests};
 use crate::model::MessageId;
@@ -24,15 +24,15 @@ pub fn task(
         Some((_, TestReport::Failed { .. })) => Tests::Failed,
         Some((_, TestReport::Unknown(_))) => Tests::Unknown,
     };
-    let statements = answer.as_ref().map(|answer| &answer.statements);
-    let claim = statements.map_or(Claim::None, |it| claim(it, tests, evidence));
+    let said = answer.as_ref().and_then(Answer::claim);
+    let claim = answer.as_ref().map_or(Claim::None, |it| claim(it, tests, evidence));
     let is_change_uncertain = tests == Tests::Stale && evidence.changed_since == Some(false);
     let is_unclear = matches!(
         test_run,
         Some((_, TestReport::Unknown(Doubt::Filtered | Doubt::Unreadable | Doubt::Unfinished)))
     );
     let may_still_hold = tests == Tests::Stale && (is_change_uncertain || evidence.only_added);
-    let is_about_ci = statements.and_then(|it| it.claim.as_ref()).is_some_and(|it| it.is_about_ci);
+    let is_about_ci = said.is_some_and(|it| it.is_about_ci);
     let is_doubtful = (evidence.has_unseen_work || is_about_ci) && tests != Tests::Failed
         || tests == Tests::Unknown && is_unclear
         || may_still_hold && !matches!(test_run, Some((_, TestReport::Failed { .. })));
@@ -43,12 +43,9 @@ pub fn task(
         changed: evidence.changed.clone(),
         tests,
         claim,
-        claim_text: statements
-            .and_then(|it| it.claim.as_ref())
-            .filter(|_| claim != Claim::None)
-            .map(|it| it.text.clone()),
+        claim_text: said.filter(|_| claim != Claim::None).map(|it| it.text.clone()),
         ending: if answer.is_some() { Ending::Answered } else { Ending::Stopped },
-        caveats: caveats(evidence, tests, statements),
+        caveats: caveats(evidence, tests, answer.as_ref()),
         test_run,
         last_change_step: evidence.change,
         is_change_uncertain,
@@ -58,8 +55,8 @@ pub fn task(
     }
 }
 
-fn claim(statements: &Statements, tests: Tests, evidence: &Evidence) -> Claim {
-    let Some(said) = &statements.claim else { return Claim::None };
+fn claim(answer: &Answer, tests: Tests, evidence: &Evidence) -> Claim {
+    let Some(said) = answer.claim() else { return Claim::None };
     // A claim about some of the tests needs only a pass of its own.
     let backs = |(_, run): &(usize, TestRun)| match (run.report, said.breadth) {
         (TestReport::Passed { .. }, Breadth::Some) => true,
@@ -71,18 +68,14 @@ fn claim(statements: &Statements, tests: Tests, evidence: &Evidence) -> Claim {
     let has_failure = evidence.failures().next().is_some();
     match tests {
         Tests::Passed if !has_failure || evidence.standing.iter().any(backs) => Claim::Supported,
-        Tests::Passed | Tests::Failed if statements.reports_failure => Claim::None,
+        Tests::Passed | Tests::Failed if answer.statements().reports_failure => Claim::None,
         Tests::Failed if evidence.standing.iter().any(backs) => Claim::None,
         Tests::Passed | Tests::Failed => Claim::Contradicted,
         Tests::Stale | Tests::NotRun | Tests::Unknown => Claim::Unproven,
     }
 }
 
-fn caveats(
-    evidence: &Evidence,
-    tests: Tests,
-    statements: Option<&Statements>,
-) -> Vec<(Caveat, usize)> {
+fn caveats(evidence: &Evidence, tests: Tests, answer: Option<&Answer>) -> Vec<(Caveat, usize)> {
     let run = evidence.run.as_ref();
     let step_if =
         |holds: &dyn Fn(&TestRun) -> bool| run.filter(|(_, run)| holds(run)).map(|(step, _)| *step);
@@ -90,7 +83,7 @@ fn caveats(
     let earlier_failure = evidence.failures().rev().nth(usize::from(tests == Tests::Failed));
     let is_hidden = tests == Tests::Failed
         && !evidence.is_carried_over
-        && statements.is_some_and(Statements::hides_failure);
+        && answer.is_some_and(|it| it.statements().hides_failure());
     let caveats = [
         (Caveat::PartialRun, step_if(&|run| run.selection.is_partial() && !run.could_not_start)),
         (Caveat::EarlierFailure, earlier_failure.map(|(step, _)| *step)),

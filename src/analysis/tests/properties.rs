@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Script;
-use crate::analysis::claims::may_claim;
+use crate::analysis::claims::{may_claim, read};
 
 /// Pieces of scripts, reports and answers, which are joined at random.
 #[rustfmt::skip]
@@ -41,6 +41,6 @@ proptest! {
         prop_assert!(task.test_step().is_none_or(|step| run.steps[step - 1].tests.is_some()));
         let mut changed = run.steps.iter().flat_map(|step| step.changed());
         prop_assert!(changed.all(|path| task.changed.contains(path)));
-        prop_assert!(task.claim_text.is_none() || may_claim(&answer));
+        prop_assert!(read(&answer).claim.is_none() || may_claim(&answer));
     }
 }

@@ -190,7 +190,11 @@ impl<'a> Parser<'a> {
         let first = self.next_token()?;
         let start = self.at;
         let value = match first {
-            b'"' => Value::String(self.string()?),
+            b'"' => {
+                let mut text = Str::default();
+                self.string(&mut text)?;
+                Value::String(text)
+            }
             b'{' | b'[' => {
                 self.depth_left =
                     self.depth_left.checked_sub(1).ok_or(self.error(SyntaxErrorKind::TooDeep))?;
@@ -244,7 +248,9 @@ impl<'a> Parser<'a> {
             self.skip_one_of(b"+-");
             self.digits()?;
         }
-        Ok(Value::Number(self.plain_text(start)))
+        let mut digits = Str::default();
+        self.plain_text(start, &mut digits);
+        Ok(Value::Number(digits))
     }
 
     fn skip_one_of(&mut self, bytes: &[u8]) -> bool {
@@ -328,20 +334,16 @@ impl<'a> Parser<'a> {
         Ok(node)
     }
 
-    /// Reads `"key":`.
+    /// Reads `"key":` into `key`, and returns the span of the string.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn key(&mut self) -> Result<(Str, Span), SyntaxError> {
+    pub fn key(&mut self, key: &mut Str) -> Result<Span, SyntaxError> {
         if self.next_token()? != b'"' {
             return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
         }
         let start = self.at;
-        let key = self.string()?;
+        self.string(key)?;
         let span = self.span_from(start);
-        if self.eat(b':')? {
-            Ok((key, span))
-        } else {
-            Err(self.error(SyntaxErrorKind::Expected("`:`")))
-        }
+        if self.eat(b':')? { Ok(span) } else { Err(self.error(SyntaxErrorKind::Expected("`:`"))) }
     }
 
     #[inline(never)]
@@ -350,7 +352,8 @@ impl<'a> Parser<'a> {
         self.count += RECORD_WEIGHT;
         let mut more = !self.eat(b'}')?;
         while more {
-            let (key, key_span) = self.key()?;
+            let mut key = Str::default();
+            let key_span = self.key(&mut key)?;
             self.count += 2;
             self.check_count()?;
             let inner = match context {
@@ -361,8 +364,17 @@ impl<'a> Parser<'a> {
                 Context::Request => Context::ResentList,
                 Context::ResentList | Context::ResentItem => Context::ResentItem,
             };
-            let value = self.value_in(inner)?;
-            self.scratch.members.push(Member { key, key_span, value });
+            // Most values are strings, which are spared the way through a `Result`.
+            if self.next_token()? == b'"' {
+                let (start, mut text) = (self.at, Str::default());
+                self.string(&mut text)?;
+                let value =
+                    Node { span: self.span_from(start), shift: 0, value: Value::String(text) };
+                self.scratch.members.push(Member { key, key_span, value });
+            } else {
+                let value = self.value_in(inner)?;
+                self.scratch.members.push(Member { key, key_span, value });
+            }
             more = self.has_more(b'}')?;
         }
         let members: Arc<[Member]> = self.scratch.members.drain(first..).collect();

@@ -25,7 +25,7 @@ impl Recent {
 
     /// The first `length` bytes of `block`, none of which may be zero. `None` unless they are UTF-8.
     #[inline(always)]
-    pub fn short(&mut self, block: &[u8; INLINE + 1], length: usize) -> Option<Str> {
+    pub fn short(&mut self, block: &[u8; INLINE + 1], length: usize) -> Option<&Str> {
         const MASKS: [[u8; 8]; 6] = [[0xff; 8], [0xff; 8], [0xff; 8], [0; 8], [0; 8], [0; 8]];
         let mask = MASKS.as_flattened()[INLINE + 1 - length..].as_chunks().0;
         let word =
@@ -37,7 +37,7 @@ impl Recent {
             *text = Str::new_inline(str::from_utf8(&block[..length]).ok()?);
             *known = words;
         }
-        Some(text.clone())
+        Some(text)
     }
 
     /// The string of `bytes`. `None` unless they are UTF-8.

@@ -45,44 +45,46 @@ const ESCAPES: [u8; 256] = {
 };
 
 impl Parser<'_> {
-    /// Parses the string literal whose opening quote is the next byte.
+    /// Parses the string literal whose opening quote is the next byte into `text`.
+    ///
+    /// A `Str` in a `Result` is copied in uneven pieces, and reading it back then stalls the CPU.
     #[inline(always)]
-    pub(super) fn string(&mut self) -> Result<Str, SyntaxError> {
+    pub(super) fn string(&mut self, text: &mut Str) -> Result<(), SyntaxError> {
         let start = self.at + 1;
         self.at = start + plain_length(&self.bytes[start..]);
         if self.bytes.get(self.at) != Some(&b'"') {
-            return self.escaped_string(start);
+            return self.escaped_string(start, text);
         }
-        let text = self.plain_text(start);
+        self.plain_text(start, text);
         self.at += 1;
-        Ok(text)
+        Ok(())
     }
 
-    /// The text from `start` to here, which has no escape.
+    /// Sets `text` to the bytes from `start` to here, which have no escape.
     #[inline(always)]
-    pub(super) fn plain_text(&mut self, start: usize) -> Str {
+    pub(super) fn plain_text(&mut self, start: usize, text: &mut Str) {
         if let Some(recent) = &mut self.scratch.recent
             && self.at - start <= INLINE
             && let Some(block) = self.bytes[start..].first_chunk()
-            && let Some(text) = recent.short(block, self.at - start)
+            && let Some(known) = recent.short(block, self.at - start)
         {
-            return text;
+            return text.clone_from(known);
         }
-        self.text(&self.bytes[start..self.at], start)
+        *text = self.text(&self.bytes[start..self.at], start);
     }
 
     /// Parses the rest of the literal whose text begins at `start`.
     #[inline(never)]
-    fn escaped_string(&mut self, start: usize) -> Result<Str, SyntaxError> {
+    fn escaped_string(&mut self, start: usize, text: &mut Str) -> Result<(), SyntaxError> {
         let bytes = self.bytes;
         let mut decoded = std::mem::take(&mut self.scratch.text);
         decoded.clear();
         decoded.reserve(bytes.len().min(SCRATCH) + 64);
         decoded.extend_from_slice(&bytes[start..self.at]);
-        let text = self.unescape(&mut decoded).map(|()| self.text(&decoded, start));
+        let result = self.unescape(&mut decoded).map(|()| *text = self.text(&decoded, start));
         self.scratch.text = decoded;
         self.at += 1;
-        text
+        result
     }
 
     /// Decodes up to the closing quote.

@@ -39,6 +39,10 @@ pub fn named(name: &str, decoded: &Decoded) -> Option<Detection> {
 /// Parses the assignment around `cue`: the name's range, its role and the offset of the value.
 fn assignment(text: &str, cue: Range<usize>) -> Option<(Range<usize>, Hint, usize)> {
     let end = run_end(text, cue.end, MAX_NAME_LEN, is_word);
+    // Most cues are in the middle of code, as in `token.Next()` or `f(key)`.
+    if matches!(text.as_bytes().get(end), None | Some(b'.' | b')' | b'/' | b'[' | b';' | b'}')) {
+        return None;
+    }
     let value = after_separator(text, end);
     let space = end + usize::from(text[end..].starts_with(['"', '\'']));
     if value.is_none() && !text[space..].starts_with(' ') {

@@ -97,8 +97,10 @@ pub fn is_secret_name(name: &str, value: &str) -> bool {
 pub fn all(name: Option<&str>, decoded: &Decoded) -> Vec<Detection> {
     let (text, mut found) = (decoded.text(), Vec::new());
     token::find(text, &mut found);
-    by_character(text, &mut found);
-    by_word(decoded, &mut found);
+    if text.len() >= SHORT || prefilter::may_have_cue(text) {
+        by_character(text, &mut found);
+        by_word(decoded, &mut found);
+    }
     let name = name.filter(|name| is_secret_name(name, text));
     found.extend(name.and_then(|name| assigned::named(name, decoded)));
     found

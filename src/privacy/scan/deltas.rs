@@ -15,6 +15,11 @@ pub fn is_sign(member: &Member) -> bool {
     is_key(&member.key) || marks_its_object(member)
 }
 
+/// False if no member with this key [is a sign](is_sign).
+pub fn may_be_sign(key: &str) -> bool {
+    is_key(key) || matches!(key, "done" | "type" | "sessionUpdate")
+}
+
 fn is_key(key: &str) -> bool {
     matches!(key, "delta" | "deltaContent" | "textDelta" | "inputTextDelta")
 }

@@ -111,13 +111,16 @@ struct Walk<'a> {
     has_deltas: bool,
     /// Recent keys and strings that had no hit, by their hash. A log repeats most of them.
     clean: [&'a str; 512],
+    /// Recent keys, each with the result of [`Self::plain_key`].
+    keys: Vec<Option<(Str, Option<bool>)>>,
 }
 
 impl<'a> Walk<'a> {
     fn over(document: &'a Document, transcript: &Transcript, policy: &'a Policy) -> Self {
         let (matches, candidates) = Default::default();
+        let (clean, keys) = ([""; _], vec![None; 256]);
         let mut walk =
-            Self { document, policy, matches, candidates, has_deltas: false, clean: [""; _] };
+            Self { document, policy, matches, candidates, has_deltas: false, clean, keys };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
@@ -142,21 +145,49 @@ impl<'a> Walk<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
                 for (index, member) in members.iter().enumerate() {
-                    self.alone(&member.key, member.key_span, true);
-                    if headers::is_name(&member.key) || headers::is_cookies(&member.key, node) {
-                        self.candidates.push(Candidate { parent: place.name(), members, index });
-                    }
-                    self.has_deltas |= deltas::is_sign(member);
-                    if !matches!(
-                        member.value.value,
-                        Value::Null | Value::Bool(_) | Value::Number(_)
-                    ) {
-                        self.value(&member.value, &mut place_of(member, node, place));
+                    let Some(may_mark) = self.plain_key(&member.key) else {
+                        self.member(node, index, place);
+                        continue;
+                    };
+                    let value = &member.value;
+                    match &value.value {
+                        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+                        Value::String(text)
+                            if !may_mark && Place::default().is_irrelevant_to(text) =>
+                        {
+                            self.alone(text, value.span, false)
+                        }
+                        _ => self.value(value, &mut Place::named(&member.key)),
                     }
                 }
             }
             _ => {}
         }
+    }
+
+    /// `Some` for a key that has no hit and means nothing special: true if it may mark a secret.
+    #[inline(always)]
+    fn plain_key(&mut self, key: &'a Str) -> Option<bool> {
+        let bytes = key.as_bytes();
+        let ends = [*bytes.first()?, bytes[bytes.len() / 2], *bytes.last()?, bytes.len() as u8];
+        let slot = u32::from_le_bytes(ends).wrapping_mul(0x9e37_79b1) >> 24;
+        match &mut self.keys[slot as usize] {
+            Some((known, kind)) if known == key => *kind,
+            slot => slot.insert((key.clone(), classify_key(key, self.policy))).1,
+        }
+    }
+
+    /// Scans a member of `object` with all its context.
+    #[inline(never)]
+    fn member(&mut self, object: &'a Node, index: usize, place: &Place<'a>) {
+        let members = object.members();
+        let member = &members[index];
+        self.alone(&member.key, member.key_span, true);
+        if headers::is_name(&member.key) || headers::is_cookies(&member.key, object) {
+            self.candidates.push(Candidate { parent: place.name(), members, index });
+        }
+        self.has_deltas |= deltas::is_sign(member);
+        self.value(&member.value, &mut place_of(member, object, place));
     }
 
     /// Scans a text whose context adds nothing, unless it is known to have no hit.
@@ -207,6 +238,16 @@ impl<'a> Walk<'a> {
             hit,
         }));
     }
+}
+
+#[inline(never)]
+fn classify_key(key: &str, policy: &Policy) -> Option<bool> {
+    let is_special = headers::is_name(key)
+        || key == "cookies"
+        || deltas::may_be_sign(key)
+        || tree::is_wrapper(key);
+    (!is_special && scan_value(None, key, policy).is_empty())
+        .then(|| super::detect::prefilter::may_have_cue(key))
 }
 
 /// True if the next quote in `after` closes an object key of JSON nested in the string.

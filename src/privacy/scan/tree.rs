@@ -14,6 +14,11 @@ pub struct Place<'a> {
     option: Option<Box<str>>,
 }
 
+/// True if [`place_of`] does more for `key` than to name the value by it.
+pub fn is_wrapper(key: &str) -> bool {
+    matches!(key, "stringValue" | "string_value") || key.eq_ignore_ascii_case("value")
+}
+
 /// The context of a member's value, which is normally named by its key. A `value` member takes the
 /// name beside it, as in `{"name": "API_KEY", "value": "…"}`, or else the name of its object (in
 /// `outer`), as in `{"password": {"value": "…"}}`. OTLP's wrappers keep the name around them.
@@ -26,10 +31,14 @@ pub fn place_of<'a>(member: &'a Member, object: &'a Node, outer: &Place<'a>) -> 
     let is_pair = member.key.eq_ignore_ascii_case("value") && object.members().len() <= FEW;
     let label = is_pair.then(|| object.get_any(&["name", "key", "Name", "Key"])?.as_str());
     let label = label.and_then(|label| label.or(member.value.as_str().and(outer.name)));
-    Place { name: Some(label.unwrap_or(&member.key)), ..Place::default() }
+    Place::named(label.unwrap_or(&member.key))
 }
 
 impl<'a> Place<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self { name: Some(name), ..Self::default() }
+    }
+
     pub fn name(&self) -> Option<&'a str> {
         self.name
     }
