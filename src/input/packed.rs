@@ -1,43 +1,140 @@
-//! Keeps the parsed text of a large file compressed. After parsing, only findings and edits read it.
+//! Keeps the parsed text of a large file small. After parsing, only findings and edits read it.
+//!
+//! Most of that text is long strings, which the JSON tree holds too. A block shares those with the
+//! tree, and compresses the text between them.
 
 use std::sync::{Mutex, PoisonError};
 
-use super::json::Span;
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 
+use super::json::write::quoted;
+use super::json::{Node, Span, Str};
+
+/// The length of a block's text, unless a string runs past its end.
 const BLOCK: usize = 128 << 10;
+/// A shorter string takes less memory compressed than shared.
+const LONG: usize = 96;
 
 #[derive(Debug, Default)]
 pub struct Packed {
-    blocks: Vec<Box<[u8]>>,
-    /// The index and the text of the block that was read last.
-    last: Mutex<Option<(usize, Vec<u8>)>>,
+    blocks: Vec<Block>,
+    /// The span and the text of the block that was read last.
+    last: Mutex<Option<(Span, Vec<u8>)>>,
+}
+
+#[derive(Debug)]
+struct Block {
+    span: Span,
+    /// The text without `strings`, compressed.
+    rest: Box<[u8]>,
+    /// Each string that is left out, with its index in the rest.
+    strings: Box<[(usize, Str)]>,
 }
 
 impl Packed {
     pub fn len(&self) -> u64 {
-        (self.blocks.len() * BLOCK) as u64
+        self.blocks.last().map_or(0, |block| block.span.end)
     }
 
-    /// Appends the whole blocks at the start of `text`, and returns their length.
-    pub fn push(&mut self, text: &[u8]) -> usize {
-        let (blocks, rest) = text.as_chunks::<BLOCK>();
-        self.blocks.extend(blocks.iter().map(|block| lz4_flex::block::compress(block)[..].into()));
-        text.len() - rest.len()
+    /// Appends `text`. `values` are the file's top-level values so far, and have no repeats.
+    pub fn push(&mut self, text: &[u8], values: &[Node]) {
+        let (base, mut long) = (self.len(), Vec::new());
+        let values = &values[values.partition_point(|value| value.span.start < base)..];
+        values.iter().for_each(|value| find_long_strings(value, &mut long));
+        let range = |span: Span| (span.start - base) as usize..(span.end - base) as usize;
+        // A string with other escapes than ours could not be given back exactly.
+        long.retain(|(span, string)| text[range(*span)] == *quoted(string).as_bytes());
+        let mut long = long.into_iter().map(|(span, string)| (range(span), string)).peekable();
+        let mut at = 0;
+        while at < text.len() {
+            let (end, mut rest, mut strings) = (text.len().min(at + BLOCK), Vec::new(), Vec::new());
+            while let Some((range, string)) = long.next_if(|(range, _)| range.start < end) {
+                rest.extend_from_slice(&text[at..range.start]);
+                strings.push((rest.len(), string.clone()));
+                at = range.end;
+            }
+            rest.extend_from_slice(&text[at..end.max(at)]);
+            at = end.max(at);
+            self.blocks.push(Block {
+                span: Span::new(self.len(), base + at as u64),
+                rest: compress_prepend_size(&rest)[..].into(),
+                strings: strings[..].into(),
+            });
+        }
     }
 
     /// The part of `span` that is stored here, a block at a time.
     pub fn pieces(&self, span: Span) -> impl Iterator<Item = Vec<u8>> {
-        let end = span.end.min(self.len()) as usize;
-        let start = (span.start as usize).min(end);
-        let blocks = if start < end { start / BLOCK..end.div_ceil(BLOCK) } else { 0..0 };
-        blocks.map(move |index| {
+        let first = self.blocks.partition_point(|block| block.span.end <= span.start);
+        let overlaps = move |block: &&Block| block.span.start.max(span.start) < span.end;
+        self.blocks[first..].iter().take_while(overlaps).map(move |block| {
             let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-            last.take_if(|(known, _)| *known != index);
-            let (_, text) = last.get_or_insert_with(|| {
-                let text = lz4_flex::block::decompress(&self.blocks[index], BLOCK);
-                (index, text.expect("it was compressed here"))
-            });
-            text[start.saturating_sub(index * BLOCK)..BLOCK.min(end - index * BLOCK)].to_vec()
+            last.take_if(|(known, _)| *known != block.span);
+            let (_, text) = last.get_or_insert_with(|| (block.span, block.text()));
+            let index = |at: u64| at.clamp(block.span.start, block.span.end) - block.span.start;
+            text[index(span.start) as usize..index(span.end) as usize].to_vec()
         })
+    }
+}
+
+impl Block {
+    fn text(&self) -> Vec<u8> {
+        let rest = decompress_size_prepended(&self.rest).expect("it was compressed here");
+        let (mut text, mut copied) = (Vec::with_capacity(self.span.len()), 0);
+        for (at, string) in &self.strings {
+            text.extend_from_slice(&rest[copied..*at]);
+            text.extend_from_slice(quoted(string).as_bytes());
+            copied = *at;
+        }
+        text.extend_from_slice(&rest[copied..]);
+        text
+    }
+}
+
+/// Adds the long strings among the values in `node` to `found`, in file order.
+fn find_long_strings<'a>(node: &'a Node, found: &mut Vec<(Span, &'a Str)>) {
+    if node.span.len() >= LONG {
+        found.extend(node.as_string().map(|string| (node.span, string)));
+        node.children().for_each(|child| find_long_strings(child, found));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Limits;
+    use crate::input::json::Parser;
+
+    #[test]
+    fn any_span_comes_back_exactly() {
+        let literals = [
+            r#"a line\n\twith \"usual\" escapes, é and \\ "#.repeat(40),
+            r"other escapes: \u00e9 \/ \u000a ".repeat(40),
+            "a raw \t tab, a raw \u{2028} break and a bad \\q escape ".repeat(9),
+            "longer than a block ".repeat(BLOCK / 15),
+            "short".into(),
+        ];
+        let (mut packed, mut whole, mut values) = (Packed::default(), Vec::new(), Vec::new());
+        for round in 0..3 {
+            let start = whole.len();
+            for literal in literals.iter().cycle().skip(round).take(12) {
+                let record = format!("{{\"a\": [\"{literal}\",\"{literal}\"], \"b\": 1}}\n");
+                let mut parser =
+                    Parser::new(record.as_bytes(), whole.len() as u64, Limits::default());
+                values.push(parser.value().unwrap());
+                whole.extend(record.bytes().chain(*b"damage \xff\n"));
+            }
+            packed.push(&whole[start..], &values);
+        }
+        let shared = packed.blocks.iter().flat_map(|block| &block.strings);
+        assert!(shared.map(|(_, string)| string.len()).sum::<usize>() > whole.len() * 9 / 10);
+        let edges = packed.blocks.iter().flat_map(|it| [it.span.start, it.span.end - 1]);
+        for start in edges.chain([1000, whole.len() as u64]) {
+            for length in [0, 1, 2, 5000, 3 * BLOCK as u64] {
+                let got: Vec<_> = packed.pieces(Span::new(start, start + length)).collect();
+                let end = whole.len().min((start + length) as usize);
+                assert!(got.concat() == whole[start as usize..end], "{length} from {start}");
+            }
+        }
     }
 }

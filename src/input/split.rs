@@ -81,7 +81,7 @@ impl Splitter<'_> {
             return Ok(());
         }
         if self.resends.is_none() {
-            self.window.pack();
+            self.window.pack(&self.found.values);
         }
         self.window.fill(high.min(self.limit + 1))
     }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use super::encoding::Utf16Reader;
-use super::json::Resends;
+use super::json::{Node, Resends};
 use super::rope::Hole;
 use super::{Compression, Encoding, Limits, ReadError, Rows, Source, zip};
 
@@ -190,13 +190,13 @@ impl<'r> Window<'r> {
         }))
     }
 
-    /// Compresses the text that has been parsed, if the file is large. It must have no repeats.
-    pub(super) fn pack(&mut self) {
+    /// Packs the text that has been parsed as `values`, if the file is large. It must have no repeats.
+    pub(super) fn pack(&mut self, values: &[Node]) {
         const LARGE: u64 = 32 << 20;
         if self.expected.max(self.offset()) > LARGE {
-            let length = self.source.packed.push(&self.source.own[..self.kept]);
-            self.source.own.drain(..length);
-            (self.kept, self.unread) = (self.kept - length, self.unread - length);
+            self.source.packed.push(&self.source.own[..self.kept], values);
+            self.source.own.drain(..self.kept);
+            (self.kept, self.unread) = (0, self.unread - self.kept);
         }
     }
 

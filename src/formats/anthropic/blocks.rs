@@ -1,6 +1,7 @@
 //! Reads one message and its content blocks, even if they break the schema.
 
 use crate::formats::read::fields::{self, loose, text, text_for};
+use crate::formats::read::turns::append;
 use crate::input::json::Node;
 use crate::model::{Call, Flag, MediaKind, Message, Part, Role, ToolResult, Usage};
 
@@ -34,23 +35,23 @@ pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
     let mut message = Message {
         model: node.string("model"),
         usage: node.get("usage").and_then(read_usage),
-        extras: fields::extras(node, MESSAGE_KEYS).collect(),
         ..fields::message(node, fields::speaker(role), Vec::new())
     };
+    append(&mut message.extras, fields::extras(node, MESSAGE_KEYS));
     let mut results = Vec::new();
     let content = loose(node, "content").filter(|content| !content.is_null());
     let blocks = match content {
         Some(block) if block.is_object() => std::slice::from_ref(block),
         Some(list) if list.is_array() => list.items(),
         text => {
-            message.parts.extend(fields::read_content(text, read_part));
+            append(&mut message.parts, fields::read_content(text, read_part));
             &[]
         }
     };
     for block in blocks {
         let kind = block.str("type").unwrap_or_default();
         if kind == "redacted_thinking" || block.str("signature").is_some_and(|s| !s.is_empty()) {
-            message.sealed.push(block.clone());
+            append(&mut message.sealed, [block.clone()]);
         }
         let part = match kind {
             "redacted_thinking" => continue,
@@ -64,9 +65,9 @@ pub fn read_message(node: &Node) -> (Message, Vec<&Node>) {
             _ => read_part(block),
         };
         if !matches!(part, Part::Opaque(_)) {
-            message.extras.extend(fields::extras(block, BLOCK_KEYS));
+            append(&mut message.extras, fields::extras(block, BLOCK_KEYS));
         }
-        message.parts.push(part);
+        append(&mut message.parts, [part]);
     }
     if matches!(message.role, Role::Other(_)) && message.calls().next().is_some() {
         message.role = Role::Assistant;

@@ -3,6 +3,15 @@
 use crate::input::json::Node;
 use crate::model::{Message, Part, Role};
 
+/// Appends to one of a message's lists, and leaves a short one no spare room. Most hold one item,
+/// and in a long log the room for four that a `Vec` reserves would exceed the text.
+pub fn append<T>(list: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        list.reserve_exact(usize::from(list.len() < 4));
+        list.push(item);
+    }
+}
+
 /// Splits each result of a message into its own message, keeping the order. Parts after a result
 /// start a new message, unless a call is still open. `places` holds each result's source node.
 pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Message>) {
@@ -39,7 +48,7 @@ pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Messa
             _ if open == 0 && !results.is_empty() => flush(&mut said, &mut results),
             _ => {}
         }
-        said.push(part);
+        append(&mut said, [part]);
     }
     flush(&mut said, &mut results);
     let speaker = out[first..].iter().position(|piece| piece.role == message.role).unwrap_or(0);
@@ -50,10 +59,10 @@ pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Messa
 
 /// Merges a later record into the same message. Its usage replaces the earlier usage.
 pub fn join(message: &mut Message, more: Message) {
-    message.parts.extend(more.parts);
-    message.sealed.extend(more.sealed);
-    message.items.extend(more.items);
-    message.extras.extend(more.extras);
+    append(&mut message.parts, more.parts);
+    append(&mut message.sealed, more.sealed);
+    append(&mut message.items, more.items);
+    append(&mut message.extras, more.extras);
     message.time = message.time.take().or(more.time);
     message.usage = more.usage.or(message.usage);
     message.model = message.model.take().or(more.model);

@@ -112,9 +112,9 @@ impl Items {
                 )
             }
         };
-        message.extras.extend(fields::extras(item, KEYS));
+        turns::append(&mut message.extras, fields::extras(item, KEYS));
         if message.role == Role::Assistant && item.get_any(&["id", "phase"]).is_some() {
-            message.items.push(item.clone());
+            turns::append(&mut message.items, [item.clone()]);
         }
         let annotations = item.list("content").iter().flat_map(|part| part.member("annotations"));
         message.extras.extend(annotations.filter(|m| !m.value.items().is_empty()).cloned());
