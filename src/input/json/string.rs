@@ -12,22 +12,23 @@ use crate::text::block_of;
 /// The initial capacity of the unescaping buffer, enough for most strings.
 const SCRATCH: usize = 8 << 10;
 
-/// The length of the prefix that has no quote, backslash or control character.
+/// The length of the prefix that has no quote, backslash, control character or byte of `others`.
 #[inline(always)]
-fn plain_length(bytes: &[u8]) -> usize {
+pub(super) fn plain_length<const N: usize>(bytes: &[u8], others: [u8; N]) -> usize {
     let (blocks, tail) = bytes.as_chunks::<16>();
     for (index, block) in blocks.iter().enumerate() {
         // Most strings are short, so this uses only the instructions that need no detection.
         let special = dispatch!(Level::baseline(), simd => {
             let block = u8x16::from_slice(simd, block);
-            (block.simd_eq(b'"') | block.simd_eq(b'\\') | block.simd_lt(b' ')).to_bitmask()
+            let special = block.simd_eq(b'"') | block.simd_eq(b'\\') | block.simd_lt(b' ');
+            others.into_iter().fold(special, |all, other| all | block.simd_eq(other)).to_bitmask()
         });
         if special != 0 {
             return index * 16 + special.trailing_zeros() as usize;
         }
     }
-    blocks.len() * 16
-        + tail.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+    let is_plain = |byte: &&u8| !matches!(byte, ..b' ' | b'"' | b'\\') && !others.contains(byte);
+    blocks.len() * 16 + tail.iter().take_while(is_plain).count()
 }
 
 /// Maps the byte after a backslash to the byte it encodes, or to 0 for `\u` and invalid escapes.
@@ -51,7 +52,7 @@ impl Parser<'_> {
     #[inline(always)]
     pub(super) fn string(&mut self, text: &mut Str) -> Result<(), SyntaxError> {
         let start = self.at + 1;
-        self.at = start + plain_length(&self.bytes[start..]);
+        self.at = start + plain_length(&self.bytes[start..], []);
         if self.bytes.get(self.at) != Some(&b'"') {
             return self.escaped_string(start, text);
         }
@@ -198,7 +199,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::Parser;
+    use super::super::{Parser, write};
     use crate::input::Limits;
 
     #[rustfmt::skip]
@@ -212,6 +213,15 @@ mod tests {
             failure_persistence: None,
             ..ProptestConfig::default()
         })]
+
+        #[test]
+        fn a_quoted_string_reads_back_and_is_on_one_line(
+            text in "([a-z ]{0,40}[\"\\\\\\x00-\\x1f\\x7f\u{85}\u{a0}\u{2028}\u{2029}→é😀]){0,6}[a-z]{0,20}",
+        ) {
+            let literal = write::quoted(&text);
+            prop_assert!(!literal.contains(write::is_unicode_line_break));
+            prop_assert_eq!(serde_json::from_str::<String>(&literal).unwrap(), text);
+        }
 
         #[test]
         fn strings_decode_as_in_serde_wherever_a_block_ends(

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::string::plain_length;
 use super::{Node, Value};
 
 /// Serialises on one line, with no spaces.
@@ -21,7 +22,7 @@ pub fn pretty(node: &Node) -> String {
 
 /// A JSON string literal, quotes included.
 pub fn quoted(text: &str) -> String {
-    let mut out = String::with_capacity(text.len() + 2);
+    let mut out = String::with_capacity(text.len() + text.len() / 8 + 2);
     push_string(&mut out, text);
     out
 }
@@ -97,30 +98,26 @@ pub fn is_unicode_line_break(character: char) -> bool {
     matches!(character, '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-fn push_string(out: &mut String, text: &str) {
+fn push_string(out: &mut String, mut text: &str) {
     out.push('"');
-    let mut copied = 0;
-    // The last two bytes start the Unicode line breaks, among other characters.
-    let may_be_special =
-        |&(_, byte): &(usize, u8)| matches!(byte, ..b' ' | b'"' | b'\\' | 0xc2 | 0xe2);
-    for (at, _) in text.bytes().enumerate().filter(may_be_special) {
-        let character = text[at..].chars().next();
-        let Some(character) = character.filter(|&it| it.is_ascii() || is_unicode_line_break(it))
-        else {
-            continue;
-        };
-        out.push_str(&text[copied..at]);
-        copied = at + character.len_utf8();
+    loop {
+        // These two bytes start the Unicode line breaks, among other characters.
+        let (plain, rest) = text.split_at(plain_length(text.as_bytes(), [0xc2, 0xe2]));
+        out.push_str(plain);
+        let Some(character) = rest.chars().next() else { break };
+        text = &rest[character.len_utf8()..];
         match character {
             '"' => out.push_str("\\\""),
             '\\' => out.push_str("\\\\"),
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ => push_escape(out, character),
+            _ if character.is_ascii() || is_unicode_line_break(character) => {
+                push_escape(out, character)
+            }
+            _ => out.push(character),
         }
     }
-    out.push_str(&text[copied..]);
     out.push('"');
 }
 
