@@ -150,10 +150,14 @@ impl<'a> Session<'a> {
 
     /// Returns the messages, after splitting provider-run results out of their replies.
     pub fn finish(self) -> Vec<Message> {
+        let inside =
+            |it: &Message| if it.role == Role::Assistant { it.results().count() } else { 0 };
+        if self.messages.iter().all(|message| inside(message) == 0) {
+            return self.messages;
+        }
         let mut messages = Vec::with_capacity(self.messages.len());
         for message in self.messages {
-            let inside =
-                if message.role == Role::Assistant { message.results().count() } else { 0 };
+            let inside = inside(&message);
             let raw = (inside > 0).then(|| message.raw.clone());
             let places: Vec<_> = raw.iter().cycle().take(inside).collect();
             turns::split_results(message, &places, &mut messages);
