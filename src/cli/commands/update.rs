@@ -92,10 +92,10 @@ fn summary(outcome: &Outcome, is_dry_run: bool) -> String {
         )
     });
     let locks = outcome.locks.iter().map(|path| format!("{write} {}\n", printable(&name_of(path))));
-    let (carried, unchanged) = (outcome.edited.len(), outcome.locked - outcome.edited.len());
+    let (carried, unedited) = (outcome.edited.len(), outcome.locked - outcome.edited.len());
     let total = count(outcome.locked + outcome.left, "lesson");
     let counts = format!(
-        "{total}: {carried} carried over, {unchanged} unchanged, {} left for you.\n",
+        "{total}: {carried} carried over, {unedited} needed no edit, {} left for you.\n",
         outcome.left
     );
     edited.chain(locks).chain([counts]).collect()

@@ -1,4 +1,5 @@
-//! What `update` tells an author beside the references: a worse verdict, and numbers to reread.
+//! What `update` tells an author beside the references: a worse verdict, new steps that no block
+//! shows, and numbers to reread.
 
 use std::sync::LazyLock;
 
@@ -6,9 +7,11 @@ use regex::Regex;
 
 use super::review::{RunReview, State};
 use super::wording::ACCEPT;
+use crate::compare::Status;
 use crate::course::lesson::Lesson;
-use crate::course::lesson::parse::block::Subject;
-use crate::course::lock::LockedTask;
+use crate::course::lesson::check::selection::{resolve, steps_in_words};
+use crate::course::lesson::parse::block::{self, Subject};
+use crate::course::lock::{Kind, LockedTask};
 use crate::input::json::Span;
 use crate::lint::Finding;
 
@@ -48,6 +51,36 @@ fn pair_tasks<'a>(run: &RunReview<'a>) -> impl Iterator<Item = (&'a LockedTask, 
         let last = new.tasks.len().checked_sub(1).filter(|_| at + 1 == old.len());
         Some((task, if old.len() == new.tasks.len() { at } else { of_step.or(last)? }))
     })
+}
+
+/// Reports the new steps that no block shows, if the lesson shows all the others.
+pub fn left_out(lesson: &Lesson, run: &RunReview<'_>) -> Option<Finding> {
+    let mut blocks =
+        lesson.blocks.iter().filter(|it| lesson.run_of(&it.subject).as_ref() == Some(&run.key));
+    if blocks
+        .any(|it| it.steps.is_none() && matches!(it.kind, block::Kind::All | block::Kind::Steps))
+    {
+        return None;
+    }
+    let mut references = run.references.iter().filter(|(it, _)| it.kind == Kind::Steps);
+    let shown = references.clone().map(|(reference, state)| match state {
+        State::Moved { to, .. } => Some(to.clone()),
+        State::Sound => resolve(&reference.written, &run.current.steps).ok(),
+        _ => None,
+    });
+    let shown: Vec<_> = shown.collect::<Option<_>>()?;
+    let mut hidden = Vec::new();
+    for row in run.alignment.rows() {
+        let number = row.new.filter(|number| !shown.iter().any(|range| range.contains(number)));
+        if number.is_some() && (row.status != Status::Added || row.moved.is_some()) {
+            return None;
+        }
+        hidden.extend(number);
+    }
+    let (first, _) = references.next().filter(|_| !hidden.is_empty())?;
+    let steps = steps_in_words(&hidden, "and");
+    let message = format!("the lesson showed every step, but no block shows the new {steps}");
+    Some(Finding::new(first.span, message, "add to a block what the reader should see"))
 }
 
 /// Reports the numbers that `update` does not change: a step's in prose, a request's and a task's.

@@ -85,6 +85,7 @@ fn carry(page: &Page, sources: &Sources<'_>, accepted: bool) -> Plan {
         problems.extend(carried.follow(lesson, run));
         let setbacks = cautions::setbacks(lesson, run, expectation == Some(Level::Error));
         problems.extend(setbacks.into_iter().map(|it| finding(it, RuleId::StaleLesson)));
+        carried.warnings.extend(cautions::left_out(lesson, run).map(warning));
         carried.warnings.extend(cautions::to_reread(lesson, run).into_iter().map(warning));
     }
     carried.edited = (!carried.edits.is_empty()).then(|| carried.apply(lesson));

@@ -65,6 +65,17 @@ fn a_moved_step_stops_the_build_until_it_is_carried_over() {
 }
 
 #[test]
+fn a_lesson_that_showed_every_step_is_told_of_a_new_one() {
+    let update = |blocks: &[&str]| recorded_again(with_blocks(blocks), LONGER).run("update c");
+    update(&["steps: 1", "steps: 2-"]).exits(0).says("no block shows the new step 2");
+    for blocks in
+        [&["steps: 1-2", "steps: 3-4"][..], &["steps: 2-4"], &["steps: 1, 2-4", "show: all"]]
+    {
+        assert!(!update(blocks).exits(0).out.contains("warning"), "{blocks:?}");
+    }
+}
+
+#[test]
 fn new_ids_and_wording_are_no_change() {
     let folder = recorded_again(LESSON, FIRST);
     let reworded = taking(FIRST).replace("id\": \"c", "id\": \"new");
