@@ -13,7 +13,7 @@ mod viewing;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use self::commands::*;
 use self::console::Console;
@@ -86,8 +86,10 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Runs the `turnlint` command with this process's arguments. It is not part of the library.
 pub fn run() -> ExitCode {
-    let cli = Cli::from_arg_matches_mut(&mut help::grouped(Cli::command()).get_matches());
-    let Cli { command, color, quiet, jobs } = cli.unwrap_or_else(|error| error.exit());
+    // The overview needs every command to be built, so a run that prints no help goes without it.
+    let Cli { command, color, quiet, jobs } = Cli::try_parse().unwrap_or_else(|error| {
+        help::grouped(Cli::command()).try_get_matches().err().unwrap_or(error).exit()
+    });
     let console = Console::new(color, quiet);
     if let Some(jobs) = jobs {
         crate::project::start_threads(jobs.get());
