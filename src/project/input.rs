@@ -31,18 +31,28 @@ impl Project {
 
     /// Like [`Self::open`] for a file of a batch. `None` if it is skipped.
     pub fn open_found(&self, found: &Found, conversation: Option<usize>) -> Result<Option<Input>> {
-        let settings = self.settings(&found.path)?;
-        let recording = match conversation {
-            None => found.read(settings)?,
-            Some(number) => match found.open(settings)? {
-                Opened::Parts(parts) => {
-                    return Input::of_part(&found.path, *parts, number).map(Some);
-                }
-                Opened::Whole(recording) => *recording,
-            },
+        let Some(number) = conversation else {
+            return Input::of_found(found, found.read(self.settings(&found.path)?)?, None);
         };
-        let is_wanted = !found.is_skipped(&recording);
-        is_wanted.then(|| Input::new(&found.path, recording, conversation)).transpose()
+        let input = |opened| match opened {
+            Opened::Whole(input) => Ok(*input),
+            Opened::Parts(parts) => Input::of_part(&found.path, *parts, number),
+        };
+        self.open_or_split(found, conversation)?.map(input).transpose()
+    }
+
+    /// Like [`Self::open_found`], but leaves a large data set to be read in parts.
+    pub fn open_or_split(
+        &self,
+        found: &Found,
+        conversation: Option<usize>,
+    ) -> Result<Option<Opened<Input>>> {
+        Ok(match found.open(self.settings(&found.path)?)? {
+            Opened::Whole(whole) => {
+                Input::of_found(found, *whole, conversation)?.map(|it| Opened::Whole(it.into()))
+            }
+            Opened::Parts(parts) => Some(Opened::Parts(parts)),
+        })
     }
 
     /// The file at `path`, with the logs of its subagents that are not excluded.
@@ -66,6 +76,16 @@ impl Input {
         } else {
             Err(input.damage().errors().into_iter().next().unwrap_or(Error::NoMessages(input.name)))
         }
+    }
+
+    /// Like [`Self::new`] for a file of a batch. `None` if it is skipped.
+    fn of_found(
+        found: &Found,
+        recording: Recording,
+        conversation: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let is_wanted = !found.is_skipped(&recording);
+        is_wanted.then(|| Self::new(&found.path, recording, conversation)).transpose()
     }
 
     /// Reads the part of a data set that has the conversation with this `number`. The other parts

@@ -18,8 +18,8 @@ use crate::recording::Recording;
 /// The size of a part. It is fixed, so that a report does not depend on the machine.
 const PART: usize = 1 << 20;
 
-pub enum Opened {
-    Whole(Box<Recording>),
+pub enum Opened<T = Recording> {
+    Whole(Box<T>),
     Parts(Box<Parts>),
 }
 

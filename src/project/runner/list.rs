@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Batch, Rest};
 use crate::project::files::{Found, Search, group_subagents, name_of};
-use crate::project::{Input, Opened, Project, Result};
+use crate::project::{Opened, Project, Result};
 use crate::render::view::Overview;
 
 #[derive(Serialize)]
@@ -26,12 +26,10 @@ impl Project {
 
     fn list_file(&self, found: &Found) -> Result<Option<Vec<Listed>>> {
         let (path, mut all) = (&found.path, Vec::new());
-        match found.open(self.settings(path)?)? {
-            Opened::Whole(whole) if found.is_skipped(&whole) => return Ok(None),
-            Opened::Whole(whole) => {
-                all = Overview::of_each(&Input::new(path, *whole, None)?.recording, None)
-            }
-            Opened::Parts(parts) => {
+        match self.open_or_split(found, None)? {
+            None => return Ok(None),
+            Some(Opened::Whole(input)) => all = Overview::of_each(&input.recording, None),
+            Some(Opened::Parts(parts)) => {
                 parts.each(|part| Overview::of_each(&part, None), |rows, _| all.extend(rows))?;
             }
         }

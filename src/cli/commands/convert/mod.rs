@@ -15,7 +15,7 @@ use crate::cli::{Console, Failure, Status};
 use crate::formats::{Conversion, Format};
 use crate::input::{Rows, json};
 use crate::project::files::{Found, STANDARD_INPUT, name_of, refuse_overwrite};
-use crate::project::{Damage, Input, Opened, Parts, Project, Warning};
+use crate::project::{Damage, Input, Opened, Project, Warning};
 use crate::recording::{Cut, DescribedLoss};
 use crate::text::{count, printable_json};
 
@@ -87,25 +87,14 @@ impl Written {
     }
 }
 
-enum Source {
-    Whole(Box<Input>),
-    Parts(Box<Parts>),
-}
-
 impl Args {
     /// Opens a file to convert. `None` if it is skipped.
-    fn open(&self, project: &Project, found: &Found) -> Result<Option<Source>, Failure> {
+    fn open(&self, project: &Project, found: &Found) -> Result<Option<Opened<Input>>, Failure> {
         let conversation = self.reading.conversation;
         if conversation.or(self.request).is_some() || self.steps.is_some() {
-            return Ok(project.open_found(found, conversation)?.map(|it| Source::Whole(it.into())));
+            return Ok(project.open_found(found, conversation)?.map(|it| Opened::Whole(it.into())));
         }
-        Ok(match found.open(project.settings(&found.path)?)? {
-            Opened::Parts(parts) => Some(Source::Parts(parts)),
-            Opened::Whole(whole) if found.is_skipped(&whole) => None,
-            Opened::Whole(whole) => {
-                Some(Source::Whole(Input::new(&found.path, *whole, None)?.into()))
-            }
-        })
+        Ok(project.open_or_split(found, None)?)
     }
 
     /// The format to write, for the file `name` whose format is `own`.
@@ -152,12 +141,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         .open(&project, &project.with_subagents(path))?
         .expect("a named file is not skipped")
     {
-        Source::Whole(input) => {
+        Opened::Whole(input) => {
             let (text, done) = convert(args, &input)?;
             done.made.refuse_overwrite(path, output)?;
             console.output(output, text).map(|()| done)?
         }
-        Source::Parts(parts) => {
+        Opened::Parts(parts) => {
             let mut file = console.open(output)?;
             let done = parts::convert(args, &name_of(path), *parts, &mut file)?;
             done.made.refuse_overwrite(path, output)?;
@@ -176,12 +165,12 @@ fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, 
     let (written, ending) = folders::run(batch, console, |found| {
         let (relative, mut done) = match args.open(&project, found)? {
             None => return Ok(None),
-            Some(Source::Whole(input)) => {
+            Some(Opened::Whole(input)) => {
                 let (text, done) = convert(args, &input)?;
                 let relative = outputs.renamed(&found.path, extension_for(&text));
                 outputs.write(&relative, text.as_bytes()).map(|()| (relative, done))?
             }
-            Some(Source::Parts(parts)) => {
+            Some(Opened::Parts(parts)) => {
                 let is_array = parts::rows(args, &parts) == Rows::Array;
                 let relative =
                     outputs.renamed(&found.path, if is_array { "json" } else { "jsonl" });
