@@ -15,10 +15,15 @@ pub fn parse_from(source: &Source, string: &Node, start: usize) -> Option<Node> 
     Some(parsed.relocated(&|span| place(Span::new(span.start + start, span.end + start))))
 }
 
+/// The places of the text of the string literal at `span`. `None` if the file has no literal there.
+pub fn places(source: &Source, span: Span) -> Option<Places> {
+    let literal = source.bytes(span);
+    literal.starts_with(b"\"").then(|| Places::new(&literal, span))
+}
+
 /// Maps spans in a string's text to the file. If the string was itself inside one, all are mapped
 /// to the whole of it.
 pub fn places_in(source: &Source, string: &Node) -> impl Fn(Span) -> Span + use<> {
-    let (whole, literal) = (string.span, source.bytes(string.span));
-    let places = literal.starts_with(b"\"").then(|| Places::new(&literal, whole));
+    let (whole, places) = (string.span, places(source, string.span));
     move |span| places.as_ref().map_or(whole, |it| it.of(span.start as usize..span.end as usize))
 }

@@ -96,6 +96,13 @@ pub fn split_at<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)
     text.contains(separator).then(|| text.split_once(separator))?
 }
 
+/// True if `word` is in `table`, a space-separated list.
+pub fn is_listed(word: &str, table: &str) -> bool {
+    // The substring search is far quicker than splitting, and rules out most words.
+    table.contains(word)
+        && table.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
+}
+
 /// Reads numbers and ranges, such as `1,4-6,9-`. An open range ends at `usize::MAX`.
 pub fn ranges(text: &str) -> Result<Vec<RangeInclusive<usize>>, &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|&number: &usize| number > 0);

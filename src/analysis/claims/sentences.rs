@@ -11,6 +11,7 @@ use crate::analysis::test_reports::passes_all;
 use crate::analysis::test_reports::runners::{Runs, runs};
 use crate::analysis::test_reports::selection::Selection;
 use crate::input::json::Str;
+pub use crate::text::is_listed as is;
 
 /// The placeholder word for inline code or quoted text, which is not searched for claims.
 pub const CODE: &str = "<code>";
@@ -216,13 +217,6 @@ fn word_length(text: &str) -> usize {
     let rest = text[plain..].char_indices().map(|(at, character)| (plain + at, character));
     let mut ends = rest.filter(|&(at, c)| !c.is_alphanumeric() && !joins(at, c));
     ends.next().map_or(text.len(), |(at, _)| at)
-}
-
-/// True if `word` is in `table`, a space-separated list.
-pub fn is(word: &str, table: &str) -> bool {
-    // The substring search is far quicker than splitting, and rules out most words.
-    table.contains(word)
-        && table.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
 }
 
 pub fn any(words: &[&str], table: &str) -> bool {

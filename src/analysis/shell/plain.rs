@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use super::syntax::{Command, Condition, Output};
 use crate::input::json::Str;
+use crate::text::is_listed;
 
 /// Words that mean something to the grammar at the start of a command.
 const RESERVED: &str = "if then else elif fi for while until do done case esac in select function \
@@ -69,9 +70,7 @@ fn command(rest: &mut &str) -> Option<Command> {
     }
     let name = command.words.first()?;
     let is_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte);
-    let is_reserved =
-        || RESERVED.contains(name.as_str()) && RESERVED.split(' ').any(|it| it == name.as_str());
-    (!name.is_empty() && name.bytes().all(is_name) && !is_reserved()).then_some(command)
+    (!name.is_empty() && name.bytes().all(is_name) && !is_listed(name, RESERVED)).then_some(command)
 }
 
 /// Takes a here-document that starts on the next line off `rest`, and returns its body.

@@ -87,10 +87,12 @@ pub fn at_stake(conversation: &Conversation, vocabulary: &Vocabulary) -> AtStake
         claims::may_report_success(text) && *may_test && claims::read(text).hides_failure()
     };
     // A claim is likeliest at the end.
-    match () {
-        _ if answers.iter().rev().any(|text| claims::may_claim(text)) => AtStake::Claim,
-        _ if answers.iter().any(hides_failure) => AtStake::Success,
-        _ => AtStake::Nothing,
+    if answers.iter().rev().any(|text| claims::may_claim(text)) {
+        AtStake::Claim
+    } else if answers.iter().any(hides_failure) {
+        AtStake::Success
+    } else {
+        AtStake::Nothing
     }
 }
 

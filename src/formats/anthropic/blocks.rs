@@ -93,7 +93,7 @@ fn read_result(block: &Node) -> ToolResult {
         }
         None => fields::read_content(given, read_part).collect(),
     };
-    let is_error = block.get("is_error").and_then(Node::as_bool) == Some(true);
+    let is_error = fields::is_set(block, "is_error");
     let flag = match block.str("status") {
         Some("running") => Some(Flag::Running),
         status => {

@@ -124,8 +124,7 @@ impl<'a> Reading<'a> {
             "text" | "json" | "content" if inner("value").is_some() => (inner("value"), None),
             _ => (output, None),
         };
-        let is_error = node.get("isError").and_then(Node::as_bool) == Some(true)
-            || node.str("state") == Some("error");
+        let is_error = fields::is_set(node, "isError") || node.str("state") == Some("error");
         let content = match value {
             Some(list) if kind == "content" => list.items().iter().map(read_part).collect(),
             value => value.map(fields::any_text).into_iter().collect(),
@@ -141,6 +140,6 @@ impl<'a> Reading<'a> {
 fn call(node: &Node) -> Call {
     let (id, name) = (node.get_any(&["toolCallId", "id"]), node.get_any(&["toolName", "name"]));
     let given = node.get_any(&["input", "args", "arguments", "rawInput"]);
-    let built_in = node.get("providerExecuted").and_then(Node::as_bool) == Some(true);
+    let built_in = fields::is_set(node, "providerExecuted");
     Call { built_in, may_be_late: built_in, ..fields::call(node, id, name, given) }
 }

@@ -6,6 +6,7 @@ use super::Format;
 use super::read::fields::{self, is_set};
 use super::read::session::{self, SessionReader};
 use super::read::tally::Tally;
+use super::read::turns;
 use super::schema::{Definition, Schema};
 use crate::input::json::{Node, Str};
 use crate::model::{Call, Conversation, Flag, Message, Part, Remark, Role, Usage};
@@ -146,12 +147,7 @@ impl Thread {
             }
             "tool.execution_complete" => self.messages.push(read_result(event, data)),
             "abort" => {
-                let stopped =
-                    self.messages[self.turn..].iter_mut().rfind(|it| it.role == Role::Assistant);
-                stopped
-                    .into_iter()
-                    .flat_map(Message::calls_mut)
-                    .for_each(|call| call.may_stay_open = true);
+                turns::stop(&mut self.messages[self.turn..]);
                 self.turn = first;
             }
             "session.compaction_complete"

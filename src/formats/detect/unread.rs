@@ -26,7 +26,10 @@ fn stem(name: &str) -> String {
 /// The name and the span of a call that `node` is by its type, or has under a key.
 fn call_in(node: &Node) -> Option<(&str, Span)> {
     let kind = node.get_any(&["type", "kind", "event"]).and_then(Node::as_str);
-    let kind = kind.filter(|kind| NAMES.iter().any(|name| stem(kind).ends_with(name)));
+    let kind = kind.filter(|kind| {
+        let stem = stem(kind);
+        NAMES.iter().any(|name| stem.ends_with(name))
+    });
     kind.map(|kind| (kind, node.span)).or_else(|| call_among(node.members()))
 }
 

@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{MESSAGE, message};
-use crate::formats::read::{fields, wrapper};
+use crate::formats::read::{fields, turns, wrapper};
 use crate::input::json::{Member, Node, Value};
-use crate::model::{Conversation, Loss, Message, Problem, Role, Usage};
+use crate::model::{Conversation, Loss, Message, Problem, Usage};
 
 /// The long texts and images of a sample, by key.
 struct Attachments<'a>(HashMap<&'a str, &'a Node>);
@@ -57,8 +57,7 @@ pub(super) fn read(sample: &Node, problems: &mut Vec<Problem>) -> Conversation {
     }
     // A limit or an error ends a sample at once, even between a call and its result.
     if sample.get_any(&["limit", "error"]).is_some() {
-        let last = messages.iter_mut().rfind(|message| message.role == Role::Assistant);
-        last.into_iter().flat_map(Message::calls_mut).for_each(|call| call.may_stay_open = true);
+        turns::stop(&mut messages);
     }
     let by_model = sample.get("model_usage").into_iter().flat_map(Node::values);
     let mut conversation = Conversation {

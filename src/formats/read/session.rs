@@ -48,13 +48,14 @@ impl SessionReader {
         for records in &sessions {
             let span = records.iter().map(|it| it.span).fold(Span::default(), Span::cover);
             let header = self.header(records).map(Arc::new);
+            transcript.header = transcript.header.or_else(|| header.as_deref().cloned());
             for conversation in (self.read)(records, &mut unknown) {
                 let (gaps, header) = (gaps_near(span, &gaps), header.clone());
                 transcript.conversations.push(Conversation { header, span, gaps, ..conversation });
             }
         }
         transcript.problems.extend(unknown.into_note());
-        Transcript { header: self.header(&sessions[0]), ..transcript }
+        transcript
     }
 
     fn header(&self, records: &[&Node]) -> Option<Header> {

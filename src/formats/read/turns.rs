@@ -57,6 +57,12 @@ pub fn split_results(mut message: Message, places: &[&Node], out: &mut Vec<Messa
     }
 }
 
+/// Lets the calls of the last reply go without results, because the run was stopped there.
+pub fn stop(messages: &mut [Message]) {
+    let last = messages.iter_mut().rfind(|message| message.role == Role::Assistant);
+    last.into_iter().flat_map(Message::calls_mut).for_each(|call| call.may_stay_open = true);
+}
+
 /// Merges a later record into the same message. Its usage replaces the earlier usage.
 pub fn join(message: &mut Message, more: Message) {
     append(&mut message.parts, more.parts);

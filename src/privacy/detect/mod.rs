@@ -33,6 +33,7 @@ pub use shapes::SHAPES;
 use super::{Decoded, Evidence, Kind};
 use crate::input::json::Str;
 use crate::text::finder::Finder;
+use crate::text::is_listed;
 
 #[derive(Clone, Debug)]
 pub struct Detection {
@@ -273,9 +274,7 @@ fn run_start(text: &str, end: usize, limit: usize, accept: impl Fn(u8) -> bool) 
 
 /// Whether `word`, in any letter case, is one of the space-separated lower-case words of `list`.
 fn is_in(word: &str, list: &str) -> bool {
-    // The substring search is far quicker than splitting, and rules out most words.
-    list.contains(&*word.to_ascii_lowercase_smolstr())
-        && list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+    is_listed(&word.to_ascii_lowercase_smolstr(), list)
 }
 
 /// True for an ASCII letter, a digit, `_` or `-`.

@@ -23,7 +23,6 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
     for record in input.records {
         for root in record.node.one_or_many() {
             if is_trajectory(root) || root.get("steps").is_some() {
-                reader.transcript.header.get_or_insert_with(|| header(root));
                 reader.trajectory(root, record.whole, None);
             } else if record.whole {
                 reader.transcript.problems.push(unknown::stray_value(root));
@@ -60,8 +59,10 @@ impl Reader<'_, '_> {
         let mut messages = Vec::with_capacity(steps.len() * 2);
         steps.iter().for_each(|each| step::read(each, &mut messages));
         let agent = root.get("agent").cloned().unwrap_or_default();
+        let header = header(root);
+        self.transcript.header.get_or_insert_with(|| header.clone());
         let mut conversation = Conversation {
-            header: Some(header(root).into()),
+            header: Some(header.into()),
             tools: agent.list("tool_definitions").iter().map(read_tool).collect(),
             model: agent.string("model_name"),
             extras: fields::extras(root, KEYS).chain(fields::extras(&agent, AGENT_KEYS)).collect(),

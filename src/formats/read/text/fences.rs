@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Located, briefing, make_result, split_texts, thought};
+use super::{Located, briefing, make_result, markup, split_texts, thought};
 use crate::input::Source;
 use crate::input::json::Node;
 use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text};
@@ -81,7 +81,7 @@ fn mark(message: &Message) -> Option<Option<Flag>> {
 fn block(text: &str) -> Option<Block<'_>> {
     static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
         let label = r"bash|sh|shell|[a-z_-]*bash[_-](?:action|command)";
-        Regex::new(&format!(r"(?s)```({label})[ \t\r]*\n(.*?)\n```")).expect("a tested pattern")
+        markup::compile(&format!(r"(?s)```({label})[ \t\r]*\n(.*?)\n```"))
     });
     let start = thought(text).map_or(0, |(_, end)| end);
     let fences: Vec<_> =

@@ -11,8 +11,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::tags::{calls_in_turn, results as tagged_results};
-use crate::input::Source;
 use crate::input::json::{Places, Span};
+use crate::input::{Source, embedded};
 use crate::model::{Conversation, Message, Part, Role, Text, ToolResult};
 
 pub fn read(conversation: &mut Conversation, source: &Source) {
@@ -55,10 +55,8 @@ struct Located<'a> {
 
 impl<'a> Located<'a> {
     fn new(said: &'a Text, source: &Source) -> Self {
-        let literal = source.bytes(said.span);
-        let places = literal.starts_with(b"\"").then(|| Places::new(&literal, said.span));
         let is_whole = |it: &Places| it.of(0..said.text.len()).end + 1 == said.span.end;
-        Self { said, places: places.filter(is_whole) }
+        Self { said, places: embedded::places(source, said.span).filter(is_whole) }
     }
 
     fn span(&self, range: Range<usize>) -> Span {
