@@ -90,7 +90,7 @@ impl Signature {
 fn canonical(arguments: &Node, wanted: fn(&str) -> bool) -> String {
     let is_wanted = |member: &&Member| wanted(&member.key) && !member.value.is_null();
     let mut members: Vec<&Member> = arguments.members().iter().filter(is_wanted).collect();
-    members.sort_by_key(|member| &member.key);
+    members.sort_by_key(|member| &*member.key);
     let value = |member: &Member| match &member.value.value {
         Value::String(text) => text.to_string(),
         Value::Object(_) => format!("{{{}}}", canonical(&member.value, |_| true)),

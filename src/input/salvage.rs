@@ -48,16 +48,14 @@ impl Salvager<'_> {
 
     fn members(&mut self, levels: usize) -> Vec<Member> {
         let mut members = Vec::new();
-        let mut key = Str::default();
-        while let Ok(key_span) = self.parser.key(&mut key) {
-            let key = std::mem::take(&mut key);
+        while let Ok(key) = self.parser.key() {
             let start = self.parser.at;
             let Ok(value) = self.parser.value() else {
                 self.parser.at = start;
-                members.extend(self.container(levels).map(|value| Member { key, key_span, value }));
+                members.extend(self.container(levels).map(|value| Member { key, value }));
                 break;
             };
-            members.push(Member { key, key_span, value });
+            members.push(Member { key, value });
             if self.parser.eat(b',') != Ok(true) {
                 break;
             }
@@ -125,5 +123,5 @@ fn shared_keys(items: &[Node]) -> Vec<Str> {
     const FEW: usize = 4;
     let first = items.first().map_or(&[][..], Node::members);
     let in_all = |key: &Str| items.iter().all(|item| item.member(key).is_some());
-    first.iter().take(FEW).map(|member| member.key.clone()).filter(in_all).collect()
+    first.iter().take(FEW).map(|member| member.key.text()).filter(in_all).collect()
 }

@@ -43,7 +43,7 @@ pub(super) fn check(messages: &[Node], tools: &[Tool], problems: &mut Vec<Proble
     for schema in tools.iter().filter_map(|tool| tool.parameters.as_ref()) {
         if let Some(union) = UNIONS.iter().find_map(|key| schema.member(key)) {
             let what = format!("`input_schema` has `{}` at its top", union.key);
-            refuse(union.key_span, &what, "move the choice into a property");
+            refuse(union.key_span(), &what, "move the choice into a property");
         }
     }
 }

@@ -255,10 +255,10 @@ fn without_unions(schema: &Node, losses: &mut Losses) -> Node {
     let properties = [schema].into_iter().chain(branches).filter_map(|it| it.get("properties"));
     // A property that branches define differently may be either.
     let mut merged: Vec<(Str, Vec<Node>)> = Vec::new();
-    for Member { key, value, .. } in properties.flat_map(Node::members) {
-        match merged.iter_mut().find(|(own, _)| own == key) {
+    for Member { key, value } in properties.flat_map(Node::members) {
+        match merged.iter_mut().find(|(own, _)| *own == **key) {
             Some((_, forms)) => forms.extend((!forms.contains(value)).then(|| value.clone())),
-            None => merged.push((key.clone(), vec![value.clone()])),
+            None => merged.push((key.text(), vec![value.clone()])),
         }
     }
     let either = |(key, forms): (Str, Vec<Node>)| match &forms[..] {

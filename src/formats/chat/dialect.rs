@@ -82,7 +82,7 @@ pub fn mixed_dialects<'a>(
     let wanted = KEYS.iter().find(|key| key.contains(&member.key.as_str()))?[dialect as usize];
     Some(Problem::new(
         ProblemKind::MixedDialect,
-        member.key_span,
+        member.key_span(),
         format!(
             "{} is {}, in a {} transcript",
             quote(&member.key),
@@ -105,7 +105,8 @@ pub fn respellings(transcript: &Transcript) -> Vec<(Span, &'static str)> {
         let sent = conversation.requests.iter().flat_map(|request| request.sent.items());
         for message in conversation.pool.iter().map(|message| &message.raw).chain(sent) {
             let keys = to.respellings(message, Dialect::of(message).unwrap_or(to));
-            found.extend(keys.into_iter().map(|(Member { key_span: key, .. }, name)| {
+            found.extend(keys.into_iter().map(|(member, name)| {
+let key = member.key_span();
                 (Span::new(key.start + message.shift, key.end + message.shift), name)
             }));
         }

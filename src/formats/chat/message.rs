@@ -147,10 +147,10 @@ pub(super) fn unreadable_calls(message: &Node) -> impl Iterator<Item = Span> {
 }
 
 fn report_wrong_key(member: &Member, subject: &str, key: &str, problems: &mut Vec<Problem>) {
-    if problems.last().is_none_or(|last| last.span != member.key_span) {
+    if problems.last().is_none_or(|last| last.span != member.key_span()) {
         problems.push(Problem::new(
             ProblemKind::Schema,
-            member.key_span,
+            member.key_span(),
             format!("{subject} has {} where it needs `{key}`", quote(&member.key)),
             format!("rename the key to `{key}`"),
         ));
@@ -171,7 +171,7 @@ fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
     // Mistral's SDK gives a call without an id the id "null".
     let id = node.get("id").filter(|id| id.as_str() != Some("null"));
     let arguments = body.get_any(&["arguments", "input"]).or_else(|| {
-        let is_misnamed = |m: &&Member| MISNAMED_ARGUMENTS.contains(&&*m.key) && !m.value.is_null();
+        let is_misnamed = |m: &&Member| MISNAMED_ARGUMENTS.contains(&m.key.as_str()) && !m.value.is_null();
         let member = body.members().iter().find(is_misnamed)?;
         // The schema already reports a call without `function`.
         if node.get("function").is_some() {

@@ -100,7 +100,7 @@ pub(super) fn make(
         return Err(ConvertError::NoDate);
     }
     let fill = |member: &Member| match member.value.is_null() {
-        true => Member::new(member.key.clone(), losses.unknown_meta(&member.key)),
+        true => Member::new(member.key.text(), losses.unknown_meta(&member.key)),
         false => member.clone(),
     };
     let header = Node::from_members(header.members().iter().map(fill));

@@ -96,9 +96,9 @@ impl Reader<'_> {
         for member in node.members() {
             if matches!(member.key.rsplit('.').next(), Some("headers" | "Headers")) {
                 let what = "any key named `headers`, even a tool's parameter";
-                self.object(member.key_span, what, "rename or remove it");
+                self.object(member.key_span(), what, "rename or remove it");
             }
-            self.text(&member.key, member.key_span);
+            self.text(&member.key, member.key_span());
             self.value(&member.value);
         }
     }

@@ -24,7 +24,7 @@ pub(super) const REQUEST: Request = Request {
 };
 
 pub(super) fn read_field(member: &Member, fields: &mut Vec<Member>) {
-    let Member { key, value, .. } = member;
+    let Member { key, value } = member;
     match key.as_str() {
         "config" | "generationConfig" | "generation_config" if value.is_object() => {
             value.members().iter().for_each(|inner| read_field(inner, fields));
@@ -48,9 +48,9 @@ pub(super) fn read_field(member: &Member, fields: &mut Vec<Member>) {
 
 /// Reads the functions of a tool. Any other key names a tool that the server runs.
 fn read_tool(raw: &Node, tools: &mut Vec<Tool>) {
-    for Member { key, value, .. } in raw.members().iter().filter(|it| !it.value.is_null()) {
+    for Member { key, value } in raw.members().iter().filter(|it| !it.value.is_null()) {
         if !matches!(key.as_str(), "functionDeclarations" | "function_declarations") {
-            let (name, raw) = (key.clone(), raw.clone());
+            let (name, raw) = (key.text(), raw.clone());
             tools.push(Tool { name, raw, kind: ToolKind::BuiltIn, ..Tool::default() });
             continue;
         }
@@ -73,7 +73,7 @@ fn json_schema(schema: &Node) -> Node {
         |it: &Node| it.as_str().and_then(|it| json::parse(it).ok()).unwrap_or(it.clone());
     let has_branches = schema.get_any(&["anyOf", "any_of"]).is_some();
     let members = schema.members().iter().filter(|member| !member.value.is_null());
-    let members = members.filter_map(|Member { key, value, .. }| {
+    let members = members.filter_map(|Member { key, value }| {
         Some(match (key.as_str(), &value.value) {
             ("nullable", _) => return None,
             ("type", Value::String(name)) if has_branches || name == "TYPE_UNSPECIFIED" => {
@@ -90,7 +90,7 @@ fn json_schema(schema: &Node) -> Node {
             }
             ("items", Value::Object(_)) => Member::new("items", json_schema(value)),
             ("properties", Value::Object(all)) => {
-                let each = all.iter().map(|it| (it.key.clone(), json_schema(&it.value)));
+                let each = all.iter().map(|it| (it.key.text(), json_schema(&it.value)));
                 Member::new("properties", Node::object(each))
             }
             ("enum", _)
@@ -102,7 +102,7 @@ fn json_schema(schema: &Node) -> Node {
                 let key = bound.replace("_i", "I").replace("_l", "L").replace("_p", "P");
                 Member::new(key, unquoted(value))
             }
-            _ => Member::new(key.clone(), value.clone()),
+            _ => Member::new(key.text(), value.clone()),
         })
     });
     Node { span: schema.span, ..Node::from_members(members) }

@@ -21,7 +21,7 @@ impl Attachments<'_> {
             }
             Value::Array(items) => Value::Array(items.iter().map(|it| self.resolve(it)).collect()),
             Value::Object(members) => {
-                let each = |it: &Member| Member { value: self.resolve(&it.value), ..it.clone() };
+                let each = |it: &Member| it.with_value(self.resolve(&it.value));
                 Value::Object(members.iter().map(each).collect())
             }
             other => other.clone(),

@@ -2,7 +2,7 @@
 
 use crate::formats::read::fields;
 use crate::formats::wire::draft::Draft;
-use crate::input::json::{Member, Node, Str, Value};
+use crate::input::json::{Member, Node, Number, Str, Value};
 
 /// The keys of the lists that lead to spans.
 #[rustfmt::skip]
@@ -118,7 +118,7 @@ impl<'a> TraceSpan<'a> {
     pub fn unflatten(&self, prefix: &str) -> Node {
         const DEPTH: usize = 12;
         let mut root = Draft::default();
-        for Member { key, value, .. } in self.attributes.members() {
+        for Member { key, value } in self.attributes.members() {
             let Some(path) = key.strip_prefix(prefix).and_then(|it| it.strip_prefix('.')) else {
                 continue;
             };
@@ -156,12 +156,12 @@ fn attributes(given: Option<&Node>) -> Node {
 
 /// Takes a value out of OTLP's wrapper, such as `{"stringValue": …}`.
 fn plain(wrapper: &Node) -> Node {
-    let [Member { key, value, .. }] = wrapper.members() else {
+    let [Member { key, value }] = wrapper.members() else {
         return Node { span: wrapper.span, ..Node::default() };
     };
     let plain = match (key.as_str(), &value.value) {
         ("intValue" | "int_value", Value::String(digits)) if digits.parse::<i64>().is_ok() => {
-            Value::Number(digits.clone()).into()
+            Value::Number(Number::new(digits)).into()
         }
         ("arrayValue" | "array_value", _) => Node::array(value.list("values").iter().map(plain)),
         ("kvlistValue" | "kvlist_value", _) => attributes(value.get("values")),

@@ -10,7 +10,8 @@ use crate::model::{
 /// Reads an id. A numeric id breaks the schema, but is still used for pairing.
 pub fn id(node: &Node) -> Option<Str> {
     match &node.value {
-        Value::String(id) | Value::Number(id) if !id.trim().is_empty() => Some(id.clone()),
+        Value::String(id) if !id.trim().is_empty() => Some(id.clone()),
+        Value::Number(id) => Some(id.digits()),
         _ => None,
     }
 }
@@ -148,8 +149,8 @@ pub fn time(node: &Node) -> Option<Str> {
                 matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, ..]);
             starts_with_date.then(|| text.clone())
         }
-        Value::Number(digits) => {
-            let number = digits.parse::<f64>().ok().filter(|number| *number > 0.0)?;
+        Value::Number(number) => {
+            let number = number.digits().parse::<f64>().ok().filter(|number| *number > 0.0)?;
             let milliseconds = if number < MILLISECONDS_FROM { number * 1e3 } else { number };
             Some(jiff::Timestamp::from_millisecond(milliseconds as i64).ok()?.to_string().into())
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jsonschema::{JsonType, json};
 
 use super::budget;
-use crate::input::json::{Member, Node, Str, Value};
+use crate::input::json::{Key, Member, Node, Number, Value};
 
 impl Node {
     /// Converts to a `serde_json` value, whose numbers keep only 64 bits.
@@ -13,7 +13,7 @@ impl Node {
         match &self.value {
             Value::Null => serde_json::Value::Null,
             Value::Bool(flag) => (*flag).into(),
-            Value::Number(digits) => to_number(digits).into(),
+            Value::Number(number) => to_number(number).into(),
             Value::String(text) => text.as_str().into(),
             Value::Array(items) => items.iter().map(Node::to_serde).collect(),
             Value::Object(members) => {
@@ -24,7 +24,11 @@ impl Node {
 }
 
 /// Parses a number. One out of range becomes the largest float, and `NaN` becomes a non-integer.
-fn to_number(digits: &str) -> serde_json::Number {
+fn to_number(number: &Number) -> serde_json::Number {
+    if let Some(whole) = number.exact::<u64>() {
+        return whole.into();
+    }
+    let digits = number.digits();
     let float = || digits.parse::<f64>().ok().filter(|float| !float.is_nan()).unwrap_or(0.5);
     let clamped = || serde_json::Number::from_f64(float().clamp(f64::MIN, f64::MAX));
     digits.parse().ok().or_else(clamped).unwrap_or_else(|| 0.into())
@@ -35,11 +39,11 @@ pub struct Tree;
 
 impl json::Json for Tree {
     type Node<'a> = &'a Node;
-    type PreparedKey = Str;
+    type PreparedKey = Key;
     type StringBuffer = Node;
 
-    fn prepare_key(key: &str) -> Str {
-        key.into()
+    fn prepare_key(key: &str) -> Key {
+        Member::new(key, Node::default()).key
     }
 
     fn with_string_node<T>(buffer: &mut Node, string: &str, f: impl FnOnce(&Node) -> T) -> T {
@@ -48,15 +52,15 @@ impl json::Json for Tree {
     }
 }
 
-pub struct Digits<'a>(&'a str);
+pub struct Digits<'a>(&'a Number);
 
 impl json::JsonNumber for Digits<'_> {
     fn as_u64(&self) -> Option<u64> {
-        self.0.parse().ok()
+        self.0.exact()
     }
 
     fn as_i64(&self) -> Option<i64> {
-        self.0.parse().ok()
+        self.0.exact()
     }
 
     fn as_f64(&self) -> Option<f64> {
@@ -64,7 +68,7 @@ impl json::JsonNumber for Digits<'_> {
     }
 
     fn as_str(&self) -> Cow<'_, str> {
-        self.0.into()
+        self.0.digits().to_string().into()
     }
 
     fn to_number(&self) -> Cow<'_, serde_json::Number> {
@@ -144,7 +148,7 @@ impl<'a> json::Object<'a, Tree> for Fields<'a> {
         self.0.len()
     }
 
-    fn get(&self, key: &Str) -> Option<&'a Node> {
+    fn get(&self, key: &Key) -> Option<&'a Node> {
         self.0.iter().rfind(|member| member.key == *key).map(|member| &member.value)
     }
 

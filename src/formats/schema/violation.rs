@@ -88,7 +88,7 @@ fn missing(node: &Node, name: &str, key: &str) -> Violation {
         .and_then(|key| node.member(key));
     match typo {
         Some(member) => Violation {
-            span: member.key_span,
+            span: member.key_span(),
             message: format!("{name} has {} where it needs {wanted}", quote(&member.key)),
             help: format!("rename the key to {wanted}"),
         },
@@ -102,7 +102,7 @@ fn missing(node: &Node, name: &str, key: &str) -> Violation {
 
 fn forbidden(node: &Node, name: &str, key: &str) -> Violation {
     Violation {
-        span: node.member(key).map_or(node.span, |member| member.key_span),
+        span: node.member(key).map_or(node.span, |member| member.key_span()),
         message: format!("{name} may not have the key {}", quote(key)),
         help: "remove the key, or correct its spelling".into(),
     }
@@ -189,10 +189,10 @@ fn wrong_type(kind: &TypeKind, node: &Node, name: &str) -> (String, String) {
     let wanted = list(words, "or");
     let unquoted = node.as_str().and_then(|text| json::parse(text).ok());
     let help = match (unquoted.as_ref().map(|inner| &inner.value), &node.value) {
-        (Some(Value::Number(digits)), _)
+        (Some(Value::Number(number)), _)
             if types.iter().any(|it| matches!(it, JsonType::Integer | JsonType::Number)) =>
         {
-            format!("write {} without quotes", quote(digits))
+            format!("write {} without quotes", quote(&number.digits()))
         }
         (Some(Value::Bool(flag)), _) if types.contains(&JsonType::Boolean) => {
             format!("write `{flag}` without quotes")

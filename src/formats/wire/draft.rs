@@ -46,7 +46,7 @@ impl Draft {
     pub fn member(&mut self, key: &str) -> &mut Self {
         if self.members.is_empty() {
             let given = self.value.members().iter().enumerate();
-            let given = given.map(|(place, it)| (it.key.clone(), (place, Self::of(&it.value))));
+            let given = given.map(|(place, it)| (it.key.text(), (place, Self::of(&it.value))));
             self.members = given.collect();
         }
         let place = self.value.members().len() + self.members.len();

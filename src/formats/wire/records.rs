@@ -112,7 +112,7 @@ pub fn ids(node: &Node) -> Ids {
     const MOST: usize = 8;
     let is_id = |key: &str| ["id", "Id", "ID", "seq"].iter().any(|end| key.ends_with(end));
     let named = node.members().iter().filter(|member| is_id(&member.key));
-    named.filter_map(|it| Some((it.key.clone(), fields::id(&it.value)?))).take(MOST).collect()
+    named.filter_map(|it| Some((it.key.text(), fields::id(&it.value)?))).take(MOST).collect()
 }
 
 /// True for a string that starts like a JSON object and has one of `signs`.

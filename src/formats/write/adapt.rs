@@ -96,7 +96,7 @@ fn rename(conversation: &mut Conversation, names: &HashMap<Key, Str>) {
     tools.iter_mut().for_each(|tool| tool.name = new(&tool.namespace, &tool.name));
     conversation.tools = tools.into();
     for choice in conversation.settings.iter_mut().filter(|setting| setting.key == "tool_choice") {
-        choice.value = with_names(&choice.value, &|name| new(&None, name));
+        *choice = choice.with_value(with_names(&choice.value, &|name| new(&None, name)));
     }
     for message in &mut conversation.pool {
         message.calls_mut().for_each(|call| call.name = new(&call.namespace, &call.name));
@@ -107,9 +107,9 @@ fn rename(conversation: &mut Conversation, names: &HashMap<Key, Str>) {
 
 /// A copy of `node` in which each `name` has gone through `new`.
 fn with_names(node: &Node, new: &dyn Fn(&Str) -> Str) -> Node {
-    let member = |Member { key, value, .. }: &Member| match value.as_string() {
+    let member = |Member { key, value }: &Member| match value.as_string() {
         Some(name) if key == "name" => Member::new("name", new(name)),
-        _ => Member::new(key.clone(), with_names(value, new)),
+        _ => Member::new(key.text(), with_names(value, new)),
     };
     match &node.value {
         Value::Array(items) => Node::array(items.iter().map(|item| with_names(item, new))),

@@ -62,7 +62,7 @@ pub fn drop_options(part: &Part, losses: &mut Losses) {
         true if member.key != "cache_control" => member.value.members(),
         _ => std::slice::from_ref(member),
     });
-    for Member { key, value, .. } in fields {
+    for Member { key, value } in fields {
         let says_nothing = |text: &str| text == "auto" || media.source.ends_with(text);
         let is_carried =
             CARRIED.contains(&key.as_str()) || value.as_str().is_some_and(says_nothing);

@@ -45,10 +45,10 @@ pub(super) fn add_loss(kind: DeviationKind, text: &str, losses: &mut Losses) {
 
 fn standard(node: &Node) -> Node {
     match &node.value {
-        Value::Number(digits) if digits.ends_with(['N', 'y']) => Node::default(),
+        Value::Number(number) if number.digits().ends_with(['N', 'y']) => Node::default(),
         Value::Array(items) => Node::array(items.iter().map(standard)),
         Value::Object(members) => {
-            Node::object(members.iter().map(|it| (it.key.clone(), standard(&it.value))))
+            Node::object(members.iter().map(|it| (it.key.text(), standard(&it.value))))
         }
         _ => node.clone(),
     }

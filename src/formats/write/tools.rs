@@ -51,7 +51,7 @@ fn placeholder(name: &str, losses: &mut Losses) -> Tool {
 /// and the one that the writer `keeps`.
 pub fn described(tool: &Tool, keeps: Option<&Member>, losses: &mut Losses) -> Vec<Member> {
     let body = tool.raw.values().find(|value| value.str("name").is_some());
-    for Member { key, value, .. } in body.unwrap_or(&tool.raw).members() {
+    for Member { key, value } in body.unwrap_or(&tool.raw).members() {
         let is_carried = matches!(key.as_str(), "name" | "description" | "type")
             || keeps.is_some_and(|kept| kept.key == *key)
             || tool.parameters.as_ref().is_some_and(|schema| schema.span == value.span);

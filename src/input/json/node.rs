@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::{Key, Number};
+
 pub type Str = smol_str::SmolStr;
 
 /// A byte range in a file's text, counted after decompression and decoding to UTF-8.
@@ -53,8 +55,7 @@ pub enum Value {
     #[default]
     Null,
     Bool(bool),
-    /// The digits as they were written; also `NaN` and `Infinity`.
-    Number(Str),
+    Number(Number),
     String(Str),
     Array(Arc<[Node]>),
     /// In file order, repeated keys included.
@@ -63,15 +64,35 @@ pub enum Value {
 
 #[derive(Clone, Debug)]
 pub struct Member {
-    pub key: Str,
-    /// The span of the key, including its quotes.
-    pub key_span: Span,
+    pub key: Key,
+    /// Replace it with [`Self::with_value`], since the key's span is stored relative to this one's.
     pub value: Node,
 }
 
+// Members take most of the memory that a log does.
+const _: () = assert!(size_of::<Member>() <= 56);
+
 impl Member {
     pub fn new(key: impl Into<Str>, value: impl Into<Node>) -> Self {
-        Self { key: key.into(), key_span: Span::default(), value: value.into() }
+        Self::at(key.into(), Span::default(), value.into())
+    }
+
+    pub fn at(key: Str, key_span: Span, value: Node) -> Self {
+        Self { key: Key::new(key, key_span, value.span.start), value }
+    }
+
+    /// The span of the key, including its quotes.
+    pub fn key_span(&self) -> Span {
+        self.key.span(self.value.span.start)
+    }
+
+    /// The span from the key to the end of the value.
+    pub fn span(&self) -> Span {
+        Span::new(self.key_span().start, self.value.span.end)
+    }
+
+    pub fn with_value(&self, value: Node) -> Self {
+        Self::at(self.key.text(), self.key_span(), value)
     }
 }
 
@@ -92,7 +113,7 @@ impl Node {
     pub fn with(&self, key: &str, value: Node) -> Self {
         let mut members = self.members().to_vec();
         match members.iter_mut().rfind(|member| member.key == key) {
-            Some(member) => member.value = value,
+            Some(member) => *member = member.with_value(value),
             None => members.push(Member::new(key, value)),
         }
         Self::from_members(members)
@@ -141,9 +162,9 @@ impl Node {
 
     /// The value as an integer, even if it is written as `3.0`.
     pub fn as_i64(&self) -> Option<i64> {
-        let Value::Number(digits) = &self.value else { return None };
-        digits.parse().ok().or_else(|| {
-            let float: f64 = digits.parse().ok()?;
+        let Value::Number(number) = &self.value else { return None };
+        number.exact().or_else(|| {
+            let float: f64 = number.digits().parse().ok()?;
             (float.fract() == 0.0 && float.abs() < 9e15).then_some(float as i64)
         })
     }
@@ -184,11 +205,13 @@ impl Node {
     }
 
     /// The member named `key`, even if null. Of duplicate keys the last wins, as in other parsers.
+    #[inline]
     pub fn member(&self, key: &str) -> Option<&Member> {
         self.members().iter().rev().find(|member| member.key == key)
     }
 
     /// The value of field `key`. `null` counts as absent, since SDKs write it for unset fields.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.member(key).map(|member| &member.value).filter(|value| !value.is_null())
     }
@@ -198,6 +221,7 @@ impl Node {
         keys.iter().find_map(|key| self.get(key))
     }
 
+    #[inline]
     pub fn str(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()
     }
@@ -237,9 +261,8 @@ impl Node {
                 Some(item) => item.span.contains(span).then(|| (index.to_string().into(), item))?,
                 None => {
                     let index = members.partition_point(|m| m.value.span.end <= span.start);
-                    let Member { key, key_span, value } = members.get(index)?;
-                    let whole = Span::new(key_span.start, value.span.end);
-                    whole.contains(span).then(|| (key.clone(), value))?
+                    let member = members.get(index)?;
+                    member.span().contains(span).then(|| (member.key.text(), &member.value))?
                 }
             };
             node = step.1;
@@ -277,16 +300,12 @@ impl Node {
         let child = |node: &Node| node.moved(node.span.shifted(by), by + node.shift, place);
         let value = match &self.value {
             Value::Array(items) => Value::Array(items.iter().map(child).collect()),
-            Value::Object(members) => Value::Object(
-                members
-                    .iter()
-                    .map(|member| Member {
-                        key: member.key.clone(),
-                        key_span: place(member.key_span.shifted(by)),
-                        value: child(&member.value),
-                    })
-                    .collect(),
-            ),
+            Value::Object(members) => {
+                let moved = |it: &Member| {
+                    Member::at(it.key.text(), place(it.key_span().shifted(by)), child(&it.value))
+                };
+                Value::Object(members.iter().map(moved).collect())
+            }
             other => other.clone(),
         };
         Node { span: place(span), shift: 0, value }
@@ -316,7 +335,8 @@ impl PartialEq for Node {
         match (&self.value, &other.value) {
             (Value::Null, Value::Null) => true,
             (Value::Bool(a), Value::Bool(b)) => a == b,
-            (Value::Number(a), Value::Number(b)) | (Value::String(a), Value::String(b)) => a == b,
+            (Value::Number(a), Value::Number(b)) => a == b,
+            (Value::String(a), Value::String(b)) => a == b,
             (Value::Array(a), Value::Array(b)) => Arc::ptr_eq(a, b) || a == b,
             (Value::Object(a), Value::Object(b)) => Arc::ptr_eq(a, b) || same_members(a, b),
             _ => false,
@@ -326,7 +346,7 @@ impl PartialEq for Node {
 
 fn same_members(a: &[Member], b: &[Member]) -> bool {
     fn sorted(members: &[Member]) -> Vec<(&Str, &Node)> {
-        let mut pairs: Vec<_> = members.iter().map(|m| (&m.key, &m.value)).collect();
+        let mut pairs: Vec<_> = members.iter().map(|m| (&*m.key, &m.value)).collect();
         pairs.sort_by_key(|(key, _)| *key);
         pairs
     }
@@ -365,6 +385,6 @@ impl From<bool> for Node {
 
 impl From<u64> for Node {
     fn from(number: u64) -> Self {
-        Value::Number(number.to_string().into()).into()
+        Value::Number(number.into()).into()
     }
 }

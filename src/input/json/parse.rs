@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use super::recent::Recent;
+use super::recent::{self, Recent};
 use super::resend::Resends;
-use super::{Member, Node, Span, Str, Value};
+use super::string::Buffer;
+use super::{Key, Member, Node, Number, Span, Str, Value};
 use crate::input::Limits;
 
 /// A syntax error that stopped the parsing of a value.
@@ -91,7 +92,7 @@ pub struct Parser<'a> {
 /// A parser's working memory, which the parser of the next record can take over.
 #[derive(Default)]
 pub struct Scratch {
-    pub(super) text: Vec<u8>,
+    pub(super) text: Buffer,
     // Containers grow on these two stacks, and are allocated once, at their final size.
     items: Vec<Node>,
     members: Vec<Member>,
@@ -230,7 +231,7 @@ impl<'a> Parser<'a> {
     }
 
     fn not_finite(&mut self, word: &'static str) -> Result<Value, SyntaxError> {
-        let value = self.word(word, Value::Number(Str::new_static(word)))?;
+        let value = self.word(word, Value::Number(Number::new(word)))?;
         self.record_deviation(DeviationKind::NotFinite, self.at - word.len(), word.len());
         Ok(value)
     }
@@ -248,9 +249,12 @@ impl<'a> Parser<'a> {
             self.skip_one_of(b"+-");
             self.digits()?;
         }
-        let mut digits = Str::default();
-        self.plain_text(start, &mut digits);
-        Ok(Value::Number(digits))
+        let digits = &self.bytes[start..self.at];
+        let is_whole = digits.len() <= u64::MAX.ilog10() as usize && digits.iter().all(u8::is_ascii_digit);
+        Ok(Value::Number(match is_whole {
+            true => digits.iter().fold(0, |all, digit| all * 10 + u64::from(digit - b'0')).into(),
+            false => Number::new(&String::from_utf8_lossy(digits)),
+        }))
     }
 
     fn skip_one_of(&mut self, bytes: &[u8]) -> bool {
@@ -334,16 +338,34 @@ impl<'a> Parser<'a> {
         Ok(node)
     }
 
-    /// Reads `"key":` into `key`, and returns the span of the string.
+    /// Reads `"key":` and the whitespace up to the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn key(&mut self, key: &mut Str) -> Result<Span, SyntaxError> {
+    pub fn key(&mut self) -> Result<Key, SyntaxError> {
         if self.next_token()? != b'"' {
             return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
         }
-        let start = self.at;
-        self.string(key)?;
+        let Some((written, length)) = recent::short_key(self.rest()) else { return self.new_key() };
+        if let Some(key) = recent::known_key(&written) {
+            self.at += length;
+            return Ok(key);
+        }
+        let (deviations, key) = (self.deviations.len(), self.new_key()?);
+        if self.deviations.len() == deviations {
+            recent::remember_key(written, &key);
+        }
+        Ok(key)
+    }
+
+    #[inline(never)]
+    fn new_key(&mut self) -> Result<Key, SyntaxError> {
+        let (start, mut text) = (self.at, Str::default());
+        self.string(&mut text)?;
         let span = self.span_from(start);
-        if self.eat(b':')? { Ok(span) } else { Err(self.error(SyntaxErrorKind::Expected("`:`"))) }
+        if !self.eat(b':')? {
+            return Err(self.error(SyntaxErrorKind::Expected("`:`")));
+        }
+        self.next_token()?;
+        Ok(Key::new(text, span, self.base + self.at as u64))
     }
 
     #[inline(never)]
@@ -352,12 +374,11 @@ impl<'a> Parser<'a> {
         self.count += RECORD_WEIGHT;
         let mut more = !self.eat(b'}')?;
         while more {
-            let mut key = Str::default();
-            let key_span = self.key(&mut key)?;
+            let key = self.key()?;
             self.count += 2;
             self.check_count()?;
             let inner = match context {
-                Context::Outside if self.resends.as_ref().is_some_and(|r| r.key == key) => {
+                Context::Outside if self.resends.as_ref().is_some_and(|r| key == r.key) => {
                     Context::Request
                 }
                 Context::Outside => Context::Outside,
@@ -370,10 +391,10 @@ impl<'a> Parser<'a> {
                 self.string(&mut text)?;
                 let value =
                     Node { span: self.span_from(start), shift: 0, value: Value::String(text) };
-                self.scratch.members.push(Member { key, key_span, value });
+                self.scratch.members.push(Member { key, value });
             } else {
                 let value = self.value_in(inner)?;
-                self.scratch.members.push(Member { key, key_span, value });
+                self.scratch.members.push(Member { key, value });
             }
             more = self.has_more(b'}')?;
         }
@@ -386,10 +407,7 @@ impl<'a> Parser<'a> {
         const SMALL: usize = 32;
         let (mut seen, mut filter) = (None::<foldhash::HashSet<&str>>, 0u128);
         for (index, member) in members.iter().enumerate() {
-            let key = member.key.as_bytes();
-            let ends = usize::from(*key.first().unwrap_or(&0))
-                + 3 * usize::from(*key.last().unwrap_or(&0));
-            let bit = 1 << ((key.len() * 7 + ends) % 128);
+            let bit = 1 << (member.key.quick_hash() % 128);
             let repeated = match members.len() {
                 ..=SMALL => {
                     filter & bit != 0 && members[..index].iter().any(|it| it.key == member.key)
@@ -399,7 +417,7 @@ impl<'a> Parser<'a> {
             filter |= bit;
             if repeated {
                 self.deviations
-                    .push(Deviation { span: member.key_span, kind: DeviationKind::RepeatedKey });
+                    .push(Deviation { span: member.key_span(), kind: DeviationKind::RepeatedKey });
             }
         }
     }

@@ -2,9 +2,13 @@
 //!
 //! A log repeats its keys and ids in each record, and often stores a result twice.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 
-use super::Str;
+use foldhash::HashMap;
+
+use super::string::plain_length;
+use super::{Key, Str};
 
 /// The longest string that [`Str`] stores without an allocation.
 pub const INLINE: usize = 23;
@@ -26,11 +30,7 @@ impl Recent {
     /// The first `length` bytes of `block`, none of which may be zero. `None` unless they are UTF-8.
     #[inline(always)]
     pub fn short(&mut self, block: &[u8; INLINE + 1], length: usize) -> Option<&Str> {
-        const MASKS: [[u8; 8]; 6] = [[0xff; 8], [0xff; 8], [0xff; 8], [0; 8], [0; 8], [0; 8]];
-        let mask = MASKS.as_flattened()[INLINE + 1 - length..].as_chunks().0;
-        let word =
-            |at: usize| u64::from_le_bytes(block.as_chunks().0[at]) & u64::from_le_bytes(mask[at]);
-        let words = [word(0), word(1), word(2)];
+        let words = words_of::<3>(block, length);
         let hash = (words[0] ^ words[1].rotate_left(3)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let (known, text) = &mut self.short[(hash >> 56) as usize];
         if *known != words {
@@ -50,4 +50,48 @@ impl Recent {
         }
         Some(text.clone())
     }
+}
+
+/// The first `length` bytes of `block`, as zero-padded words.
+#[inline(always)]
+fn words_of<const N: usize>(block: &[u8], length: usize) -> [u64; N] {
+    const MASKS: [[u8; 32]; 2] = [[0xff; 32], [0; 32]];
+    let (words, masks) = (block.as_chunks().0, MASKS.as_flattened()[32 - length..].as_chunks().0);
+    std::array::from_fn(|at| u64::from_le_bytes(words[at]) & u64::from_le_bytes(masks[at]))
+}
+
+/// The bytes from a key's opening quote up to its value.
+type WrittenKey = [u64; 4];
+
+thread_local! {
+    /// Files and arguments use the same few keys, so these outlast a parser.
+    static KEYS: RefCell<HashMap<WrittenKey, Key>> = RefCell::default();
+}
+
+/// If `bytes` start with a short key that has no escape and is spaced as usual: that, and its length.
+#[inline(always)]
+pub fn short_key(bytes: &[u8]) -> Option<(WrittenKey, usize)> {
+    let block = bytes.first_chunk::<33>()?;
+    let end = 1 + plain_length(&block[1..], []);
+    let length = match block[end..] {
+        [b'"', b':', b'!'..=b'~', ..] => end + 2,
+        [b'"', b':', b' ', b'!'..=b'~', ..] => end + 3,
+        _ => return None,
+    };
+    Some((words_of(block, length), length))
+}
+
+#[inline(always)]
+pub fn known_key(written: &WrittenKey) -> Option<Key> {
+    KEYS.with_borrow(|keys| keys.get(written).cloned())
+}
+
+pub fn remember_key(written: WrittenKey, key: &Key) {
+    const MAX_KEYS: usize = 2048;
+    KEYS.with_borrow_mut(|keys| {
+        if keys.len() == MAX_KEYS {
+            keys.clear();
+        }
+        keys.insert(written, key.clone());
+    });
 }

@@ -1,7 +1,7 @@
 //! Decodes string literals, which are nearly all of a recording's bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, mask8x16, mask8x64, u8x16, u8x64};
 
 use super::Str;
 use super::parse::{DeviationKind, Parser, SyntaxError, SyntaxErrorKind};
@@ -9,8 +9,8 @@ use super::places::code_unit;
 use super::recent::INLINE;
 use crate::text::block_of;
 
-/// The initial capacity of the unescaping buffer, enough for most strings.
-const SCRATCH: usize = 8 << 10;
+/// How far a [`Buffer`] grows at a time.
+const ROOM: usize = 1 << 10;
 
 /// The length of the prefix that has no quote, backslash, control character or byte of `others`.
 #[inline(always)]
@@ -63,7 +63,7 @@ impl Parser<'_> {
 
     /// Sets `text` to the bytes from `start` to here, which have no escape.
     #[inline(always)]
-    pub(super) fn plain_text(&mut self, start: usize, text: &mut Str) {
+    fn plain_text(&mut self, start: usize, text: &mut Str) {
         if let Some(recent) = &mut self.scratch.recent
             && self.at - start <= INLINE
             && let Some(block) = self.bytes[start..].first_chunk()
@@ -79,17 +79,17 @@ impl Parser<'_> {
     fn escaped_string(&mut self, start: usize, text: &mut Str) -> Result<(), SyntaxError> {
         let bytes = self.bytes;
         let mut decoded = std::mem::take(&mut self.scratch.text);
-        decoded.clear();
-        decoded.reserve(bytes.len().min(SCRATCH) + 64);
-        decoded.extend_from_slice(&bytes[start..self.at]);
-        let result = self.unescape(&mut decoded).map(|()| *text = self.text(&decoded, start));
+        decoded.length = 0;
+        decoded.push(&bytes[start..self.at]);
+        let result = self.unescape(&mut decoded);
+        let result = result.map(|()| *text = self.text(&decoded.bytes[..decoded.length], start));
         self.scratch.text = decoded;
         self.at += 1;
         result
     }
 
     /// Decodes up to the closing quote.
-    fn unescape(&mut self, out: &mut Vec<u8>) -> Result<(), SyntaxError> {
+    fn unescape(&mut self, out: &mut Buffer) -> Result<(), SyntaxError> {
         loop {
             self.check_count()?;
             self.at = dispatch!(Level::new(), simd => copy_simple(simd, self.bytes, self.at, out));
@@ -102,7 +102,7 @@ impl Parser<'_> {
                 [b'\n' | b'\r', ..] => return Err(self.error(SyntaxErrorKind::LineEndsInString)),
                 [b'\\', b'u', ..] => self.unicode_escape(out),
                 [b'\\', escape, ..] if ESCAPES[usize::from(escape)] != 0 => {
-                    out.push(ESCAPES[usize::from(escape)]);
+                    out.push(&[ESCAPES[usize::from(escape)]]);
                     self.at += 2;
                 }
                 [byte, ..] => {
@@ -113,7 +113,7 @@ impl Parser<'_> {
                         }
                         _ => {}
                     }
-                    out.push(byte);
+                    out.push(&[byte]);
                     self.at += 1;
                 }
             }
@@ -124,10 +124,10 @@ impl Parser<'_> {
         code_unit(self.bytes.get(at..)?.strip_prefix(b"\\")?)
     }
 
-    fn unicode_escape(&mut self, out: &mut Vec<u8>) {
+    fn unicode_escape(&mut self, out: &mut Buffer) {
         let Some(first) = self.code_unit(self.at) else {
             self.record_deviation(DeviationKind::BadEscape, self.at, 2);
-            out.push(b'\\');
+            out.push(b"\\");
             self.at += 1;
             return;
         };
@@ -141,7 +141,7 @@ impl Parser<'_> {
             }
         };
         self.at += 6 * character.len_utf16();
-        out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        out.push(character.encode_utf8(&mut [0; 4]).as_bytes());
     }
 
     /// Validates `decoded`, the unescaped `bytes[start..at]`, as UTF-8, and replaces invalid bytes.
@@ -163,7 +163,7 @@ impl Parser<'_> {
 
 /// The hot loop: decodes plain bytes and the common escapes, and returns the index where it stopped.
 #[inline(always)]
-fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Vec<u8>) -> usize {
+fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) -> usize {
     const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
     let mut padded = [0; 64];
     loop {
@@ -182,15 +182,44 @@ fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Vec<u8>)
         }
         let stops =
             quotes & !(starts << 1) | block.simd_lt(b' ').to_bitmask() | starts & !(common >> 1);
-        // Copying a whole block and truncating is faster than copying the exact length.
-        let kept = (!starts & !stops & stops.wrapping_sub(1)).count_ones() as usize;
-        out.extend_from_slice(decoded.compress(mask8x64::from_bitmask(simd, !starts)).as_slice());
-        out.truncate(out.len() - 64 + kept);
-        at += stops.trailing_zeros() as usize;
-        // The last byte also stops it by starting an escape, which the next block then has whole.
-        if stops.trailing_zeros() < 63 {
-            return at;
+        // Copying whole pieces and truncating is faster than copying the exact length.
+        let (room, mut length) = (out.room(64), 0);
+        for (index, piece) in decoded.as_slice().as_chunks::<16>().0.iter().enumerate() {
+            let kept = !starts >> (16 * index) & 0xffff;
+            let piece = u8x16::from_slice(simd, piece).compress(mask8x16::from_bitmask(simd, kept));
+            room[length..length + 16].copy_from_slice(piece.as_slice());
+            length += kept.count_ones() as usize;
         }
+        out.length += (!starts & !stops & stops.wrapping_sub(1)).count_ones() as usize;
+        // Branches, unlike an addition, let the CPU start on the next block at once.
+        match stops {
+            0 => at += 64,
+            // The last byte starts an escape, which the next block then has whole.
+            _ if stops & starts == 1 << 63 && stops << 1 == 0 => at += 63,
+            _ => return at + stops.trailing_zeros() as usize,
+        }
+    }
+}
+
+/// Decoded bytes. The room after them is initialised, so that whole blocks can be written there.
+#[derive(Default)]
+pub(super) struct Buffer {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Buffer {
+    #[inline(always)]
+    fn room(&mut self, size: usize) -> &mut [u8] {
+        if self.bytes.len() < self.length + size {
+            self.bytes.resize(self.length + size.max(ROOM), 0);
+        }
+        &mut self.bytes[self.length..self.length + size]
+    }
+
+    fn push(&mut self, bytes: &[u8]) {
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.length += bytes.len();
     }
 }
 

@@ -44,7 +44,7 @@ fn push_value(out: &mut String, node: &Node, layout: Layout) {
     match &node.value {
         Value::Null => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
-        Value::Number(digits) => out.push_str(digits),
+        Value::Number(number) => out.push_str(&number.digits()),
         Value::String(text) => push_string(out, text),
         Value::Array(items) => {
             push_container(out, ['[', ']'], items.iter().map(|item| (None, item)), layout);

@@ -10,7 +10,7 @@ use super::lists::{List, result_on_time};
 use crate::formats::repair::{Insertion, NewResult};
 use crate::input::edit::style::Style;
 use crate::input::edit::{self, Edit};
-use crate::input::json::{Member, Node, Span};
+use crate::input::json::{Node, Span};
 use crate::model::NO_RESULT;
 use crate::model::pairing::Pair;
 
@@ -128,10 +128,9 @@ fn added(
         Insertion::Member { object, key, value } => {
             let alone = style(object.span).write(&Node::object([(key, value)]));
             let written = alone[1..alone.len() - 1].trim();
-            let whole = |member: &Member| Span::new(member.key_span.start, member.value.span.end);
-            let last = whole(object.members().last()?);
+            let last = object.members().last()?.span();
             match object.member(key) {
-                Some(old) => Edit::replace(whole(old), written),
+                Some(old) => Edit::replace(old.span(), written),
                 None => Edit::insert(last.end, style(last).separator + written),
             }
         }

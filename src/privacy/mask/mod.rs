@@ -145,10 +145,9 @@ impl Masker {
                     let key = self.changed_string(&member.key, &mut Place::default());
                     let place = &mut tree::place_of(member, node, place);
                     let value = self.changed_node(&member.value, place);
-                    (key.is_some() || value.is_some()).then(|| Member {
-                        key: key.unwrap_or_else(|| member.key.clone()),
-                        key_span: member.key_span,
-                        value: value.unwrap_or_else(|| member.value.clone()),
+                    (key.is_some() || value.is_some()).then(|| {
+                        let key = key.unwrap_or_else(|| member.key.text());
+                        Member::at(key, member.key_span(), value.unwrap_or_else(|| member.value.clone()))
                     })
                 };
                 Value::Object(with_changes(members, change)?.into())

@@ -25,7 +25,7 @@ fn is_key(key: &str) -> bool {
 }
 
 #[inline]
-fn marks_its_object(Member { key, value, .. }: &Member) -> bool {
+fn marks_its_object(Member { key, value }: &Member) -> bool {
     match key.as_str() {
         "delta" | "done" => value.as_bool().is_some(),
         "type" | "sessionUpdate" => {
@@ -84,7 +84,7 @@ impl Streams {
         for member in node.members() {
             let is_delta = is_key(&member.key);
             match Text::of(&member.value) {
-                Some(piece) if is_delta || in_delta && TEXT_KEYS.contains(&&*member.key) => {
+                Some(piece) if is_delta || in_delta && TEXT_KEYS.contains(&member.key.as_str()) => {
                     self.add([&identity[..], std::slice::from_ref(&member.key)].concat(), piece);
                 }
                 _ => self.visit(&member.value, identity, in_delta || is_delta),

@@ -67,14 +67,13 @@ pub fn recorded(candidates: &[Candidate<'_>], transcript: &Transcript) -> Vec<He
     transcript.conversations.iter().for_each(|conversation| own.add(conversation));
     own.results.sort();
     candidates.retain(|candidate| !own.holds(&candidate.member().value));
-    candidates.sort_by_key(|candidate| candidate.members[0].key_span);
-    let whole = |member: &Member| Span::new(member.key_span.start, member.value.span.end);
-    let key = |one: &&Candidate<'_>| (one.index, one.member().key.clone(), one.member().key_span);
+    candidates.sort_by_key(|candidate| candidate.members[0].key_span());
+    let key = |one: &&Candidate<'_>| (one.index, one.member().key.text(), one.member().key_span());
     let by_object = candidates.chunk_by(|one, other| std::ptr::eq(one.members, other.members));
     by_object
         .map(|found| Headers {
             parent: found[0].parent.unwrap_or("").into(),
-            siblings: found[0].members.iter().map(whole).collect(),
+            siblings: found[0].members.iter().map(Member::span).collect(),
             keys: found.iter().map(key).collect(),
         })
         .collect()

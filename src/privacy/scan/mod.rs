@@ -17,7 +17,7 @@ use foldhash::HashSet;
 use self::headers::{Candidate, Headers};
 use super::{Hit, Kind, Masker, Place, Policy, place_of, private_key, scan_value};
 use crate::input::Document;
-use crate::input::json::{Node, Places, Span, Str, Value};
+use crate::input::json::{Key, Node, Places, Span, Str, Value};
 use crate::model::Transcript;
 
 /// A hit with its span in the file.
@@ -112,13 +112,13 @@ struct Walk<'a> {
     /// Recent keys and strings that had no hit, by their hash. A log repeats most of them.
     clean: [&'a str; 512],
     /// Recent keys, each with the result of [`Self::plain_key`].
-    keys: Vec<Option<(Str, Option<bool>)>>,
+    keys: [Option<(&'a Key, Option<bool>)>; 1024],
 }
 
 impl<'a> Walk<'a> {
     fn over(document: &'a Document, transcript: &Transcript, policy: &'a Policy) -> Self {
         let (matches, candidates) = Default::default();
-        let (clean, keys) = ([""; _], vec![None; 256]);
+        let (clean, keys) = ([""; _], [None; _]);
         let mut walk =
             Self { document, policy, matches, candidates, has_deltas: false, clean, keys };
         for value in &document.values {
@@ -167,13 +167,10 @@ impl<'a> Walk<'a> {
 
     /// `Some` for a key that has no hit and means nothing special: true if it may mark a secret.
     #[inline(always)]
-    fn plain_key(&mut self, key: &'a Str) -> Option<bool> {
-        let bytes = key.as_bytes();
-        let ends = [*bytes.first()?, bytes[bytes.len() / 2], *bytes.last()?, bytes.len() as u8];
-        let slot = u32::from_le_bytes(ends).wrapping_mul(0x9e37_79b1) >> 24;
-        match &mut self.keys[slot as usize] {
-            Some((known, kind)) if known == key => *kind,
-            slot => slot.insert((key.clone(), classify_key(key, self.policy))).1,
+    fn plain_key(&mut self, key: &'a Key) -> Option<bool> {
+        match &mut self.keys[key.quick_hash() % 1024] {
+            Some((known, kind)) if *known == key => *kind,
+            slot => slot.insert((key, classify_key(key, self.policy))).1,
         }
     }
 
@@ -182,7 +179,7 @@ impl<'a> Walk<'a> {
     fn member(&mut self, object: &'a Node, index: usize, place: &Place<'a>) {
         let members = object.members();
         let member = &members[index];
-        self.alone(&member.key, member.key_span, true);
+        self.alone(&member.key, member.key_span(), true);
         if headers::is_name(&member.key) || headers::is_cookies(&member.key, object) {
             self.candidates.push(Candidate { parent: place.name(), members, index });
         }

@@ -11,7 +11,7 @@ pub fn python(node: &Node) -> String {
         Value::Null => "None".into(),
         Value::Bool(true) => "True".into(),
         Value::Bool(false) => "False".into(),
-        Value::Number(digits) => digits.replace("NaN", "nan").replace("Infinity", "inf"),
+        Value::Number(number) => number.digits().replace("NaN", "nan").replace("Infinity", "inf"),
         Value::String(text) => python_string(text),
         Value::Array(items) => {
             format!("[{}]", items.iter().map(python).collect::<Vec<_>>().join(", "))

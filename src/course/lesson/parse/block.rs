@@ -100,7 +100,7 @@ impl Block {
         let notes = node.get("notes").cloned().unwrap_or_default();
         fields.check_mapping(&notes, "`notes`", "3: Look at the path.");
         let note = |member: &Member| {
-            let step = Spanned { value: member.key.clone(), span: member.key_span };
+            let step = Spanned { value: member.key.text(), span: member.key_span() };
             Some((step, fields.scalar(&member.value, &member.key)?))
         };
         let arguments = ["json", "python"];
@@ -157,20 +157,20 @@ fn runs(fields: &mut FieldReader, node: &Node) -> Vec<(Str, Subject)> {
     fields.check_mapping(&runs.value, "`runs`", "Careful: careful.jsonl");
     if runs.value.members().len() != 2 && (runs.value.is_object() || runs.value.is_null()) {
         let message = format!("`runs` needs two runs, not {}", runs.value.members().len());
-        fields.report(runs.key_span, message, RUNS_HELP);
+        fields.report(runs.key_span(), message, RUNS_HELP);
     }
-    for stray in node.members().iter().filter(|it| SUBJECT_KEYS.contains(&&*it.key)) {
+    for stray in node.members().iter().filter(|it| SUBJECT_KEYS.contains(&it.key.as_str())) {
         let message = format!("{} has no effect beside `runs`", quote(&stray.key));
-        fields.report(stray.key_span, message, "move it under the label of a run");
+        fields.report(stray.key_span(), message, "move it under the label of a run");
     }
-    let run = |Member { key, value, .. }: &Member| {
+    let run = |Member { key, value }: &Member| {
         let subject = if value.is_object() {
             fields.check_keys(value, "this run", SUBJECT_KEYS);
             Subject::read(fields, value)
         } else {
             Subject { recording: fields.scalar(value, key), ..Subject::default() }
         };
-        (key.clone(), subject)
+        (key.text(), subject)
     };
     runs.value.members().iter().map(run).collect()
 }
@@ -186,13 +186,13 @@ fn kind(fields: &mut FieldReader, node: &Node) -> Kind {
     let Some((_, kind, own_keys)) = SHOWS.iter().find(|(show, ..)| *show == name) else {
         return Kind::All;
     };
-    for member in node.members().iter().filter(|member| !own_keys.contains(&&*member.key)) {
-        let shows = SHOWS.iter().filter(|(.., keys)| keys.contains(&&*member.key));
+    for member in node.members().iter().filter(|member| !own_keys.contains(&member.key.as_str())) {
+        let shows = SHOWS.iter().filter(|(.., keys)| keys.contains(&member.key.as_str()));
         let shows = list(shows.map(|(show, ..)| format!("`show: {show}`")), "or");
         if !shows.is_empty() {
             let message =
                 format!("{} has no effect in a block that shows {name}", quote(&member.key));
-            fields.report(member.key_span, message, format!("move it to a block with {shows}"));
+            fields.report(member.key_span(), message, format!("move it to a block with {shows}"));
         }
     }
     if let (Kind::Request, None, Some(show)) = (kind, node.member("request"), node.get("show")) {

@@ -43,7 +43,7 @@ impl Expect {
     pub fn read(fields: &mut FieldReader, holder: &Node) -> Option<Self> {
         let member = holder.member("expect")?;
         fields.check_keys(&member.value, "`expect`", KEYS);
-        Some(Self::from_mapping(fields, member.key_span, &member.value))
+        Some(Self::from_mapping(fields, member.key_span(), &member.value))
     }
 
     /// Reads the `grade` key, which holds one mapping, or a list with one for each task.
@@ -52,7 +52,7 @@ impl Expect {
         let read = |node: &Node| {
             fields.check_keys(node, "`grade`", &[KEYS, &["conversation"]].concat());
             let conversation = fields.number(node, "conversation");
-            Self { conversation, ..Self::from_mapping(fields, member.key_span, node) }
+            Self { conversation, ..Self::from_mapping(fields, member.key_span(), node) }
         };
         Some(member.value.one_or_many().iter().map(read).collect())
     }
@@ -62,7 +62,7 @@ impl Expect {
         fields.check_mapping(&outcomes, "`outcomes`", "4: error");
         let outcome = |step: &Member| {
             let outcome = fields.choice(&outcomes, &step.key, Outcome::NAMES)?;
-            Some((Spanned { value: step.key.clone(), span: step.key_span }, outcome))
+            Some((Spanned { value: step.key.text(), span: step.key_span() }, outcome))
         };
         Self {
             span,
@@ -78,7 +78,7 @@ impl Expect {
             caveats: fields.choices(node, "caveats", Caveat::NAMES),
             answer: fields.text(node, "answer").and_then(|it| regex(fields, &it)),
             max_steps: fields.whole_number(node, "max-steps"),
-            keys: node.members().iter().map(|member| member.key.clone()).collect(),
+            keys: node.members().iter().map(|member| member.key.text()).collect(),
         }
     }
 

@@ -48,7 +48,7 @@ impl FieldReader {
             if place == FRONT_MATTER {
                 help += "\nlist a key of your own under `course.front-matter` in turnlint.toml";
             }
-            self.report(member.key_span, message, help);
+            self.report(member.key_span(), message, help);
         }
     }
 
@@ -58,9 +58,9 @@ impl FieldReader {
             self.report(node.span, format!("{place} needs keys and values"), help);
         }
         let mut seen = foldhash::HashSet::default();
-        for member in node.members().iter().filter(|member| !seen.insert(&member.key)) {
+        for member in node.members().iter().filter(|member| !seen.insert(&*member.key)) {
             let message = format!("{} is given twice in {place}", quote(&member.key));
-            self.report(member.key_span, message, "keep one of them");
+            self.report(member.key_span(), message, "keep one of them");
         }
     }
 

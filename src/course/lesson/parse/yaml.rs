@@ -100,7 +100,7 @@ fn mapping(keys_and_values: &[Node]) -> Result<Value, Box<Finding>> {
         let key = key.ok_or_else(|| Finding::new(pair[0].span, "a key must be text", HELP))?;
         // A missing value has no span of its own, so use the key's.
         let span = if pair[1].is_null() { pair[0].span } else { pair[1].span };
-        Ok(Member { key, key_span: pair[0].span, value: Node { span, ..pair[1].clone() } })
+        Ok(Member::at(key, pair[0].span, Node { span, ..pair[1].clone() }))
     };
     keys_and_values.chunks_exact(2).map(member).collect::<Result<_, _>>().map(Value::Object)
 }

@@ -83,7 +83,7 @@ pub fn add_types(call: &mut Call, schema: &Node) {
         let wanted = schema.get("properties").and_then(|all| all.get(&member.key)?.get("type"));
         let is_text = wanted.is_none_or(|it| it.one_or_many().contains(&"string".into()));
         let parsed = member.value.as_str().filter(|_| !is_text).and_then(value);
-        (member.key.clone(), parsed.unwrap_or(member.value.clone()))
+        (member.key.text(), parsed.unwrap_or(member.value.clone()))
     };
     *given = Node::object(given.members().iter().map(typed)).relocated(&|_| call.span);
 }

@@ -1,0 +1,122 @@
+//! The key of an object's member.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::{Span, Str};
+
+/// A key's text, and its place relative to the value. Members that are written alike share one.
+#[derive(Clone, Debug)]
+pub struct Key(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    fingerprint: Fingerprint,
+    text: Str,
+    /// The distance in bytes from the key's start to the value's.
+    distance: u64,
+    /// The length of the key as it is written.
+    length: u64,
+}
+
+/// A text's length and its bytes at both ends, which are all the bytes of a short one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Fingerprint {
+    ends: u64,
+    length: usize,
+}
+
+impl Fingerprint {
+    #[inline(always)]
+    fn of(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let word = |chunk: &[u8; 4]| u64::from(u32::from_le_bytes(*chunk));
+        let ends = match (bytes.first_chunk().zip(bytes.last_chunk()), bytes) {
+            (Some((first, last)), _) => word(first) << 32 | word(last),
+            (None, [first, .., last] | [first @ last]) => {
+                word(&[*first, bytes[bytes.len() / 2], *last, 0])
+            }
+            (None, []) => 0,
+        };
+        Self { ends, length: bytes.len() }
+    }
+}
+
+impl Key {
+    /// A key at `span`, whose value starts at `value`.
+    pub(super) fn new(text: Str, span: Span, value: u64) -> Self {
+        let (distance, length) = (value.wrapping_sub(span.start), span.len() as u64);
+        Self(Arc::new(Shared { fingerprint: Fingerprint::of(&text), text, distance, length }))
+    }
+
+    /// The key's span, if its value starts at `value`.
+    pub(super) fn span(&self, value: u64) -> Span {
+        let start = value.wrapping_sub(self.0.distance);
+        Span::new(start, start + self.0.length)
+    }
+
+    pub fn text(&self) -> Str {
+        self.0.text.clone()
+    }
+
+    /// A quick hash of the text. Many texts share one, so it suits only a cache or a filter.
+    #[inline]
+    pub fn quick_hash(&self) -> usize {
+        let Fingerprint { ends, length } = self.0.fingerprint;
+        ((ends ^ length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48) as usize
+    }
+}
+
+impl Deref for Key {
+    type Target = Str;
+
+    fn deref(&self) -> &Str {
+        &self.0.text
+    }
+}
+
+impl PartialEq for Key {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+            || self.0.fingerprint == other.0.fingerprint && self.0.text == other.0.text
+    }
+}
+
+impl PartialEq<str> for Key {
+    #[inline(always)]
+    fn eq(&self, text: &str) -> bool {
+        self.0.fingerprint == Fingerprint::of(text) && (text.len() <= 8 || self.0.text == text)
+    }
+}
+
+impl PartialEq<&str> for Key {
+    #[inline(always)]
+    fn eq(&self, text: &&str) -> bool {
+        *self == **text
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.text.fmt(out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn differs_from_a_text_with_any_other_byte_or_length() {
+        for length in 0..20 {
+            let text = "a".repeat(length);
+            let key = Key::new(text.as_str().into(), Span::default(), 0);
+            assert!(key == *text && key != *format!("{text}a"));
+            for at in 0..length {
+                assert!(key != *format!("{}b{}", &text[..at], &text[at + 1..]), "{at} of {length}");
+            }
+        }
+    }
+}
