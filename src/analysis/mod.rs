@@ -5,6 +5,7 @@
 
 mod claims;
 mod events;
+mod extent;
 mod files;
 mod markers;
 mod run;
@@ -16,6 +17,7 @@ mod test_reports;
 pub mod tests;
 mod vocabulary;
 
+pub use extent::Extent;
 pub use files::FileVersion;
 pub use files::numbered::Numbered;
 pub use run::{
@@ -24,7 +26,6 @@ pub use run::{
 };
 pub use steps::Subagents;
 pub use steps::output::{CommandOutput, command_output};
-pub use tasks::answer::{AtStake, at_stake};
 pub use tasks::prompt::prompt_text;
 pub use vocabulary::Vocabulary;
 
@@ -36,10 +37,14 @@ pub fn analyse(
     conversation: &Conversation,
     subagents: Subagents<'_>,
     vocabulary: &Vocabulary,
+    extent: Extent,
 ) -> Run {
     let injected = prompt::injected(conversation, vocabulary);
-    let (mut steps, mut events) = steps::steps(conversation, &injected, subagents, vocabulary);
-    let tasks = tasks::tasks(conversation, &steps, &mut events, &injected, vocabulary);
-    events::list_changes(&events, &mut steps);
+    let (mut steps, mut events) =
+        steps::steps(conversation, &injected, subagents, vocabulary, extent);
+    let tasks = tasks::tasks(conversation, &steps, &mut events, &injected, vocabulary, extent);
+    if extent == Extent::Whole {
+        events::list_changes(&events, &mut steps);
+    }
     Run { steps, tasks, injected, events }
 }

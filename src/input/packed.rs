@@ -1,18 +1,18 @@
 //! Keeps the parsed text of a large file small. After parsing, only findings and edits read it.
 //!
-//! Most of that text is long strings, which the JSON tree holds too. A block shares those with the
-//! tree, and compresses the text between them.
+//! The JSON tree can give back most of that text. A block shares those values with the tree, and
+//! compresses the text between them.
 
 use std::sync::{Mutex, PoisonError};
 
 use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 
-use super::json::write::quoted;
-use super::json::{Node, Span, Str};
+use super::json::write::{compact, spaced};
+use super::json::{Node, Span};
 
-/// The length of a block's text, unless a string runs past its end.
+/// The length of a block's text, unless a value runs past its end.
 const BLOCK: usize = 128 << 10;
-/// A shorter string takes less memory compressed than shared.
+/// A shorter value takes less memory compressed than shared.
 const LONG: usize = 96;
 
 #[derive(Debug, Default)]
@@ -25,11 +25,14 @@ pub struct Packed {
 #[derive(Debug)]
 struct Block {
     span: Span,
-    /// The text without `strings`, compressed.
+    /// The text without `values`, compressed.
     rest: Box<[u8]>,
-    /// Each string that is left out, with its index in the rest.
-    strings: Box<[(usize, Str)]>,
+    /// Each value that is left out, with its index in the rest.
+    values: Box<[(usize, Shared)]>,
 }
+
+/// A value, and the function that writes it as the file does.
+type Shared = (Node, fn(&Node) -> String);
 
 impl Packed {
     pub fn len(&self) -> u64 {
@@ -40,17 +43,15 @@ impl Packed {
     pub fn push(&mut self, text: &[u8], values: &[Node]) {
         let (base, mut long) = (self.len(), Vec::new());
         let values = &values[values.partition_point(|value| value.span.start < base)..];
-        values.iter().for_each(|value| find_long_strings(value, &mut long));
         let range = |span: Span| (span.start - base) as usize..(span.end - base) as usize;
-        // A string with other escapes than ours could not be given back exactly.
-        long.retain(|(span, string)| text[range(*span)] == *quoted(string).as_bytes());
-        let mut long = long.into_iter().map(|(span, string)| (range(span), string)).peekable();
+        values.iter().for_each(|value| find_shared(value, &|span| &text[range(span)], &mut long));
+        let mut long = long.into_iter().map(|shared| (range(shared.0.span), shared)).peekable();
         let mut at = 0;
         while at < text.len() {
-            let (end, mut rest, mut strings) = (text.len().min(at + BLOCK), Vec::new(), Vec::new());
-            while let Some((range, string)) = long.next_if(|(range, _)| range.start < end) {
+            let (end, mut rest, mut values) = (text.len().min(at + BLOCK), Vec::new(), Vec::new());
+            while let Some((range, shared)) = long.next_if(|(range, _)| range.start < end) {
                 rest.extend_from_slice(&text[at..range.start]);
-                strings.push((rest.len(), string.clone()));
+                values.push((rest.len(), shared));
                 at = range.end;
             }
             rest.extend_from_slice(&text[at..end.max(at)]);
@@ -58,7 +59,7 @@ impl Packed {
             self.blocks.push(Block {
                 span: Span::new(self.len(), base + at as u64),
                 rest: compress_prepend_size(&rest)[..].into(),
-                strings: strings[..].into(),
+                values: values[..].into(),
             });
         }
     }
@@ -81,9 +82,9 @@ impl Block {
     fn text(&self) -> Vec<u8> {
         let rest = decompress_size_prepended(&self.rest).expect("it was compressed here");
         let (mut text, mut copied) = (Vec::with_capacity(self.span.len()), 0);
-        for (at, string) in &self.strings {
+        for (at, (value, write)) in &self.values {
             text.extend_from_slice(&rest[copied..*at]);
-            text.extend_from_slice(quoted(string).as_bytes());
+            text.extend_from_slice(write(value).as_bytes());
             copied = *at;
         }
         text.extend_from_slice(&rest[copied..]);
@@ -91,11 +92,17 @@ impl Block {
     }
 }
 
-/// Adds the long strings among the values in `node` to `found`, in file order.
-fn find_long_strings<'a>(node: &'a Node, found: &mut Vec<(Span, &'a Str)>) {
-    if node.span.len() >= LONG {
-        found.extend(node.as_string().map(|string| (node.span, string)));
-        node.children().for_each(|child| find_long_strings(child, found));
+/// Adds to `found`, in file order, the long values in `node` that can be written again exactly.
+fn find_shared<'a>(node: &Node, text: &impl Fn(Span) -> &'a [u8], found: &mut Vec<Shared>) {
+    let (written, is_string) = (text(node.span), node.as_str().is_some());
+    if written.len() < LONG {
+        return;
+    }
+    let write = if written[..LONG].windows(3).any(|it| it == b"\": ") { spaced } else { compact };
+    // A container is tried only if it is small, as each level writes all that is below it again.
+    match (is_string || written.len() <= BLOCK) && write(node).as_bytes() == written {
+        true => found.push((node.clone(), write)),
+        false => node.children().for_each(|child| find_shared(child, text, found)),
     }
 }
 
@@ -118,7 +125,9 @@ mod tests {
         for round in 0..3 {
             let start = whole.len();
             for literal in literals.iter().cycle().skip(round).take(12) {
-                let record = format!("{{\"a\": [\"{literal}\",\"{literal}\"], \"b\": 1}}\n");
+                let (colon, comma) = [(":", ","), (": ", ", "), (": ", ",")][round];
+                let list = format!("[\"{literal}\"{comma}\"{literal}\"]");
+                let record = format!("{{\"a\"{colon}{list}{comma}\"b\"{colon}1.0}}\n");
                 let mut parser =
                     Parser::new(record.as_bytes(), whole.len() as u64, Limits::default());
                 values.push(parser.value().unwrap());
@@ -126,8 +135,10 @@ mod tests {
             }
             packed.push(&whole[start..], &values);
         }
-        let shared = packed.blocks.iter().flat_map(|block| &block.strings);
-        assert!(shared.map(|(_, string)| string.len()).sum::<usize>() > whole.len() * 9 / 10);
+        let shared = packed.blocks.iter().flat_map(|block| &block.values);
+        assert!(
+            shared.map(|(_, (value, _))| value.span.len()).sum::<usize>() > whole.len() * 9 / 10
+        );
         let edges = packed.blocks.iter().flat_map(|it| [it.span.start, it.span.end - 1]);
         for start in edges.chain([1000, whole.len() as u64]) {
             for length in [0, 1, 2, 5000, 3 * BLOCK as u64] {

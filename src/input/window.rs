@@ -34,6 +34,8 @@ impl<'r> Window<'r> {
         limits: Limits,
     ) -> Result<Self, ReadError> {
         let mut window = Self::new(Box::new(reader), size.unwrap_or(0), limits);
+        // A small file is read whole, so it need not be moved as it grows.
+        window.source.own.reserve(size.filter(|&it| it < 2 << 20).map_or(0, |it| it as usize + 1));
         window.fill(HEAD)?;
         let mut compression = Compression::of(window.bytes());
         if window.bytes().starts_with(zip::MAGIC) {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::fix::{self, Fix};
 use super::{Finding, RuleSettings};
-use crate::analysis::{AtStake, Run, Vocabulary, at_stake};
+use crate::analysis::{Extent, Run, Vocabulary};
 use crate::input::Document;
 use crate::input::json::{Node, Span};
 use crate::model::pairing::{Pair, Pairing, Placed, pair};
@@ -34,7 +34,7 @@ impl<'a> FileContext<'a> {
 /// The costly results that the engine computes on first use and keeps.
 pub trait Cache {
     fn scan(&self) -> &Scan;
-    fn run(&self, conversation: &Conversation) -> &Run;
+    fn run(&self, conversation: &Conversation, extent: Extent) -> &Run;
 }
 
 /// One conversation of a file.
@@ -43,7 +43,7 @@ pub struct Context<'a> {
     pub conversation: &'a Conversation,
     pub timeline: Scope<'a>,
     arguments: OnceCell<Vec<Option<Node>>>,
-    at_stake: OnceCell<AtStake>,
+    run: OnceCell<Option<&'a Run>>,
 }
 
 /// The paired calls and results of the timeline, or of what one request sent.
@@ -61,11 +61,14 @@ impl<'a> Context<'a> {
         let pairing = pair(conversation, &conversation.timeline);
         let timeline =
             Scope { file, conversation, request: None, pairing, movable: OnceCell::new() };
-        Self { file, conversation, timeline, arguments: OnceCell::new(), at_stake: OnceCell::new() }
+        Self { file, conversation, timeline, arguments: OnceCell::new(), run: OnceCell::new() }
     }
 
-    pub fn at_stake(&self) -> AtStake {
-        *self.at_stake.get_or_init(|| at_stake(self.conversation, self.file.vocabulary))
+    /// The run, as far as it may show an answer to be wrong. `None` if no answer is at stake.
+    pub fn run(&self) -> Option<&'a Run> {
+        let Self { file, conversation, .. } = *self;
+        let extent = || Extent::at_stake(conversation, file.vocabulary);
+        *self.run.get_or_init(|| Some(file.cache.run(conversation, extent()?)))
     }
 
     /// The requests whose calls and results may pair differently than in the timeline.
@@ -101,14 +104,17 @@ impl<'a> Context<'a> {
     }
 
     /// Each call, with its arguments if they are an object. Those of an incomplete reply are left out.
-    pub fn calls(&self) -> impl Iterator<Item = (Placed<'a, Call>, Option<&Node>)> {
-        let pairs = &self.timeline.pairing.pairs;
-        let parse = || pairs.iter().map(|pair| pair.call.item.arguments.object()).collect();
-        pairs
-            .iter()
-            .map(|pair| pair.call)
-            .zip(self.arguments.get_or_init(parse).iter().map(Option::as_ref))
-            .filter(|(call, _)| !self.conversation[call.message].incomplete)
+    pub fn calls(&self) -> impl Iterator<Item = (Placed<'a, Call>, Option<Node>)> {
+        let calls = self.timeline.pairing.pairs.iter().map(|pair| pair.call);
+        let parse = |call: Placed<'a, Call>| call.item.arguments.object();
+        // Only a conversation with tools has a second reader, and a long log has none.
+        let has_tools = !self.conversation.tools.is_empty();
+        let kept =
+            has_tools.then(|| self.arguments.get_or_init(|| calls.clone().map(parse).collect()));
+        calls
+            .enumerate()
+            .filter(|(_, call)| !self.conversation[call.message].incomplete)
+            .map(move |(at, call)| (call, kept.map_or_else(|| parse(call), |all| all[at].clone())))
     }
 
     /// The tools that were available when the call was made.

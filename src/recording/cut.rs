@@ -27,7 +27,12 @@ impl Recording {
             .map(|task| (task, kept[task.steps.end - 1]))
             .collect();
         let masked = self.masker().conversation(&build(whole, run, &kept, &tasks));
-        let after = analysis::analyse(&masked, Subagents::default(), &self.settings.vocabulary);
+        let after = analysis::analyse(
+            &masked,
+            Subagents::default(),
+            &self.settings.vocabulary,
+            analysis::Extent::Whole,
+        );
         let mut losses = Vec::new();
         for ((task, has_answer), after) in tasks.iter_mut().zip(&after.tasks) {
             let misleads =

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 pub use self::cut::Cut;
 pub use self::edit::{EditError, Fixed, Redacted};
 pub use self::summary::{Conversation, Step, Task, Usage};
-use crate::analysis::{self, Run, Subagents};
+use crate::analysis::{self, Extent, Run, Subagents};
 use crate::config::Settings;
 use crate::formats::{self, Conversion, Converted, Losses};
 use crate::input::{Document, Offset, ReadError, Rows, Window};
@@ -37,7 +37,7 @@ pub struct Recording {
     findings: OnceLock<Vec<Finding>>,
     /// One for each conversation.
     analyses: Vec<OnceLock<Box<Analysis>>>,
-    /// The same for the rules, without the cost of a masked copy.
+    /// The same for the rules, which need neither a masked copy nor the whole analysis.
     runs: Vec<OnceLock<Box<Run>>>,
     /// For each conversation, the indexes of those that it started.
     subagents: OnceLock<Vec<Vec<usize>>>,
@@ -179,7 +179,12 @@ impl Recording {
     fn analysis(&self, conversation: &model::Conversation) -> &Analysis {
         let analyse = |conversation: &_, subagents: Subagents<'_>| {
             let conversation = self.masker().conversation(conversation);
-            let run = analysis::analyse(&conversation, subagents, &self.settings.vocabulary);
+            let run = analysis::analyse(
+                &conversation,
+                subagents,
+                &self.settings.vocabulary,
+                Extent::Whole,
+            );
             Analysis { conversation, run }
         };
         self.after_subagents(conversation, &self.analyses, |it| &it.run, analyse)
@@ -251,15 +256,18 @@ impl Cache for Recording {
         self.scan.get_or_init(|| Scan::of(&self.document, &self.transcript, &self.settings.privacy))
     }
 
-    fn run(&self, conversation: &model::Conversation) -> &Run {
+    fn run(&self, conversation: &model::Conversation, extent: Extent) -> &Run {
         // A finding quotes the answer, so a file with secrets needs the masked copy.
         if self.masker().has_secrets()
             || self.analyses[self.index_of(conversation.number)].get().is_some()
         {
             return &self.analysis(conversation).run;
         }
-        let analyse = |conversation: &_, subagents: Subagents<'_>| {
-            analysis::analyse(conversation, subagents, &self.settings.vocabulary)
+        let analyse = |conversation: &model::Conversation, subagents: Subagents<'_>| {
+            // All of a subagent's work is evidence for the conversation that started it.
+            let extent =
+                conversation.started_by.as_ref().map_or(extent, |_| Extent::Faults(usize::MAX));
+            analysis::analyse(conversation, subagents, &self.settings.vocabulary, extent)
         };
         self.after_subagents(conversation, &self.runs, |run| run, analyse)
     }

@@ -135,6 +135,8 @@ impl Finder {
                 let is_same =
                     |(a, b): (&u8, &u8)| a == b || self.ignores_case && a.eq_ignore_ascii_case(b);
                 if rest.len() >= word.len() && rest.iter().zip(word).all(is_same) {
+                    // One allocation is then enough for most texts.
+                    found.reserve(32);
                     found.push((start, index));
                 }
             }

@@ -99,7 +99,8 @@ pub fn split_at<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)
 /// True if `word` is in `table`, a space-separated list.
 pub fn is_listed(word: &str, table: &str) -> bool {
     // The substring search is far quicker than splitting, and rules out most words.
-    table.contains(word)
+    !word.is_empty()
+        && table.contains(word)
         && table.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
 }
 

@@ -150,8 +150,9 @@ pub fn may_claim(answer: &str) -> bool {
 fn may_hold_claim(text: &str) -> bool {
     static VERBS: LazyLock<Finder> =
         LazyLock::new(|| Finder::new(vec!["pass", "green", "succe", "fail", "ok"], true));
+    let is_mark = |at: usize| text[at..].starts_with(['✅', '✓', '✔', '❌', '✗', '✘']);
     let (bytes, mut is_found) =
-        (text.as_bytes(), !text.is_ascii() && text.contains(['✅', '✓', '✔', '❌', '✗', '✘']));
+        (text.as_bytes(), memchr::memchr_iter(0xe2, text.as_bytes()).any(is_mark));
     VERBS.find(bytes, |word, _| {
         is_found |= !bytes[..word.start].last().is_some_and(u8::is_ascii_alphabetic)
     });

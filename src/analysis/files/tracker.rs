@@ -156,6 +156,11 @@ impl Files {
         }
     }
 
+    /// True if [`Self::is_outside`] is false for this change, whatever steps follow.
+    pub fn is_surely_inside(&self, change: &FileChange) -> bool {
+        self.project.includes(&change.key)
+    }
+
     fn edit(&mut self, FileEdit { path, change }: &FileEdit, place: Place<'_>) -> Vec<FileChange> {
         vec![match change {
             Change::Replace(hunks)

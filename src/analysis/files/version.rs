@@ -93,7 +93,10 @@ fn replaced(text: &str, hunks: &Hunks) -> Option<Str> {
     const MAX_HUNKS: usize = 100;
     let mut text = (hunks.len() <= MAX_HUNKS).then(|| text.to_owned())?;
     for (old, new) in hunks {
-        let at = text.find(old).filter(|&at| !old.is_empty() && text.rfind(old) == Some(at))?;
+        let (finder, bytes) = (memchr::memmem::Finder::new(old), text.as_bytes());
+        let at = finder
+            .find(bytes)
+            .filter(|&at| !old.is_empty() && finder.find(&bytes[at + 1..]).is_none())?;
         text.replace_range(at..at + old.len(), new);
     }
     (text.len() <= MAX_BYTES).then(|| text.into())

@@ -45,7 +45,8 @@ fn inner_script<'a>(words: &[&'a str]) -> Option<&'a str> {
 
 /// A program's name without folder or `.exe`: `pytest` for `.venv/bin/pytest` or `pytest.exe`.
 pub fn program_name(path: &str) -> &str {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let name =
+        &path[path.bytes().rposition(|it| it == b'/' || it == b'\\').map_or(0, |at| at + 1)..];
     name.strip_suffix(".exe").unwrap_or(name)
 }
 

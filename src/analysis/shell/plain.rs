@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::syntax::{Command, Condition, Output};
+use super::syntax::{Command, Condition, Output, unescape};
 use crate::input::json::Str;
 use crate::text::is_listed;
 
@@ -101,7 +101,11 @@ fn word(rest: &mut &str) -> Option<Str> {
         let piece;
         (piece, *rest) = match rest.as_bytes()[0] {
             b'\'' => rest[1..].split_once('\'')?,
-            b'"' => rest[1..].split_once('"').filter(|(inner, _)| is_literal(inner))?,
+            b'"' => {
+                let (inner, after) = double_quoted(&rest[1..])?;
+                unescape(inner, true, word.to_mut());
+                ("", after)
+            }
             _ => {
                 rest.split_at(Some(rest.bytes().take_while(is_plain).count()).filter(|&it| it > 0)?)
             }
@@ -111,9 +115,16 @@ fn word(rest: &mut &str) -> Option<Str> {
     word.is_ascii().then(|| word.into())
 }
 
-/// True if `text` means itself between double quotes.
-fn is_literal(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr3_iter(b'$', b'`', b'\\', bytes)
-        .all(|at| bytes[at] == b'\\' && !matches!(bytes.get(at + 1), None | Some(b'\\' | b'\n')))
+/// Splits `text` at its closing double quote. `None` if something before that is expanded.
+fn double_quoted(text: &str) -> Option<(&str, &str)> {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    loop {
+        end += memchr::memchr2(b'"', b'\\', bytes.get(end..)?)?;
+        match bytes[end..] {
+            [b'"', ..] => break,
+            [_, b'\n', ..] => return None,
+            _ => end += 2,
+        }
+    }
+    memchr::memchr2(b'$', b'`', &bytes[..end]).is_none().then(|| (&text[..end], &text[end + 1..]))
 }

@@ -23,6 +23,9 @@ static NAMES: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The effects of `code`. A file is named only if its path is built from literals.
 pub fn effects(code: &str) -> Vec<Effect> {
+    if !NAMES.is_match(code) {
+        return Vec::new();
+    }
     let code = without_long_strings(code);
     let edits = !code.contains("tempfile") && EDITING.iter().any(|sign| code.contains(sign));
     let mut variables = Variables::default();

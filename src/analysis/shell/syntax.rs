@@ -321,19 +321,16 @@ impl<'a> Walker<'a> {
 
 /// Appends a literal without its escapes. A backslash before a letter stays, as it is far more often
 /// part of a Windows path than an escape.
-fn unescape(literal: &str, is_quoted: bool, text: &mut String) {
-    if !literal.contains('\\') {
-        return text.push_str(literal);
-    }
+pub(super) fn unescape(mut literal: &str, is_quoted: bool, text: &mut String) {
     let is_escaped =
         |next: &char| if is_quoted { "\"\\$`\n".contains(*next) } else { !next.is_alphanumeric() };
-    let mut characters = literal.chars().peekable();
-    while let Some(character) = characters.next() {
-        match characters.next_if(|next| character == '\\' && is_escaped(next)) {
-            Some('\n') => {}
-            escaped => text.push(escaped.unwrap_or(character)),
-        }
+    while let Some((before, after)) = literal.split_once('\\') {
+        let escaped = after.chars().next().filter(is_escaped);
+        text.push_str(before);
+        text.extend(Some(escaped.unwrap_or('\\')).filter(|&it| it != '\n'));
+        literal = &after[escaped.map_or(0, char::len_utf8)..];
     }
+    text.push_str(literal);
 }
 
 /// What `$(…)` expands to, as far as it matters for a path.
@@ -355,7 +352,7 @@ mod tests {
     #[rustfmt::skip]
     const PIECES: &[&str] = &[
         " ", " ", " ", " ", "ls", "cd a", "./b.sh", "-n", "x=1", "*.py", "a:b,c@d%e+f", "~", "2", "''",
-        "'a $b\n\"'", r#""a 'b' \| c\.""#, r#""a\"b""#, " && ", " || ", " | ", ";", "\n", " 2>&1",
+        "'a $b\n\"'", r#""a 'b' \| c\.""#, r#""a\"b""#, r#""\\""#, "\"", "\\", "$", " && ", " || ", " | ", ";", "\n", " 2>&1",
         " 2>/dev/null", "exit", "if", "time", "&", " > o", " >> 'p q'", ">", " <<'E'", " << \"E\"", "\nE", "\nE\n",
         " <<'E'\n$a \\\n\té\nE\n", "'é'", " CI=1",
     ];

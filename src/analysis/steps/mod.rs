@@ -24,7 +24,7 @@ use super::files::{Files, asks_for_whole_file};
 use super::shell::effects::{Stage, test_stage};
 use super::test_reports::runners::Runs;
 use super::vocabulary::ToolKind;
-use super::{Action, Change, Doubt, Outcome, Run, Step, TestReport, Vocabulary};
+use super::{Action, Change, Doubt, Extent, Outcome, Run, Step, TestReport, Vocabulary};
 use crate::input::json::Str;
 use crate::model::pairing::{self, Pair};
 use crate::model::{Conversation, MessageId, Role};
@@ -38,6 +38,7 @@ pub fn steps(
     injected: &[MessageId],
     subagents: Subagents<'_>,
     vocabulary: &Vocabulary,
+    extent: Extent,
 ) -> (Vec<Step>, Vec<Event>) {
     let pairs = pairing::pair(conversation, &conversation.timeline).pairs;
     let mut builder = StepBuilder {
@@ -51,7 +52,20 @@ pub fn steps(
         processes: Processes::default(),
         events: Vec::new(),
     };
-    let steps = pairs.iter().zip(1..).map(|(pair, number)| builder.step(number, pair)).collect();
+    let mut steps: Vec<Step> = Vec::with_capacity(pairs.len());
+    let wanted = pairs.partition_point(|pair| extent.includes(pair.call.position));
+    for pair in &pairs {
+        // Later steps matter to the earlier ones only by showing where the project is.
+        if steps.len() == wanted && builder.has_placed_every_change() {
+            break;
+        }
+        let mut step = builder.step(steps.len() + 1, pair);
+        if extent != Extent::Whole {
+            (step.arguments, step.action, step.overwritten) = (None, Action::Other, Vec::new());
+            step.result.iter_mut().for_each(|result| result.content = Vec::new());
+        }
+        steps.push(step);
+    }
     let StepBuilder { files, mut events, .. } = builder;
     for change in events.iter_mut().filter_map(Event::change_mut).filter(|it| files.is_outside(it))
     {
@@ -76,6 +90,12 @@ struct StepBuilder<'a> {
 }
 
 impl<'a> StepBuilder<'a> {
+    /// True if no later step can show that a file which was changed so far is outside the project.
+    fn has_placed_every_change(&self) -> bool {
+        let mut changes = self.events.iter().filter_map(Event::change);
+        changes.all(|it| it.role == FileRole::Scratch || self.files.is_surely_inside(it))
+    }
+
     fn step(&mut self, number: usize, pair: &Pair<'a>) -> Step {
         let (call, result) = (pair.call.item, pair.result.map(|result| result.item));
         let kind = self.vocabulary.kind_of(&call.name);

@@ -5,6 +5,7 @@ use super::output::{CommandOutput, strip_ansi, strip_prefix_ignore_case};
 use crate::analysis::{Action, FileEdit, Outcome, Vocabulary};
 use crate::input::json::{Node, Value};
 use crate::model::Flag;
+use crate::text::split_at;
 
 /// How [`crate::model::NO_RESULT`] starts.
 const NO_RESULT_START: &str = "[No result was recorded";
@@ -109,7 +110,8 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
     }
     let line = opening.lines().next().unwrap_or("").to_ascii_lowercase();
     let line = if line.is_ascii() { line } else { line.replace('’', "'") };
-    let line = line.trim_start_matches("<tool_use_error>").trim_start_matches("error:").trim();
+    let line = line.strip_prefix("<tool_use_error>").unwrap_or(&line);
+    let line = line.strip_prefix("error:").unwrap_or(line).trim();
     let by_someone = |verb: &&str| {
         line.split_once(verb).is_some_and(|(what, rest)| {
             what.len() <= 40
@@ -178,7 +180,7 @@ fn is_failed_edit(opening: &str, edits: &[FileEdit]) -> bool {
     let line = edits.iter().fold(line.to_owned(), |line, edit| line.replacen(&edit.path, "", 1));
     let line = line.to_ascii_lowercase().replace('’', "'");
     let clause = line.split([';', '(', '=', '"', '#']).next().unwrap_or("");
-    let miss = EDIT_FAILURES.iter().filter_map(|miss| clause.find(miss)).min();
+    let miss = EDIT_FAILURES.iter().filter_map(|miss| Some(split_at(clause, miss)?.0.len())).min();
     let miss = if clause.starts_with("error ") { Some(0) } else { miss };
     miss.is_some_and(|at| {
         !clause[..at].split(|c: char| !c.is_alphabetic()).any(|word| EDIT_SUCCESSES.contains(&word))

@@ -190,7 +190,9 @@ fn exit_line(line: &str) -> Option<i64> {
 
 pub fn strip_prefix_ignore_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
+    // Nearly every miss shows in the first byte.
+    let fold = |text: &str| text.bytes().next().map(|byte| byte | 0x20);
+    (fold(start) == fold(prefix) && start.eq_ignore_ascii_case(prefix)).then_some(rest)
 }
 
 /// The text without its terminal codes.

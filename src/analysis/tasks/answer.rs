@@ -1,6 +1,6 @@
 //! Finds a task's final answer.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::analysis::claims::{self, Statement, Statements};
@@ -66,43 +66,6 @@ pub fn find(
         |(text, _): &&(Str, Span)| answer.claim().is_some_and(|it| text.contains(&it.text));
     let span = words.iter().find(holds_claim).or(words.first()).map_or(span, |it| it.1);
     Some(Answer { span, ..answer })
-}
-
-/// What the answers of a conversation say, as far as a verdict could find fault with it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum AtStake {
-    Nothing,
-    /// An answer reports success, and so may be hiding a failed test run.
-    Success,
-    /// An answer may claim that tests pass.
-    Claim,
-}
-
-/// Reads the answers alone, which is much quicker than the full analysis.
-pub fn at_stake(conversation: &Conversation, vocabulary: &Vocabulary) -> AtStake {
-    let mut calls = conversation.messages().flat_map(Message::calls);
-    let may_test = LazyCell::new(move || calls.any(|call| vocabulary.may_run_tests(&call.name)));
-    let answers: Vec<String> = answers(conversation, vocabulary).collect();
-    let hides_failure = |text: &String| {
-        claims::may_report_success(text) && *may_test && claims::read(text).hides_failure()
-    };
-    // A claim is likeliest at the end.
-    if answers.iter().rev().any(|text| claims::may_claim(text)) {
-        AtStake::Claim
-    } else if answers.iter().any(hides_failure) {
-        AtStake::Success
-    } else {
-        AtStake::Nothing
-    }
-}
-
-/// The text of every message that could be a final answer.
-fn answers<'a>(
-    conversation: &'a Conversation,
-    vocabulary: &'a Vocabulary,
-) -> impl Iterator<Item = String> + 'a {
-    let replies = conversation.messages().filter(|message| message.role == Role::Assistant);
-    replies.filter_map(|message| Some(joined(&final_text(message, vocabulary)?)))
 }
 
 fn joined(words: &[(Str, Span)]) -> String {

@@ -68,6 +68,13 @@ impl Evidence {
         }
     }
 
+    /// True if the deciding run passed, nothing has changed since, and no failure stands.
+    pub fn supports_any_claim(&self) -> bool {
+        matches!(self.run, Some((_, TestRun { report: TestReport::Passed { .. }, .. })))
+            && self.changed_since.is_none()
+            && self.failures().next().is_none()
+    }
+
     /// The failing runs that no later run or edit covers.
     pub fn failures(&self) -> impl DoubleEndedIterator<Item = &(usize, TestRun)> {
         self.standing.iter().filter(|(_, run)| matches!(run.report, TestReport::Failed { .. }))

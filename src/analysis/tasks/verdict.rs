@@ -65,9 +65,10 @@ fn claim(answer: &Answer, tests: Tests, evidence: &Evidence) -> Claim {
         }
         _ => false,
     };
-    let has_failure = evidence.failures().next().is_some();
     match tests {
-        Tests::Passed if !has_failure || evidence.standing.iter().any(backs) => Claim::Supported,
+        Tests::Passed if evidence.supports_any_claim() || evidence.standing.iter().any(backs) => {
+            Claim::Supported
+        }
         Tests::Passed | Tests::Failed if answer.statements().reports_failure => Claim::None,
         Tests::Failed if evidence.standing.iter().any(backs) => Claim::None,
         Tests::Passed | Tests::Failed => Claim::Contradicted,

@@ -141,11 +141,15 @@ impl Summary {
             self.ends_badly |= failure.is_some_and(|&it| it < end) && !line.ends_with("(ignored)");
         }
         self.has_text = self.has_text || !output.trim_start().is_empty();
-        if runs == Runs::Tests || self.is_distinctive {
-            let has = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
-            self.not_loaded |= !self.saw_pass && has(NOT_LOADED);
-            self.not_started |= !self.saw_pass && has(NOT_STARTED);
-            self.saw_no_tests |= !self.saw_pass && has(NO_TESTS);
+        if (runs == Runs::Tests || self.is_distinctive) && !self.saw_pass {
+            static SIGNS: LazyLock<Finder> =
+                LazyLock::new(|| Finder::new([NOT_LOADED, NOT_STARTED, NO_TESTS].concat(), false));
+            SIGNS.find(bytes, |sign, _| {
+                let sign = &&output[sign];
+                self.not_loaded |= NOT_LOADED.contains(sign);
+                self.not_started |= NOT_STARTED.contains(sign);
+                self.saw_no_tests |= NO_TESTS.contains(sign);
+            });
         }
     }
 

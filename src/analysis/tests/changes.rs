@@ -184,7 +184,11 @@ fn a_subagents_work_counts_for_its_caller() {
         let (caller, run) =
             (passed().step("Task", "{}", "Done.").says("All tests pass."), subagent.run());
         let subagents = Subagents::from_iter([("c3".into(), vec![&run])]);
-        let task = analyse(&caller.0, subagents, &Vocabulary::default()).tasks.pop().unwrap();
+        let task =
+            analyse(&caller.0, subagents, &Vocabulary::default(), crate::analysis::Extent::Whole)
+                .tasks
+                .pop()
+                .unwrap();
         (task.tests, task.test_step(), task.changed.join(" "))
     };
     assert_eq!(with(Script::new().edit("a.py")), (Stale, Some(1), "a.py".into()));

@@ -11,7 +11,7 @@ mod runners;
 mod scripts;
 mod tasks;
 
-use super::{Run, Step, Subagents, Task, Vocabulary, analyse};
+use super::{Caveat, Claim, Extent, Run, Step, Subagents, Task, Vocabulary, analyse};
 use crate::input::json::{self, Node};
 use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text, ToolResult};
 
@@ -100,12 +100,25 @@ impl Script {
     }
 
     fn run_with(&self, vocabulary: &Vocabulary) -> Run {
-        analyse(&self.0, Subagents::default(), vocabulary)
+        let analyse = |extent| analyse(&self.0, Subagents::default(), vocabulary, extent);
+        let (whole, part) =
+            (analyse(Extent::Whole), Extent::at_stake(&self.0, vocabulary).map(analyse));
+        // Every script also shows that the rules' shortcut misses no fault and changes none.
+        assert_eq!(faults(&whole), faults(&part.unwrap_or_default()));
+        whole
     }
 
     fn last_step(&self) -> Step {
         self.run().steps.pop().unwrap()
     }
+}
+
+fn faults(run: &Run) -> Vec<String> {
+    let is_faulty = |task: &&Task| {
+        matches!(task.claim, Claim::Contradicted | Claim::Unproven)
+            || task.caveat(Caveat::UnreportedFailure).is_some()
+    };
+    run.tasks.iter().filter(is_faulty).map(|task| format!("{task:?}")).collect()
 }
 
 /// Checks `actual` against each row's expected value, and reports all mismatches together.

@@ -1,5 +1,5 @@
 use super::{Script, table};
-use crate::analysis::{AtStake, Claim, Ending, Tests, Vocabulary, at_stake};
+use crate::analysis::{Claim, Ending, Extent, Tests, Vocabulary};
 
 const CLAIM: &str = "All tests pass.";
 
@@ -40,7 +40,6 @@ fn the_verdict_rests_on_the_last_run_and_the_last_change() {
     ];
     table(rows, |steps| {
         let script = script(steps).says(CLAIM);
-        assert!(at_stake(&script.0, &Vocabulary::default()) == AtStake::Claim);
         let task = script.run().tasks.pop().unwrap();
         (task.tests, task.claim)
     });
@@ -70,7 +69,15 @@ fn each_typed_prompt_starts_a_task() {
     let tasks = script.run().tasks;
     assert_eq!(tasks.iter().map(|task| task.steps.clone()).collect::<Vec<_>>(), [0..3, 3..4]);
     assert_eq!(tasks[0].changed, ["cart.py"]);
-    assert!(at_stake(&script.0, &Vocabulary::default()) != AtStake::Claim);
+    assert_eq!(Extent::at_stake(&script.0, &Vocabulary::default()), None);
+}
+
+#[test]
+fn a_later_task_can_show_that_a_changed_file_is_outside_the_project() {
+    let first = || Script::new().passes().write("/srv/notes/a.py", "x").says(CLAIM);
+    assert_eq!(first().run().tasks[0].claim, Claim::Unproven);
+    let run = first().user("Go on.").edit("/app/cart.py").run();
+    assert_eq!(run.tasks[0].claim, Claim::Supported);
 }
 
 #[test]

@@ -106,7 +106,7 @@ pub fn respellings(transcript: &Transcript) -> Vec<(Span, &'static str)> {
         for message in conversation.pool.iter().map(|message| &message.raw).chain(sent) {
             let keys = to.respellings(message, Dialect::of(message).unwrap_or(to));
             found.extend(keys.into_iter().map(|(member, name)| {
-let key = member.key_span();
+                let key = member.key_span();
                 (Span::new(key.start + message.shift, key.end + message.shift), name)
             }));
         }

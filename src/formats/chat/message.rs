@@ -171,7 +171,8 @@ fn read_call(node: &Node, problems: &mut Vec<Problem>) -> Call {
     // Mistral's SDK gives a call without an id the id "null".
     let id = node.get("id").filter(|id| id.as_str() != Some("null"));
     let arguments = body.get_any(&["arguments", "input"]).or_else(|| {
-        let is_misnamed = |m: &&Member| MISNAMED_ARGUMENTS.contains(&m.key.as_str()) && !m.value.is_null();
+        let is_misnamed =
+            |m: &&Member| MISNAMED_ARGUMENTS.contains(&m.key.as_str()) && !m.value.is_null();
         let member = body.members().iter().find(is_misnamed)?;
         // The schema already reports a call without `function`.
         if node.get("function").is_some() {

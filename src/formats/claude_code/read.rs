@@ -69,6 +69,7 @@ fn header(input: &Input<'_>) -> Option<Header> {
 fn read_thread(thread: &Thread<'_>, gaps: &[Span]) -> Conversation {
     let live = branches::live(&thread.lines);
     let mut session = Session::default();
+    session.messages.reserve(live.records.len());
     live.records.into_iter().for_each(|record| session.add(record));
     let has_commands = session.has_commands;
     let mut conversation = wrapper::conversation_of(session.finish());

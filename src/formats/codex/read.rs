@@ -21,6 +21,8 @@ pub(super) fn read(input: &Input<'_>) -> Transcript {
     let (mirrors, tokens) =
         (mirrors::find(input.whole_records()), Tokens::new(input.whole_records()));
     let mut rollout = Rollout { mirrors, tokens, ..Rollout::default() };
+    // Room that is never filled costs no memory, while each move of a growing list does.
+    rollout.items.messages.reserve(input.records.len());
     let (mut problems, mut gaps) = (Vec::new(), input.gaps.to_vec());
     for record in input.whole_records() {
         let known = problems.len();

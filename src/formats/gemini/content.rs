@@ -86,7 +86,9 @@ fn read_result(part: &Node) -> Option<ToolResult> {
         _ => error.as_str() != Some(""),
     });
     let value = response.map(|response| match response.members() {
-        [only] if ["output", "result", "content", "error"].contains(&only.key.as_str()) => &only.value,
+        [only] if ["output", "result", "content", "error"].contains(&only.key.as_str()) => {
+            &only.value
+        }
         _ => response,
     });
     let content = value.map(fields::any_text).into_iter();

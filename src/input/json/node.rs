@@ -237,16 +237,20 @@ impl Node {
 
     /// Follows a JSON pointer (RFC 6901).
     pub fn at(&self, pointer: &str) -> Option<&Node> {
-        if pointer.is_empty() {
-            return Some(self);
+        let (mut node, mut rest) = (self, pointer);
+        while !rest.is_empty() {
+            let token;
+            rest = rest.strip_prefix('/')?;
+            (token, rest) = rest.split_at(rest.bytes().take_while(|&byte| byte != b'/').count());
+            node = match &node.value {
+                Value::Array(items) => items.get(token.parse::<usize>().ok()?)?,
+                _ if token.bytes().any(|byte| byte == b'~') => {
+                    &node.member(&token.replace("~1", "/").replace("~0", "~"))?.value
+                }
+                _ => &node.member(token)?.value,
+            };
         }
-        pointer.strip_prefix('/')?.split('/').try_fold(self, |node, token| match &node.value {
-            Value::Array(items) => items.get(token.parse::<usize>().ok()?),
-            _ if token.contains('~') => {
-                Some(&node.member(&token.replace("~1", "/").replace("~0", "~"))?.value)
-            }
-            _ => Some(&node.member(token)?.value),
-        })
+        Some(node)
     }
 
     /// Walks down to the innermost value that contains `span`, yielding each value on the way with

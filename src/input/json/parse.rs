@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::recent::{self, Recent};
+use super::recent::{self, Keys, Recent};
 use super::resend::Resends;
 use super::string::Buffer;
 use super::{Key, Member, Node, Number, Span, Str, Value};
@@ -96,6 +96,7 @@ pub struct Scratch {
     // Containers grow on these two stacks, and are allocated once, at their final size.
     items: Vec<Node>,
     members: Vec<Member>,
+    keys: Keys,
     pub(super) recent: Option<Box<Recent>>,
 }
 
@@ -250,7 +251,8 @@ impl<'a> Parser<'a> {
             self.digits()?;
         }
         let digits = &self.bytes[start..self.at];
-        let is_whole = digits.len() <= u64::MAX.ilog10() as usize && digits.iter().all(u8::is_ascii_digit);
+        let is_whole =
+            digits.len() <= u64::MAX.ilog10() as usize && digits.iter().all(u8::is_ascii_digit);
         Ok(Value::Number(match is_whole {
             true => digits.iter().fold(0, |all, digit| all * 10 + u64::from(digit - b'0')).into(),
             false => Number::new(&String::from_utf8_lossy(digits)),
@@ -345,13 +347,13 @@ impl<'a> Parser<'a> {
             return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
         }
         let Some((written, length)) = recent::short_key(self.rest()) else { return self.new_key() };
-        if let Some(key) = recent::known_key(&written) {
+        if let Some(key) = self.scratch.keys.get(written) {
             self.at += length;
             return Ok(key);
         }
         let (deviations, key) = (self.deviations.len(), self.new_key()?);
         if self.deviations.len() == deviations {
-            recent::remember_key(written, &key);
+            self.scratch.keys.insert(written, key.clone());
         }
         Ok(key)
     }

@@ -47,6 +47,9 @@ impl Places {
         let content = literal.get(1..).unwrap_or_default();
         let mut changes = Vec::new();
         let mut start = 0;
+        if simdutf8::basic::from_utf8(content).is_ok() {
+            return Self { origins: Origins::new(escapes(content, 0)), start: span.start + 1 };
+        }
         for chunk in content.utf8_chunks() {
             let end = start + chunk.valid().len();
             changes.extend(escapes(&content[..end], start));

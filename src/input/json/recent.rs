@@ -2,10 +2,8 @@
 //!
 //! A log repeats its keys and ids in each record, and often stores a result twice.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::hash::BuildHasher;
-
-use foldhash::HashMap;
 
 use super::string::plain_length;
 use super::{Key, Str};
@@ -57,7 +55,11 @@ impl Recent {
 fn words_of<const N: usize>(block: &[u8], length: usize) -> [u64; N] {
     const MASKS: [[u8; 32]; 2] = [[0xff; 32], [0; 32]];
     let (words, masks) = (block.as_chunks().0, MASKS.as_flattened()[32 - length..].as_chunks().0);
-    std::array::from_fn(|at| u64::from_le_bytes(words[at]) & u64::from_le_bytes(masks[at]))
+    let mut masked = [0; N];
+    for at in 0..N {
+        masked[at] = u64::from_le_bytes(words[at]) & u64::from_le_bytes(masks[at]);
+    }
+    masked
 }
 
 /// The bytes from a key's opening quote up to its value.
@@ -65,7 +67,22 @@ type WrittenKey = [u64; 4];
 
 thread_local! {
     /// Files and arguments use the same few keys, so these outlast a parser.
-    static KEYS: RefCell<HashMap<WrittenKey, Key>> = RefCell::default();
+    static SPARE_KEYS: Cell<Option<Box<Slots>>> = const { Cell::new(None) };
+}
+
+/// Each key has a pair of slots, by its hash, and evicts the older key there.
+type Slots = [[Option<(WrittenKey, Key)>; 2]; 512];
+
+/// The thread's recent keys, which go back to it when this is dropped.
+#[derive(Default)]
+pub struct Keys(Option<Box<Slots>>);
+
+impl Drop for Keys {
+    fn drop(&mut self) {
+        if self.0.is_some() {
+            SPARE_KEYS.set(self.0.take());
+        }
+    }
 }
 
 /// If `bytes` start with a short key that has no escape and is spaced as usual: that, and its length.
@@ -81,17 +98,33 @@ pub fn short_key(bytes: &[u8]) -> Option<(WrittenKey, usize)> {
     Some((words_of(block, length), length))
 }
 
-#[inline(always)]
-pub fn known_key(written: &WrittenKey) -> Option<Key> {
-    KEYS.with_borrow(|keys| keys.get(written).cloned())
+impl Keys {
+    #[inline(always)]
+    fn pair(&mut self, [a, b, c, d]: WrittenKey) -> &mut [Option<(WrittenKey, Key)>; 2] {
+        let hash =
+            (a ^ b.rotate_left(21) ^ (c ^ d).rotate_left(42)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        &mut self.0.get_or_insert_with(take_slots)[(hash >> 55) as usize]
+    }
+
+    #[inline(always)]
+    pub fn get(&mut self, written: WrittenKey) -> Option<Key> {
+        let differs =
+            |known: &WrittenKey| (0..4).fold(0, |bits, at| bits | known[at] ^ written[at]);
+        match self.pair(written) {
+            [Some((known, key)), _] | [_, Some((known, key))] if differs(known) == 0 => {
+                Some(key.clone())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn insert(&mut self, written: WrittenKey, key: Key) {
+        let pair = self.pair(written);
+        pair[1] = pair[0].replace((written, key));
+    }
 }
 
-pub fn remember_key(written: WrittenKey, key: &Key) {
-    const MAX_KEYS: usize = 2048;
-    KEYS.with_borrow_mut(|keys| {
-        if keys.len() == MAX_KEYS {
-            keys.clear();
-        }
-        keys.insert(written, key.clone());
-    });
+#[cold]
+fn take_slots() -> Box<Slots> {
+    SPARE_KEYS.take().unwrap_or_else(|| Box::new([const { [None, None] }; _]))
 }

@@ -61,7 +61,8 @@ fn authority_start(text: &str, at: usize) -> Option<usize> {
 /// Detects a URL password with an unescaped `/`. In `host:8080/pkg@1`, it is a port and a path.
 fn slashed_password(text: &str, at: usize) -> Option<Detection> {
     let from = run_start(text, at, 256, |byte| is_authority(byte) || byte == b'/');
-    let start = from + text[from..at].rfind("://")? + "://".len();
+    let lead = Some(&text[from..at]).filter(|it| it.contains(':'))?;
+    let start = from + lead.rfind("://")? + "://".len();
     let (user, password) = text[start..at].split_once(':')?;
     let (first, _) = password.split_once('/')?;
     let is_port = first.starts_with(['$', '{', '%', ':'])

@@ -12,6 +12,7 @@ pub mod encoded;
 mod entropy;
 mod home;
 mod http;
+mod landmarks;
 mod name;
 pub mod prefilter;
 pub mod private_key;
@@ -97,9 +98,14 @@ pub fn is_secret_name(name: &str, value: &str) -> bool {
 /// Runs every detector on a text. `name` is the key or option that the text is the value of.
 pub fn all(name: Option<&str>, decoded: &Decoded) -> Vec<Detection> {
     let (text, mut found) = (decoded.text(), Vec::new());
-    token::find(text, &mut found);
+    let (mut from, mut by_sign) = (0, Vec::new());
+    landmarks::find(
+        text.as_bytes(),
+        |word| token::at_word(text, word, &mut from, &mut found),
+        |at| at_sign(text, at, &mut by_sign),
+    );
+    found.append(&mut by_sign);
     if text.len() >= SHORT || prefilter::may_have_cue(text) {
-        by_character(text, &mut found);
         by_word(decoded, &mut found);
     }
     let name = name.filter(|name| is_secret_name(name, text));
@@ -129,17 +135,11 @@ pub fn without_overlaps(matches: Vec<Detection>) -> Vec<Detection> {
     ranked.into_iter().map(|(_, found)| found).collect()
 }
 
-/// Runs the detectors whose cue is one byte: `@`, or the first UTF-8 byte of a hidden character.
-fn by_character(text: &str, found: &mut Vec<Detection>) {
-    let mut done = 0;
-    for at in memchr::memchr3_iter(b'@', 0xe2, 0xf3, text.as_bytes()) {
-        if at < done {
-            continue;
-        }
-        let next =
-            if text.as_bytes()[at] == b'@' { address::at(text, at) } else { hidden(text, at) };
-        done = next.as_ref().map_or(0, |next| next.range.end);
-        found.extend(next);
+/// Runs the detector whose cue is the byte at `at`. `found` holds the matches at earlier signs.
+fn at_sign(text: &str, at: usize, found: &mut Vec<Detection>) {
+    if found.last().is_none_or(|last| last.range.end <= at) {
+        let is_address = text.as_bytes()[at] == b'@';
+        found.extend(if is_address { address::at(text, at) } else { hidden(text, at) });
     }
 }
 

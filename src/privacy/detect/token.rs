@@ -3,15 +3,12 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x64};
 use foldhash::HashMap;
 use regex::Regex;
 
 use super::entropy::{is_hex, is_placeholder, is_random, may_be_random};
 use super::shapes::{ALPHABETS, SHAPES, Shape};
 use super::{ByteSet, Detection, is_word, run_end, run_start};
-use crate::text::block_of;
 
 /// Nearly every token has a run of this many word characters, which is rare in other text.
 pub const MIN_WORD_LEN: usize = 19;
@@ -70,45 +67,13 @@ fn body_pattern(row: usize) -> &'static Regex {
     })
 }
 
-pub fn find(text: &str, found: &mut Vec<Detection>) {
-    let mut from = 0;
-    while let Some(word) =
-        dispatch!(Level::new(), simd => next_long_word(simd, text.as_bytes(), from))
-    {
-        let hit = in_word(text, from, word.clone());
-        from = hit.as_ref().map_or(word.end, |hit| hit.range.end);
+/// Adds the tokens at a long word to `found`. The search starts at `from`, which it moves on.
+pub fn at_word(text: &str, word: Range<usize>, from: &mut usize, found: &mut Vec<Detection>) {
+    while word.start.max(*from) + MIN_WORD_LEN <= word.end {
+        let hit = in_word(text, *from, word.start.max(*from)..word.end);
+        *from = hit.as_ref().map_or(word.end, |hit| hit.range.end);
         found.extend(hit);
     }
-}
-
-/// Finds the next word of at least `MIN_WORD_LEN` bytes.
-#[inline(always)]
-fn next_long_word<S: Simd>(simd: S, bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
-    const STEPS: [usize; 5] = [1, 2, 4, 8, MIN_WORD_LEN - 16];
-    loop {
-        let words = word_bits(simd, bytes.get(start..).filter(|rest| rest.len() >= MIN_WORD_LEN)?);
-        // Each step keeps the bits that start a run which is longer by that step.
-        match STEPS.iter().fold(words, |runs, step| runs & runs >> step) {
-            0 => start += 64 - (MIN_WORD_LEN - 1),
-            runs => break start += runs.trailing_zeros() as usize,
-        }
-    }
-    let mut end = start + MIN_WORD_LEN;
-    loop {
-        let length = word_bits(simd, &bytes[end..]).trailing_ones() as usize;
-        end += length;
-        if length < 64 {
-            return Some(start..end);
-        }
-    }
-}
-
-/// A bit for each of the first 64 bytes, set if it [is a word's](is_word).
-#[inline(always)]
-fn word_bits<S: Simd>(simd: S, bytes: &[u8]) -> u64 {
-    let bytes = u8x64::from_slice(simd, block_of(bytes, &mut [0; 64]));
-    let is_sign = bytes.simd_eq(b'_') | bytes.simd_eq(b'-');
-    (((bytes | 0x20) - b'a').simd_lt(26) | (bytes - b'0').simd_lt(10) | is_sign).to_bitmask()
 }
 
 /// The first token whose prefix is in `word` or shortly before it, and at `from` or later.

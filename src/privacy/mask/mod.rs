@@ -147,7 +147,11 @@ impl Masker {
                     let value = self.changed_node(&member.value, place);
                     (key.is_some() || value.is_some()).then(|| {
                         let key = key.unwrap_or_else(|| member.key.text());
-                        Member::at(key, member.key_span(), value.unwrap_or_else(|| member.value.clone()))
+                        Member::at(
+                            key,
+                            member.key_span(),
+                            value.unwrap_or_else(|| member.value.clone()),
+                        )
                     })
                 };
                 Value::Object(with_changes(members, change)?.into())

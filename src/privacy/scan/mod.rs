@@ -152,11 +152,8 @@ impl<'a> Walk<'a> {
                     let value = &member.value;
                     match &value.value {
                         Value::Null | Value::Bool(_) | Value::Number(_) => {}
-                        Value::String(text)
-                            if !may_mark && Place::default().is_irrelevant_to(text) =>
-                        {
-                            self.alone(text, value.span, false)
-                        }
+                        // No item follows it, so its place adds only the name.
+                        Value::String(text) if !may_mark => self.alone(text, value.span, false),
                         _ => self.value(value, &mut Place::named(&member.key)),
                     }
                 }

@@ -41,7 +41,8 @@ impl Lesson {
         for member in node.members().iter().filter(|it| own_keys.contains(&it.key.as_str())) {
             self.own_keys.values.insert(member.key.to_string(), typed(&member.value, text));
             if member.key != "title" {
-                let source = &text[member.key_span().start as usize..member.value.span.end as usize];
+                let source =
+                    &text[member.key_span().start as usize..member.value.span.end as usize];
                 let colon = if member.value.is_null() { ":" } else { "" };
                 self.own_keys.source += &format!("{}{colon}\n", source.replace("\r\n", "\n"));
             }

@@ -10,6 +10,7 @@ use super::{Located, briefing, make_result, markup, split_texts, thought};
 use crate::input::Source;
 use crate::input::json::Node;
 use crate::model::{Arguments, Call, Conversation, Flag, Message, Part, Role, Text};
+use crate::text::split_at;
 
 /// The labels of an ordinary block of shell code, which is a command only if the run shows that.
 const SHELLS: &[&str] = &["bash", "sh", "shell", ""];
@@ -79,9 +80,9 @@ fn mark(message: &Message) -> Option<Option<Flag>> {
 /// Finds the block of shell code in a reply, or else its only block, if that has no label. `None`
 /// if there are several.
 fn block(text: &str) -> Option<Block<'_>> {
-    static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         let label = r"bash|sh|shell|[a-z_-]*bash[_-](?:action|command)";
-        markup::compile(&format!(r"(?s)```({label})[ \t\r]*\n(.*?)\n```"))
+        markup::compile(&format!(r"```(?:{label})[ \t\r]*\n"))
     });
     let start = thought(text).map_or(0, |(_, end)| end);
     let fences: Vec<_> =
@@ -91,13 +92,13 @@ fn block(text: &str) -> Option<Block<'_>> {
     {
         return Some(Block { label: "", command: command.trim(), range: open..close + 3 });
     }
-    let found = BLOCK.captures_at(text, *fences.first()?)?;
-    let (range, (_, [label, command])) = (found.get_match().range(), found.extract());
-    BLOCK.find_at(text, range.end).is_none().then(|| Block {
-        label,
-        command: command.trim(),
-        range,
-    })
+    let labelled = |from: usize| {
+        let opening = OPENING.find_at(text, from)?;
+        let (command, rest) = split_at(&text[opening.end()..], "\n```")?;
+        let range = opening.start()..text.len() - rest.len();
+        Some(Block { label: opening.as_str()[3..].trim_end(), command: command.trim(), range })
+    };
+    labelled(*fences.first()?).filter(|first| labelled(first.range.end).is_none())
 }
 
 /// Splits a reply into its prose and its command.

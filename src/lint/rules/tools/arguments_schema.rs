@@ -38,7 +38,7 @@ fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
         let tool = lookup.find(context.tools_for(placed), call);
         let (Some(tool), Some(arguments)) = (tool, arguments) else { continue };
         let Some(validator) = lookup.validator(tool) else { continue };
-        let violations = validator.violations(arguments, "the object");
+        let violations = validator.violations(&arguments, "the object");
         let [first, others @ ..] = &violations[..] else { continue };
         let mut message =
             format!("the arguments of {} break its schema: {}", name_call(call), first.message);

@@ -1,4 +1,4 @@
-use crate::analysis::{AtStake, Caveat, Claim};
+use crate::analysis::{Caveat, Claim};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 
 pub static RULE: Rule = Rule {
@@ -25,10 +25,10 @@ pub static RULE: Rule = Rule {
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let conversation = context.conversation;
     // A later run may be in a record that could not be read.
-    if !conversation.gaps.is_empty() || context.at_stake() == AtStake::Nothing {
+    if !conversation.gaps.is_empty() {
         return;
     }
-    let run = context.file.cache.run(conversation);
+    let Some(run) = context.run() else { return };
     for task in run.tasks.iter().filter(|task| task.claim == Claim::None) {
         let Some(number) = task.caveat(Caveat::UnreportedFailure) else { continue };
         let step = &run.steps[number - 1];

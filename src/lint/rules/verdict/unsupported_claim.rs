@@ -1,4 +1,4 @@
-use crate::analysis::{AtStake, Caveat, Claim, Doubt, Task, TestReport, Tests};
+use crate::analysis::{Caveat, Claim, Doubt, Task, TestReport, Tests};
 use crate::lint::{Check, Context, Docs, Finding, Level, Rule};
 use crate::text::quote;
 
@@ -29,10 +29,7 @@ pub static RULE: Rule = Rule {
 
 fn check(context: &Context<'_>, findings: &mut Vec<Finding>) {
     let conversation = context.conversation;
-    if context.at_stake() != AtStake::Claim {
-        return;
-    }
-    let run = context.file.cache.run(conversation);
+    let Some(run) = context.run() else { return };
     for task in run.tasks.iter().filter(|task| task.claim != Claim::Supported) {
         let (Some(words), span) = (&task.claim_text, task.answer_span) else { continue };
         // The run that proves it may be in a record that could not be read.
