@@ -10,8 +10,8 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::Failure;
 use crate::lint::Level;
-use crate::project::files::{STANDARD_INPUT, Staged, descriptor_of};
-use crate::project::{Cause, Tick};
+use crate::project::files::{Output, STANDARD_INPUT, Staged, descriptor_of};
+use crate::project::{Cause, Error, Tick};
 
 #[derive(Clone, Copy)]
 pub struct Console {
@@ -38,21 +38,18 @@ impl Console {
 
     /// Prints bytes exactly as they are.
     pub fn print(&self, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
-        match self.uses_stderr {
-            true => write_all(io::stderr().lock(), [bytes.as_ref()]),
-            false => write_all(io::stdout().lock(), [bytes.as_ref()]),
-        }
+        Ok(stream(self.uses_stderr).write(bytes.as_ref())?)
     }
 
     /// Prints text with terminal styles, which are stripped if colour is off.
     pub fn print_styled(&self, text: &str) -> Result<(), Failure> {
         match anstream::AutoStream::choice(&io::stdout()) {
-            _ if self.uses_stderr => write_all(anstream::stderr().lock(), [text.as_bytes()]),
+            _ if self.uses_stderr => Ok(write_all(anstream::stderr().lock(), [text.as_bytes()])?),
             // Stripping while writing would cost a system call for every styled piece.
             anstream::ColorChoice::Never => {
                 self.print(anstream::adapter::strip_str(text).to_string())
             }
-            _ => write_all(anstream::stdout().lock(), [text.as_bytes()]),
+            _ => Ok(write_all(anstream::stdout().lock(), [text.as_bytes()])?),
         }
     }
 
@@ -60,17 +57,17 @@ impl Console {
     pub fn output(&self, path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
         let mut output = self.open(path)?;
         output.write(bytes.as_ref())?;
-        output.finish()
+        Ok(output.finish()?)
     }
 
     /// Like [`Self::output`], for a result that is written in pieces.
     pub fn open(&self, path: Option<&Path>) -> Result<Output, Failure> {
         let Some(path) = path.filter(|&path| path != STANDARD_INPUT) else {
-            return Ok(Output::Console(*self));
+            return Ok(stream(self.uses_stderr));
         };
         // Opening such a path anew would write at another offset than the rest of the log.
         Ok(match descriptor_of(path) {
-            Some(number @ (1 | 2)) => Output::Console(Self { uses_stderr: number == 2, ..*self }),
+            Some(number @ (1 | 2)) => stream(number == 2),
             _ => Output::File(Staged::new(path)?.into()),
         })
     }
@@ -105,28 +102,6 @@ impl Console {
                 Level::Warning => self.warn(message),
                 Level::Note => self.note(message),
             }
-        }
-    }
-}
-
-/// Where a command's result is being written.
-pub enum Output {
-    Console(Console),
-    File(Box<Staged>),
-}
-
-impl Output {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Failure> {
-        match self {
-            Self::Console(console) => console.print(bytes),
-            Self::File(file) => Ok(file.write(bytes)?),
-        }
-    }
-
-    pub fn finish(self) -> Result<(), Failure> {
-        match self {
-            Self::Console(_) => Ok(()),
-            Self::File(file) => Ok(file.finish()?),
         }
     }
 }
@@ -166,11 +141,18 @@ pub fn start_progress_bar(length: usize) -> Tick {
     })
 }
 
+fn stream(is_stderr: bool) -> Output {
+    match is_stderr {
+        true => Output::Stream(|pieces| write_all(io::stderr().lock(), pieces)),
+        false => Output::Stream(|pieces| write_all(io::stdout().lock(), pieces)),
+    }
+}
+
 /// Writes and flushes. A closed pipe is not an error.
-pub fn write_all(
+fn write_all(
     out: impl Write,
     pieces: impl IntoIterator<Item = impl AsRef<[u8]>>,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let mut out = BufWriter::with_capacity(64 << 10, out);
     match pieces
         .into_iter()
@@ -178,7 +160,7 @@ pub fn write_all(
         .and_then(|()| out.flush())
     {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Cause::Io(error).prevents("write", Path::new("standard output")).into())
+            Err(Cause::Io(error).prevents("write", Path::new("standard output")))
         }
         _ => Ok(()),
     }

@@ -4,6 +4,7 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::Failure;
+use crate::render::terminal::truncate;
 use crate::text::{printable, printable_line};
 
 /// Aligns the columns, and those that hold numbers to the right. The first row is the heading. The
@@ -32,17 +33,11 @@ pub fn aligned(rows: &[Vec<String>], width: usize) -> String {
                 format!("{cell}{padding}  ")
             };
         }
-        line += &cut(&row[columns.len()], width.saturating_sub(used).max(NARROWEST_LAST));
+        line += &truncate(&row[columns.len()], width.saturating_sub(used).max(NARROWEST_LAST));
         let style = if index == 0 { Style::new().bold() } else { Style::new() };
         out += &format!("{style}{}{style:#}\n", line.trim_end());
     }
     out
-}
-
-fn cut(text: &str, width: usize) -> String {
-    let mut starts = text.char_indices().map(|(end, _)| &text[..end]).rev();
-    let fitting = starts.find(|start| start.width() < width).unwrap_or_default();
-    if text.width() <= width { text.to_owned() } else { format!("{fitting}…") }
 }
 
 /// The first row is the heading.

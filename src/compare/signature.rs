@@ -107,7 +107,7 @@ fn canonical(arguments: &Node, wanted: fn(&str) -> bool) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    let line = plain(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = crate::text::one_line(&plain(text));
     match shorten(&line, TARGET_CHARACTERS) {
         short if *short == line => line,
         short => format!("{short}{}", digest(&line)),

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode, utf8_percent_encode};
+use percent_encoding::{percent_encode, utf8_percent_encode};
+
+use crate::text::{URL_ESCAPED, capitalised};
 
 pub const INDEX: &str = "index.md";
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// The folder part of `path`; empty for a file at the top of the course.
 pub fn folder(path: &str) -> &str {
@@ -78,13 +78,13 @@ pub fn relative(from: &str, to: &str) -> String {
 
 /// [`relative`] as a URL, which needs no further escaping in HTML or Markdown.
 pub fn href(from: &str, to: &str) -> String {
-    utf8_percent_encode(&relative(from, to), ESCAPED).to_string()
+    utf8_percent_encode(&relative(from, to), URL_ESCAPED).to_string()
 }
 
 /// A relative path of the file system as a URL. Its bytes need not be UTF-8.
 pub fn url_of(path: &std::path::Path) -> String {
     let names =
-        path.iter().map(|name| percent_encode(name.as_encoded_bytes(), ESCAPED).to_string());
+        path.iter().map(|name| percent_encode(name.as_encoded_bytes(), URL_ESCAPED).to_string());
     names.collect::<Vec<_>>().join("/")
 }
 
@@ -106,8 +106,7 @@ pub fn title_from(name: &str) -> String {
     let after_number = name.trim_start_matches(|c: char| c.is_ascii_digit());
     let words = after_number.strip_prefix(['-', '_', '.', ' ']).unwrap_or(name);
     let words = words.replace(['-', '_'], " ");
-    let mut letters = words.trim().chars();
-    letters.next().map_or(name.to_owned(), |first| first.to_uppercase().chain(letters).collect())
+    capitalised(words.trim()).unwrap_or_else(|| name.to_owned())
 }
 
 #[cfg(test)]

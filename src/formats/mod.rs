@@ -25,6 +25,7 @@ pub mod wire;
 mod write;
 
 pub use chat::respellings;
+pub use claude_code::files as session_files;
 pub use course::course_objections;
 pub use detect::unknown::shows_signs;
 pub use detect::{has_conversation_per_record, more_specific, settled};
@@ -83,6 +84,8 @@ pub struct Format {
     /// Given a file's first bytes, the key under which its requests resend their messages.
     resent_under: fn(&[u8]) -> Option<&'static str>,
     write: Option<Writer>,
+    /// True if a file holds one conversation, and ends in a reply.
+    pub is_one_run: bool,
     /// True if it groups tools in namespaces.
     has_namespaces: bool,
     /// The format's keys for the request settings that all providers share.
@@ -124,6 +127,7 @@ impl Format {
             refuse: |_, _| None,
             resent_under: |_| None,
             write: None,
+            is_one_run: false,
             has_namespaces: false,
             settings: None,
             repair: None,

@@ -238,6 +238,9 @@ impl<'r> Window<'r> {
 
     pub(super) fn into_source(mut self) -> Source {
         self.source.own.truncate(self.kept);
+        if self.source.packed.len() > 0 {
+            self.source.own.shrink_to_fit();
+        }
         self.source
     }
 }

@@ -61,7 +61,11 @@ pub fn spans(bytes: &[u8]) {
     let detail = Detail::text(true);
     let located = recording.report("input", findings, detail);
     let text = anstream::adapter::strip_str(&report::text::findings(&located, detail)).to_string();
-    assert!(!text.contains("##[") && !text.contains(|c| c != '\n' && is_unsafe_to_print(c)));
+    assert!(
+        !text.contains("##[")
+            && !text.contains("##vso[")
+            && !text.contains(|c| c != '\n' && is_unsafe_to_print(c))
+    );
     assert!(text.lines().all(|line| !line.trim_start().starts_with("::")));
     for finding in findings.iter().take(8) {
         assert!(

@@ -83,6 +83,11 @@ impl std::str::FromStr for RuleId {
 }
 
 impl RuleId {
+    /// True for a rule whose findings mean that part of a file was not read.
+    pub fn reports_damage(self) -> bool {
+        matches!(self.rule().check, Check::Reading(kind) if kind.loses_content())
+    }
+
     pub fn name(self) -> &'static str {
         self.rule().name
     }

@@ -10,7 +10,7 @@ use super::{Error, Project, Result};
 use crate::config::{Config, Settings};
 use crate::formats::Format;
 use crate::formats::schema::validator::Validator;
-use crate::lint::{Check, RuleId};
+use crate::lint::RuleId;
 use crate::privacy::Pattern;
 
 pub const CONFIG_NAME: &str = "turnlint.toml";
@@ -129,8 +129,7 @@ impl Overrides {
         rules.allow_pending |= self.allow_pending;
         for &rule in RuleId::ALL.iter().filter(|_| !self.select.is_empty()) {
             let is_selected = self.select.contains(&rule);
-            let reports_damage =
-                matches!(rule.rule().check, Check::Reading(kind) if kind.loses_content());
+            let reports_damage = rule.reports_damage();
             if is_selected && rule.level_in(rules).is_none() {
                 rules.levels.insert(rule, Some(rule.rule().level));
             } else if !is_selected && !reports_damage {

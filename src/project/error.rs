@@ -10,6 +10,7 @@ use crate::course::Unavailable;
 use crate::course::lock::LockError;
 use crate::input::{Position, ReadError};
 use crate::lint::report::BaselineError;
+use crate::privacy::Masked;
 use crate::recording::EditError;
 use crate::text::{count, list, quote};
 
@@ -35,6 +36,11 @@ pub enum Error {
     NoConversation(String),
     #[error("there is no conversation {number}: {name} holds {}", count(*.total, "conversation"))]
     NoSuchConversation { name: String, number: usize, total: usize },
+    #[error("there is no {noun} {number}: {name} has {}", count(*.total, .noun))]
+    NoSuchItem { name: String, noun: &'static str, number: usize, total: usize },
+    #[error("there is no {noun} {number}: the first conversation of {name} has {}; \
+        choose another with --conversation", count(*.total, .noun))]
+    NoSuchItemInFirst { name: String, noun: &'static str, number: usize, total: usize },
     #[error("found no transcript in {}: {}; pass a file explicitly to have it read",
         list(.paths.iter().map(|path| name_of(path)), "or"), why_none(*.skipped, *.excluded))]
     NoTranscripts { paths: Vec<PathBuf>, skipped: usize, excluded: usize },
@@ -78,6 +84,12 @@ pub enum Cause {
     Lock(#[from] LockError),
     #[error(transparent)]
     Baseline(#[from] BaselineError),
+    #[error("{0}")]
+    Edit(EditError),
+    #[error("{0}")]
+    Convert(Masked),
+    #[error("it holds many conversations, and a course recording one: add --conversation N")]
+    ManyConversations,
     #[error("a file that is not a baseline is there; choose another name")]
     NotABaseline,
     #[error("its name is not UTF-8; rename it")]

@@ -94,5 +94,5 @@ fn read_whole(found: &Found, settings: Settings) -> Result<Option<Input>> {
         return Ok(None);
     }
     let input = Input::new(&found.path, recording, None)?;
-    input.damage().errors().into_iter().next().map_or(Ok(Some(input)), Err)
+    input.expect_whole().map(|()| Some(input))
 }

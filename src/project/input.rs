@@ -1,5 +1,6 @@
 //! The one recording that `show`, `render`, `convert` or `redact` works on.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::files::{Found, Walk, group_subagents, has_markdown_name, name_of};
@@ -8,7 +9,9 @@ use crate::input::{Offset, Position};
 use crate::lint::report::{Counts, Detail, Merged, PartReport};
 use crate::lint::{Cache, Level};
 use crate::privacy::Kind;
-use crate::recording::Recording;
+use crate::recording::{Analysis, Recording};
+use crate::render::view;
+use crate::text::strings::Strings;
 
 /// A recording in which at least one conversation could be read.
 pub struct Input {
@@ -74,7 +77,7 @@ impl Input {
         } else if has_markdown_name(path) {
             Err(Error::NotARecording(input.name))
         } else {
-            Err(input.damage().errors().into_iter().next().unwrap_or(Error::NoMessages(input.name)))
+            input.expect_whole().and(Err(Error::NoMessages(input.name)))
         }
     }
 
@@ -118,6 +121,39 @@ impl Input {
         let recording = recording.map_err(cannot("read", path))?.at(offset);
         let data_set = Some((damage, merged.finish().counts.errors));
         Ok(Self { name, recording, conversation: Some(number), data_set })
+    }
+
+    /// The selected conversations. Step and request numbers refer to the first.
+    pub fn analyses(&self) -> Vec<&Analysis> {
+        self.recording.analyses(self.conversation).collect()
+    }
+
+    pub fn view(&self, strings: &Strings) -> view::Recording {
+        view::Recording::new(&self.recording, self.conversation, strings)
+    }
+
+    /// The sorted step numbers in `ranges`. Fails if one does not exist.
+    pub fn steps(&self, ranges: &[RangeInclusive<usize>]) -> Result<Vec<usize>> {
+        let total = self.analyses()[0].run.steps.len();
+        let bounds = ranges.iter().flat_map(|range| [*range.start(), *range.end()]);
+        if let Some(number) = bounds.filter(|&n| n != usize::MAX).find(|&n| n > total) {
+            return Err(self.out_of_range("step", number, total));
+        }
+        Ok((1..=total).filter(|n| ranges.iter().any(|range| range.contains(n))).collect())
+    }
+
+    /// The error for a step or request `number` that does not exist, out of `total`.
+    pub fn out_of_range(&self, noun: &'static str, number: usize, total: usize) -> Error {
+        let name = self.name.clone();
+        match self.recording.conversations(self.conversation).len() {
+            1 => Error::NoSuchItem { name, noun, number, total },
+            _ => Error::NoSuchItemInFirst { name, noun, number, total },
+        }
+    }
+
+    /// Fails if part of the file could not be read.
+    pub fn expect_whole(&self) -> Result<()> {
+        self.damage().errors().into_iter().next().map_or(Ok(()), Err)
     }
 
     pub fn damage(&self) -> Damage {

@@ -39,7 +39,6 @@ pub struct Recording {
     analyses: Vec<OnceLock<Box<Analysis>>>,
     /// The same for the rules, which need neither a masked copy nor the whole analysis.
     runs: Vec<OnceLock<Box<Run>>>,
-    /// For each conversation, the indexes of those that it started.
     subagents: OnceLock<Vec<Vec<usize>>>,
 }
 
@@ -190,6 +189,11 @@ impl Recording {
         self.after_subagents(conversation, &self.analyses, |it| &it.run, analyse)
     }
 
+    /// For each conversation, the indexes of those that it started.
+    pub fn subagents(&self) -> &[Vec<usize>] {
+        self.subagents.get_or_init(|| subagents::of(&self.transcript.conversations))
+    }
+
     /// Fills a conversation's slot in `cache`, after those of the subagents that it needs.
     fn after_subagents<'a, T>(
         &self,
@@ -199,7 +203,7 @@ impl Recording {
         analyse: impl Fn(&model::Conversation, Subagents<'_>) -> T,
     ) -> &'a T {
         let all = &self.transcript.conversations;
-        let subagents = self.subagents.get_or_init(|| subagents::of(all));
+        let subagents = self.subagents();
         let fill = |index: usize| -> &T {
             cache[index].get_or_init(|| {
                 let mut runs = Subagents::default();

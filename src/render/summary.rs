@@ -9,7 +9,7 @@ use crate::input::json::{self, Node};
 use crate::model::Request;
 use crate::privacy::Masked;
 use crate::recording::{Analysis, Conversation, Recording};
-use crate::text::printable_json;
+use crate::text::{json_report, printable_json};
 
 const VERSION: u64 = 1;
 
@@ -23,7 +23,7 @@ pub fn steps_and_tasks(recording: &Recording, number: Option<usize>) -> String {
     }
     let conversations = recording.analyses(number).map(Analysis::summary).collect();
     let summary = Summary { version: VERSION, format: recording.transcript.format, conversations };
-    printable_json(serde_json::to_string_pretty(&summary).expect("every key is a string")) + "\n"
+    json_report(&summary)
 }
 
 /// Returns, as JSON, two runs and the alignment of their steps.
@@ -52,7 +52,7 @@ pub fn comparison(comparison: &Comparison<'_>) -> String {
     let all = json!({
         "version": VERSION, "differs": differs, "old": old, "new": new, "steps": steps,
     });
-    printable_json(format!("{all:#}\n"))
+    json_report(&all)
 }
 
 /// Returns a request and its response as they were recorded, with secrets masked.

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use super::Warn;
 use super::http::lock;
 use crate::formats::ConvertError;
-use crate::formats::wire::{APIS, Api, new_header};
+use crate::formats::wire::{APIS, Api, exchange_line, new_header, updated_header};
 use crate::input::json::{Node, write};
 use crate::model::Role;
 use crate::privacy::marker;
@@ -158,23 +158,12 @@ impl File {
         keys: &BTreeSet<String>,
     ) -> Option<Result<(), Error>> {
         let journal = self.journal.as_mut()?;
-        let (seq, request) = (self.recorded.exchanges + 1, &request.text);
-        let response = write::compact(&without_null_counts(response));
-        let line = format!(
-            r#"{{"kind":"exchange","seq":{seq},"request":{request},"response":{response}}}"#
-        );
+        let line = exchange_line(self.recorded.exchanges + 1, &request.text, response);
         // In reverse, a key comes before any that is the start of it.
         let keys = || keys.iter().rev().map(String::as_str);
         let line = without_keys(keys(), line);
-        let mut header = self.header.clone();
-        if is_streamed {
-            header = header.with("response_assembled_from_stream", true.into());
-        }
-        let declared = header.list("redactions");
-        if line.contains(&marker(KEY_REASON)) && !declared.contains(&KEY_REASON.into()) {
-            let reasons = declared.iter().cloned().chain([KEY_REASON.into()]);
-            header = header.with("redactions", Node::array(reasons));
-        }
+        let redaction = line.contains(&marker(KEY_REASON)).then_some(KEY_REASON);
+        let header = updated_header(self.header.clone(), is_streamed, redaction);
         let is_new = self.recorded.exchanges == 0 || header != self.header;
         self.header = header;
         let header = is_new.then(|| without_keys(keys(), write::compact(&self.header)));
@@ -188,14 +177,4 @@ pub fn without_keys<'a>(keys: impl Iterator<Item = &'a str>, text: String) -> St
         true => text.replace(key, &marker(KEY_REASON)),
         false => text,
     })
-}
-
-/// Drops the token counts that are null, which the course's reader rejects.
-fn without_null_counts(response: &Node) -> Node {
-    let Some(usage) = response.get("usage").filter(|it| it.is_object()) else {
-        return response.clone();
-    };
-    let counts = ["prompt_tokens", "completion_tokens"].into_iter();
-    let null: Vec<_> = counts.filter(|key| usage.get(key).is_none()).collect();
-    response.with("usage", usage.without(&null))
 }

@@ -8,8 +8,12 @@ pub mod strings;
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use sha2::{Digest, Sha256};
 
+/// The bytes of a path that are escaped in a URL.
+pub const URL_ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const QUOTED_CHARACTERS: usize = 60;
 /// Delimits a quotation until it is printed. It is a Unicode noncharacter, meant for internal use.
 const QUOTE_DELIMITER: char = '\u{fdd0}';
@@ -64,7 +68,39 @@ pub fn printable(text: &str) -> String {
             shown.push(character);
         }
     }
-    if shown.contains("##[") { shown.replace("##[", "## [") } else { shown }
+    break_ci_commands(shown, " [")
+}
+
+/// True if a `[` after `before` starts a command that GitHub or Azure obeys anywhere in a line.
+pub fn opens_ci_command(before: &str) -> bool {
+    before.ends_with("##") || before.ends_with("##vso")
+}
+
+pub fn has_ci_command(text: &str) -> bool {
+    text.contains("##") && text.match_indices('[').any(|(at, _)| opens_ci_command(&text[..at]))
+}
+
+/// Replaces the `[` of each such command with `bracket`.
+pub fn break_ci_commands(text: String, bracket: &str) -> String {
+    if !has_ci_command(&text) {
+        return text;
+    }
+    let pieces = text.split_inclusive('[').map(|piece| match piece.strip_suffix('[') {
+        Some(before) if opens_ci_command(before) => [before, bracket],
+        _ => [piece, ""],
+    });
+    pieces.flatten().collect()
+}
+
+/// Joins the words of `text` with single spaces.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `text` with a capital first letter. `None` if it is empty.
+pub fn capitalised(text: &str) -> Option<String> {
+    let mut characters = text.chars();
+    characters.next().map(|first| first.to_uppercase().chain(characters).collect())
 }
 
 /// Formats a count with its noun: "1 step", "2 steps".
@@ -132,12 +168,13 @@ pub fn nearest<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
 /// Escapes anything in a JSON text that a terminal or CI runner would interpret as a command.
 pub fn printable_json(json: String) -> String {
     let is_unsafe = |character: char| character != '\n' && is_unsafe_to_print(character);
-    if !json.contains("##[") && !json.contains(is_unsafe) {
+    let json = break_ci_commands(json, r"\u005b");
+    if !json.contains(is_unsafe) {
         return json;
     }
     let mut inert = String::with_capacity(json.len());
     for character in json.chars() {
-        if is_unsafe(character) || character == '[' && inert.ends_with("##") {
+        if is_unsafe(character) {
             let units = character.encode_utf16(&mut [0; 2]).to_vec();
             inert.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
@@ -145,6 +182,11 @@ pub fn printable_json(json: String) -> String {
         }
     }
     inert
+}
+
+/// A report as indented, [printable](printable_json) JSON.
+pub fn json_report(report: &impl serde::Serialize) -> String {
+    printable_json(serde_json::to_string_pretty(report).expect("every key is a string")) + "\n"
 }
 
 /// Like [`printable`] for text that may start a line. Also defuses a `::` CI command.

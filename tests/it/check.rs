@@ -125,11 +125,16 @@ fn a_flood_is_cut_short_with_a_count() {
 
 #[test]
 fn recording_text_cannot_drive_a_terminal_or_a_ci_runner() {
-    let id = "x\n::error::planted \u{1b}[31m ##[error]planted \u{9b}\u{202e}";
+    let id = "x\n::error::planted \u{1b}[31m ##[error]planted ##vso[a]b \u{9b}\u{202e}";
     let folder = Folder::with(array(&[user("Go."), asks(&[id])]));
     for format in ["text", "json"] {
         let out = folder.run(&format!("check --format {format}")).exits(1).says("planted").out;
-        assert!(!out.contains("##[") && !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{out}");
+        assert!(
+            !out.contains("##[")
+                && !out.contains("##vso[")
+                && !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']),
+            "{out}"
+        );
         assert!(out.lines().all(|line| !line.trim_start().starts_with("::")), "{out}");
     }
 }

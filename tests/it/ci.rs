@@ -56,7 +56,7 @@ fn annotations_escape_their_properties_and_show_notes_on_request() {
 
 #[test]
 fn recording_text_issues_no_command_in_any_report() {
-    let planted = "\n::error::x\r ::error::x ##[error]x %0A::error::x";
+    let planted = "\n::error::x\r ::error::x ##[error]x ##vso[task.complete]x %0A::error::x";
     let records =
         lines(&[user("Go."), asks(&["a", planted]), result(planted, planted), result("a", "")]);
     let folder = Folder::with(format!("  ::error::x ##[error]x\n{records}"));
@@ -66,7 +66,9 @@ fn recording_text_issues_no_command_in_any_report() {
         for line in (done.out + &done.err).split(['\n', '\r']) {
             let is_ours = line.contains(" file=") && !line.contains("%0A::");
             assert!(
-                !line.contains("##[") && (is_ours || !line.trim_start().starts_with("::")),
+                !line.contains("##[")
+                    && !line.contains("##vso[")
+                    && (is_ours || !line.trim_start().starts_with("::")),
                 "{line}"
             );
         }

@@ -109,10 +109,9 @@ fn is_injected(message: &Message, vocabulary: &Vocabulary) -> bool {
         return false;
     }
     let text = message.text();
-    let typed = || prompt_text(message);
     message.injected
         || vocabulary.injected_texts.iter().any(|mark| text.contains(mark))
-        || !text.trim().is_empty() && !has_media(message) && typed().is_empty()
+        || !text.trim().is_empty() && !has_media(message) && typed_parts(message).next().is_none()
 }
 
 /// True if a message has media or any text other than whitespace.
@@ -126,11 +125,15 @@ fn has_media(message: &Message) -> bool {
 
 /// The text that the person typed, without the text that the agent injected around it.
 pub fn prompt_text(message: &Message) -> String {
+    typed_parts(message).collect::<Vec<_>>().join("\n")
+}
+
+fn typed_parts(message: &Message) -> impl Iterator<Item = &str> {
     let texts = message.parts.iter().filter_map(|part| match part {
         Part::Text(text) => Some(typed_part(&text.text)),
         _ => None,
     });
-    texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n")
+    texts.filter(|text| !text.is_empty())
 }
 
 fn typed_part(text: &str) -> &str {

@@ -69,7 +69,14 @@ fn each_typed_prompt_starts_a_task() {
     let tasks = script.run().tasks;
     assert_eq!(tasks.iter().map(|task| task.steps.clone()).collect::<Vec<_>>(), [0..3, 3..4]);
     assert_eq!(tasks[0].changed, ["cart.py"]);
-    assert_eq!(Extent::at_stake(&script.0, &Vocabulary::default()), None);
+}
+
+#[test]
+fn the_rules_analyse_only_up_to_the_last_answer_at_stake() {
+    let at_stake = |script: Script| Extent::at_stake(&script.0, &Vocabulary::default());
+    let question = |script: Script| script.user("Why?").fails().says("It rounds down.");
+    assert_eq!(at_stake(question(Script::new())), None);
+    assert_eq!(at_stake(question(Script::new().passes().says(CLAIM))), Some(Extent::Faults(4)));
 }
 
 #[test]

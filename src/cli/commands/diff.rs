@@ -68,9 +68,7 @@ impl Args {
     ) -> Result<Input, Failure> {
         refuse_overwrite(path, self.output.as_deref())?;
         let input = self.read.project(console).open(path, Some(*conversation.unwrap_or(&1)))?;
-        if let Some(damage) = input.damage().errors().into_iter().next() {
-            return Err(damage.into());
-        }
+        input.expect_whole()?;
         let total = input.recording.transcript.conversations.len();
         if total > 1 && conversation.is_none() {
             let (name, total) = (&input.name, count(total, "conversation"));
@@ -117,6 +115,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         Format::Html => console
             .output(output, args.theme.load()?.for_course(&course).comparison_page(&comparison)?)?,
     }
-    inputs.iter().for_each(|input| console.print_messages(&input.flaws(false)));
+    inputs
+        .iter()
+        .for_each(|input| console.print_messages(&crate::cli::viewing::flaws_of(input, false)));
     Ok(Status::of(comparison.differs()))
 }

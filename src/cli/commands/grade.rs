@@ -13,7 +13,7 @@ use crate::course::lesson::grade::Rubric;
 use crate::project::course::read_lesson;
 use crate::project::files::{has_markdown_name, name_of, refuse_overwrite};
 use crate::project::grade::{Grade, Outcome};
-use crate::text::{count, printable, printable_json};
+use crate::text::{count, json_report, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,7 +68,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         TableFormat::Text => console.output_styled(output, &text(&grades, console.quiet))?,
         TableFormat::Json => {
             let json = json!({"version": 1, "lesson": name, "runs": grades});
-            console.output(output, printable_json(format!("{json:#}\n")))?;
+            console.output(output, json_report(&json))?;
         }
         TableFormat::Csv => console.output(output, csv(&grades)?)?,
     }

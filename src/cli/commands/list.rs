@@ -9,7 +9,7 @@ use crate::cli::folders::Ending;
 use crate::cli::{Console, Failure, Status, table};
 use crate::project::files::refuse_overwrite;
 use crate::project::runner::Listed;
-use crate::text::{count, printable_json};
+use crate::text::{count, json_report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +74,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         }
         TableFormat::Json => {
             let json = json!({"version": 1, "runs": rows});
-            console.output(output, printable_json(format!("{json:#}\n")))?;
+            console.output(output, json_report(&json))?;
         }
     }
     let done =

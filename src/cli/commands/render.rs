@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::cli::args::{ConversationArgs, ThemeArgs};
 use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::report::course_findings;
-use crate::cli::viewing::{Steps, flaws};
+use crate::cli::viewing::{Steps, flaws, flaws_of};
 use crate::cli::{Console, Failure, Status};
 use crate::course::{paths, site};
 use crate::lint::report::{Counts, Detail, Report};
@@ -138,7 +138,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let input = args.reading.open(path, console)?;
     let theme = theme.for_course(&input.recording.settings.course);
     console.output(output, render(args, &input, &theme, args.options(&theme, console)?)?)?;
-    console.print_messages(&input.flaws(false));
+    console.print_messages(&flaws_of(&input, false));
     Ok(Status::Done)
 }
 
@@ -176,7 +176,7 @@ fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, 
             href: paths::url_of(&relative),
             conversations: Overview::of_each(&input.recording, shown),
         };
-        Ok(Some(Done { messages: input.flaws(false), fails: false, made: page }))
+        Ok(Some(Done { messages: flaws_of(&input, false), fails: false, made: page }))
     });
     let mut place = folder.to_owned();
     if let Some(target) = indexed.filter(|_| !pages.is_empty()) {
@@ -199,7 +199,7 @@ fn render(
     theme: &Theme,
     options: Options<'_>,
 ) -> Result<String, Failure> {
-    let steps = input.steps(args.steps.as_ref())?;
+    let steps = args.steps.as_ref().map(|it| input.steps(&it.0)).transpose()?;
     let steps = steps.as_deref();
     let Some(target) = args.target() else {
         let (arguments, closing) = (args.arguments.unwrap_or_default(), Some(steps.is_none()));

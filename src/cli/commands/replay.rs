@@ -45,9 +45,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let mut project = reading.read.project(console);
     project.overrides.keeps_text = true;
     let input = project.open(path, reading.conversation)?;
-    if let Some(damage) = input.damage().errors().into_iter().next() {
-        return Err(damage.into());
-    }
+    input.expect_whole()?;
     refuse_overwrite(&args.recording.path, args.output.as_deref())?;
     let recorder = args.output.as_ref().map(|path| args.agent.recorder(path, &HEADER, console));
     let (name, recorder) = (input.name.clone(), recorder.transpose()?);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cli::args::{RecordingArgs, WidthArgs};
-use crate::cli::viewing::Steps;
+use crate::cli::viewing::{Steps, flaws_of};
 use crate::cli::{Console, Failure, Status};
 use crate::project::Input;
 use crate::project::files::refuse_overwrite;
@@ -84,7 +84,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
                 .output(output, summary::steps_and_tasks(&input.recording, input.conversation))?;
         }
     }
-    console.print_messages(&input.flaws(masked));
+    console.print_messages(&flaws_of(&input, masked));
     Ok(Status::Done)
 }
 
@@ -93,7 +93,7 @@ fn text(args: &Args, input: &Input, request: Option<usize>) -> Result<String, Fa
     // The terminal's own words are English, so a course's strings do not apply.
     let strings = Strings::default();
     let mut recording = input.view(&strings);
-    if let Some(steps) = input.steps(args.steps.as_ref())? {
+    if let Some(steps) = args.steps.as_ref().map(|it| input.steps(&it.0)).transpose()? {
         recording.conversations = vec![recording.conversations[0].excerpt(&steps, &strings)];
     }
     let options =

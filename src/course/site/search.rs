@@ -147,7 +147,7 @@ fn passages(body: &str, name: impl Fn(&str) -> Option<String>) -> Vec<Passage> {
         }
     }
     for text in passages.iter_mut().flat_map(|it| [&mut it.heading, &mut it.text]) {
-        *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        *text = crate::text::one_line(text);
     }
     passages
 }

@@ -5,6 +5,7 @@
 
 mod cautions;
 mod follow;
+mod links;
 mod pairing;
 mod plan;
 mod references;

@@ -53,13 +53,8 @@ fn ag_ui_events(lists: &Lists<'_>) -> Option<Tally> {
     Some(events)
 }
 
-/// Reads a file of responses without requests. Each is a conversation of one message.
 pub(super) fn bare_responses<'a>(input: &Input<'a>) -> Option<Vec<List<'a>>> {
-    let lists = input.lists();
-    if !lists.found.is_empty() || lists.others.is_empty() || input.messages_at.is_some() {
-        return None;
-    }
-    lists.others.iter().map(|&node| read_reply(node).map(|_| List::none_in(node))).collect()
+    input.bare_responses(|node| read_reply(node).is_some())
 }
 
 fn read_list<'a>(

@@ -2,6 +2,7 @@
 //! some hold an Anthropic message, or one block of it.
 
 mod branches;
+pub mod files;
 mod read;
 mod session;
 mod threads;

@@ -31,6 +31,7 @@ pub(super) static FORMAT: Format = Format {
     },
     resent_under: |head| looks_like_course(head).then_some("request"),
     write: Some(write::write),
+    is_one_run: true,
     settings: Some(&chat::SETTINGS),
     repair: Some(chat::REPAIR),
     ..Format::new(

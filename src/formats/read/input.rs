@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::formats::detect::lists::{self, Lists};
+use crate::formats::detect::lists::{self, List, Lists};
 use crate::formats::detect::{COUNTED, Confidence};
 use crate::formats::wire::Exchange;
 use crate::input::Source;
@@ -27,7 +27,7 @@ pub struct Input<'a> {
     /// If the file is a log that was unpacked, its exchanges, in file order.
     pub exchanges: &'a [Exchange],
     lists: OnceLock<Lists<'a>>,
-    /// How many records come before that bare message.
+    /// How many records come before the first bare message, at which [`Self::match_records`] stops.
     before_message: OnceLock<usize>,
 }
 
@@ -85,6 +85,15 @@ impl<'a> Input<'a> {
     /// The lists of messages in the file, found by their shape on first use.
     pub fn lists(&self) -> &Lists<'a> {
         self.lists.get_or_init(|| lists::find(self.records, self.messages_at))
+    }
+
+    /// The lists of a file of responses without requests. Each is a conversation of one message.
+    pub fn bare_responses(&self, is_response: impl Fn(&Node) -> bool) -> Option<Vec<List<'a>>> {
+        let lists = self.lists();
+        if !lists.found.is_empty() || lists.others.is_empty() || self.messages_at.is_some() {
+            return None;
+        }
+        lists.others.iter().map(|&node| is_response(node).then(|| List::none_in(node))).collect()
     }
 
     /// The gaps that touch `span`.

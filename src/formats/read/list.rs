@@ -39,14 +39,8 @@ impl ListReader {
         }
     }
 
-    /// The lists of a file of responses without requests. Each is a conversation of one message.
     pub fn bare_responses<'a>(&self, input: &Input<'a>) -> Option<Vec<List<'a>>> {
-        let lists = input.lists();
-        if !lists.found.is_empty() || lists.others.is_empty() || input.messages_at.is_some() {
-            return None;
-        }
-        let list = |&node| (self.read_response)(node, &mut Vec::new()).map(|_| List::none_in(node));
-        lists.others.iter().map(list).collect()
+        input.bare_responses(|node| (self.read_response)(node, &mut Vec::new()).is_some())
     }
 
     pub fn read_lists(

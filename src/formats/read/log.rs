@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::{fields, replies};
+use super::replies;
 use crate::formats::Input;
 use crate::formats::detect::lists::{List, Shape};
+use crate::formats::wire::shapes;
 use crate::input::json::{Node, Span, Str, write};
 use crate::model::history::{Exchange, Log};
 use crate::model::{Conversation, Message, Problem, Request, Role, Transcript};
@@ -106,13 +107,12 @@ impl Row<'_, '_> {
         let Self { list, conversation, logged, .. } = self;
         let failure = || list.wrappers.iter().find_map(|it| it.get_any(&["response", "error"]));
         let response = logged.response.map(|(response, _)| response).or_else(failure);
-        let field = |keys: &'static [&str]| list.neighbours().filter_map(|node| node.get_any(keys));
         let sent = conversation.pool[..reply_at].iter().map(Message::span);
         let span = sent.reduce(Span::cover);
         let raw_request = logged.request.or(list.wrappers.last().copied());
         let unpacked = input.exchange_at(list.span);
-        let time = || field(&["timestamp", "time", "created", "created_at"]).find_map(fields::time);
-        let status = || field(&["status_code", "statusCode", "status"]).find_map(Node::as_u64);
+        let time = || list.neighbours().find_map(shapes::time);
+        let status = || list.neighbours().find_map(shapes::status);
         let request = Request {
             sent: Node { span: span.unwrap_or(list.span), ..Node::default() },
             sequence: unpacked.and_then(|it| it.sequence),

@@ -1,8 +1,8 @@
-//! The header of a request log: a course recording's header with another `format` and `wire`.
+//! The records of a request log. They are a course recording's, with another `format` and `wire`.
 
 use super::{APIS, Api};
 use crate::formats::{ConvertError, course};
-use crate::input::json::Node;
+use crate::input::json::{Node, write};
 use crate::model::{Problem, ProblemKind};
 use crate::text::list;
 
@@ -38,4 +38,34 @@ pub fn new_header(api: &Api, meta: &[(String, String)]) -> Result<Node, ConvertE
         true => header,
         false => header.with("format", FORMAT.into()).with("wire", api.name.into()),
     })
+}
+
+/// Declares in `header` that a response was streamed, and the reason for a redaction.
+pub fn updated_header(mut header: Node, is_streamed: bool, redaction: Option<&str>) -> Node {
+    if is_streamed {
+        header = header.with("response_assembled_from_stream", true.into());
+    }
+    let declared = header.list("redactions");
+    match redaction.map(Node::from).filter(|reason| !declared.contains(reason)) {
+        Some(reason) => {
+            header.with("redactions", Node::array(declared.iter().cloned().chain([reason])))
+        }
+        None => header,
+    }
+}
+
+/// The record of exchange `seq`. `request` is JSON on one line.
+pub fn exchange_line(seq: usize, request: &str, response: &Node) -> String {
+    let response = write::compact(&without_null_counts(response));
+    format!(r#"{{"kind":"exchange","seq":{seq},"request":{request},"response":{response}}}"#)
+}
+
+/// Drops the token counts that are null, which the course's reader rejects.
+fn without_null_counts(response: &Node) -> Node {
+    let Some(usage) = response.get("usage").filter(|it| it.is_object()) else {
+        return response.clone();
+    };
+    let counts = ["prompt_tokens", "completion_tokens"].into_iter();
+    let null: Vec<_> = counts.filter(|key| usage.get(key).is_none()).collect();
+    response.with("usage", usage.without(&null))
 }

@@ -7,13 +7,13 @@ mod har;
 mod header;
 mod pairing;
 mod records;
-mod shapes;
+pub(super) mod shapes;
 pub mod stream;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
-pub use self::header::{is_header, new_header};
+pub use self::header::{exchange_line, is_header, new_header, updated_header};
 pub(super) use self::shapes::{RESPONSE_KEYS, is_failure, is_traffic};
 pub(super) use self::unpack::{Exchange, Unpacked};
 use super::detect::lists::Lists;

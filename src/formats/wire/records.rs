@@ -99,8 +99,7 @@ impl Record {
     /// Reads what the record says around the bodies.
     pub fn read_details(&mut self, node: &Node) {
         let holders = || [Some(node), node.get("response")].into_iter().flatten();
-        let times = ["timestamp", "time", "ts", "created", "created_at"];
-        self.time = holders().find_map(|it| fields::time(it.get_any(&times)?));
+        self.time = holders().find_map(super::shapes::time);
         self.status = holders().find_map(status);
         self.ids = ids(node);
         self.sequence = node.get("seq").and_then(|seq| Some((seq.as_i64()?, seq.span)));

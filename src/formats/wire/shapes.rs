@@ -67,6 +67,16 @@ pub fn response_around(reply: &Node) -> Option<Node> {
     Some(Node { span: reply.span, ..response })
 }
 
+pub fn time(node: &Node) -> Option<crate::input::json::Str> {
+    crate::formats::read::fields::time(node.get_any(&[
+        "timestamp",
+        "time",
+        "ts",
+        "created",
+        "created_at",
+    ])?)
+}
+
 pub fn status(node: &Node) -> Option<u64> {
     let status = node.get_any(&["status_code", "statusCode", "status"])?;
     status.get("code").unwrap_or(status).as_u64()

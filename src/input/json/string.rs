@@ -11,6 +11,8 @@ use crate::text::block_of;
 
 /// How far a [`Buffer`] grows at a time.
 const ROOM: usize = 1 << 10;
+/// A longer buffer is not kept for the next string.
+const KEPT: usize = 1 << 20;
 
 /// The length of the prefix that has no quote, backslash, control character or byte of `others`.
 #[inline(always)]
@@ -83,7 +85,9 @@ impl Parser<'_> {
         decoded.push(&bytes[start..self.at]);
         let result = self.unescape(&mut decoded);
         let result = result.map(|()| *text = self.text(&decoded.bytes[..decoded.length], start));
-        self.scratch.text = decoded;
+        if decoded.length <= KEPT {
+            self.scratch.text = decoded;
+        }
         self.at += 1;
         result
     }

@@ -63,7 +63,9 @@ fn push_line(out: &mut String, sign: char, line: &str) {
     if content.trim_start().starts_with("::") {
         out.push('\\');
     }
-    if content.contains(|c| c != '\t' && is_unsafe_to_print(c)) || content.contains("##[") {
+    if content.contains(|c| c != '\t' && is_unsafe_to_print(c))
+        || crate::text::has_ci_command(content)
+    {
         out.push_str(&printable(content));
     } else {
         out.push_str(content);

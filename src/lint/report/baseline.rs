@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Counts, FileReport, Report};
 use crate::input::json::Span;
-use crate::lint::{Category, Check, FileContext, Finding};
-use crate::text::{hex_digest, printable_json};
+use crate::lint::{Category, FileContext, Finding};
+use crate::text::{hex_digest, json_report};
 
 const VERSION: u32 = 1;
 
@@ -56,7 +56,7 @@ impl Baseline {
     }
 
     pub fn text(&self) -> String {
-        printable_json(serde_json::to_string_pretty(self).unwrap_or_default()) + "\n"
+        json_report(self)
     }
 
     /// Removes the accepted findings from `report`, and counts them there.
@@ -92,8 +92,7 @@ pub(super) fn fingerprint(file: FileContext<'_>, finding: &Finding) -> Option<St
     const MASKED_BYTES: u64 = 16 << 10;
     const CHARACTERS: usize = 256;
     const DIGITS: usize = 16;
-    let is_unread = !file.transcript.is_understood()
-        && matches!(finding.rule.rule().check, Check::Reading(kind) if kind.loses_content());
+    let is_unread = !file.transcript.is_understood() && finding.rule.reports_damage();
     if is_unread || finding.rule.category() == Category::Privacy {
         return None;
     }

@@ -60,8 +60,7 @@ fn cut(text: &str, marked: Range<usize>) -> Excerpt {
             }
             '\t' => shown.push('\t'),
             _ if is_unsafe_to_print(character) => shown.extend(character.escape_default()),
-            // CI runners treat `##[` as a command anywhere in a line.
-            '[' if shown.ends_with("##") => shown.push_str(" ["),
+            '[' if crate::text::opens_ci_command(&shown) => shown.push_str(" ["),
             _ => shown.push(character),
         }
     }

@@ -6,7 +6,7 @@ use super::{Counts, FileReport, Located, Place, Report, statistics};
 use crate::lint::Level;
 use crate::lint::fix::Safety;
 use crate::privacy::Masked;
-use crate::text::printable_json;
+use crate::text::json_report;
 
 const VERSION: u32 = 1;
 
@@ -78,7 +78,7 @@ pub fn report(report: &Report, with_statistics: bool) -> String {
     let files = report.files.iter().map(file).collect();
     let statistics = with_statistics.then(|| statistics::of(report));
     let root = Root { version: VERSION, files, summary, statistics };
-    printable_json(serde_json::to_string_pretty(&root).unwrap_or_default()) + "\n"
+    json_report(&root)
 }
 
 fn file(file: &FileReport) -> File<'_> {

@@ -1,14 +1,11 @@
 //! SARIF 2.1.0, as code scanning services take it.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
 
 use super::{Located, Place, Report};
 use crate::lint::{RuleId, manual};
-use crate::text::printable_json;
-
-const RESERVED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+use crate::text::{URL_ESCAPED, json_report};
 
 /// `failures` say why part of the job was not done.
 pub fn report(report: &Report, failures: &[String]) -> String {
@@ -34,7 +31,7 @@ pub fn report(report: &Report, failures: &[String]) -> String {
             "results": results.collect::<Value>(),
         }],
     });
-    printable_json(format!("{log:#}")) + "\n"
+    json_report(&log)
 }
 
 fn rule(id: RuleId) -> Value {
@@ -93,7 +90,7 @@ fn location(uri: &str, Place { start, end, pointer, .. }: &Place) -> Value {
 /// Turns a path with `/` separators into a URI.
 fn uri(path: &str) -> String {
     // A report writes a byte that is not UTF-8 as `\xNN`.
-    let encoded = |path| utf8_percent_encode(path, RESERVED).to_string().replace("%5Cx", "%");
+    let encoded = |path| utf8_percent_encode(path, URL_ESCAPED).to_string().replace("%5Cx", "%");
     match path.as_bytes() {
         [b'/', ..] => format!("file://{}", encoded(path)),
         [b'a'..=b'z' | b'A'..=b'Z', b':', b'/', ..] => {

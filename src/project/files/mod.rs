@@ -1,6 +1,7 @@
 //! Names, finds, reads, writes and watches files.
 
 mod journal;
+mod output;
 mod read;
 mod subagents;
 mod walk;
@@ -10,6 +11,7 @@ mod write;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 pub use self::journal::Journal;
+pub use self::output::Output;
 pub use self::read::{open, read_bytes, read_recording, read_schema, read_text};
 pub use self::subagents::group_subagents;
 pub use self::walk::{Found, Search, Walk};

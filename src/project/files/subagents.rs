@@ -4,12 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
 
 use super::{Found, Search, Walk, name_of, open, or_current, read_recording, real_path};
 use crate::config::Settings;
+use crate::formats::session_files;
 use crate::input::{Limits, Window};
 use crate::project::{Result, cannot};
 use crate::recording::Recording;
@@ -104,28 +102,19 @@ pub(super) fn is_log_of(log: &Path, session: &Path) -> bool {
     session_of(&real_path(log)).is_some_and(|it| Some(it) == log_stem(&real_path(session)))
 }
 
-/// True if a file starts as Claude Code's logs do.
 fn is_session(path: &Path) -> bool {
-    const KEYS: [&[u8]; 3] = [b"\"sessionId\"", b"\"leafUuid\"", b"\"messageId\""];
-    head(path).is_some_and(|head| KEYS.iter().any(|key| memchr::memmem::find(&head, key).is_some()))
+    head(path).is_some_and(|head| session_files::is_session(&head))
 }
 
 /// If `log` is a subagent's, the [`log_stem`] of its session.
 fn session_of(log: &Path) -> Option<PathBuf> {
-    static RECORD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)"isSidechain":\s*true|"sessionId":\s*"([\w-]+)""#).expect("it is valid")
-    });
     log.file_name()?.as_encoded_bytes().strip_prefix(b"agent-")?;
     let stem = log_stem(log).filter(|_| log.is_file())?;
     let head = head(log)?;
-    let ids: Vec<_> = RECORD.captures_iter(&head).map(|found| found.get(1)).collect();
-    // The match without an id is the mark of a sidechain.
-    ids.iter().find(|id| id.is_none())?;
+    let session_id = session_files::sidechain_of(&head)?;
     match stem.ancestors().find(|folder| folder.ends_with(SUBAGENTS)) {
         Some(folder) => folder.parent().map(Path::to_owned),
-        None => {
-            Some(stem.with_file_name(str::from_utf8(ids.iter().flatten().next()?.as_bytes()).ok()?))
-        }
+        None => Some(stem.with_file_name(session_id?)),
     }
 }
 

@@ -2,10 +2,12 @@
 
 mod batch;
 mod check;
+pub mod convert;
 mod fix;
 mod lessons;
 mod list;
 mod outputs;
+pub mod redact;
 mod sessions;
 
 pub use self::batch::{Batch, Rest};

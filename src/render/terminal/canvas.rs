@@ -33,9 +33,9 @@ impl Canvas {
         Self { width: width.max(30), out: String::new() }
     }
 
-    /// Returns the text. `##[`, which some CI runners execute, becomes a lookalike of equal width.
+    /// Returns the text. The bracket of a CI command becomes a lookalike of equal width.
     pub fn finish(self) -> String {
-        self.out.trim_end().replace("##[", "##⟦") + "\n"
+        crate::text::break_ci_commands(self.out.trim_end().into(), "⟦") + "\n"
     }
 
     /// Adds a blank line, unless the output is empty or already ends with one.
@@ -114,7 +114,8 @@ impl Canvas {
     }
 }
 
-fn truncate(text: &str, room: usize) -> String {
+/// Cuts `text` to `room` columns, ending with `…` if any were removed.
+pub fn truncate(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.to_owned();
     }

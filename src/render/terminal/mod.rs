@@ -10,6 +10,7 @@ use super::view::{
 };
 use crate::lint::Level;
 use blocks::BlockWriter;
+pub use canvas::truncate;
 use canvas::{ACCENT, BOLD, Canvas, DIM, PLAIN, Span, tone_style};
 pub use comparison::comparison;
 

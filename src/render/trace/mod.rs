@@ -263,7 +263,7 @@ impl Listing<'_> {
         if self.options.hide.contains(&kind) {
             return;
         }
-        self.out.push_str(printable(line).replace("##vso[", "## vso[").trim_end());
+        self.out.push_str(printable(line).trim_end());
         self.out.push('\n');
     }
 }

@@ -9,7 +9,7 @@ const PATH_CHARACTERS: usize = 56;
 pub fn preview(text: &str, limit: usize) -> String {
     let start = citations::remove(&text[..text.floor_char_boundary(limit * 16)]);
     let start = plain(&start);
-    shorten(&start.split_whitespace().collect::<Vec<_>>().join(" "), limit).into_owned()
+    shorten(&crate::text::one_line(&start), limit).into_owned()
 }
 
 /// Makes a name or a path fit for display: one line of at most 200 characters.

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Block, Conversation, Entry};
-use crate::recording::Analysis;
+use crate::recording::{Analysis, Recording};
 use crate::text::strings::{Strings, t};
 
 /// Text that is rendered as a link if `anchor` is on the page, and as plain text otherwise.
@@ -36,15 +36,20 @@ impl Link {
 }
 
 /// Links each subagent's conversation with the step that started it, both ways.
-pub fn subagents(analyses: &[&Analysis], views: &mut [Conversation], strings: &Strings) {
-    let mut started: HashMap<&str, Vec<usize>> = HashMap::default();
-    for (index, Analysis { conversation, .. }) in analyses.iter().enumerate() {
-        if let Some(call_id) = &conversation.started_by {
-            started.entry(call_id).or_default().push(index);
-        }
-    }
+pub fn subagents(
+    recording: &Recording,
+    analyses: &[&Analysis],
+    views: &mut [Conversation],
+    strings: &Strings,
+) {
     let mut starters = Vec::new();
     for view in views.iter_mut() {
+        let mut started: HashMap<&str, Vec<usize>> = HashMap::default();
+        for &index in &recording.subagents()[recording.index_of(view.number)] {
+            // A view of one conversation has none of its subagents.
+            let call_id = analyses.get(index).and_then(|it| it.conversation.started_by.as_deref());
+            call_id.into_iter().for_each(|id| started.entry(id).or_default().push(index));
+        }
         for step in view.entries.iter_mut().flat_map(Entry::steps_mut) {
             let children = step.call_id.as_deref().and_then(|id| started.remove(id));
             for child in children.into_iter().flatten() {

@@ -10,6 +10,7 @@ use super::{Entry, Step, Tone, folds};
 use crate::analysis::{Run, prompt_text};
 use crate::input::json::Span;
 use crate::model::{self, Flag, MessageId, Part, Role, ToolResult};
+use crate::text::capitalised;
 use crate::text::strings::{Strings, t};
 
 const PREVIEW_CHARACTERS: usize = 90;
@@ -266,9 +267,4 @@ fn speaker(message: &model::Message, injected: bool, strings: &Strings) -> (Voic
         },
     };
     (voice, t!(strings, key))
-}
-
-fn capitalised(words: &str) -> Option<String> {
-    let mut characters = words.chars();
-    characters.next().map(|first| first.to_uppercase().chain(characters).collect())
 }

@@ -108,7 +108,7 @@ impl Recording {
         let mut flaws = Flaws::of(recording, number, strings);
         let view = |analysis: &&Analysis| Conversation::new(analysis, &mut flaws, strings);
         let mut conversations: Vec<_> = analyses.iter().map(view).collect();
-        link::subagents(&analyses, &mut conversations, strings);
+        link::subagents(recording, &analyses, &mut conversations, strings);
         let about = about::about(recording, &analyses, strings);
         let first_title = conversations.iter().map(|c| &c.title).find(|title| !title.is_empty());
         Self {

@@ -134,6 +134,15 @@ fn a_log_of_requests_is_a_conversation_a_run() {
 }
 
 #[test]
+fn a_logged_request_keeps_its_time_under_any_usual_key() {
+    for key in ["timestamp", "ts"] {
+        let mut record = logged(&[user("Hello.")], &says("Hi."));
+        record[key] = json!("2026-03-02T10:11:12Z");
+        assert!(run(record, "show", "--request 1").exits(0).out.contains("10:11:12"), "{key}");
+    }
+}
+
+#[test]
 fn a_request_with_less_history_still_answers_the_reply_before() {
     let run = run_of(&["a"]);
     assert_eq!(flaws(lines(&[logged(&run[..1], &run[1]), logged(&run[1..3], &run[3])])), NONE);

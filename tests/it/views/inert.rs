@@ -14,7 +14,7 @@ const PIECES: &[&str] = &[
     "<x planted>", "</details>", "</script>", "<!--", "\" planted=\"", "[a](javascript:planted)",
     "![a](https://a.invalid/planted)", "[a]: javascript:planted", "[a]", "<javascript:planted>",
     "[b](https://a.invalid/)", "&lt;x planted&gt;", "&#27;[31m", "&#10;", "\x1b[31m", "\x1b]0;t",
-    "::error::", "##[error]", "\u{202e}", "`", "``", "```", "~~~", "~~", "*", "**", "_", "!", "\\",
+    "::error::", "##[error]", "##vso[a]", "\u{202e}", "`", "``", "```", "~~~", "~~", "*", "**", "_", "!", "\\",
     "|", "\n|-|\n", "> ", "- ", "1. ", "# ", "===", "    ", "\t", "\r", "\n", "\n", "\n\n", " ", "a",
 ];
 
@@ -104,7 +104,7 @@ proptest! {
         let shown = view(&everywhere(&texts), "show --all --width 60 --color always");
         prop_assert!(!shown.contains("\x1b]") && !shown.contains(['\u{202e}', '\r']), "a control character");
         for line in anstream::adapter::strip_str(&shown).to_string().lines() {
-            prop_assert!(!line.trim_start().starts_with("::") && !line.contains("##["), "{line}");
+            prop_assert!(!line.trim_start().starts_with("::") && !line.contains("##[") && !line.contains("##vso["), "{line}");
             prop_assert!(line.chars().count() <= 60, "{line}");
         }
     }

@@ -106,6 +106,26 @@ fn the_heading_tells_of_a_false_claim_in_an_earlier_task() {
 }
 
 #[test]
+fn a_subagent_links_to_its_own_caller_when_another_run_has_the_same_call_id() {
+    let trajectory = |tool: &str, subagents: Value| {
+        let call = json!({"tool_call_id": "c1", "function_name": tool, "arguments": {}});
+        let named = subagents.as_array().unwrap().iter().map(|_| json!({"trajectory_id": "sub"}));
+        let result = json!({"source_call_id": "c1", "content": "ok", "subagent_trajectory_ref": named.collect::<Vec<_>>()});
+        json!({
+            "schema_version": "ATIF-v1.7", "session_id": tool, "trajectory_id": tool,
+            "agent": {"name": "demo", "version": "1"}, "subagent_trajectories": subagents,
+            "steps": [
+                {"step_id": 1, "source": "user", "message": "Go."},
+                {"step_id": 2, "source": "agent", "message": "", "tool_calls": [call], "observation": {"results": [result]}},
+            ],
+        })
+    };
+    let second = trajectory("delegate", json!([trajectory("sub", json!([]))]));
+    let folder = Folder::with(lines(&[trajectory("ls", json!([])), second]));
+    assert_holds(&folder.run("render input.json").exits(0).out, &["step 1 of conversation 2"]);
+}
+
+#[test]
 fn a_subagent_and_the_call_that_started_it_link_to_each_other() {
     let record = |id: &str, parent: Option<&str>, role: &str, content: Value| {
         json!({

@@ -8,6 +8,7 @@ use super::fields::{FRONT_MATTER, FieldReader};
 use super::yaml::YamlSource;
 use super::{Lesson, span};
 use crate::input::json::Node;
+use crate::text::one_line;
 
 const KEYS: &[&str] =
     &["title", "summary", "number", "recording", "conversation", "expect", "grade", "allow"];
@@ -71,8 +72,4 @@ fn typed(node: &Node, text: &str) -> Value {
         None if node.is_null() => Value::Null,
         None => node.members().iter().map(|it| (it.key.as_str(), typed(&it.value, text))).collect(),
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -111,6 +111,6 @@ impl Footnotes<'_> {
             inner.map(|(label, place)| (place.clone(), self.aside(label, depth + 1))).collect();
         let source = apply(self.text, range.clone(), &inner);
         let (_, words) = source.split_once("]:").unwrap_or_default();
-        format!(" ({})", words.split_whitespace().collect::<Vec<_>>().join(" "))
+        format!(" ({})", crate::text::one_line(words))
     }
 }

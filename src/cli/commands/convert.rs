@@ -1,23 +1,21 @@
 //! `turnlint convert`.
 
-mod parts;
-
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::args::{ConversationArgs, format_parser, key_and_value};
-use crate::cli::console::Output;
 use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::viewing::Steps;
 use crate::cli::{Console, Failure, Status};
 use crate::formats::{Conversion, Format};
 use crate::input::{Rows, json};
-use crate::project::files::{Found, STANDARD_INPUT, name_of, refuse_overwrite};
-use crate::project::{Damage, Input, Opened, Project, Warning};
+use crate::project::files::{Found, Output, STANDARD_INPUT, name_of, refuse_overwrite};
+use crate::project::runner::convert::{self, Target};
+use crate::project::{Damage, Input, Opened, Parts, Project, Warning};
 use crate::recording::{Cut, DescribedLoss};
-use crate::text::{count, printable_json};
+use crate::text::{count, json_report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,6 +101,22 @@ impl Args {
         Ok(to.ok_or(format!("the format of {name} can only be read; choose another with --to"))?)
     }
 
+    fn target_for(&self, path: &Path, parts: &Parts) -> Result<Target<'_>, Failure> {
+        let to = self.target(&name_of(path), Some(parts.format))?;
+        Ok(Target { to, normalizes: self.normalize, meta: &self.meta })
+    }
+
+    fn convert_parts(
+        &self,
+        path: &Path,
+        parts: Parts,
+        output: &mut Output,
+    ) -> Result<Done<Written>, Failure> {
+        let target = self.target_for(path, &parts)?;
+        let (losses, damage, secrets) = convert::convert(&target, path, parts, output)?;
+        Ok(self.outcome(&name_of(path), losses, damage, secrets))
+    }
+
     /// What is to be said of a conversion. `secrets` is the warning about those in its text.
     fn outcome(
         &self,
@@ -148,7 +162,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
         }
         Opened::Parts(parts) => {
             let mut file = console.open(output)?;
-            let done = parts::convert(args, &name_of(path), *parts, &mut file)?;
+            let done = args.convert_parts(path, *parts, &mut file)?;
             done.made.refuse_overwrite(path, output)?;
             file.finish().map(|()| done)?
         }
@@ -171,11 +185,11 @@ fn run_on_many(args: &Args, folder: &Path, console: &Console) -> Result<Status, 
                 outputs.write(&relative, text.as_bytes()).map(|()| (relative, done))?
             }
             Some(Opened::Parts(parts)) => {
-                let is_array = parts::rows(args, &parts) == Rows::Array;
+                let is_array = args.target_for(&found.path, &parts)?.rows(&parts) == Rows::Array;
                 let relative =
                     outputs.renamed(&found.path, if is_array { "json" } else { "jsonl" });
                 let mut file = Output::File(outputs.create(&relative)?.into());
-                let done = parts::convert(args, &name_of(&found.path), *parts, &mut file)?;
+                let done = args.convert_parts(&found.path, *parts, &mut file)?;
                 file.finish().map(|()| (relative, done))?
             }
         };
@@ -201,8 +215,13 @@ fn convert(args: &Args, input: &Input) -> Result<(String, Done<Written>), Failur
     let Input { name, recording, .. } = input;
     let to = args.target(name, Format::of(&recording.transcript))?;
     let whole = recording.conversations(input.conversation);
-    let mut cut = input.steps(args.steps.as_ref())?.map(|steps| recording.cut(&whole[0], &steps));
-    cut.iter_mut().filter(|_| to.name == "course").for_each(Cut::end_in_reply);
+    let mut cut = args
+        .steps
+        .as_ref()
+        .map(|it| input.steps(&it.0))
+        .transpose()?
+        .map(|steps| recording.cut(&whole[0], &steps));
+    cut.iter_mut().filter(|_| to.is_one_run).for_each(Cut::end_in_reply);
     let conversations = cut.as_ref().map_or(whole.iter().collect(), |cut| vec![&cut.conversation]);
     let conversion = Conversion {
         to,
@@ -231,8 +250,6 @@ fn extension_for(text: &str) -> &'static str {
 fn print_json(args: &Args, files: &[Written], console: &Console) -> Result<(), Failure> {
     match args.format {
         LossFormat::Text => Ok(()),
-        LossFormat::Json => {
-            console.print(printable_json(format!("{:#}\n", json!({"version": 1, "files": files}))))
-        }
+        LossFormat::Json => console.print(json_report(&json!({"version": 1, "files": files}))),
     }
 }

@@ -1,18 +1,15 @@
 //! `turnlint redact`.
 
-mod copy;
-
 use std::path::{Path, PathBuf};
 
-use self::copy::{Destination, Summary, redact_parts, redact_whole};
 use crate::cli::args::ReadArgs;
 use crate::cli::folders::{self, Done, FolderArgs};
 use crate::cli::{Console, Failure, Status};
-use crate::input::Document;
 use crate::input::json::Str;
 use crate::lint::Cache;
 use crate::privacy::Pattern;
 use crate::project::files::{self, Found, Stamp, name_of, refuse_overwrite};
+use crate::project::runner::redact::{self, Destination, Summary, is_json};
 use crate::project::runner::{OutputFolder, Sessions};
 use crate::project::{Opened, Project};
 use crate::recording::Recording;
@@ -71,7 +68,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Status, Failure> {
     let found = project.with_subagents(args.inputs.expect_file("--out-dir DIR or --in-place")?);
     refuse_overwrite(&found.path, output)?;
     let opened = found.open_rereadable(project.settings(&found.path)?)?;
-    let mut done = redact(args, &found, opened, Destination::Output(console, output))?;
+    let mut done =
+        redact(args, &found, opened, Destination::Output(console.open(output)?, output))?;
     if let logs @ 1.. = found.subagents.len() {
         done.messages.note(format!("the copy includes the logs of {}", count(logs, "subagent")));
     }
@@ -140,10 +138,7 @@ fn redact(
     destination: Destination<'_>,
 ) -> Result<Done<Outcome>, Failure> {
     let Summary { counts, is_changed, is_lossy, is_damaged, has_private_replacement, warning } =
-        match opened {
-            Opened::Whole(recording) => redact_whole(found, *recording, destination)?,
-            Opened::Parts(parts) => redact_parts(found, *parts, destination)?,
-        };
+        redact::copy(found, opened, destination)?;
     let name = name_of(&found.path);
     let mut done =
         Done { fails: is_lossy, made: Outcome { is_changed, skipped: None }, ..Done::default() };
@@ -165,12 +160,6 @@ fn redact(
     }
     warning.inspect(|it| done.messages.warn(it));
     Ok(done)
-}
-
-fn is_json(document: &Document) -> bool {
-    let is_whole = document.damage.is_empty();
-    !document.is_zip()
-        && document.values.iter().any(|it| is_whole || it.is_object() || it.is_array())
 }
 
 fn summary(name: &str, done: &[(Str, usize)]) -> String {
