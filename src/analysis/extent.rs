@@ -10,7 +10,7 @@ use crate::model::{Conversation, Message};
 pub enum Extent {
     Whole,
     /// Only what shows an answer to be wrong, in the tasks that start before this place in the
-    /// timeline. Other tasks may be missing, and the steps lack their arguments, actions, output and files.
+    /// timeline. Tasks that passed are left out, and steps lack their arguments, output and files.
     Faults(usize),
 }
 
