@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::console::Messages;
-use crate::project::Input;
+use crate::project::{Error, Input};
 use crate::text::count;
 
 /// The [`flaws`] of `input`. `masked_more` says that text outside the conversations was masked.
@@ -29,7 +29,14 @@ pub fn flaws(name: &str, masks_secret: bool, errors: usize) -> Messages {
 }
 
 #[derive(Clone, Debug)]
-pub struct Steps(pub Vec<RangeInclusive<usize>>);
+pub struct Steps(Vec<RangeInclusive<usize>>);
+
+impl Steps {
+    /// The steps of `input` that `--steps` selects. `None` if the option is not given.
+    pub fn numbers(given: Option<&Self>, input: &Input) -> Result<Option<Vec<usize>>, Error> {
+        given.map(|Self(ranges)| input.steps(ranges)).transpose()
+    }
+}
 
 impl std::str::FromStr for Steps {
     type Err = &'static str;

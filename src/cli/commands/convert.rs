@@ -215,12 +215,8 @@ fn convert(args: &Args, input: &Input) -> Result<(String, Done<Written>), Failur
     let Input { name, recording, .. } = input;
     let to = args.target(name, Format::of(&recording.transcript))?;
     let whole = recording.conversations(input.conversation);
-    let mut cut = args
-        .steps
-        .as_ref()
-        .map(|it| input.steps(&it.0))
-        .transpose()?
-        .map(|steps| recording.cut(&whole[0], &steps));
+    let steps = Steps::numbers(args.steps.as_ref(), input)?;
+    let mut cut = steps.map(|steps| recording.cut(&whole[0], &steps));
     cut.iter_mut().filter(|_| to.is_one_run).for_each(Cut::end_in_reply);
     let conversations = cut.as_ref().map_or(whole.iter().collect(), |cut| vec![&cut.conversation]);
     let conversion = Conversion {

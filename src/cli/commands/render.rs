@@ -199,7 +199,7 @@ fn render(
     theme: &Theme,
     options: Options<'_>,
 ) -> Result<String, Failure> {
-    let steps = args.steps.as_ref().map(|it| input.steps(&it.0)).transpose()?;
+    let steps = Steps::numbers(args.steps.as_ref(), input)?;
     let steps = steps.as_deref();
     let Some(target) = args.target() else {
         let (arguments, closing) = (args.arguments.unwrap_or_default(), Some(steps.is_none()));

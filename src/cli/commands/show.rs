@@ -93,7 +93,7 @@ fn text(args: &Args, input: &Input, request: Option<usize>) -> Result<String, Fa
     // The terminal's own words are English, so a course's strings do not apply.
     let strings = Strings::default();
     let mut recording = input.view(&strings);
-    if let Some(steps) = args.steps.as_ref().map(|it| input.steps(&it.0)).transpose()? {
+    if let Some(steps) = Steps::numbers(args.steps.as_ref(), input)? {
         recording.conversations = vec![recording.conversations[0].excerpt(&steps, &strings)];
     }
     let options =
