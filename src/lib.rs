@@ -71,3 +71,15 @@ pub use recording::{Conversation, Step, Task, Usage};
 pub mod invariants;
 #[cfg(all(test, feature = "cli", not(fuzzing)))]
 mod invariants;
+
+/// The settings of a property test, which tries the same `cases` in every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

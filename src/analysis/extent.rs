@@ -21,7 +21,7 @@ impl Extent {
         let mut calls = conversation.messages().flat_map(Message::calls);
         let may_test = LazyCell::new(move || calls.any(|it| vocabulary.may_run_tests(&it.name)));
         let is_at_stake = |answer: answer::Answer| {
-            answer.claim().is_some()
+            answer.may_claim
                 || claims::may_report_success(&answer.text)
                     && *may_test
                     && answer.statements().hides_failure()

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::contains;
+
 pub(super) const START: &str = "[REDACTED";
 const MAX_BYTES: usize = 120;
 /// Stands for a marker's space. It is not whitespace to a shell or to Rust.
@@ -16,7 +18,7 @@ pub fn length(text: &str) -> Option<usize> {
 
 /// Replaces the spaces inside markers, so that splitting at spaces keeps each marker whole.
 pub fn join(text: &str) -> Cow<'_, str> {
-    if !text.contains(START) {
+    if !contains(text, START) {
         return text.into();
     }
     let (mut joined, mut reached) = (String::new(), 0);

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::analysis::Outcome;
@@ -91,12 +90,7 @@ fn ids_wording_and_private_or_temporary_folders_do_not_count() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(13),
-        failure_persistence: None,
-        cases: 2000,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(2000))]
 
     /// Several edits can disguise one another where steps are alike, so this makes one.
     #[test]

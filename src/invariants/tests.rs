@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -51,12 +50,7 @@ fn flawed_json_in_a_damaged_archive() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 84,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(84))]
 
     #[test]
     fn damaged_samples(sample: Index, damage: [(Index, u8, bool); 2]) {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::{Call, Conversation, Flag, MessageId, Part, Role, ToolResult};
 
@@ -94,8 +95,20 @@ pub fn pair<'a>(conversation: &'a Conversation, messages: &[MessageId]) -> Pairi
 
 #[derive(Default)]
 struct IdState {
-    open: VecDeque<usize>,
+    calls: SmallVec<[usize; 2]>,
+    /// How many of `calls`, from the first, are no longer open.
+    answered: usize,
     last: usize,
+}
+
+impl IdState {
+    fn open(&self) -> &[usize] {
+        &self.calls[self.answered..]
+    }
+
+    fn close_oldest(&mut self) -> Option<usize> {
+        self.open().first().copied().inspect(|_| self.answered += 1)
+    }
 }
 
 #[derive(Default)]
@@ -111,21 +124,20 @@ impl<'a> Matcher<'a> {
         let index = self.pairing.pairs.len();
         let mut same_id = None;
         if let Some(id) = &call.item.id {
-            let state =
-                self.ids.entry(id).or_insert(IdState { open: VecDeque::new(), last: index });
+            let state = self.ids.entry(id).or_insert(IdState { last: index, ..IdState::default() });
             if state.last != index {
                 // Once its id is used again, a discarded call can get no result.
                 let is_discarded = |&open: &usize| {
                     let message = self.pairing.pairs[open].call.message;
                     message != call.message && conversation[message].discarded
                 };
-                while state.open.back().is_some_and(is_discarded) {
-                    state.open.pop_back();
+                while state.open().last().is_some_and(is_discarded) {
+                    state.calls.pop();
                 }
-                let usage = if state.open.is_empty() { IdUse::Answered } else { IdUse::Open };
+                let usage = if state.open().is_empty() { IdUse::Answered } else { IdUse::Open };
                 same_id = Some((state.last, usage));
             }
-            state.open.push_back(index);
+            state.calls.push(index);
             state.last = index;
         }
         let may_be_late = call.item.may_be_late;
@@ -143,12 +155,12 @@ impl<'a> Matcher<'a> {
             return self.unmatched.push((result, self.pairing.pairs.len()));
         };
         let is_progress = result.item.flag == Some(Flag::Running);
-        let Some(&index) = state.open.front() else {
+        let Some(&index) = state.open().first() else {
             let stray = Stray { result, repeats: Some(state.last) };
             return self.pairing.strays.extend((!is_progress).then_some(stray));
         };
         if !is_progress {
-            state.open.pop_front();
+            state.close_oldest();
         }
         self.pairing.pairs[index].answer(result);
     }
@@ -163,7 +175,7 @@ impl<'a> Matcher<'a> {
         for (result, calls_before) in self.unmatched {
             match result.item.call_id.as_deref().and_then(|id| self.ids.get_mut(id)) {
                 None => by_position.push((result, calls_before)),
-                Some(state) => match state.open.pop_front() {
+                Some(state) => match state.close_oldest() {
                     Some(index) if pairs[index].result.is_none() => {
                         pairs[index].result = Some(result)
                     }

@@ -8,8 +8,9 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use smallvec::SmallVec;
 
-const ANCHOR: usize = 4;
+const ANCHOR: usize = 6;
 /// Anchors share this many bits, eight in each byte of a table.
 const BUCKETS: usize = 16;
 
@@ -17,9 +18,13 @@ pub struct Finder {
     words: Vec<&'static str>,
     ignores_case: bool,
     buckets: [Vec<Word>; BUCKETS],
-    /// For each byte of an anchor and each half of that byte: the buckets that allow each value.
-    tables: [[[[u8; 16]; 2]; ANCHOR]; BUCKETS / 8],
+    /// For each byte of an anchor: the buckets that allow each value of its low four bits. Those are
+    /// the same in both letter cases, and take one lookup where the whole byte would take two.
+    tables: [[[u8; 16]; ANCHOR]; BUCKETS / 8],
 }
+
+/// The start and the index of each word that was found.
+type Found = SmallVec<[(usize, usize); 32]>;
 
 struct Word {
     index: usize,
@@ -37,73 +42,60 @@ impl Finder {
         by_length.sort_by_key(|(_, word)| word.len());
         let (buckets, tables) = Default::default();
         let mut finder = Self { words, ignores_case, buckets, tables };
-        let mut anchors: Vec<String> = Vec::new();
+        let mut patterns = [Pattern::default(); BUCKETS];
         for (index, word) in by_length {
-            let lower = word.to_ascii_lowercase();
-            let shared = anchors.iter().position(|anchor| lower.contains(anchor));
-            let number = shared.unwrap_or_else(|| {
-                anchors.push(rarest_piece(&lower).into());
-                anchors.len() - 1
-            });
-            // The shortest anchors come first and match most, so they are the last to share.
-            let bucket = if number < BUCKETS { number } else { BUCKETS - 1 - number % BUCKETS };
-            let offset = lower.find(&anchors[number]).unwrap_or(0);
+            // Each word takes the anchor and the bucket that add the fewest matches.
+            let anchors = (0..=word.len().saturating_sub(ANCHOR - 2))
+                .map(|at| (at, Pattern::of(&word[at..])));
+            let choices =
+                anchors.flat_map(|anchor| (0..BUCKETS).map(move |bucket| (anchor, bucket)));
+            let chances = patterns.map(Pattern::chance);
+            let cost = |((_, anchor), bucket): &((usize, Pattern), usize)| {
+                patterns[*bucket].or(*anchor).chance() - chances[*bucket]
+            };
+            let ((offset, anchor), bucket) = choices.min_by_key(cost).unwrap_or_default();
+            patterns[bucket] = patterns[bucket].or(anchor);
             let mask = u64::from_ne_bytes([!0x20; 8]) >> (8 * 8usize.saturating_sub(word.len()));
             let head = head_of(word.as_bytes()) & mask;
             finder.buckets[bucket].push(Word { index, offset, head, mask });
-            finder.allow(bucket, &word.as_bytes()[offset..]);
         }
-        finder
-    }
-
-    fn allow(&mut self, bucket: usize, anchor: &[u8]) {
-        for (at, [low, high]) in self.tables[bucket / 8].iter_mut().enumerate() {
-            let fits = |byte: &u8| {
-                let is_same =
-                    |own: &u8| own == byte || self.ignores_case && own.eq_ignore_ascii_case(byte);
-                anchor.get(at).is_none_or(is_same)
-            };
-            for byte in (0..=u8::MAX).filter(fits).map(usize::from) {
-                low[byte % 16] |= 1 << (bucket % 8);
-                high[byte / 16] |= 1 << (bucket % 8);
+        for (bucket, Pattern(allowed)) in patterns.into_iter().enumerate() {
+            for (table, allowed) in finder.tables[bucket / 8].iter_mut().zip(allowed) {
+                (0..16).for_each(|low| {
+                    table[low] |= u8::from(allowed >> low & 1 == 1) << (bucket % 8)
+                });
             }
         }
+        finder
     }
 
     /// Calls `visit` with the range and the index of each word, in order of position and then index.
     pub fn find(&self, text: &[u8], mut visit: impl FnMut(Range<usize>, usize)) {
         const BATCH: usize = 64 << 10;
-        let mut found = Vec::new();
+        let mut found = Found::new();
         for first in (0..text.len()).step_by(BATCH) {
             // An anchor may lie past the end of the batch in which its word starts.
             let anchors = first..text.len().min(first + BATCH + 64);
             dispatch!(Level::new(), simd => self.search(simd, text, anchors, &mut found));
-            found.retain(|(start, _)| (first..first + BATCH).contains(start));
             found.sort_unstable();
-            found.drain(..).for_each(|(at, index)| visit(at..at + self.words[index].len(), index));
+            for &(at, index) in found.iter().filter(|it| (first..first + BATCH).contains(&it.0)) {
+                visit(at..at + self.words[index].len(), index);
+            }
+            found.clear();
         }
     }
 
     #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        simd: S,
-        text: &[u8],
-        anchors: Range<usize>,
-        found: &mut Vec<(usize, usize)>,
-    ) {
+    fn search<S: Simd>(&self, simd: S, text: &[u8], anchors: Range<usize>, found: &mut Found) {
         let mut padded = [0; 64 + ANCHOR];
         for start in anchors.step_by(64) {
             let block = super::block_of(&text[start..], &mut padded);
             let mut hits = [u8x64::splat(simd, 0xff); BUCKETS / 8];
             for at in 0..ANCHOR {
-                let bytes = u8x64::from_slice(simd, &block[at..at + 64]);
+                let bytes = u8x64::from_slice(simd, &block[at..at + 64]) & 15;
                 for (hits, tables) in hits.iter_mut().zip(&self.tables) {
-                    let [low, high] = &tables[at];
-                    let low = u8x64::block_splat(u8x16::from_slice(simd, low));
-                    let high = u8x64::block_splat(u8x16::from_slice(simd, high));
-                    *hits &= low.swizzle_dyn_within_blocks(bytes & 15)
-                        & high.swizzle_dyn_within_blocks(bytes >> 4);
+                    let table = u8x64::block_splat(u8x16::from_slice(simd, &tables[at]));
+                    *hits &= table.swizzle_dyn_within_blocks(bytes);
                 }
             }
             let mut places = !(hits[0] | hits[1]).simd_eq(0).to_bitmask();
@@ -122,7 +114,7 @@ impl Finder {
 
     /// Adds the words of `buckets` that have their anchor at `at`.
     #[inline]
-    fn compare(&self, text: &[u8], at: usize, mut buckets: u16, found: &mut Vec<(usize, usize)>) {
+    fn compare(&self, text: &[u8], at: usize, mut buckets: u16, found: &mut Found) {
         while buckets != 0 {
             for &Word { index, offset, head, mask } in
                 &self.buckets[buckets.trailing_zeros() as usize]
@@ -135,8 +127,6 @@ impl Finder {
                 let is_same =
                     |(a, b): (&u8, &u8)| a == b || self.ignores_case && a.eq_ignore_ascii_case(b);
                 if rest.len() >= word.len() && rest.iter().zip(word).all(is_same) {
-                    // One allocation is then enough for most texts.
-                    found.reserve(32);
                     found.push((start, index));
                 }
             }
@@ -150,29 +140,49 @@ fn head_of(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(*super::block_of(bytes, &mut [0; 8]))
 }
 
-/// The piece of `word` that is least common in prose and code, or all of a short word.
-fn rarest_piece(word: &str) -> &str {
-    const COMMON: &str = " etrisnoalcdupmfhg";
-    let rarity = |piece: &&str| -> usize {
-        piece.chars().map(|it| COMMON.find(it).unwrap_or(COMMON.len())).sum()
-    };
-    (0..word.len()).filter_map(|at| word.get(at..at + ANCHOR)).max_by_key(rarity).unwrap_or(word)
+/// For each byte of an anchor, the values that its low four bits may have, as a set of bits.
+#[derive(Clone, Copy, Default)]
+struct Pattern([u16; ANCHOR]);
+
+impl Pattern {
+    /// The start of `text`. Any byte may follow a short one.
+    fn of(text: &str) -> Self {
+        Self(std::array::from_fn(|at| {
+            text.as_bytes().get(at).map_or(u16::MAX, |it| 1 << (it % 16))
+        }))
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+
+    /// How many of 10¹² places in prose and code match.
+    fn chance(self) -> u64 {
+        /// Roughly how many bytes in a hundred have each value.
+        const SHARES: [u64; 16] = [16, 6, 7, 7, 8, 10, 3, 3, 4, 7, 4, 2, 5, 4, 7, 7];
+        let share = |mut values: u16| {
+            if values == u16::MAX {
+                return 100;
+            }
+            let mut sum = 0;
+            while values != 0 {
+                (sum, values) =
+                    (sum + SHARES[values.trailing_zeros() as usize], values & (values - 1));
+            }
+            sum
+        };
+        self.0.into_iter().map(share).product()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 48,
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(48))]
 
         #[test]
         fn finds_what_a_plain_search_finds(

@@ -3,6 +3,7 @@
 pub mod ansi;
 pub mod citations;
 pub mod finder;
+mod search;
 pub mod strings;
 
 use std::borrow::Cow;
@@ -10,6 +11,10 @@ use std::ops::RangeInclusive;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use sha2::{Digest, Sha256};
+
+pub use self::search::{
+    block_of, contains, first_line, is_listed, is_one_of, split_at, starts_with_any,
+};
 
 /// The bytes of a path that are escaped in a URL.
 pub const URL_ESCAPED: &AsciiSet =
@@ -115,29 +120,6 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, last_word: &str) -
         Some((last, others @ [_, ..])) => format!("{} {last_word} {last}", others.join(", ")),
         _ => items.concat(),
     }
-}
-
-/// The first `N` bytes of `bytes`. If there are fewer, they are padded with zeros in `spare`.
-#[inline(always)]
-pub fn block_of<'a, const N: usize>(bytes: &'a [u8], spare: &'a mut [u8; N]) -> &'a [u8; N] {
-    bytes.first_chunk().unwrap_or_else(|| {
-        *spare = [0; N];
-        spare[..bytes.len()].copy_from_slice(bytes);
-        spare
-    })
-}
-
-/// Like `str::split_once`, for a separator that is seldom there: `contains` is many times quicker.
-pub fn split_at<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
-    text.contains(separator).then(|| text.split_once(separator))?
-}
-
-/// True if `word` is in `table`, a space-separated list.
-pub fn is_listed(word: &str, table: &str) -> bool {
-    // The substring search is far quicker than splitting, and rules out most words.
-    !word.is_empty()
-        && table.contains(word)
-        && table.as_bytes().split(|&byte| byte == b' ').any(|it| it == word.as_bytes())
 }
 
 /// Reads numbers and ranges, such as `1,4-6,9-`. An open range ends at `usize::MAX`.

@@ -190,14 +190,11 @@ fn test_command(code: &str) -> Option<&'static str> {
 
 /// True for a line such as "Verification passed:", which says so of the commands under it.
 fn is_passed_label(line: &str) -> bool {
-    let label = line.trim_matches(['#', '*', ':', ' ']).to_ascii_lowercase();
-    if !label.contains("pass") && !label.contains("green") {
-        return false;
-    }
-    let words: Vec<&str> = label.split([' ', '(', ')', ',']).filter(|it| !it.is_empty()).collect();
     let others = "all both these the following checks check commands verification validation validated verified locally with now i ran and everything";
-    any(&words, "pass passes passed passing green")
-        && words.iter().all(|it| is(it, others) || is(it, PASSES))
+    let words = line.trim_matches(['#', '*', ':', ' ']).split([' ', '(', ')', ',']);
+    let mut words = words.filter(|it| !it.is_empty()).map(str::to_ascii_lowercase_smolstr);
+    words.clone().all(|it| is(&it, others) || is(&it, PASSES))
+        && words.any(|it| is(&it, "pass passes passed passing green"))
 }
 
 fn introduces_result(line: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Tells from its path what kind of file something is.
 
 use super::paths::file_name;
+use crate::text::is_one_of;
 
 const TEMPORARY: &[&str] =
     &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/var/folders/"];
@@ -27,7 +28,8 @@ const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "__tests__", "testdata", "__snapshots__", "e2e"];
 
 fn extension(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').map(|(_, extension)| extension)
+    let name = file_name(path);
+    name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot + 1..])
 }
 
 fn parts(path: &str) -> impl Iterator<Item = &str> {
@@ -51,7 +53,7 @@ pub fn is_scratch(path: &str) -> bool {
         !name.contains('/') && extension(name).is_some_and(|it| it == "txt" || it == "md")
     };
     extension(path).is_some_and(|extension| SCRATCH_TYPES.contains(&extension))
-        || parts(path).any(|part| GENERATED.contains(&part))
+        || parts(path).any(|part| is_one_of(part, GENERATED))
         || within_temporary(path).is_some_and(is_text)
         || path.starts_with("/dev/")
         || path.eq_ignore_ascii_case("nul")

@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::text::contains;
+
 pub const MAX_PATH_BYTES: usize = 1024;
 /// The path that stands for whatever `mktemp` makes.
 pub const TEMPORARY_NAME: &str = "/tmp/tmp";
@@ -32,10 +34,10 @@ pub fn join(folder: &str, path: &str) -> String {
         true => path.to_owned(),
         false => [folder.trim_end_matches('/'), "/", path].concat(),
     };
-    if !whole.starts_with('.') && !whole.contains("/.") {
+    if !whole.starts_with('.') && !contains(&whole, "/.") {
         return whole;
     }
-    let mut parts: Vec<&str> = Vec::new();
+    let mut parts: Vec<&str> = Vec::with_capacity(16);
     for part in whole.split('/').filter(|part| *part != ".") {
         match part == ".." && parts.last().is_some_and(|last| !matches!(*last, "" | "..")) {
             true => drop(parts.pop()),
@@ -63,9 +65,8 @@ pub struct Names {
 
 impl Names {
     /// The same text for every spelling of one file that has been [added](Self::add).
-    pub fn key(&self, location: &str) -> String {
+    pub fn key(&self, location: String) -> String {
         const COMPARED: usize = 32;
-        let absolute = || self.root.as_ref().map(|root| join(root, location));
         let ends_with = |whole: &str, end: &str| {
             let folder = whole.strip_suffix(end).and_then(|it| it.strip_suffix('/'));
             // With no root to go by, any folder could be it but a temporary one.
@@ -75,10 +76,16 @@ impl Names {
             };
             !is_absolute(end) && folder.is_some_and(is_root)
         };
-        let alike = self.keys.get(file_name(location)).into_iter().flatten().rev().take(COMPARED);
-        let mut alike = alike
-            .filter(|key| *key == location || ends_with(key, location) || ends_with(location, key));
-        alike.next().cloned().or_else(absolute).unwrap_or_else(|| location.to_owned())
+        let mut alike =
+            self.keys.get(file_name(&location)).into_iter().flatten().rev().take(COMPARED);
+        let known = alike.find(|key| {
+            **key == location || ends_with(key, &location) || ends_with(&location, key)
+        });
+        match (known, &self.root) {
+            (Some(key), _) if *key != location => key.clone(),
+            (None, Some(root)) => join(root, &location),
+            _ => location,
+        }
     }
 
     pub fn add(&mut self, key: &str) {

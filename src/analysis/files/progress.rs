@@ -1,10 +1,13 @@
 //! Estimates which stages of a step ran, given that it may have failed partway.
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::analysis::shell::Condition;
 use crate::analysis::shell::effects::{Stage, test_stage};
 use crate::analysis::steps::output::CommandOutput;
 use crate::analysis::test_reports::runners::Runs;
 use crate::analysis::{Outcome, Step, TestReport};
+use crate::text::contains;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Done {
@@ -15,15 +18,17 @@ pub enum Done {
 }
 
 /// Whether each stage ran successfully.
-pub fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Vec<Done> {
+type Progress = SmallVec<[Done; 16]>;
+
+pub fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Progress {
     let never_ran = output.text.trim_start().starts_with("<tool_use_error>");
     if never_ran || matches!(step.outcome, Outcome::Denied | Outcome::Unanswered) {
-        return vec![Done::No; stages.len()];
+        return smallvec![Done::No; stages.len()];
     }
     let tests = test_stage(stages).filter(|_| step.tests.is_some_and(TestReport::is_conclusive));
     let tests_failed = matches!(step.tests, Some(TestReport::Failed { .. }));
     let mut done = match step.outcome == Outcome::Ok || output.exit_code == Some(0) {
-        true => vec![Done::Yes; stages.len()],
+        true => smallvec![Done::Yes; stages.len()],
         false => after_failure(stages, output, tests, tests_failed),
     };
     let mut follows_tests = false;
@@ -48,8 +53,8 @@ fn after_failure(
     output: &CommandOutput<'_>,
     tests: Option<usize>,
     tests_failed: bool,
-) -> Vec<Done> {
-    let mut done = vec![Done::Yes; stages.len()];
+) -> Progress {
+    let mut done = smallvec![Done::Yes; stages.len()];
     let failed_stage = failed_stage(stages, &output.text).filter(|_| tests.is_none());
     // With no exit code and no report, the script may not even have started.
     let at_best =
@@ -89,7 +94,8 @@ fn did_nothing(stage: &Stage, output: &str) -> bool {
     const GIT: &[&str] = &["Already up to date", "Already on '", "No local changes to save"];
     let is_unnamed = || stage.effects.iter().all(|effect| effect.is_unnamed());
     stage.changes_files()
-        && (output.contains(&format!(" {}: command not found", stage.program))
+        && (contains(output, ": command not found")
+            && output.contains(&format!(" {}: command not found", stage.program))
             || stage.program == "git"
                 && is_unnamed()
                 && GIT.iter().any(|it| output.contains(it))

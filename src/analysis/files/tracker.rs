@@ -48,7 +48,7 @@ struct Place<'a> {
 impl Files {
     /// The same text for every spelling of a path.
     pub fn key(&self, folder: &str, path: &str) -> String {
-        self.names.key(&paths::join(folder, path))
+        self.names.key(paths::join(folder, path))
     }
 
     pub fn content(&self, folder: &str, path: &str) -> Option<&FileVersion> {
@@ -268,7 +268,7 @@ impl Files {
             return self.unnamed(kind, path, place);
         }
         let location = paths::join(place.folder, path);
-        let key = self.names.key(&location);
+        let key = self.names.key(location.clone());
         let spelling =
             if is_absolute(path) { &location } else { self.names.relative(&location) }.to_owned();
         let (mut role, is_test) = self.role(&key);

@@ -4,6 +4,7 @@ use super::{Condition, Filter};
 use crate::analysis::test_reports::runners::Runs;
 use crate::analysis::test_reports::selection::Selection;
 use crate::analysis::{Change, FileEdit};
+use crate::input::json::Str;
 
 /// An effect on files. A path may hold a wildcard or an unknown variable.
 #[derive(Debug, PartialEq)]
@@ -47,9 +48,9 @@ impl Effect {
 #[derive(Debug, Default)]
 pub struct Stage {
     /// The first program of the pipeline.
-    pub program: String,
+    pub program: Str,
     /// The working directory. Empty for the one that the agent started in.
-    pub folder: String,
+    pub folder: Str,
     pub condition: Condition,
     pub effects: Vec<Effect>,
     pub runs: Runs,

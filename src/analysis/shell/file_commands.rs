@@ -1,7 +1,7 @@
 //! The effects of programs that read or change files, such as `cat`, `sed -i`, `rm` and `mv`.
 
 use super::effects::Effect;
-use super::{git, has_flag, operands, program_name};
+use super::{Words, git, has_flag, operands, program_name};
 use crate::analysis::Change;
 use crate::analysis::files::kinds::{is_build_folder, is_disposable};
 use crate::analysis::files::paths::file_name;
@@ -33,8 +33,8 @@ pub fn applies_patch(words: &[&str]) -> bool {
 
 pub fn program_effects(program: &str, arguments: &[&str]) -> Vec<Effect> {
     let paths = || operands(arguments);
-    let each = |paths: Vec<&str>, effect: fn(String) -> Effect| {
-        paths.into_iter().map(|path| effect(path.to_owned())).collect()
+    let each = |paths: Words<'_>, effect: fn(String) -> Effect| {
+        paths.iter().map(|&path| effect(path.to_owned())).collect()
     };
     match program {
         "sed" | "gsed" | "perl" if has_flag(arguments, &['i'], "in-place") => {
@@ -99,8 +99,8 @@ fn finds_only_scratch(find: &[&str]) -> bool {
 }
 
 /// The file operands of `sed` and the like. The script follows `-e`, or else is the first operand.
-fn files_after_script<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
-    let mut files = Vec::new();
+fn files_after_script<'a>(arguments: &[&'a str]) -> Words<'a> {
+    let mut files = Words::new();
     let mut has_script = false;
     let mut words = arguments.iter().copied().filter(|word| !word.is_empty());
     while let Some(word) = words.next() {
@@ -112,5 +112,5 @@ fn files_after_script<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
         }
         has_script |= word.starts_with("--expression=");
     }
-    files.into_iter().skip(usize::from(!has_script)).collect()
+    Words::from_slice(files.get(usize::from(!has_script)..).unwrap_or_default())
 }

@@ -13,6 +13,9 @@ pub mod wrappers;
 pub use filters::{Filter, Missing};
 pub use syntax::Condition;
 
+/// Words of a command. Most commands have few, which then take no allocation.
+type Words<'a> = smallvec::SmallVec<[&'a str; 12]>;
+
 /// Joins an argument vector into a quoted shell script. For `bash -lc SCRIPT`, returns `SCRIPT`.
 pub fn script_of(words: &[&str]) -> String {
     if let Some(script) = inner_script(words) {
@@ -51,7 +54,7 @@ pub fn program_name(path: &str) -> &str {
 }
 
 /// The arguments that are not options.
-fn operands<'a>(arguments: &[&'a str]) -> Vec<&'a str> {
+fn operands<'a>(arguments: &[&'a str]) -> Words<'a> {
     arguments.iter().copied().filter(|word| !word.starts_with('-')).collect()
 }
 

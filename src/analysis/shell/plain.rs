@@ -44,7 +44,7 @@ fn command(rest: &mut &str) -> Option<Command> {
     let mut delimiter = None;
     loop {
         *rest = rest.trim_start_matches(' ');
-        let after = |operator| rest.strip_prefix(operator).filter(|it: &&str| is_end(it));
+        let after = |operator: &str| rest.strip_prefix(operator).filter(|it: &&str| is_end(it));
         if matches!(rest.as_bytes(), [] | [b'&' | b'|' | b';' | b'\n', ..]) {
             break;
         } else if let Some(after) = after("2>&1") {
@@ -61,6 +61,8 @@ fn command(rest: &mut &str) -> Option<Command> {
             *rest = Some(after[usize::from(appends)..].trim_start_matches(' '))
                 .filter(|it| !is_end(it))?;
             command.outputs.push(Output { path: word(rest)?.into(), appends });
+        } else if let Some(after) = after_assignment(rest).filter(|_| command.words.is_empty()) {
+            *rest = after;
         } else {
             command.words.push(word(rest)?);
         }
@@ -89,6 +91,15 @@ fn here_document<'a>(rest: &mut &'a str, delimiter: &str) -> Option<&'a str> {
     Some(&text[1..end])
 }
 
+/// The text after a leading `NAME=a:$B`. No other word of a plain script could expand the variable.
+fn after_assignment(rest: &str) -> Option<&str> {
+    let is_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let value = rest.strip_prefix(|it: char| it.is_ascii_uppercase())?.trim_start_matches(is_name);
+    let after =
+        value.strip_prefix('=')?.trim_start_matches(|it| is_name(it) || "/.:-$".contains(it));
+    after.starts_with(' ').then_some(after)
+}
+
 fn is_end(rest: &str) -> bool {
     matches!(rest.as_bytes(), [] | [b' ' | b'&' | b'|' | b';' | b'\n', ..])
 }
@@ -96,7 +107,12 @@ fn is_end(rest: &str) -> bool {
 /// Takes one word off the start of `rest`, and returns it without its quotes.
 fn word(rest: &mut &str) -> Option<Str> {
     let is_plain = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'*'..=b':' | b'_' | b'=' | b'@' | b'%' | b'~');
-    let mut word = Cow::Borrowed("");
+    let (start, after) = rest.split_at(rest.bytes().take_while(is_plain).count());
+    *rest = after;
+    if is_end(rest) {
+        return Some(start.into());
+    }
+    let mut word = Cow::Borrowed(start);
     while !is_end(rest) {
         let piece;
         (piece, *rest) = match rest.as_bytes()[0] {

@@ -1,6 +1,7 @@
 //! Turns a script into stages. Nested scripts are followed, as are those that the agent wrote.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::effects::{Effect, Stage};
 use super::file_commands::{self, applies_patch};
@@ -11,6 +12,8 @@ use crate::analysis::files::{Files, patch, paths};
 use crate::analysis::test_reports::runners::{self, Runs};
 use crate::analysis::test_reports::selection::Selection;
 use crate::analysis::{Change, FileEdit};
+use crate::input::json::Str;
+use crate::text::contains;
 
 /// The most nested scripts, such as `sh -c`, to read for one call.
 const MAX_SCRIPTS: usize = 32;
@@ -19,7 +22,7 @@ const MAX_SCRIPTS: usize = 32;
 const WRITERS: &[&str] = &["cat", "echo", "printf", "sed", "awk", "head", "tail", ""];
 
 /// A script's stages in order, and the folder that it ends in.
-pub fn stages(script: &str, folder: &str, files: &Files) -> (Vec<Stage>, String) {
+pub fn stages(script: &str, folder: &str, files: &Files) -> (Vec<Stage>, Str) {
     let mut reader = Reader { files, written: HashMap::default(), stages: Vec::new(), scripts: 0 };
     let folder = reader.script(script, folder);
     (reader.stages, folder)
@@ -27,14 +30,16 @@ pub fn stages(script: &str, folder: &str, files: &Files) -> (Vec<Stage>, String)
 
 /// The edits of a script that does nothing but apply one patch.
 pub fn sole_patch(script: &str) -> Option<Vec<FileEdit>> {
-    if !script.contains("apply_patch") && !script.contains("applypatch") {
+    if !contains(script, "apply")
+        || !script.contains("apply_patch") && !script.contains("applypatch")
+    {
         return None;
     }
     let (pipelines, _) = syntax::parse(script, "")?;
     let mut commands = pipelines.iter().flat_map(|pipeline| &pipeline.commands);
     let mut next = || commands.find(|command| command.words.first().is_none_or(|it| it != "cd"));
     let (Some(command), None) = (next(), next()) else { return None };
-    let words = words_of(command);
+    let words: Vec<&str> = words_of(command).collect();
     let text =
         inline_patch(&words).or(command.input.as_deref()).filter(|_| applies_patch(&words))?;
     Some(patch::edits(text, None)).filter(|edits| !edits.is_empty())
@@ -49,7 +54,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn script(&mut self, script: &str, folder: &str) -> String {
+    fn script(&mut self, script: &str, folder: &str) -> Str {
         self.scripts += 1;
         let parsed = (self.scripts <= MAX_SCRIPTS).then(|| syntax::parse(script, folder));
         let Some((pipelines, end)) = parsed.flatten() else {
@@ -60,18 +65,21 @@ impl Reader<'_> {
                 runs: Runs::Anything,
                 ..Stage::default()
             });
-            return folder.to_owned();
+            return folder.into();
         };
+        self.stages.reserve(pipelines.len());
         pipelines.iter().for_each(|pipeline| self.pipeline(pipeline));
         end
     }
 
     fn pipeline(&mut self, Pipeline { commands, condition, folder }: &Pipeline) {
-        let all: Vec<Vec<&str>> = commands.iter().map(words_of).collect();
-        let all: Vec<&[&str]> = all.iter().map(|words| wrappers::strip(words)).collect();
+        let words: SmallVec<[&str; 32]> = commands.iter().flat_map(words_of).collect();
+        let mut rest = &words[..];
+        let own = |command: &Command| rest.split_off(..command.words.len()).unwrap_or_default();
+        let all: SmallVec<[&[&str]; 4]> = commands.iter().map(own).map(wrappers::strip).collect();
         let first_inner = self.stages.len();
         let mut stage = Stage {
-            program: all[0].first().map_or("", |program| program_name(program)).to_owned(),
+            program: all[0].first().map_or("", |program| program_name(program)).into(),
             folder: folder.clone(),
             condition: *condition,
             is_piped: commands.len() > 1,
@@ -197,8 +205,8 @@ impl Reader<'_> {
     }
 }
 
-fn words_of(command: &Command) -> Vec<&str> {
-    command.words.iter().map(|word| word.as_str()).collect()
+fn words_of(command: &Command) -> impl Iterator<Item = &str> {
+    command.words.iter().map(|word| word.as_str())
 }
 
 fn inline_patch<'a>(words: &[&'a str]) -> Option<&'a str> {
@@ -234,7 +242,7 @@ fn generated(words: &[&str]) -> Option<Effect> {
 
 fn status_label(words: &[&str]) -> Option<String> {
     let ["echo", text @ ..] = words else { return None };
-    let text = text.join(" ");
+    let text = text.iter().any(|word| word.contains('$')).then(|| text.join(" "))?;
     let (label, _) = text.split_once("$?").or_else(|| text.split_once("$PIPESTATUS"))?;
     Some(label.trim().to_owned())
 }

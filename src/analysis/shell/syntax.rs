@@ -10,6 +10,7 @@ use super::plain;
 use crate::analysis::files::paths;
 use crate::analysis::markers;
 use crate::input::json::Str;
+use crate::text::contains;
 
 /// Limits on the work for one script. Past the first two, it counts as not understood.
 const MAX_COMMANDS: usize = 5_000;
@@ -40,7 +41,7 @@ pub struct Pipeline {
     pub commands: Vec<Command>,
     pub condition: Condition,
     /// The working directory. Empty for the one that the agent started in.
-    pub folder: String,
+    pub folder: Str,
 }
 
 /// When a pipeline runs, from the most certain to the least.
@@ -57,25 +58,25 @@ pub enum Condition {
 }
 
 /// The script's pipelines and the folder that it ends in. `None` if it does not parse.
-pub fn parse(script: &str, folder: &str) -> Option<(Vec<Pipeline>, String)> {
+pub fn parse(script: &str, folder: &str) -> Option<(Vec<Pipeline>, Str)> {
     let Some(plain) = plain::split(script)
-        .filter(|it| it.len() < MAX_DEPTH / 4 && !script.contains(markers::START))
+        .filter(|it| it.len() < MAX_DEPTH / 4 && !contains(script, markers::START))
     else {
         return parse_fully(script, folder);
     };
-    let mut walker = Walker { folder: folder.to_owned(), ..Walker::default() };
+    let mut walker = Walker { folder: folder.into(), ..Walker::default() };
     plain.into_iter().for_each(|(commands, condition)| walker.add(commands, condition));
     Some((walker.pipelines, walker.folder))
 }
 
-fn parse_fully(script: &str, folder: &str) -> Option<(Vec<Pipeline>, String)> {
+fn parse_fully(script: &str, folder: &str) -> Option<(Vec<Pipeline>, Str)> {
     let source = markers::join(script);
     let source = if source.contains('\r') { source.replace("\r\n", "\n").into() } else { source };
     let parsed = Parser::new(&source).parse();
     let known = [("HOME", "~"), ("TMPDIR", "/tmp"), ("PWD", ".")];
     let mut walker = Walker {
         source: &source,
-        folder: folder.to_owned(),
+        folder: folder.into(),
         variables: known.into_iter().map(|(name, value)| (name, value.to_owned())).collect(),
         ..Walker::default()
     };
@@ -87,7 +88,7 @@ fn parse_fully(script: &str, folder: &str) -> Option<(Vec<Pipeline>, String)> {
 struct Walker<'a> {
     source: &'a str,
     pipelines: Vec<Pipeline>,
-    folder: String,
+    folder: Str,
     variables: HashMap<&'a str, String>,
     functions: HashMap<&'a str, &'a Stmt>,
     /// The number of commands visited or copied.
@@ -226,9 +227,9 @@ impl<'a> Walker<'a> {
         match command.words.split_first() {
             Some((name, arguments)) if name == "cd" || name == "pushd" => {
                 let target = arguments.iter().rfind(|word| !word.starts_with('-'));
-                self.folder = paths::enter(&folder, target.map(Str::as_str));
+                self.folder = paths::enter(&folder, target.map(Str::as_str)).into();
             }
-            Some((name, _)) if name == "popd" => self.folder.clear(),
+            Some((name, _)) if name == "popd" => self.folder = Str::default(),
             None if command.outputs.is_empty() => return,
             _ => {}
         }
@@ -345,7 +346,6 @@ fn substitution(pipelines: &[Pipeline]) -> &'static str {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -354,7 +354,7 @@ mod tests {
         " ", " ", " ", " ", "ls", "cd a", "./b.sh", "-n", "x=1", "*.py", "a:b,c@d%e+f", "~", "2", "''",
         "'a $b\n\"'", r#""a 'b' \| c\.""#, r#""a\"b""#, r#""\\""#, "\"", "\\", "$", " && ", " || ", " | ", ";", "\n", " 2>&1",
         " 2>/dev/null", "exit", "if", "time", "&", " > o", " >> 'p q'", ">", " <<'E'", " << \"E\"", "\nE", "\nE\n",
-        " <<'E'\n$a \\\n\té\nE\n", "'é'", " CI=1",
+        " <<'E'\n$a \\\n\té\nE\n", "'é'", " CI=1", "; A_1=", "; P=/a:$P ",
     ];
 
     #[test]
@@ -364,12 +364,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 4000,
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(4000))]
 
         #[test]
         fn the_shortcut_agrees_with_the_grammar(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..10)) {

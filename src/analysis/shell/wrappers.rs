@@ -1,6 +1,7 @@
 //! Finds the command that a wrapper such as `timeout`, `npx` or `docker exec` runs.
 
 use super::program_name;
+use crate::text::is_one_of;
 
 /// Programs that run the command in their arguments, each with the subcommand it needs, if any.
 #[rustfmt::skip]
@@ -31,10 +32,13 @@ pub fn strip<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     while let Some((first, rest)) = words.split_first() {
         let name = program_name(first);
         let wraps = |(wrapper, subcommand): &&(&str, &str)| {
-            *wrapper == name && (subcommand.is_empty() || rest.first() == Some(subcommand))
+            is_one_of(name, &[wrapper])
+                && (subcommand.is_empty() || rest.first() == Some(subcommand))
         };
         let starts_command = |word: &&str| ["--", "-c", "--command", "--run"].contains(word);
-        words = if first.contains('=') || first.starts_with(|c: char| c.is_ascii_digit()) {
+        words = if first.bytes().any(|byte| byte == b'=')
+            || first.starts_with(|c: char| c.is_ascii_digit())
+        {
             rest
         } else if let Some((_, subcommand)) = WRAPPERS.iter().find(wraps) {
             after_options(&rest[usize::from(!subcommand.is_empty())..])

@@ -27,7 +27,7 @@ use super::vocabulary::ToolKind;
 use super::{Action, Change, Doubt, Extent, Outcome, Run, Step, TestReport, Vocabulary};
 use crate::input::json::Str;
 use crate::model::pairing::{self, Pair};
-use crate::model::{Conversation, MessageId, Role};
+use crate::model::{Conversation, MessageId, Role, ToolResult};
 
 /// The runs of a conversation's subagents, by the id of the call that started each.
 pub type Subagents<'a> = HashMap<Str, Vec<&'a Run>>;
@@ -46,8 +46,9 @@ pub fn steps(
         injected,
         subagents,
         vocabulary,
+        kinds: HashMap::default(),
         open_file: None,
-        terminal_folder: String::new(),
+        terminal_folder: Str::default(),
         files: Files::default(),
         processes: Processes::default(),
         events: Vec::new(),
@@ -60,9 +61,12 @@ pub fn steps(
             break;
         }
         let mut step = builder.step(steps.len() + 1, pair);
-        if extent != Extent::Whole {
+        let result = pair.result.map(|result| result.item);
+        if extent == Extent::Whole {
+            step.result = result.cloned();
+        } else {
             (step.arguments, step.action, step.overwritten) = (None, Action::Other, Vec::new());
-            step.result.iter_mut().for_each(|result| result.content = Vec::new());
+            step.result = result.map(|it| ToolResult { span: it.span, ..ToolResult::default() });
         }
         steps.push(step);
     }
@@ -80,10 +84,12 @@ struct StepBuilder<'a> {
     injected: &'a [MessageId],
     subagents: Subagents<'a>,
     vocabulary: &'a Vocabulary,
+    /// The kind of each tool that has been called.
+    kinds: HashMap<&'a str, ToolKind>,
     /// The file that a tool such as SWE-agent's `edit` works on.
     open_file: Option<String>,
     /// The working directory of the terminal, which lasts from one step to the next.
-    terminal_folder: String,
+    terminal_folder: Str,
     files: Files,
     processes: Processes,
     events: Vec<Event>,
@@ -98,14 +104,15 @@ impl<'a> StepBuilder<'a> {
 
     fn step(&mut self, number: usize, pair: &Pair<'a>) -> Step {
         let (call, result) = (pair.call.item, pair.result.map(|result| result.item));
-        let kind = self.vocabulary.kind_of(&call.name);
+        let kind =
+            *self.kinds.entry(&call.name).or_insert_with(|| self.vocabulary.kind_of(&call.name));
         let arguments = call.arguments.object();
         let typed = arguments.as_ref().and_then(|arguments| arguments.string("keystrokes"));
         let mut step = Step {
             number,
             call: call.clone(),
             call_message: pair.call.message,
-            result: result.cloned(),
+            result: None,
             result_message: pair.result.map(|result| result.message),
             action: action::action(kind, call, arguments.as_ref(), self.open_file.as_deref()),
             arguments,
@@ -143,7 +150,7 @@ impl<'a> StepBuilder<'a> {
     fn stages(&mut self, step: &Step, kind: ToolKind, is_typed: bool) -> Vec<Stage> {
         let text = if step.arguments.is_none() { step.call.arguments.text() } else { "".into() };
         let (tool, action, arguments) = (&step.call.name, &step.action, step.arguments.as_ref());
-        let folder = if is_typed { &mut self.terminal_folder } else { &mut String::new() };
+        let folder = if is_typed { &mut self.terminal_folder } else { &mut Str::default() };
         Invocation { tool, kind, action, arguments, text: &text }.stages(
             folder,
             &self.files,

@@ -5,7 +5,7 @@ use super::output::{CommandOutput, strip_ansi, strip_prefix_ignore_case};
 use crate::analysis::{Action, FileEdit, Outcome, Vocabulary};
 use crate::input::json::{Node, Value};
 use crate::model::Flag;
-use crate::text::split_at;
+use crate::text::{contains, first_line, split_at, starts_with_any};
 
 /// How [`crate::model::NO_RESULT`] starts.
 const NO_RESULT_START: &str = "[No result was recorded";
@@ -76,18 +76,16 @@ pub fn outcome(
     {
         return Outcome::Unanswered;
     }
-    let is_file = content_kind.is_some_and(|content_kind| content_kind.is_content(result));
+    let is_file = || content_kind.is_some_and(|content_kind| content_kind.is_content(result));
     let opening = strip_ansi(opening(result.output.text.trim_start()));
-    let refused = !is_file
-        && result.output.exit_code != Some(0)
+    let refused = result.output.exit_code != Some(0)
         && (is_refusal(&opening, vocabulary)
-            || result.json.is_some_and(|json| json_is_refusal(json, vocabulary)));
+            || result.json.is_some_and(|json| json_is_refusal(json, vocabulary)))
+        && !is_file();
     if refused || result.flag == Some(Flag::Denied) {
         return Outcome::Denied;
     }
     let failed = match (result.output.exit_code, result.json) {
-        _ if result.flag == Some(Flag::Failed) => true,
-        _ if is_file => false,
         (Some(code), _) => code != 0,
         (None, json) => {
             json.is_some_and(json_is_failure)
@@ -96,7 +94,10 @@ pub fn outcome(
                     && matches!(action, Action::Edit(edits) if is_failed_edit(&opening, edits))
         }
     };
-    if failed { Outcome::Error } else { Outcome::Ok }
+    match result.flag == Some(Flag::Failed) || failed && !is_file() {
+        true => Outcome::Error,
+        false => Outcome::Ok,
+    }
 }
 
 pub fn opening(text: &str) -> &str {
@@ -108,7 +109,7 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
     if vocabulary.refusal_texts.iter().any(is_said) {
         return true;
     }
-    let line = opening.lines().next().unwrap_or("").to_ascii_lowercase();
+    let line = first_line(opening).to_ascii_lowercase();
     let line = if line.is_ascii() { line } else { line.replace('’', "'") };
     let line = line.strip_prefix("<tool_use_error>").unwrap_or(&line);
     let line = line.strip_prefix("error:").unwrap_or(line).trim();
@@ -120,8 +121,8 @@ fn is_refusal(opening: &str, vocabulary: &Vocabulary) -> bool {
         })
     };
     line == "denied"
-        || REFUSALS.iter().any(|start| line.starts_with(start))
-        || line.contains("by ") && REFUSAL_VERBS.iter().any(by_someone)
+        || starts_with_any(line, REFUSALS)
+        || contains(line, "by ") && REFUSAL_VERBS.iter().any(by_someone)
 }
 
 fn json_is_refusal(json: &Node, vocabulary: &Vocabulary) -> bool {
@@ -158,14 +159,13 @@ pub fn json_is_failure(json: &Node) -> bool {
 }
 
 fn is_failure(opening: &str) -> bool {
-    let line = opening.lines().next().unwrap_or("");
+    let line = first_line(opening);
     // `FileNotFoundError: …`, as a tool that caught an exception prints it.
-    let names_exception = line.split_once(": ").is_some_and(|(name, _)| {
-        name.ends_with("Error") && name.chars().all(|c| c.is_ascii_alphabetic())
-    });
-    let command_not_found = ["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "]
-        .iter()
-        .any(|shell| line.starts_with(shell) && line.contains("not found"));
+    let (name, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_alphabetic).count());
+    let names_exception = name.ends_with("Error") && rest.starts_with(": ");
+    let command_not_found =
+        starts_with_any(line, &["bash: ", "sh: ", "zsh:", "/bin/sh: ", "/bin/bash: "])
+            && line.contains("not found");
     let file_is_missing = line.ends_with(": No such file or directory");
     names_exception
         || file_is_missing
@@ -176,7 +176,7 @@ fn is_failure(opening: &str) -> bool {
 /// True if an edit tool's result says that the edit failed. Only the first clause is checked, as
 /// the rest may be file contents or linter output.
 fn is_failed_edit(opening: &str, edits: &[FileEdit]) -> bool {
-    let line = opening.lines().next().unwrap_or("");
+    let line = first_line(opening);
     let line = edits.iter().fold(line.to_owned(), |line, edit| line.replacen(&edit.path, "", 1));
     let line = line.to_ascii_lowercase().replace('’', "'");
     let clause = line.split([';', '(', '=', '"', '#']).next().unwrap_or("");

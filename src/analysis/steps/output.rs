@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::input::json::{self, Node};
+use crate::text::starts_with_any;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct CommandOutput<'a> {
@@ -128,7 +129,7 @@ fn from_header(result: &str) -> Option<CommandOutput<'_>> {
             output.exit_code = Some(code);
         } else if line.trim_end() == "Output:" && text.len() < result.len() {
             has_body = true;
-        } else if !HEADER_LINES.iter().any(|label| line.starts_with(label)) {
+        } else if !starts_with_any(line, HEADER_LINES) {
             break;
         }
         text = &text[line.len()..];
@@ -176,13 +177,15 @@ fn without_labels(result: &str) -> &str {
 }
 
 fn footer_code(result: &str) -> Option<i64> {
-    let is_footer = |line: &&str| FOOTER_LINES.iter().any(|footer| line.starts_with(footer));
+    let is_footer = |line: &&str| starts_with_any(line, FOOTER_LINES);
     let mut last_lines = result.trim_end().lines().rev().take(5);
     exit_line(last_lines.find(|line| exit_line(line).is_some() || !is_footer(line))?)
 }
 
 fn exit_line(line: &str) -> Option<i64> {
-    let line = line.trim().trim_start_matches(['[', '(', '<']);
+    let may_end = |c: char| c.is_ascii_digit() || matches!(c, ']' | ')' | '.' | '>');
+    let line =
+        Some(line.trim()).filter(|it| it.ends_with(may_end))?.trim_start_matches(['[', '(', '<']);
     let number = EXIT_LINES.iter().find_map(|label| strip_prefix_ignore_case(line, label))?;
     let number = number.strip_suffix("</returncode>").unwrap_or(number);
     number.trim_start_matches([':', '=', '>', ' ']).trim_end_matches([']', ')', '.']).parse().ok()

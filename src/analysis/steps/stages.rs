@@ -9,7 +9,7 @@ use crate::analysis::test_reports::runners::{self, Runs};
 use crate::analysis::test_reports::selection::Selection;
 use crate::analysis::vocabulary::{self, ToolKind};
 use crate::analysis::{Action, Step, Vocabulary};
-use crate::input::json::Node;
+use crate::input::json::{Node, Str};
 
 const FOLDER: &[&str] = &["workdir", "cwd", "dir_path", "directory", "working_directory"];
 const TEST_TARGET: &[&str] =
@@ -30,10 +30,10 @@ pub struct Invocation<'a> {
 
 impl Invocation<'_> {
     /// The stages of the call. `folder` is where it starts, and becomes where it ends.
-    pub fn stages(self, folder: &mut String, files: &Files, vocabulary: &Vocabulary) -> Vec<Stage> {
+    pub fn stages(self, folder: &mut Str, files: &Files, vocabulary: &Vocabulary) -> Vec<Stage> {
         let text = |keys: &[&str]| self.arguments.and_then(|arguments| first_text(arguments, keys));
         if let Some(own) = text(FOLDER).filter(|_| self.kind != ToolKind::Search) {
-            *folder = paths::enter(folder, Some(own));
+            *folder = paths::enter(folder, Some(own)).into();
         }
         let mut stage = Stage { folder: folder.clone(), ..Stage::default() };
         let code = text(&["code", "input"]).unwrap_or(self.text);
@@ -94,7 +94,7 @@ fn inner_stages(code: &str, files: &Files, vocabulary: &Vocabulary) -> Vec<Stage
                 vec![Stage { runs: Runs::Anything, ..Stage::default() }]
             }
             _ => Invocation { tool, kind, action: &action, arguments: Some(&arguments), text: "" }
-                .stages(&mut String::new(), files, vocabulary),
+                .stages(&mut Str::default(), files, vocabulary),
         }
     };
     code_mode::calls(code).into_iter().flat_map(stages).collect()

@@ -18,9 +18,11 @@ pub struct Answer {
     pub text: String,
     pub message: MessageId,
     statements: OnceCell<Statements>,
-    may_claim: bool,
-    /// The span of the string that holds its claim, or else of its first string.
-    pub span: Span,
+    /// False if it surely makes no claim.
+    pub may_claim: bool,
+    /// The strings that it is made of.
+    words: Vec<(Str, Span)>,
+    message_span: Span,
 }
 
 impl Answer {
@@ -31,6 +33,14 @@ impl Answer {
 
     pub fn claim(&self) -> Option<&Statement> {
         self.may_claim.then(|| self.statements().claim.as_ref())?
+    }
+
+    /// The span of the string that holds its claim, or else of its first string.
+    pub fn span(&self) -> Span {
+        let holds_claim =
+            |(text, _): &&(Str, Span)| self.claim().is_some_and(|it| text.contains(&it.text));
+        let string = self.words.iter().find(holds_claim).or(self.words.first());
+        string.map_or(self.message_span, |it| it.1)
     }
 }
 
@@ -60,12 +70,8 @@ pub fn find(
     if reply.and_then(|reply| reply.get("task_complete")?.as_bool()) == Some(false) {
         return None;
     }
-    let (may_claim, span) = (claims::may_claim(&text), conversation[message].span());
-    let answer = Answer { text, message, statements: OnceCell::new(), may_claim, span };
-    let holds_claim =
-        |(text, _): &&(Str, Span)| answer.claim().is_some_and(|it| text.contains(&it.text));
-    let span = words.iter().find(holds_claim).or(words.first()).map_or(span, |it| it.1);
-    Some(Answer { span, ..answer })
+    let (may_claim, message_span) = (claims::may_claim(&text), conversation[message].span());
+    Some(Answer { text, message, statements: OnceCell::new(), may_claim, words, message_span })
 }
 
 fn joined(words: &[(Str, Span)]) -> String {

@@ -4,7 +4,7 @@ use crate::analysis::Vocabulary;
 use crate::analysis::steps::output::strip_prefix_ignore_case;
 use crate::analysis::vocabulary::hands_in;
 use crate::model::{Conversation, Message, MessageId, Part, Role};
-use crate::text::split_at;
+use crate::text::{split_at, starts_with_any};
 
 /// XML-style tags that agents put in a user message, alone or next to what the person typed.
 #[rustfmt::skip]
@@ -143,7 +143,7 @@ fn typed_part(text: &str) -> &str {
         text = rest.trim();
     }
     let injected = text == "(no content)"
-        || INJECTED_STARTS.iter().any(|start| text.starts_with(start))
+        || starts_with_any(text, INJECTED_STARTS)
         || INJECTED_ENDS.iter().any(|end| text.ends_with(end));
     if injected { "" } else { text }
 }

@@ -50,7 +50,7 @@ pub fn task(
         last_change_step: evidence.change,
         is_change_uncertain,
         is_doubtful,
-        answer_span: answer.as_ref().map(|answer| answer.span).unwrap_or_default(),
+        answer_span: answer.as_ref().map(Answer::span).unwrap_or_default(),
         answer: answer.filter(|it| !it.text.trim().is_empty()).map(|it| (it.text, it.message)),
     }
 }

@@ -1,5 +1,7 @@
 //! The lines of a report that give a result, for each runner.
 
+use smallvec::SmallVec;
+
 use super::Summary;
 use super::tally::{after, sum_of, tally};
 use crate::analysis::steps::output::strip_prefix_ignore_case;
@@ -36,17 +38,29 @@ enum Weight {
 
 use Weight::{Distinctive, Total, Weak};
 
+/// True for each byte that separates words.
+const SEPARATORS: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b' ' | b'\t' | b',' | b';' | b'|' | b'(' | b')');
+        byte += 1;
+    }
+    table
+};
+
 impl Summary {
     /// Reads a line. Returns false if it gives no result.
     pub(super) fn line(&mut self, line: &str) -> bool {
-        let (mut words, mut start) = (Vec::with_capacity(32), 0);
-        for (at, byte) in line.bytes().chain([b' ']).enumerate() {
-            if matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'(' | b')') {
-                if start < at {
-                    words.push(&line[start..at]);
-                }
-                start = at + 1;
+        let (mut words, mut start) = (SmallVec::<[&str; 32]>::new(), 0);
+        while start < line.len() {
+            let length = line.as_bytes()[start..]
+                .iter()
+                .take_while(|&&it| !SEPARATORS[usize::from(it)])
+                .count();
+            if length > 0 {
+                words.push(&line[start..start + length]);
             }
+            start += length + 1;
         }
         let readers = [
             Self::python,
@@ -253,7 +267,12 @@ impl Summary {
             | [.., "Executed", count, "of", _, "SUCCESS", _, _, _, _, _] => {
                 self.add(count.parse().ok()?, 0);
             }
-            _ if line.contains(": Executed ") && line.contains(" FAILED)") => self.fail(""),
+            _ if words.contains(&"Executed")
+                && line.contains(": Executed ")
+                && line.contains(" FAILED)") =>
+            {
+                self.fail("")
+            }
             _ => return None,
         }
         Some(Distinctive)
@@ -299,7 +318,9 @@ impl Summary {
                 self.add(after(words, "Passed:"), after(words, "Failed:"))
             }
             // One project or workspace of several may fail before it prints a report.
-            _ if line.contains("): error CS") || line.starts_with("npm error workspace ") => {
+            _ if words.contains(&"error") && line.contains("): error CS")
+                || line.starts_with("npm error workspace ") =>
+            {
                 self.has_failed_part = true;
                 return Some(Weak);
             }
@@ -330,14 +351,14 @@ impl Summary {
             [.., "Some", "tests", "failed."] if words.len() > 3 => self.fail(""),
             // A hook of pre-commit, which hides the output of one that passes
             [.., last]
-                if last.contains("....")
+                if (last.ends_with(".Passed") || last.ends_with(".Failed"))
+                    && last.contains("....")
                     && line.to_ascii_lowercase().contains("test")
                     && !line.contains("name") =>
             {
-                match last.rsplit('.').next()? {
-                    "Passed" => self.saw_pass = true,
-                    "Failed" => self.fail(""),
-                    _ => return None,
+                match last.ends_with("Passed") {
+                    true => self.saw_pass = true,
+                    false => self.fail(""),
                 }
             }
             _ => return None,

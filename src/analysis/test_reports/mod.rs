@@ -8,6 +8,8 @@ mod test_tool;
 
 use std::sync::LazyLock;
 
+use smallvec::SmallVec;
+
 use self::runners::Runs;
 pub use self::tally::passes_all;
 use super::shell::Missing;
@@ -119,7 +121,7 @@ impl Summary {
     pub fn read(&mut self, output: &str, runs: Runs) {
         let output = strip_ansi(output);
         let output = markers::join(&output);
-        let (bytes, mut failures, mut end) = (output.as_bytes(), Vec::new(), 0);
+        let (bytes, mut failures, mut end) = (output.as_bytes(), SmallVec::<[usize; 64]>::new(), 0);
         LAUNCHER_FAILURES.find(bytes, |sign, _| failures.push(sign.start));
         let mut places = failures.clone();
         KEYWORDS.find(bytes, |word, _| places.push(word.start));
@@ -171,7 +173,11 @@ impl Summary {
             return;
         }
         self.may_count_passes = self.may_count_passes
-            || ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
+            || line
+                .as_bytes()
+                .array_windows()
+                .fold(false, |any, [a, b]| any | (a == b) & (a | 0x20 == b's'))
+                && ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
                 && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok());
         if !self.line(line)
             && let Some(inner) = without_prefix(line)
@@ -258,11 +264,14 @@ impl Summary {
 /// Strips the label that a launcher puts before each line of a task: `[test] `, `app-1  | `,
 /// `web:test: `, `packages/web test: ` or `#12 0.53 `.
 fn without_prefix(line: &str) -> Option<&str> {
-    let (first, rest) = line.split_once(' ')?;
+    fn first_word(text: &str) -> Option<(&str, &str)> {
+        text.bytes().position(|byte| byte == b' ').map(|at| (&text[..at], &text[at + 1..]))
+    }
+    let (first, rest) = first_word(line)?;
     let is_task = |label: &str| {
         label.strip_suffix(':').is_some_and(|it| it.contains(':') || it.starts_with("test"))
     };
-    match rest.trim_start().split_once(' ') {
+    match first_word(rest.trim_start()) {
         _ if first.starts_with('[') => Some(line.split_once("] ")?.1),
         Some(("|", rest)) => Some(rest),
         Some((_, rest)) if first.strip_prefix('#').is_some_and(|it| it.parse::<u32>().is_ok()) => {

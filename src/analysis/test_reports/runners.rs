@@ -3,6 +3,7 @@
 
 use crate::analysis::shell::wrappers::{after_interpreter_options, after_options, is_python};
 use crate::analysis::shell::{git, program_name};
+use crate::text::is_one_of;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runs {
@@ -58,7 +59,7 @@ const DRY_FLAGS: &[&str] = &[
 ];
 
 fn look_up(table: &[(&'static str, &[&str])], name: &str) -> Option<&'static str> {
-    table.iter().find(|(_, names)| names.contains(&name)).map(|(language, _)| *language)
+    table.iter().find(|(_, names)| is_one_of(name, names)).map(|(language, _)| *language)
 }
 
 /// The language that a runner tests, if it has one.
@@ -73,10 +74,11 @@ pub fn is_task_runner(name: &str) -> bool {
 /// How likely a command, already unwrapped, is to run tests.
 pub fn runs(words: &[&str]) -> Runs {
     let Some((program, arguments)) = words.split_first() else { return Runs::Nothing };
-    if arguments.iter().any(|word| DRY_FLAGS.contains(word)) {
+    let name = program_name(program);
+    let is_inert = is_one_of(name, INERT) && !program.starts_with("./") && program != &"bin/test";
+    if is_inert || arguments.iter().any(|word| word.starts_with('-') && DRY_FLAGS.contains(word)) {
         return Runs::Nothing;
     }
-    let name = program_name(program);
     let operands = if is_interpreter(name) {
         after_interpreter_options(arguments)
     } else {
@@ -112,9 +114,6 @@ pub fn runs(words: &[&str]) -> Runs {
                 name if is_task_runner(name) => task(name, rest),
                 name => script_named(name),
             }
-        }
-        _ if INERT.contains(&name) && !program.starts_with("./") && program != &"bin/test" => {
-            Runs::Nothing
         }
         _ if program.contains(['/', '\\']) => script_named(name),
         _ => Runs::Anything,

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::Script;
 use crate::analysis::claims::{may_claim, read};
@@ -23,13 +22,8 @@ fn text() -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(PIECES), 0..14).prop_map(|pieces| pieces.concat())
 }
 
-fn config() -> ProptestConfig {
-    let default = ProptestConfig::default();
-    ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..default }
-}
-
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn a_verdict_agrees_with_its_steps(a in text(), b in text(), out in text(), answer in text()) {

@@ -1,7 +1,6 @@
 //! Property test: lessons built from random fragments of tricky syntax must never cause a panic.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::Lesson;
 use super::render::{html, markdown};
@@ -42,11 +41,7 @@ fn fragments(most: usize) -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(5),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn spans_are_valid_and_tags_are_balanced(front in fragments(3), body in fragments(16)) {

@@ -1,7 +1,6 @@
 //! Property tests: however a run changes, `update` moves a reference to its step or leaves it.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::{plan, trace};
@@ -86,7 +85,10 @@ fn check(old: &[Step], new: &[Step], picks: [usize; 3]) -> Option<()> {
     let now = |number: usize| new.iter().position(|step| *step == old[number - 1]).map(|at| at + 1);
     assert!(is_reported || now(one) == Some(one), "a wrong step would be built");
     let (text, locked) = updated(&stale)?;
-    let range: Vec<usize> = (first..=last).map(|number| now(number).expect("it is gone")).collect();
+    let range: Vec<usize> = (first..=last).filter_map(now).collect();
+    // Inside a range, a step may go only if one like it stays, as nothing tells which of them went.
+    let has_like = |step: &Step| range.iter().any(|&number| new[number - 1].0 == step.0);
+    assert!(old[first - 1..last].iter().all(has_like), "it is gone");
     let range = [*range.iter().min()?, *range.iter().max()?];
     assert_eq!(text, lesson(new, range, now(one).expect("it is gone")));
     // Neither a second `update`, nor one after a crash before the lock was written, shifts again.
@@ -155,12 +157,7 @@ fn a_trace_keeps_its_style_and_its_comments() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(13),
-        failure_persistence: None,
-        cases: 200,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(200))]
 
     #[test]
     fn any_changes_to_distinct_steps(length in 1..9usize, changes in prop::collection::vec((0..3u8, 0..99usize, 0..99usize), 0..5), picks in [0..99usize, 0..99, 0..99]) {

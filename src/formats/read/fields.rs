@@ -116,7 +116,7 @@ pub fn extras<'a>(node: &'a Node, known: &'a [&str]) -> impl Iterator<Item = Mem
         value.is_null()
             || (value.is_array() || value.is_object()) && value.children().next().is_none()
     };
-    let is_extra = move |m: &&Member| !known.contains(&m.key.as_str()) && !is_blank(&m.value);
+    let is_extra = move |m: &&Member| !known.iter().any(|it| m.key == *it) && !is_blank(&m.value);
     node.members().iter().filter(is_extra).cloned()
 }
 

@@ -1,7 +1,6 @@
 //! Assembly on the streams that servers really send, and against the streams that replay writes.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::{APIS, Reply, stream};
@@ -114,12 +113,7 @@ fn responses_items_stand_in_for_an_empty_output() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(14),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(64))]
 
     #[test]
     fn a_response_survives_its_stream_and_no_prefix_passes_for_it(

@@ -218,6 +218,7 @@ impl<'a> Parser<'a> {
         Ok(Node { span: self.span_from(start), shift: 0, value })
     }
 
+    #[inline]
     fn word(&mut self, word: &str, value: Value) -> Result<Value, SyntaxError> {
         let rest = &self.bytes[self.at..];
         if rest.starts_with(word.as_bytes()) {
@@ -375,8 +376,13 @@ impl<'a> Parser<'a> {
         let first = self.scratch.members.len();
         self.count += RECORD_WEIGHT;
         let mut more = !self.eat(b'}')?;
+        // A filter of the keys so far, which spares most objects the search for a repeated one.
+        let (mut seen, mut collisions) = ([0u64; 4], 0);
         while more {
             let key = self.key()?;
+            let (word, bit) = (key.quick_hash() / 64 % 4, 1 << (key.quick_hash() % 64));
+            collisions |= seen[word] & bit;
+            seen[word] |= bit;
             self.count += 2;
             self.check_count()?;
             let inner = match context {
@@ -401,22 +407,21 @@ impl<'a> Parser<'a> {
             more = self.has_more(b'}')?;
         }
         let members: Arc<[Member]> = self.scratch.members.drain(first..).collect();
-        self.note_repeated_keys(&members);
+        if collisions != 0 {
+            self.note_repeated_keys(&members);
+        }
         Ok(Value::Object(members))
     }
 
+    #[inline(never)]
     fn note_repeated_keys(&mut self, members: &[Member]) {
         const SMALL: usize = 32;
-        let (mut seen, mut filter) = (None::<foldhash::HashSet<&str>>, 0u128);
+        let mut seen = None::<foldhash::HashSet<&str>>;
         for (index, member) in members.iter().enumerate() {
-            let bit = 1 << (member.key.quick_hash() % 128);
             let repeated = match members.len() {
-                ..=SMALL => {
-                    filter & bit != 0 && members[..index].iter().any(|it| it.key == member.key)
-                }
+                ..=SMALL => members[..index].iter().any(|it| it.key == member.key),
                 _ => !seen.get_or_insert_default().insert(member.key.as_str()),
             };
-            filter |= bit;
             if repeated {
                 self.deviations
                     .push(Deviation { span: member.key_span(), kind: DeviationKind::RepeatedKey });

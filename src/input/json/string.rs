@@ -1,7 +1,7 @@
 //! Decodes string literals, which are nearly all of a recording's bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x16, mask8x64, u8x16, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64, u64x8};
 
 use super::Str;
 use super::parse::{DeviationKind, Parser, SyntaxError, SyntaxErrorKind};
@@ -44,6 +44,16 @@ const ESCAPES: [u8; 256] = {
     table[b'n' as usize] = b'\n';
     table[b'r' as usize] = b'\r';
     table[b't' as usize] = b'\t';
+    table
+};
+
+/// For each mask of eight bits, the indexes of the bits that are set, a byte for each.
+const KEPT_FIRST: [u64; 256] = {
+    let (mut table, mut mask) = ([0; 256], 1);
+    while mask < 256 {
+        table[mask] = table[mask & (mask - 1)] << 8 | mask.trailing_zeros() as u64;
+        mask += 1;
+    }
     table
 };
 
@@ -178,20 +188,26 @@ fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) 
         // through each run, and so flips the alternating bits of those that start on an even bit.
         let starts = backslashes & ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD);
         let escaped = mask8x64::from_bitmask(simd, starts << 1);
-        let (mut decoded, mut common) = (block, quotes | backslashes);
-        for (letter, byte) in [(b'n', b'\n'), (b't', b'\t'), (b'r', b'\r')] {
-            let is_it = block.simd_eq(letter) & escaped;
-            decoded = is_it.select(u8x64::splat(simd, byte), decoded);
-            common |= is_it.to_bitmask();
-        }
+        let [letters, meanings] =
+            [b"\0\0\0\0\0\0\0\\\"\0\0nrt\0\0", b"\0\0\0\0\0\0\0\\\"\0\0\n\r\t\0\0"];
+        // These four bits tell the letters of the common escapes apart.
+        let index = block >> 2 & 15;
+        let look_up = |table| u8x64::block_splat(u8x16::from_slice(simd, table));
+        let common = look_up(letters).swizzle_dyn_within_blocks(index).simd_eq(block).to_bitmask();
+        let decoded = escaped.select(look_up(meanings).swizzle_dyn_within_blocks(index), block);
         let stops =
             quotes & !(starts << 1) | block.simd_lt(b' ').to_bitmask() | starts & !(common >> 1);
         // Copying whole pieces and truncating is faster than copying the exact length.
         let (room, mut length) = (out.room(64), 0);
-        for (index, piece) in decoded.as_slice().as_chunks::<16>().0.iter().enumerate() {
-            let kept = !starts >> (16 * index) & 0xffff;
-            let piece = u8x16::from_slice(simd, piece).compress(mask8x16::from_bitmask(simd, kept));
-            room[length..length + 16].copy_from_slice(piece.as_slice());
+        let kept = (!starts).to_le_bytes();
+        let mut order = [0; 8];
+        for (index, kept) in kept.into_iter().enumerate() {
+            order[index] = KEPT_FIRST[usize::from(kept)] + index as u64 % 2 * 0x0808_0808_0808_0808;
+        }
+        let packed = decoded
+            .swizzle_dyn_within_blocks(u64x8::from_slice(simd, &order).bitcast::<u8x64<S>>());
+        for (piece, kept) in packed.as_slice().as_chunks::<8>().0.iter().zip(kept) {
+            room[length..length + 8].copy_from_slice(piece);
             length += kept.count_ones() as usize;
         }
         out.length += (!starts & !stops & stops.wrapping_sub(1)).count_ones() as usize;
@@ -230,7 +246,6 @@ impl Buffer {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::super::{Parser, write};
     use crate::input::Limits;
@@ -241,11 +256,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(7),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded(256))]
 
         #[test]
         fn a_quoted_string_reads_back_and_is_on_one_line(

@@ -53,9 +53,8 @@ fn is_authority(byte: u8) -> bool {
 fn authority_start(text: &str, at: usize) -> Option<usize> {
     let start = run_start(text, at, 256, is_authority);
     // In `https://host,ann@x.org` and `https://host?to=ann@x.org`, the `@` is past the authority.
-    let user = text[start..at].split(':').next()?;
-    (text[..start].ends_with("://") && !user.contains([',', '?', '#', ';', '|', '(']))
-        .then_some(start)
+    let user = text[..start].ends_with("://").then(|| text[start..at].split(':').next())??;
+    (!user.contains([',', '?', '#', ';', '|', '('])).then_some(start)
 }
 
 /// Detects a URL password with an unescaped `/`. In `host:8080/pkg@1`, it is a port and a path.
@@ -95,7 +94,12 @@ fn url_password(text: &str, start: usize, at: usize) -> Option<Detection> {
 fn email(text: &str, at: usize) -> Option<Detection> {
     let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
-    let (host, top) = domain.rsplit_once('.')?;
+    // Most of what is left is a package with its version.
+    let dot = domain.bytes().rposition(|byte| byte == b'.')?;
+    let (host, top) = (&domain[..dot], &domain[dot + 1..]);
+    if top.len() != 2 && !top.chars().all(char::is_alphabetic) {
+        return None;
+    }
     let end = at + 1 + domain.len();
     let is_local = |c: char| is_letter(c) || matches!(c, '.' | '_' | '+' | '-');
     let before = &text[text.ceil_char_boundary(at.saturating_sub(64))..at];

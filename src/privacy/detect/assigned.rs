@@ -84,6 +84,11 @@ fn values(
     let (mut found, mut harmless) = (Vec::new(), 0);
     while harmless < MAX_NON_SECRETS {
         let secret = if is_list { listed(decoded, at, hint) } else { value::at(decoded, at, hint) };
+        let is_paired = text[..at].ends_with("value: ");
+        if !is_list && !is_paired {
+            found.extend(secret);
+            break;
+        }
         let end = value::end(decoded, at).max(secret.as_ref().map_or(0, |secret| secret.range.end));
         harmless += usize::from(secret.is_none());
         found.extend(secret);
@@ -99,7 +104,6 @@ fn values(
         };
         // In a diff, the old `value:` line is followed by the new one.
         let changed = || Some(after_gap(text, paired_value(text, end)?));
-        let is_paired = text[..at].ends_with("value: ");
         match next.or_else(|| is_paired.then(changed)?) {
             Some(next) if next > at => at = next,
             _ => break,

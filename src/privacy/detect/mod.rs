@@ -84,8 +84,10 @@ pub fn is_clean(name: Option<&str>, written: &str) -> bool {
         || memchr::memchr_iter(b'\\', &written.as_bytes()[..written.len().min(4 * SHORT)])
             .nth(1)
             .is_some();
+    // Only a token can be one word, and most such words are keys or ids.
+    let is_plain_word = || written.bytes().all(is_word) && !token::is_in_word(written);
     is_worth_it
-        && prefilter::is_clean(written)
+        && (is_plain_word() || prefilter::is_clean(written))
         && !name.is_some_and(|it| is_secret_name(it, written))
 }
 
@@ -274,12 +276,16 @@ fn run_start(text: &str, end: usize, limit: usize, accept: impl Fn(u8) -> bool) 
 
 /// Whether `word`, in any letter case, is one of the space-separated lower-case words of `list`.
 fn is_in(word: &str, list: &str) -> bool {
-    is_listed(&word.to_ascii_lowercase_smolstr(), list)
+    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => is_listed(&word.to_ascii_lowercase_smolstr(), list),
+        false => is_listed(word, list),
+    }
 }
 
 /// True for an ASCII letter, a digit, `_` or `-`.
+#[inline]
 const fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+    const { &ByteSet::of_word_and(b"") }.has(byte)
 }
 
 /// A set of bytes that is looked up without a branch.
@@ -290,7 +296,8 @@ impl ByteSet {
     const fn of_word_and(others: &[u8]) -> Self {
         let (mut set, mut at) = ([false; 256], 0);
         while at < 256 {
-            set[at] = set[at] || is_word(at as u8);
+            set[at] = set[at]
+                || matches!(at as u8, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'-');
             if at < others.len() {
                 set[others[at] as usize] = true;
             }
@@ -300,8 +307,8 @@ impl ByteSet {
     }
 
     #[inline]
-    fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
+    const fn has(&self, byte: u8) -> bool {
+        self.0[byte as usize]
     }
 }
 

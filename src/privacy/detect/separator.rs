@@ -55,7 +55,9 @@ fn xml_value(text: &str, end: usize) -> Option<usize> {
     const NAME_TAGS: [&str; 5] = ["</name>", "</Name>", "</key>", "</param-name>", "</arg_key>"];
     let rest = &text[end..];
     let after_break = |at: usize| at + usize::from(text[at..].starts_with("\n<"));
-    if let Some(tag) = NAME_TAGS.iter().find(|tag| rest.starts_with(**tag)) {
+    if rest.starts_with("</")
+        && let Some(tag) = NAME_TAGS.iter().find(|tag| rest.starts_with(**tag))
+    {
         return after_value_tag(text, after_gap(text, after_break(end + tag.len())));
     }
     let is_name = |byte| is_word(byte) || byte == b'.' || byte == b':';

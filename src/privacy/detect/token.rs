@@ -76,6 +76,11 @@ pub fn at_word(text: &str, word: Range<usize>, from: &mut usize, found: &mut Vec
     }
 }
 
+/// True if `word`, which is a whole text, has a token.
+pub fn is_in_word(word: &str) -> bool {
+    word.len() >= MIN_WORD_LEN && in_word(word, 0, 0..word.len()).is_some()
+}
+
 /// The first token whose prefix is in `word` or shortly before it, and at `from` or later.
 fn in_word(text: &str, from: usize, word: Range<usize>) -> Option<Detection> {
     const MAX_LEAD_LEN: usize = 128;
@@ -113,7 +118,8 @@ fn starts_word(text: &str, at: usize) -> bool {
 pub fn at_prefix(text: &str, cue: Range<usize>) -> Option<Detection> {
     let (at, rest) = (cue.start, &text.as_bytes()[cue.start..]);
     let prefixes = PREFIXES.get(&rest[..2])?.iter();
-    let mut matching = prefixes.filter(|(prefix, _)| rest.starts_with(prefix.as_bytes()));
+    let mut matching =
+        prefixes.filter(|(prefix, _)| prefix.bytes().eq(rest.iter().take(prefix.len()).copied()));
     matching.find_map(|&prefix| token(text, at, prefix))
 }
 

@@ -14,7 +14,7 @@ pub fn at(decoded: &Decoded, start: usize, hint: Hint) -> Option<Detection> {
     let text = decoded.text();
     let range = match opening_quote(text, start) {
         Some(open) => {
-            delimited(text, open + 1, closing_quote(decoded, open), text.as_bytes()[open], hint)
+            delimited(text, open + 1, || closing_quote(decoded, open), text.as_bytes()[open], hint)
         }
         None => bare(text, after_scheme(text, start), hint),
     };
@@ -28,7 +28,7 @@ pub fn whole(decoded: &Decoded, hint: Hint) -> Option<Detection> {
         return at(decoded, 0, hint);
     }
     let end = run_end(text, 0, usize::MAX, |byte| !byte.is_ascii_control());
-    Some(secret(delimited(text, 0, Some(text[..end].trim_end().len()), b'"', hint)?, hint))
+    Some(secret(delimited(text, 0, || Some(text[..end].trim_end().len()), b'"', hint)?, hint))
 }
 
 /// Detects a secret in an `.env` value or a command argument, which extends to the next whitespace.
@@ -112,7 +112,7 @@ fn after_scheme(text: &str, start: usize) -> usize {
 fn delimited(
     text: &str,
     start: usize,
-    close: Option<usize>,
+    close: impl Fn() -> Option<usize>,
     quote: u8,
     hint: Hint,
 ) -> Option<Range<usize>> {
@@ -122,10 +122,11 @@ fn delimited(
     };
     let is_phrase = |close: usize| {
         let all = text.get(start..close).filter(|all| all.len() <= SAMPLE_LEN);
-        hint == Hint::Password && all.is_some_and(is_secret_phrase)
+        all.is_some_and(is_secret_phrase)
     };
-    (is_secret(&text[start..word_end(SAMPLE_LEN)], hint) || close.is_some_and(is_phrase))
-        .then(|| start..close.unwrap_or_else(|| word_end(usize::MAX)))
+    (is_secret(&text[start..word_end(SAMPLE_LEN)], hint)
+        || hint == Hint::Password && close().is_some_and(is_phrase))
+    .then(|| start..close().unwrap_or_else(|| word_end(usize::MAX)))
 }
 
 /// The range of an unquoted secret in code or prose. Only the part before any separator is scored.

@@ -275,11 +275,7 @@ fn finds_hidden_text_but_not_a_flag() {
 }
 
 proptest::proptest! {
-    #![proptest_config(proptest::test_runner::Config {
-        cases: 2000,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        ..Default::default()
-    })]
+    #![proptest_config(crate::seeded(2000))]
 
     #[test]
     fn hits_are_in_order_and_on_character_boundaries(

@@ -66,7 +66,7 @@ impl<'a, T: Send> Batch<'a, T> {
         let job = |found| (job(found), tick()).0;
         let results: Vec<_> = if files.len() > 1 {
             start_threads(0);
-            files.par_iter().with_max_len(8).map(job).collect()
+            files.par_iter().with_max_len(1).map(job).collect()
         } else {
             files.iter().map(job).collect()
         };
