@@ -10,7 +10,8 @@ use crate::model::{Conversation, Message};
 pub enum Extent {
     Whole,
     /// Only what shows an answer to be wrong, in the tasks that start before this place in the
-    /// timeline. Tasks that passed are left out, and steps lack their arguments, output and files.
+    /// timeline. Tasks that passed are left out, and steps lack their arguments and files, and have
+    /// only the span of their result.
     Faults(usize),
 }
 

@@ -17,9 +17,9 @@ pub enum Done {
     Yes,
 }
 
-/// Whether each stage ran successfully.
 type Progress = SmallVec<[Done; 16]>;
 
+/// Whether each stage ran successfully.
 pub fn progress(step: &Step, stages: &[Stage], output: &CommandOutput<'_>) -> Progress {
     let never_ran = output.text.trim_start().starts_with("<tool_use_error>");
     if never_ran || matches!(step.outcome, Outcome::Denied | Outcome::Unanswered) {

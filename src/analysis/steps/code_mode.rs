@@ -7,7 +7,7 @@ const MAX_CALLS: usize = 64;
 const KEYS: &[&str] = &["cmd", "command", "workdir", "input", "patch", "chars", "session_id"];
 
 pub fn is_code(text: &str) -> bool {
-    crate::text::contains(text, "await ") && text.contains("tools.")
+    text.contains("await ") && text.contains("tools.")
 }
 
 /// Each call's tool name, and its arguments as an object. A lone string is given as `input`.

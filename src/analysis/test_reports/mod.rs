@@ -172,13 +172,7 @@ impl Summary {
         if line.len() > MAX_LINE {
             return;
         }
-        self.may_count_passes = self.may_count_passes
-            || line
-                .as_bytes()
-                .array_windows()
-                .fold(false, |any, [a, b]| any | (a == b) & (a | 0x20 == b's'))
-                && ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
-                && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok());
+        self.may_count_passes = self.may_count_passes || may_count_passes(line);
         if !self.line(line)
             && let Some(inner) = without_prefix(line)
         {
@@ -259,6 +253,15 @@ impl Summary {
     fn stray(&mut self, failed: u64) {
         self.stray_failures = Some(self.stray_failures.unwrap_or(0).saturating_add(failed));
     }
+}
+
+/// True if a line has a number and a word such as "passed".
+fn may_count_passes(line: &str) -> bool {
+    // This has no branch, and rules out most lines.
+    let pairs = line.as_bytes().array_windows();
+    pairs.fold(false, |any, pair| any | matches!(pair, b"ss" | b"SS"))
+        && ["assed", "assing", "ASSED"].iter().any(|it| line.contains(it))
+        && line.split([' ', ':', '/']).any(|word| word.parse::<u32>().is_ok())
 }
 
 /// Strips the label that a launcher puts before each line of a task: `[test] `, `app-1  | `,

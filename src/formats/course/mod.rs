@@ -53,10 +53,8 @@ fn looks_like_course(head: &[u8]) -> bool {
 
 fn is_record(node: &Node) -> bool {
     node.str("format") == Some("course-session")
-        || node.str("kind").is_some_and(|kind| match kind {
-            "header" => node.get("wire").is_some(),
-            _ => kind == "exchange" && node.get_any(&["request", "seq"]).is_some(),
-        })
+        || node.str("kind") == Some("header") && node.get("wire").is_some()
+        || node.str("kind") == Some("exchange") && node.get_any(&["request", "seq"]).is_some()
 }
 
 fn is_trajectory(node: &Node) -> bool {

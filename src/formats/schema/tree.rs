@@ -141,8 +141,7 @@ pub struct Fields<'a>(&'a [Member]);
 impl<'a> json::Object<'a, Tree> for Fields<'a> {
     type Node = &'a Node;
     type MemberName = &'a str;
-    type MembersIter =
-        std::iter::Map<std::slice::Iter<'a, Member>, fn(&'a Member) -> (&'a str, &'a Node)>;
+    type MembersIter = Self;
 
     fn len(&self) -> usize {
         self.0.len()
@@ -153,7 +152,16 @@ impl<'a> json::Object<'a, Tree> for Fields<'a> {
     }
 
     fn members(&self) -> Self::MembersIter {
-        self.0.iter().map(|member| (member.key.as_str(), &member.value))
+        Self(self.0)
+    }
+}
+
+impl<'a> Iterator for Fields<'a> {
+    type Item = (&'a str, &'a Node);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.split_off_first().map(|member| (member.key.as_str(), &member.value))
     }
 }
 

@@ -179,6 +179,9 @@ impl Parser<'_> {
 #[inline(always)]
 fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) -> usize {
     const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
+    // The letter of each common escape, and what it encodes. No byte matches an `n` out of its place.
+    const LETTERS: &[u8] = b"nnnnnnn\\\"nnnrtnn";
+    const MEANINGS: &[u8] = b"-------\\\"--\n\r\t--";
     let mut padded = [0; 64];
     loop {
         let block = u8x64::from_slice(simd, block_of(&bytes[at..], &mut padded));
@@ -188,13 +191,11 @@ fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) 
         // through each run, and so flips the alternating bits of those that start on an even bit.
         let starts = backslashes & ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD);
         let escaped = mask8x64::from_bitmask(simd, starts << 1);
-        let [letters, meanings] =
-            [b"\0\0\0\0\0\0\0\\\"\0\0nrt\0\0", b"\0\0\0\0\0\0\0\\\"\0\0\n\r\t\0\0"];
         // These four bits tell the letters of the common escapes apart.
         let index = block >> 2 & 15;
         let look_up = |table| u8x64::block_splat(u8x16::from_slice(simd, table));
-        let common = look_up(letters).swizzle_dyn_within_blocks(index).simd_eq(block).to_bitmask();
-        let decoded = escaped.select(look_up(meanings).swizzle_dyn_within_blocks(index), block);
+        let common = look_up(LETTERS).swizzle_dyn_within_blocks(index).simd_eq(block).to_bitmask();
+        let decoded = escaped.select(look_up(MEANINGS).swizzle_dyn_within_blocks(index), block);
         let stops =
             quotes & !(starts << 1) | block.simd_lt(b' ').to_bitmask() | starts & !(common >> 1);
         // Copying whole pieces and truncating is faster than copying the exact length.
@@ -202,7 +203,8 @@ fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) 
         let kept = (!starts).to_le_bytes();
         let mut order = [0; 8];
         for (index, kept) in kept.into_iter().enumerate() {
-            order[index] = KEPT_FIRST[usize::from(kept)] + index as u64 % 2 * 0x0808_0808_0808_0808;
+            let second_half = index as u64 % 2 * 0x0808_0808_0808_0808;
+            order[index] = (KEPT_FIRST[usize::from(kept)] + second_half).to_le();
         }
         let packed = decoded
             .swizzle_dyn_within_blocks(u64x8::from_slice(simd, &order).bitcast::<u8x64<S>>());
@@ -254,6 +256,16 @@ mod tests {
     const PIECES: &[&str] = &[
         "a", "n", "é", "some plain words", r"\\", r"\\\\", r#"\""#, r"\n", r"\t", r"\r", r"\/", r"\b", r"\u00e9",
     ];
+
+    #[test]
+    fn a_backslash_before_any_other_byte_is_kept_and_reported() {
+        for byte in (0..0x80).filter(|it| !b"\"\\/bfnrt\n\r".contains(it)) {
+            let text = [b'"', b'\\', byte, b'"'];
+            let mut parser = Parser::new(&text, 0, Limits::default());
+            assert_eq!(parser.value().unwrap().as_str().unwrap().as_bytes(), [b'\\', byte]);
+            assert_eq!(parser.deviations[0].kind, super::DeviationKind::BadEscape, "{byte}");
+        }
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(256))]

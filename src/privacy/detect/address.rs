@@ -94,9 +94,9 @@ fn url_password(text: &str, start: usize, at: usize) -> Option<Detection> {
 fn email(text: &str, at: usize) -> Option<Detection> {
     let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
-    // Most of what is left is a package with its version.
     let dot = domain.bytes().rposition(|byte| byte == b'.')?;
     let (host, top) = (&domain[..dot], &domain[dot + 1..]);
+    // Fast path: most of the rest are packages with their versions.
     if top.len() != 2 && !top.chars().all(char::is_alphabetic) {
         return None;
     }

@@ -85,7 +85,7 @@ fn values(
     while harmless < MAX_NON_SECRETS {
         let secret = if is_list { listed(decoded, at, hint) } else { value::at(decoded, at, hint) };
         let is_paired = text[..at].ends_with("value: ");
-        if !is_list && !is_paired {
+        if !is_list && !is_paired && !is_item(text, at) {
             found.extend(secret);
             break;
         }
