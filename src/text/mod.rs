@@ -13,7 +13,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use sha2::{Digest, Sha256};
 
 pub use self::search::{
-    block_of, contains, first_line, is_listed, is_one_of, split_at, starts_with_any,
+    block_of, contains, first_line, is_listed, is_one_of, split_at, split_at_first, split_at_last,
+    starts_with_any,
 };
 
 /// The bytes of a path that are escaped in a URL.

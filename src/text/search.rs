@@ -31,6 +31,18 @@ pub fn split_at<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)
     contains(text, separator).then(|| text.split_once(separator))?
 }
 
+/// Like `str::split_once`, at an ASCII character.
+#[inline]
+pub fn split_at_first(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// Like `str::rsplit_once`, at an ASCII character.
+#[inline]
+pub fn split_at_last(text: &str, separator: u8) -> Option<(&str, &str)> {
+    text.bytes().rposition(|byte| byte == separator).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 /// True if `text` starts with one of `prefixes`, none of which is empty.
 #[inline]
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
@@ -94,6 +106,8 @@ mod tests {
             prop_assert_eq!(is_listed(&word, &text), words.contains(&&*word));
             prop_assert_eq!(is_one_of(&word, &words), words.contains(&&*word));
             prop_assert_eq!(starts_with_any(&word, &words), words.iter().any(|it| word.starts_with(it)));
+            prop_assert_eq!(split_at_first(&text, b' '), text.split_once(' '));
+            prop_assert_eq!(split_at_last(&text, b' '), text.rsplit_once(' '));
             prop_assert_eq!(first_line(&text), text.lines().next().unwrap_or(""));
         }
     }

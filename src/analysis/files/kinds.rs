@@ -1,7 +1,7 @@
 //! Tells from its path what kind of file something is.
 
 use super::paths::file_name;
-use crate::text::is_one_of;
+use crate::text::{is_one_of, split_at_last};
 
 const TEMPORARY: &[&str] =
     &["/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/var/folders/"];
@@ -28,8 +28,7 @@ const TEST_FOLDERS: &[&str] =
     &["test", "tests", "spec", "__tests__", "testdata", "__snapshots__", "e2e"];
 
 fn extension(path: &str) -> Option<&str> {
-    let name = file_name(path);
-    name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot + 1..])
+    split_at_last(file_name(path), b'.').map(|(_, extension)| extension)
 }
 
 fn parts(path: &str) -> impl Iterator<Item = &str> {

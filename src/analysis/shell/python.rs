@@ -30,10 +30,7 @@ pub fn effects(code: &str) -> Vec<Effect> {
     let edits = !code.contains("tempfile") && EDITING.iter().any(|sign| code.contains(sign));
     let mut variables = Variables::default();
     let mut effects = Vec::new();
-    // The lines after the last call can only set variables that nothing uses.
-    let last_call = NAMES.find_iter(&code).last().map_or(0, |it| it.end());
-    let end = code[last_call..].find('\n').map_or(code.len(), |it| last_call + it);
-    let lines = code[..end].lines().filter(|line| !line.trim_start().starts_with('#'));
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
     for statement in lines.flat_map(|line| line.split(';')).map(str::trim) {
         let path = |expression| variables.path(expression);
         if !NAMES.is_match(statement) {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Summary;
 use super::tally::{after, sum_of, tally};
 use crate::analysis::steps::output::strip_prefix_ignore_case;
+use crate::text::contains;
 
 /// The state of a report in the Test Anything Protocol.
 #[derive(Clone, Debug, Default)]
@@ -267,12 +268,7 @@ impl Summary {
             | [.., "Executed", count, "of", _, "SUCCESS", _, _, _, _, _] => {
                 self.add(count.parse().ok()?, 0);
             }
-            _ if words.contains(&"Executed")
-                && line.contains(": Executed ")
-                && line.contains(" FAILED)") =>
-            {
-                self.fail("")
-            }
+            _ if contains(line, ": Executed ") && line.contains(" FAILED)") => self.fail(""),
             _ => return None,
         }
         Some(Distinctive)
@@ -318,9 +314,7 @@ impl Summary {
                 self.add(after(words, "Passed:"), after(words, "Failed:"))
             }
             // One project or workspace of several may fail before it prints a report.
-            _ if words.contains(&"error") && line.contains("): error CS")
-                || line.starts_with("npm error workspace ") =>
-            {
+            _ if contains(line, "): error CS") || line.starts_with("npm error workspace ") => {
                 self.has_failed_part = true;
                 return Some(Weak);
             }

@@ -16,6 +16,7 @@ use super::shell::Missing;
 use super::steps::output::{parse_container, strip_ansi};
 use super::{Doubt, TestReport, markers};
 use crate::text::finder::Finder;
+use crate::text::split_at_first;
 
 /// Longer lines are skipped, as no runner's summary line is this long.
 const MAX_LINE: usize = 400;
@@ -267,14 +268,11 @@ fn may_count_passes(line: &str) -> bool {
 /// Strips the label that a launcher puts before each line of a task: `[test] `, `app-1  | `,
 /// `web:test: `, `packages/web test: ` or `#12 0.53 `.
 fn without_prefix(line: &str) -> Option<&str> {
-    fn first_word(text: &str) -> Option<(&str, &str)> {
-        text.bytes().position(|byte| byte == b' ').map(|at| (&text[..at], &text[at + 1..]))
-    }
-    let (first, rest) = first_word(line)?;
+    let (first, rest) = split_at_first(line, b' ')?;
     let is_task = |label: &str| {
         label.strip_suffix(':').is_some_and(|it| it.contains(':') || it.starts_with("test"))
     };
-    match first_word(rest.trim_start()) {
+    match split_at_first(rest.trim_start(), b' ') {
         _ if first.starts_with('[') => Some(line.split_once("] ")?.1),
         Some(("|", rest)) => Some(rest),
         Some((_, rest)) if first.strip_prefix('#').is_some_and(|it| it.parse::<u32>().is_ok()) => {

@@ -2,6 +2,7 @@
 
 use super::entropy::{is_placeholder, is_random, is_reference};
 use super::{Detection, Kind, is_in, is_word, run_end, run_start};
+use crate::text::split_at_last;
 
 /// Country-code top-level domains, except those more common as file extensions (`.py`, `.md`).
 const COUNTRY_TLDS: &str = "ac ad ae af ag ai al am ao ar at au az ba bb bd be bf bg bh bi bj bm \
@@ -94,8 +95,7 @@ fn url_password(text: &str, start: usize, at: usize) -> Option<Detection> {
 fn email(text: &str, at: usize) -> Option<Detection> {
     let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
-    let dot = domain.bytes().rposition(|byte| byte == b'.')?;
-    let (host, top) = (&domain[..dot], &domain[dot + 1..]);
+    let (host, top) = split_at_last(domain, b'.')?;
     // Fast path: most of the rest are packages with their versions.
     if top.len() != 2 && !top.chars().all(char::is_alphabetic) {
         return None;

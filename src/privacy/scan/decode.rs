@@ -90,11 +90,7 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
     }
     let (length, character) = match bytes[at..] {
         [quote @ (b'"' | b'\'' | b'/'), ..] => (1, char::from(quote)),
-        _ if matches!(bytes[..start], [.., b'r' | b'R', b's' | b'S'] | [.., b'm', b'e'])
-            && follows_users_folder(bytes, start..at) =>
-        {
-            (0, '\\')
-        }
+        _ if follows_users_folder(bytes, start..at) => (0, '\\'),
         // Markdown escapes: `ghp\_…` renders as the unescaped token.
         [sign @ (b'_' | b'-'), ..] if !is_in_windows_home(&bytes[..start]) => (1, char::from(sign)),
         [b'n', ..] => (1, '\n'),
@@ -111,8 +107,12 @@ fn escape(bytes: &[u8], start: usize) -> (usize, char) {
 
 /// True if the backslashes at `separator` are the path separator after `\Users` or `\home`, so that
 /// the `\n` in `C:\Users\nancy` is not a line break.
+#[inline]
 fn follows_users_folder(bytes: &[u8], separator: Range<usize>) -> bool {
     let before = &bytes[..separator.start];
+    if !matches!(before, [.., b'r' | b'R', b's' | b'S'] | [.., b'm', b'e']) {
+        return false;
+    }
     let users = before.split_last_chunk::<5>().filter(|(_, it)| it.eq_ignore_ascii_case(b"users"));
     users.map(|(rest, _)| rest).or(before.strip_suffix(b"home")).is_some_and(|rest| {
         rest.ends_with(&bytes[separator.clone()])
