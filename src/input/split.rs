@@ -1,6 +1,6 @@
 //! Splits a file into its top-level values, recovering from syntax errors.
 
-use super::json::{Node, Parser, Resends, Scratch, Span, SyntaxError, SyntaxErrorKind};
+use super::json::{Node, Parser, Recent, Resends, Span, SyntaxError, SyntaxErrorKind};
 use super::resync::{self, Layout};
 use super::salvage::salvage;
 use super::{Damage, Document, Limits, ReadError, Window};
@@ -8,11 +8,9 @@ use super::{Damage, Document, Limits, ReadError, Window};
 /// Parses the whole file. With `resends`, it is read in small chunks and repeats are skipped.
 pub fn split(window: Window<'_>, resends: Option<Resends>) -> Result<Document, ReadError> {
     let limit = usize::try_from(window.limits.value).unwrap_or(usize::MAX).min(usize::MAX - 1);
-    let (count, scratch, found) = Default::default();
-    let mut splitter = Splitter { window, resends, limit, count, scratch, found };
-    if splitter.window.bytes().len() > SHARING_THRESHOLD {
-        splitter.scratch.share_strings();
-    }
+    let recent = (window.bytes().len() > SHARING_THRESHOLD).then(Recent::new);
+    let (count, found) = Default::default();
+    let mut splitter = Splitter { window, resends, limit, count, recent, found };
     let mut measured = false;
     while splitter.skip_separators()? {
         splitter.next_value()?;
@@ -42,7 +40,7 @@ struct Splitter<'r> {
     limit: usize,
     /// See [`Parser::count`].
     count: u64,
-    scratch: Scratch,
+    recent: Option<Box<Recent>>,
     found: Document,
 }
 
@@ -111,10 +109,10 @@ impl Splitter<'_> {
             let complete = self.window.ended() && length == bytes.len();
             let mut parser =
                 Parser::new(&bytes[..length], self.window.offset(), self.window.limits)
-                    .with_resends(self.resends.as_mut());
-            (parser.count, parser.scratch) = (self.count, std::mem::take(&mut self.scratch));
+                    .with_resends(self.resends.as_mut())
+                    .with_recent(self.recent.as_deref_mut());
+            parser.count = self.count;
             let parsed = parser.value().and_then(|node| own_line(node, &mut parser, complete));
-            self.scratch = std::mem::take(&mut parser.scratch);
             let error = match parsed {
                 Ok(node) => {
                     self.count = parser.count;

@@ -75,6 +75,7 @@ pub struct Pairing<'a> {
 pub fn pair<'a>(conversation: &'a Conversation, messages: &[MessageId]) -> Pairing<'a> {
     let mut matcher = Matcher::default();
     matcher.ids.reserve(messages.len() / 2);
+    matcher.pairing.pairs.reserve(messages.len() / 2);
     let mut order = 0;
     for (position, &message) in messages.iter().enumerate() {
         for part in &conversation[message].parts {

@@ -34,9 +34,8 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
     let mut sentences = Vec::new();
     let mut in_fence = false;
     let mut in_todo_list = false;
-    // The last line that is not part of a list or a code block, if it says that those passed.
-    let mut passed_label = None;
-    // That line, which may introduce the output of a run, as "Test results:" does.
+    // The last line that is not part of a list or a code block. It may say that those passed, or
+    // introduce the output of a run, as "Test results:" does.
     let mut label = "";
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
@@ -45,7 +44,6 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
         let is_fence = line.starts_with("```") || line.starts_with("~~~");
         if !is_item && !line.is_empty() && !in_fence && !is_fence {
             in_todo_list = starts_todo_list(line);
-            passed_label = Some(line).filter(|line| is_passed_label(line));
             label = line;
         }
         let is_rule =
@@ -64,6 +62,7 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
         if is_fence {
             in_fence = !in_fence;
         } else if let Some(tests) = code.filter(|code| !code.contains('`')).and_then(test_command) {
+            let passed_label = Some(label).filter(|it| is_passed_label(it));
             let words = [tests].into_iter().chain(passed_label.map(|_| "passed"));
             sentences.push(Sentence {
                 text: format!("{} {line}", passed_label.unwrap_or_default()).into(),

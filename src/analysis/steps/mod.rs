@@ -46,6 +46,7 @@ pub fn steps(
         injected,
         subagents,
         vocabulary,
+        extent,
         kinds: HashMap::default(),
         open_file: None,
         terminal_folder: Str::default(),
@@ -84,6 +85,7 @@ struct StepBuilder<'a> {
     injected: &'a [MessageId],
     subagents: Subagents<'a>,
     vocabulary: &'a Vocabulary,
+    extent: Extent,
     /// The kind of each tool that has been called.
     kinds: HashMap<&'a str, ToolKind>,
     /// The file that a tool such as SWE-agent's `edit` works on.
@@ -126,6 +128,9 @@ impl<'a> StepBuilder<'a> {
             position: pair.call.position,
         };
         let stages = self.stages(&step, kind, typed.is_some());
+        if self.extent != Extent::Whole && typed.is_none() && self.is_inert(&step, kind, &stages) {
+            return step;
+        }
         let whole = self.result_text(pair, typed.is_some());
         let text = whole.as_deref().unwrap_or("");
         let json = output::parse_container(text);
@@ -145,6 +150,15 @@ impl<'a> StepBuilder<'a> {
         self.adopt_subagents(&step, kind);
         self.remember(&step, text);
         step
+    }
+
+    /// True if a step gives no evidence, whatever its result says.
+    fn is_inert(&self, step: &Step, kind: ToolKind, stages: &[Stage]) -> bool {
+        (matches!(kind, ToolKind::Search | ToolKind::Plan)
+            || matches!(step.action, Action::Command(_)))
+            && stages.iter().all(|stage| stage.effects.is_empty() && stage.runs == Runs::Nothing)
+            && !step.closing
+            && step.call.id.as_ref().is_none_or(|id| !self.subagents.contains_key(id))
     }
 
     fn stages(&mut self, step: &Step, kind: ToolKind, is_typed: bool) -> Vec<Stage> {
@@ -177,14 +191,14 @@ impl<'a> StepBuilder<'a> {
 
     /// The part of a screen that belongs to what a step typed. The screen may also show the end of
     /// an earlier command, which is read first.
-    fn typed_output(
+    fn typed_output<'s>(
         &mut self,
         step: &mut Step,
         typed: &str,
-        screen: &str,
-    ) -> CommandOutput<'static> {
-        let as_output = |part: terminal::Part| CommandOutput {
-            text: part.text.into(),
+        screen: &'s str,
+    ) -> CommandOutput<'s> {
+        let as_output = |part: terminal::Part<'s>| CommandOutput {
+            text: part.text,
             exit_code: None,
             process: (!part.is_finished).then(String::new),
         };

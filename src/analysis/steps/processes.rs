@@ -217,7 +217,7 @@ impl Processes {
     }
 
     /// Takes the command that is running in the terminal, with its part of the screen.
-    pub fn on_screen(&mut self, screen: &str) -> Option<(Process, terminal::Part)> {
+    pub fn on_screen<'a>(&mut self, screen: &'a str) -> Option<(Process, terminal::Part<'a>)> {
         let at = self.0.iter().rposition(|it| it.typed.is_some() && it.id.is_some())?;
         let mut process = self.0.remove(at);
         let part = terminal::part_of(screen, process.typed.as_deref().unwrap_or(""));

@@ -1,11 +1,15 @@
 //! Finds one command's output on a terminal's screen, which also shows earlier and later commands.
 
+use std::borrow::Cow;
+
+use crate::text::split_at_last;
+
 /// The most commands on a screen, and lines of a script, that are compared.
 const MAX_COMPARED: usize = 100;
 
 /// A command's part of a screen.
-pub struct Part {
-    pub text: String,
+pub struct Part<'a> {
+    pub text: Cow<'a, str>,
     /// The command itself is on the screen, so `text` starts where its output does.
     pub is_whole: bool,
     /// A prompt follows it.
@@ -13,7 +17,7 @@ pub struct Part {
 }
 
 /// The output of `script`. If its lines are not on the screen, they are taken to have scrolled off.
-pub fn part_of(screen: &str, script: &str) -> Part {
+pub fn part_of<'a>(screen: &'a str, script: &str) -> Part<'a> {
     let sections = sections(screen);
     let recent = sections.len().saturating_sub(MAX_COMPARED).max(1)..sections.len();
     let lines = script.lines().filter(|line| !line.trim().is_empty()).rev().take(MAX_COMPARED);
@@ -24,13 +28,11 @@ pub fn part_of(screen: &str, script: &str) -> Part {
     let output = |&at: &usize| sections[at].split_once('\n').map_or("", |(_, output)| output);
     match found.last() {
         Some(last) => Part {
-            text: found.iter().map(output).collect(),
+            text: found.iter().map(output).fold(Cow::from(""), |all, it| all + it),
             is_whole: true,
             is_finished: last + 1 < sections.len(),
         },
-        None => {
-            Part { text: sections[0].to_owned(), is_whole: false, is_finished: sections.len() > 1 }
-        }
+        None => Part { text: sections[0].into(), is_whole: false, is_finished: sections.len() > 1 },
     }
 }
 
@@ -54,22 +56,26 @@ fn sections(screen: &str) -> Vec<&str> {
 /// True if the sign at `at` ends a prompt such as `me@box:/app# `, `bash-5.2$ ` or `$ `.
 fn is_prompt(line: &str, at: usize) -> bool {
     let (before, after) = (&line[..at], &line[at + 1..]);
-    let has_folder = before.rsplit_once(':').is_some_and(|(host, folder)| {
-        folder.starts_with(['/', '~'])
-            && (host.contains('@') || host.ends_with(']'))
-            && !folder.ends_with(' ')
-    });
-    let is_prompt = has_folder || before.starts_with("bash-") || line.starts_with("$ ");
-    is_prompt && after.chars().next().is_none_or(char::is_whitespace)
+    let has_folder = || {
+        split_at_last(before, b':').is_some_and(|(host, folder)| {
+            folder.starts_with(['/', '~'])
+                && (host.contains('@') || host.ends_with(']'))
+                && !folder.ends_with(' ')
+        })
+    };
+    after.chars().next().is_none_or(char::is_whitespace)
+        && (before.starts_with("bash-") || line.starts_with("$ ") || has_folder())
 }
 
 /// True if a section starts with `line`. Spaces are ignored, as the terminal wraps long lines.
 fn is_echo(section: &str, line: &str) -> bool {
-    let mut shown = section.chars();
-    let mut typed = line.chars().filter(|it| !it.is_whitespace());
-    let starts_on_its_line =
-        section.chars().find(|it| *it == '\n' || !it.is_whitespace()).is_some_and(|it| it != '\n');
-    starts_on_its_line
+    let (section, line) =
+        (section.trim_start_matches(|it: char| it != '\n' && it.is_whitespace()), line.trim());
+    // Most lines are shown just as they were typed.
+    let (mut shown, typed) =
+        section.strip_prefix(line).map_or((section.chars(), line), |rest| (rest.chars(), ""));
+    let mut typed = typed.chars().filter(|it| !it.is_whitespace());
+    section.starts_with(|it| it != '\n')
         && typed.all(|wanted| shown.find(|it| !it.is_whitespace()) == Some(wanted))
         && shown.find(|it| *it != ' ' && *it != '\r').is_none_or(|it| it == '\n')
 }

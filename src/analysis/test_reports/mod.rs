@@ -22,11 +22,13 @@ use crate::text::split_at_first;
 const MAX_LINE: usize = 400;
 const MAX_FAILURES: usize = 50;
 
-/// Every line that `lines` reads has one of these, so other lines need not be split into words.
-static KEYWORDS: LazyLock<Finder> = LazyLock::new(|| {
-    let words =
+/// Finds the [`LAUNCHER_FAILURES`], and then the keywords, in any letter case. Every line that `lines`
+/// reads has a keyword, so other lines need not be split into words.
+static CUES: LazyLock<Finder> = LazyLock::new(|| {
+    let keywords =
         "test pass fail ok error example spec succe skipped deselected !!! running bail 1..";
-    Finder::new(words.split(' ').chain([TIMED_OUT]).collect(), true)
+    let words = LAUNCHER_FAILURES.iter().copied().chain(keywords.split(' ')).chain([TIMED_OUT]);
+    Finder::new(words.collect(), true)
 });
 const TIMED_OUT: &str = "Command timed out";
 
@@ -46,17 +48,14 @@ const NOT_STARTED: &[&str] = &[
     "file or directory not found", "unrecognized arguments", "is not installed", "Failed to spawn",
 ];
 /// Signs that the command failed, which a pipe does not hide as it does the exit code.
-static LAUNCHER_FAILURES: LazyLock<Finder> = LazyLock::new(|| {
-    #[rustfmt::skip]
-    let signs = [
-        "make: *** ", "]: *** ", "npm error ", "npm ERR! ", "ELIFECYCLE", "ERR_PNPM_",
-        "error Command failed", "error: script ", "run failed: command", "Failed tasks:",
-        "BUILD FAILURE", "BUILD FAILED", "/MojoFailureException", "/MojoExecutionException",
-        "evaluation failed :(", "error: Recipe ", "ERROR task failed", "Failed to run task",
-        "Segmentation fault", ": command not found", "sh: 1: ",
-    ];
-    Finder::new(signs.into(), false)
-});
+#[rustfmt::skip]
+const LAUNCHER_FAILURES: &[&str] = &[
+    "make: *** ", "]: *** ", "npm error ", "npm ERR! ", "ELIFECYCLE", "ERR_PNPM_",
+    "error Command failed", "error: script ", "run failed: command", "Failed tasks:",
+    "BUILD FAILURE", "BUILD FAILED", "/MojoFailureException", "/MojoExecutionException",
+    "evaluation failed :(", "error: Recipe ", "ERROR task failed", "Failed to run task",
+    "Segmentation fault", ": command not found", "sh: 1: ",
+];
 /// Signs that the runner found nothing to run.
 #[rustfmt::skip]
 const NO_TESTS: &[&str] = &[
@@ -123,10 +122,14 @@ impl Summary {
         let output = strip_ansi(output);
         let output = markers::join(&output);
         let (bytes, mut failures, mut end) = (output.as_bytes(), SmallVec::<[usize; 64]>::new(), 0);
-        LAUNCHER_FAILURES.find(bytes, |sign, _| failures.push(sign.start));
         let mut places = failures.clone();
-        KEYWORDS.find(bytes, |word, _| places.push(word.start));
-        places.sort_unstable();
+        CUES.find(bytes, |cue, index| match LAUNCHER_FAILURES.get(index) {
+            Some(sign) if **sign != output[cue.clone()] => {}
+            sign => {
+                places.push(cue.start);
+                failures.extend(sign.map(|_| cue.start));
+            }
+        });
         for at in places {
             if at < end {
                 continue;

@@ -41,6 +41,9 @@ impl json::Json for Tree {
     type Node<'a> = &'a Node;
     type PreparedKey = Key;
     type StringBuffer = Node;
+    // A lookup is a pass over the members too, though a quicker one.
+    const MEMBERS_PER_PROPERTY: usize = 2;
+    const ACYCLIC: bool = true;
 
     fn prepare_key(key: &str) -> Key {
         Member::new(key, Node::default()).key
@@ -81,6 +84,7 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
     type Array = &'a [Node];
     type Number = Digits<'a>;
 
+    #[inline]
     fn as_object(&self) -> Option<Fields<'a>> {
         Node::is_object(self).then(|| Fields(if budget::is_spent() { &[] } else { self.members() }))
     }
@@ -89,6 +93,7 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
         Node::is_array(self).then(|| if budget::is_spent() { &[] } else { self.items() })
     }
 
+    #[inline]
     fn as_string(&self) -> Option<Cow<'a, str>> {
         Node::as_str(self).map(Cow::Borrowed)
     }
@@ -108,6 +113,7 @@ impl<'a> json::Node<'a, Tree> for &'a Node {
         Node::is_null(self)
     }
 
+    #[inline]
     fn json_type(&self) -> JsonType {
         match self.value {
             Value::Null => JsonType::Null,
@@ -147,6 +153,7 @@ impl<'a> json::Object<'a, Tree> for Fields<'a> {
         self.0.len()
     }
 
+    #[inline]
     fn get(&self, key: &Key) -> Option<&'a Node> {
         self.0.iter().rfind(|member| member.key == *key).map(|member| &member.value)
     }

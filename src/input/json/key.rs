@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Span, Str};
 
@@ -18,6 +18,8 @@ struct Shared {
     distance: u64,
     /// The length of the key as it is written.
     length: u64,
+    /// See [`Key::class`].
+    class: OnceLock<u8>,
 }
 
 /// A text's length and its bytes at both ends, which are all the bytes of a short one.
@@ -41,13 +43,19 @@ impl Fingerprint {
         };
         Self { ends, length: bytes.len() }
     }
+
+    #[inline(always)]
+    fn is_whole(self) -> bool {
+        self.length <= size_of_val(&self.ends)
+    }
 }
 
 impl Key {
     /// A key at `span`, whose value starts at `value`.
     pub(super) fn new(text: Str, span: Span, value: u64) -> Self {
         let (distance, length) = (value.wrapping_sub(span.start), span.len() as u64);
-        Self(Arc::new(Shared { fingerprint: Fingerprint::of(&text), text, distance, length }))
+        let (fingerprint, class) = (Fingerprint::of(&text), OnceLock::new());
+        Self(Arc::new(Shared { fingerprint, text, distance, length, class }))
     }
 
     /// The key's span, if its value starts at `value`.
@@ -58,6 +66,13 @@ impl Key {
 
     pub fn text(&self) -> Str {
         self.0.text.clone()
+    }
+
+    /// What `classify` makes of the text. The first result is kept, so there can be only one such
+    /// function: the privacy scan's.
+    #[inline]
+    pub fn class(&self, classify: impl FnOnce(&str) -> u8) -> u8 {
+        *self.0.class.get_or_init(|| classify(self))
     }
 
     /// A quick hash of the text. Many texts share one, so it suits only a cache or a filter.
@@ -79,15 +94,16 @@ impl Deref for Key {
 impl PartialEq for Key {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || self.0.fingerprint == other.0.fingerprint && self.0.text == other.0.text
+        self.0.fingerprint == other.0.fingerprint
+            && (self.0.fingerprint.is_whole() || self.0.text == other.0.text)
     }
 }
 
 impl PartialEq<str> for Key {
     #[inline(always)]
     fn eq(&self, text: &str) -> bool {
-        self.0.fingerprint == Fingerprint::of(text) && (text.len() <= 8 || self.0.text == text)
+        let fingerprint = Fingerprint::of(text);
+        self.0.fingerprint == fingerprint && (fingerprint.is_whole() || self.0.text == text)
     }
 }
 

@@ -10,12 +10,14 @@ mod parse;
 mod places;
 mod recent;
 mod resend;
+mod scratch;
 mod string;
 pub mod write;
 
 pub use key::Key;
 pub use node::{Member, Node, Span, Str, Value};
 pub use number::Number;
-pub use parse::{Deviation, DeviationKind, Parser, Scratch, SyntaxError, SyntaxErrorKind, parse};
+pub use parse::{Deviation, DeviationKind, Parser, SyntaxError, SyntaxErrorKind, parse};
 pub use places::{Origins, Places, unicode_escape};
+pub use recent::Recent;
 pub use resend::Resends;

@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use super::recent::{self, Keys, Recent};
+use super::recent::{self, Recent};
 use super::resend::Resends;
-use super::string::Buffer;
+use super::scratch::Scratch;
 use super::{Key, Member, Node, Number, Span, Str, Value};
 use crate::input::Limits;
 
@@ -85,26 +85,10 @@ pub struct Parser<'a> {
     /// How many keys, values and deviations the file has had so far.
     pub count: u64,
     pub deviations: Vec<Deviation>,
-    pub scratch: Scratch,
+    pub(super) scratch: Scratch,
+    /// If present, equal strings are shared, which pays only in a file of some size.
+    pub(super) recent: Option<&'a mut Recent>,
     resends: Option<&'a mut Resends>,
-}
-
-/// A parser's working memory, which the parser of the next record can take over.
-#[derive(Default)]
-pub struct Scratch {
-    pub(super) text: Buffer,
-    // Containers grow on these two stacks, and are allocated once, at their final size.
-    items: Vec<Node>,
-    members: Vec<Member>,
-    keys: Keys,
-    pub(super) recent: Option<Box<Recent>>,
-}
-
-impl Scratch {
-    /// Shares equal strings from here on, which pays only in a file of some size.
-    pub fn share_strings(&mut self) {
-        self.recent.get_or_insert_with(Recent::new);
-    }
 }
 
 /// Where a value is relative to the arrays that each request resends, such as its messages.
@@ -123,6 +107,10 @@ impl<'a> Parser<'a> {
 
     pub fn with_resends(self, resends: Option<&'a mut Resends>) -> Self {
         Self { resends, ..self }
+    }
+
+    pub fn with_recent(self, recent: Option<&'a mut Recent>) -> Self {
+        Self { recent, ..self }
     }
 
     /// Parses the next value. After an error, the caller can set `at` and use the parser again.
@@ -239,7 +227,19 @@ impl<'a> Parser<'a> {
     }
 
     fn number(&mut self) -> Result<Value, SyntaxError> {
-        let start = self.at;
+        let (start, rest) = (self.at, self.rest());
+        // Most numbers are counts, which take one pass.
+        let (mut whole, mut length) = (0, 0);
+        while length < u64::MAX.ilog10() as usize
+            && let Some(digit @ b'0'..=b'9') = rest.get(length)
+        {
+            (whole, length) = (whole * 10 + u64::from(digit - b'0'), length + 1);
+        }
+        let goes_on = matches!(rest.get(length), Some(b'0'..=b'9' | b'.' | b'e' | b'E'));
+        if !goes_on && (length == 1 || length > 1 && rest[0] != b'0') {
+            self.at += length;
+            return Ok(Value::Number(whole.into()));
+        }
         self.skip_one_of(b"-");
         if !self.skip_one_of(b"0") {
             self.digits()?;
@@ -251,13 +251,7 @@ impl<'a> Parser<'a> {
             self.skip_one_of(b"+-");
             self.digits()?;
         }
-        let digits = &self.bytes[start..self.at];
-        let is_whole =
-            digits.len() <= u64::MAX.ilog10() as usize && digits.iter().all(u8::is_ascii_digit);
-        Ok(Value::Number(match is_whole {
-            true => digits.iter().fold(0, |all, digit| all * 10 + u64::from(digit - b'0')).into(),
-            false => Number::new(&String::from_utf8_lossy(digits)),
-        }))
+        Ok(Value::Number(Number::new(&String::from_utf8_lossy(&self.bytes[start..self.at]))))
     }
 
     fn skip_one_of(&mut self, bytes: &[u8]) -> bool {

@@ -2,7 +2,6 @@
 //!
 //! A log repeats its keys and ids in each record, and often stores a result twice.
 
-use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use super::string::plain_length;
@@ -65,25 +64,12 @@ fn words_of<const N: usize>(block: &[u8], length: usize) -> [u64; N] {
 /// The bytes from a key's opening quote up to its value.
 type WrittenKey = [u64; 4];
 
-thread_local! {
-    /// Files and arguments use the same few keys, so these outlast a parser.
-    static SPARE_KEYS: Cell<Option<Box<Slots>>> = const { Cell::new(None) };
-}
-
 /// Each key has a pair of slots, by its hash, and evicts the older key there.
 type Slots = [[Option<(WrittenKey, Key)>; 2]; 512];
 
-/// The thread's recent keys, which go back to it when this is dropped.
+/// Recent keys. Files and arguments use the same few.
 #[derive(Default)]
 pub struct Keys(Option<Box<Slots>>);
-
-impl Drop for Keys {
-    fn drop(&mut self) {
-        if self.0.is_some() {
-            SPARE_KEYS.set(self.0.take());
-        }
-    }
-}
 
 /// If `bytes` start with a short key that has no escape and is spaced as usual: that, and its length.
 #[inline(always)]
@@ -103,7 +89,7 @@ impl Keys {
     fn pair(&mut self, [a, b, c, d]: WrittenKey) -> &mut [Option<(WrittenKey, Key)>; 2] {
         let hash =
             (a ^ b.rotate_left(21) ^ (c ^ d).rotate_left(42)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        &mut self.0.get_or_insert_with(take_slots)[(hash >> 55) as usize]
+        &mut self.0.get_or_insert_with(new_slots)[(hash >> 55) as usize]
     }
 
     #[inline(always)]
@@ -125,6 +111,6 @@ impl Keys {
 }
 
 #[cold]
-fn take_slots() -> Box<Slots> {
-    SPARE_KEYS.take().unwrap_or_else(|| Box::new([const { [None, None] }; _]))
+fn new_slots() -> Box<Slots> {
+    Box::new([const { [None, None] }; _])
 }

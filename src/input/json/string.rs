@@ -76,7 +76,7 @@ impl Parser<'_> {
     /// Sets `text` to the bytes from `start` to here, which have no escape.
     #[inline(always)]
     fn plain_text(&mut self, start: usize, text: &mut Str) {
-        if let Some(recent) = &mut self.scratch.recent
+        if let Some(recent) = &mut self.recent
             && self.at - start <= INLINE
             && let Some(block) = self.bytes[start..].first_chunk()
             && let Some(known) = recent.short(block, self.at - start)
@@ -161,7 +161,7 @@ impl Parser<'_> {
     /// Validates `decoded`, the unescaped `bytes[start..at]`, as UTF-8, and replaces invalid bytes.
     #[inline(never)]
     fn text(&mut self, decoded: &[u8], start: usize) -> Str {
-        let text = match &mut self.scratch.recent {
+        let text = match &mut self.recent {
             Some(recent) => recent.long(decoded),
             None => simdutf8::basic::from_utf8(decoded).ok().map(Str::new),
         };
@@ -249,7 +249,7 @@ impl Buffer {
 mod tests {
     use proptest::prelude::*;
 
-    use super::super::{Parser, write};
+    use super::super::{Parser, Recent, write};
     use crate::input::Limits;
 
     #[rustfmt::skip]
@@ -285,8 +285,8 @@ mod tests {
         ) {
             let literals = strings.iter().flat_map(|it| [it.concat(), it[..it.len() / 20].concat()]);
             let text = format!("[\"{}\"]", literals.collect::<Vec<_>>().join("\",\""));
-            let mut parser = Parser::new(text.as_bytes(), 0, Limits::default());
-            parser.scratch.share_strings();
+            let mut recent = Recent::new();
+            let mut parser = Parser::new(text.as_bytes(), 0, Limits::default()).with_recent(Some(&mut recent));
             prop_assert_eq!(parser.value().unwrap().to_serde(), text.parse::<serde_json::Value>().unwrap());
         }
     }

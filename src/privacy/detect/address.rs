@@ -1,7 +1,7 @@
 //! Detects email addresses and URL passwords by examining the text around an `@`.
 
 use super::entropy::{is_placeholder, is_random, is_reference};
-use super::{Detection, Kind, is_in, is_word, run_end, run_start};
+use super::{ByteSet, Detection, Kind, is_in, is_word, run_end, run_start};
 use crate::text::split_at_last;
 
 /// Country-code top-level domains, except those more common as file extensions (`.py`, `.md`).
@@ -47,7 +47,7 @@ pub fn at(text: &str, at: usize) -> Option<Detection> {
 }
 
 fn is_authority(byte: u8) -> bool {
-    byte.is_ascii_graphic() && !b"/\"'`\\<>".contains(&byte)
+    const { &ByteSet::of_word_and(b"!#$%&()*+,.:;=?@[]^{|}~") }.has(byte)
 }
 
 /// If the `@` at `at` is in a URL's authority (`user:password@host`), the offset of its start.
@@ -93,7 +93,7 @@ fn url_password(text: &str, start: usize, at: usize) -> Option<Detection> {
 }
 
 fn email(text: &str, at: usize) -> Option<Detection> {
-    let end = name_end(text, at + 1, 253, |c| c == '-' || c == '.');
+    let end = domain_end(text, at + 1);
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
     let (host, top) = split_at_last(domain, b'.')?;
     // Fast path: most of the rest are packages with their versions.
@@ -164,8 +164,10 @@ fn is_letter(character: char) -> bool {
     character.is_alphanumeric() && character < '\u{530}'
 }
 
-/// The end of the run of letters and `other` characters at `start`, at most `limit` bytes later.
-fn name_end(text: &str, start: usize, limit: usize, other: impl Fn(char) -> bool) -> usize {
-    let near = &text[start..text.floor_char_boundary(start + limit)];
-    start + near.len() - near.trim_start_matches(|c| is_letter(c) || other(c)).len()
+/// The end of the run of letters, dots and hyphens at `start`, as far as a domain may reach.
+fn domain_end(text: &str, start: usize) -> usize {
+    const LONGEST: usize = 253;
+    let plain = run_end(text, start, LONGEST, |it| is_word(it) && it != b'_' || it == b'.');
+    let near = &text[plain..text.floor_char_boundary(start + LONGEST)];
+    plain + near.find(|c| !is_letter(c) && c != '-' && c != '.').unwrap_or(near.len())
 }

@@ -17,7 +17,7 @@ use foldhash::HashSet;
 use self::headers::{Candidate, Headers};
 use super::{Hit, Kind, Masker, Place, Policy, place_of, private_key, scan_value};
 use crate::input::Document;
-use crate::input::json::{Key, Node, Places, Span, Str, Value};
+use crate::input::json::{Node, Places, Span, Str, Value};
 use crate::model::Transcript;
 
 /// A hit with its span in the file.
@@ -45,12 +45,12 @@ impl Scan {
     /// Scans the file. If a secret is recognised only by its context, a second pass finds its
     /// other copies.
     pub fn of(document: &Document, transcript: &Transcript, policy: &Policy) -> Self {
-        let first = Walk::over(document, transcript, policy);
-        let headers = headers::recorded(&first.candidates, transcript);
+        let (first, candidates) = Walk::over(document, transcript, policy);
+        let headers = headers::recorded(&candidates, transcript);
         let (matches, policy) =
-            match policy.with_known_secrets(first.matches.iter().map(|found| &found.hit)) {
-                Some(policy) => (Walk::over(document, transcript, &policy).matches, policy),
-                None => (first.matches, policy.clone()),
+            match policy.with_known_secrets(first.iter().map(|found| &found.hit)) {
+                Some(policy) => (Walk::over(document, transcript, &policy).0, policy),
+                None => (first, policy.clone()),
             };
         let masker = Arc::new(Masker::new(policy, matches.iter().map(|found| &found.hit)));
         Self { matches, headers, masker }
@@ -111,16 +111,27 @@ struct Walk<'a> {
     has_deltas: bool,
     /// Recent keys and strings that had no hit, by their hash. A log repeats most of them.
     clean: [&'a str; 512],
-    /// Recent keys, each with the result of [`Self::plain_key`].
-    keys: [Option<(&'a Key, Option<bool>)>; 1024],
+    /// The [classes](classify_key) of key that need more than a name for their value.
+    special: u8,
 }
 
 impl<'a> Walk<'a> {
-    fn over(document: &'a Document, transcript: &Transcript, policy: &'a Policy) -> Self {
+    fn over(
+        document: &'a Document,
+        transcript: &Transcript,
+        policy: &'a Policy,
+    ) -> (Vec<Match>, Vec<Candidate<'a>>) {
         let (matches, candidates) = Default::default();
-        let (clean, keys) = ([""; _], [None; _]);
-        let mut walk =
-            Self { document, policy, matches, candidates, has_deltas: false, clean, keys };
+        let special = if policy.adds_no_patterns() { SPECIAL } else { ANY };
+        let mut walk = Self {
+            document,
+            policy,
+            matches,
+            candidates,
+            has_deltas: false,
+            clean: [""; _],
+            special,
+        };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
@@ -130,7 +141,7 @@ impl<'a> Walk<'a> {
             .then(|| deltas::joined(&document.values));
         let pieces = deltas.as_ref().unwrap_or(&transcript.joined);
         joined::add(&mut walk.matches, pieces, &document.source, policy);
-        walk
+        (walk.matches, walk.candidates)
     }
 
     fn value(&mut self, node: &'a Node, place: &mut Place<'a>) {
@@ -145,29 +156,24 @@ impl<'a> Walk<'a> {
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
                 for (index, member) in members.iter().enumerate() {
-                    let Some(may_mark) = self.plain_key(&member.key) else {
+                    let class = member.key.class(classify_key);
+                    self.has_deltas |= class & MAY_BE_DELTA != 0 && deltas::is_sign(member);
+                    if class & self.special != 0 {
                         self.member(node, index, place);
                         continue;
-                    };
+                    }
                     let value = &member.value;
                     match &value.value {
                         Value::Null | Value::Bool(_) | Value::Number(_) => {}
                         // No item follows it, so its place adds only the name.
-                        Value::String(text) if !may_mark => self.alone(text, value.span, false),
+                        Value::String(text) if class & MAY_MARK == 0 => {
+                            self.alone(text, value.span, false)
+                        }
                         _ => self.value(value, &mut Place::named(&member.key)),
                     }
                 }
             }
             _ => {}
-        }
-    }
-
-    /// `Some` for a key that has no hit and means nothing special: true if it may mark a secret.
-    #[inline(always)]
-    fn plain_key(&mut self, key: &'a Key) -> Option<bool> {
-        match &mut self.keys[key.quick_hash() % 1024] {
-            Some((known, kind)) if *known == key => *kind,
-            slot => slot.insert((key, classify_key(key, self.policy))).1,
         }
     }
 
@@ -180,7 +186,6 @@ impl<'a> Walk<'a> {
         if headers::is_name(&member.key) || headers::is_cookies(&member.key, object) {
             self.candidates.push(Candidate { parent: place.name(), members, index });
         }
-        self.has_deltas |= deltas::is_sign(member);
         self.value(&member.value, &mut place_of(member, object, place));
     }
 
@@ -234,14 +239,27 @@ impl<'a> Walk<'a> {
     }
 }
 
-#[inline(never)]
-fn classify_key(key: &str, policy: &Policy) -> Option<bool> {
+/// The class of every key.
+const ANY: u8 = 1;
+/// A key that has a hit, holds headers, or gives its value another name than its own.
+const SPECIAL: u8 = 2;
+/// A key that may mark its value as a secret.
+const MAY_MARK: u8 = 4;
+const MAY_BE_DELTA: u8 = 8;
+
+/// The classes of a key, as bits.
+#[cold]
+fn classify_key(key: &str) -> u8 {
     let is_special = headers::is_name(key)
         || key == "cookies"
-        || deltas::may_be_sign(key)
-        || tree::is_wrapper(key);
-    (!is_special && scan_value(None, key, policy).is_empty())
-        .then(|| super::detect::prefilter::may_have_cue(key))
+        || tree::is_wrapper(key)
+        || !scan_value(None, key, &Policy::default()).is_empty();
+    let classes = [
+        (is_special, SPECIAL),
+        (super::detect::prefilter::may_have_cue(key), MAY_MARK),
+        (deltas::may_be_sign(key), MAY_BE_DELTA),
+    ];
+    classes.iter().filter(|(holds, _)| *holds).fold(ANY, |all, (_, class)| all | class)
 }
 
 /// True if the next quote in `after` closes an object key of JSON nested in the string.
