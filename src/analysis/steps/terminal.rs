@@ -18,9 +18,12 @@ pub struct Part<'a> {
 
 /// The output of `script`. If its lines are not on the screen, they are taken to have scrolled off.
 pub fn part_of<'a>(screen: &'a str, script: &str) -> Part<'a> {
-    let sections = sections(screen);
+    let mut sections = sections(screen);
+    let is_gap = |it: char| it != '\n' && it.is_whitespace();
+    sections[1..].iter_mut().for_each(|it| *it = it.trim_start_matches(is_gap));
     let recent = sections.len().saturating_sub(MAX_COMPARED).max(1)..sections.len();
-    let lines = script.lines().filter(|line| !line.trim().is_empty()).rev().take(MAX_COMPARED);
+    let lines =
+        script.lines().map(str::trim).filter(|line| !line.is_empty()).rev().take(MAX_COMPARED);
     let find = |line| recent.clone().rfind(|&at| is_echo(sections[at], line));
     let mut found: Vec<usize> = lines.filter_map(find).collect();
     found.sort_unstable();
@@ -69,13 +72,13 @@ fn is_prompt(line: &str, at: usize) -> bool {
 
 /// True if a section starts with `line`. Spaces are ignored, as the terminal wraps long lines.
 fn is_echo(section: &str, line: &str) -> bool {
-    let (section, line) =
-        (section.trim_start_matches(|it: char| it != '\n' && it.is_whitespace()), line.trim());
+    if section.as_bytes().first() != line.as_bytes().first() {
+        return false;
+    }
     // Most lines are shown just as they were typed.
     let (mut shown, typed) =
         section.strip_prefix(line).map_or((section.chars(), line), |rest| (rest.chars(), ""));
     let mut typed = typed.chars().filter(|it| !it.is_whitespace());
-    section.starts_with(|it| it != '\n')
-        && typed.all(|wanted| shown.find(|it| !it.is_whitespace()) == Some(wanted))
+    typed.all(|wanted| shown.find(|it| !it.is_whitespace()) == Some(wanted))
         && shown.find(|it| *it != ' ' && *it != '\r').is_none_or(|it| it == '\n')
 }

@@ -25,8 +25,8 @@ struct Shared {
 /// A text's length and its bytes at both ends, which are all the bytes of a short one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Fingerprint {
-    ends: u64,
     length: usize,
+    ends: u64,
 }
 
 impl Fingerprint {
@@ -102,8 +102,10 @@ impl PartialEq for Key {
 impl PartialEq<str> for Key {
     #[inline(always)]
     fn eq(&self, text: &str) -> bool {
-        let fingerprint = Fingerprint::of(text);
-        self.0.fingerprint == fingerprint && (fingerprint.is_whole() || self.0.text == text)
+        let own = self.0.fingerprint;
+        own.length == text.len()
+            && own == Fingerprint::of(text)
+            && (own.is_whole() || self.0.text == text)
     }
 }
 
