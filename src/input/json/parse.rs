@@ -281,6 +281,10 @@ impl<'a> Parser<'a> {
     /// Consumes the comma or closing bracket after an item. True if another item follows.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn has_more(&mut self, close: u8) -> Result<bool, SyntaxError> {
+        if let [b',', b'"', ..] = self.rest() {
+            self.at += 1;
+            return Ok(true);
+        }
         if self.eat(close)? {
             return Ok(false);
         }
@@ -338,9 +342,6 @@ impl<'a> Parser<'a> {
     /// Reads `"key":` and the whitespace up to the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn key(&mut self) -> Result<Key, SyntaxError> {
-        if self.next_token()? != b'"' {
-            return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
-        }
         let Some((written, length)) = recent::short_key(self.rest()) else { return self.new_key() };
         if let Some(key) = self.scratch.keys.get(written) {
             self.at += length;
@@ -355,6 +356,9 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn new_key(&mut self) -> Result<Key, SyntaxError> {
+        if self.next_token()? != b'"' {
+            return Err(self.error(SyntaxErrorKind::Expected("a key in double quotes")));
+        }
         let (start, mut text) = (self.at, Str::default());
         self.string(&mut text)?;
         let span = self.span_from(start);
@@ -379,14 +383,6 @@ impl<'a> Parser<'a> {
             seen[word] |= bit;
             self.count += 2;
             self.check_count()?;
-            let inner = match context {
-                Context::Outside if self.resends.as_ref().is_some_and(|r| key == r.key) => {
-                    Context::Request
-                }
-                Context::Outside => Context::Outside,
-                Context::Request => Context::ResentList,
-                Context::ResentList | Context::ResentItem => Context::ResentItem,
-            };
             // Most values are strings, which are spared the way through a `Result`.
             if self.next_token()? == b'"' {
                 let (start, mut text) = (self.at, Str::default());
@@ -395,6 +391,14 @@ impl<'a> Parser<'a> {
                     Node { span: self.span_from(start), shift: 0, value: Value::String(text) };
                 self.scratch.members.push(Member { key, value });
             } else {
+                let inner = match context {
+                    Context::Outside if self.resends.as_ref().is_some_and(|r| key == r.key) => {
+                        Context::Request
+                    }
+                    Context::Outside => Context::Outside,
+                    Context::Request => Context::ResentList,
+                    Context::ResentList | Context::ResentItem => Context::ResentItem,
+                };
                 let value = self.value_in(inner)?;
                 self.scratch.members.push(Member { key, value });
             }

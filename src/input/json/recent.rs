@@ -74,7 +74,7 @@ pub struct Keys(Option<Box<Slots>>);
 /// If `bytes` start with a short key that has no escape and is spaced as usual: that, and its length.
 #[inline(always)]
 pub fn short_key(bytes: &[u8]) -> Option<(WrittenKey, usize)> {
-    let block = bytes.first_chunk::<33>()?;
+    let block = bytes.first_chunk::<33>().filter(|block| block[0] == b'"')?;
     let end = 1 + plain_length(&block[1..], []);
     let length = match block[end..] {
         [b'"', b':', b'!'..=b'~', ..] => end + 2,
@@ -86,22 +86,20 @@ pub fn short_key(bytes: &[u8]) -> Option<(WrittenKey, usize)> {
 
 impl Keys {
     #[inline(always)]
-    fn pair(&mut self, [a, b, c, d]: WrittenKey) -> &mut [Option<(WrittenKey, Key)>; 2] {
-        let hash =
-            (a ^ b.rotate_left(21) ^ (c ^ d).rotate_left(42)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    fn pair(&mut self, [a, b, ..]: WrittenKey) -> &mut [Option<(WrittenKey, Key)>; 2] {
+        let hash = (a ^ b.rotate_left(21)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         &mut self.0.get_or_insert_with(new_slots)[(hash >> 55) as usize]
     }
 
     #[inline(always)]
     pub fn get(&mut self, written: WrittenKey) -> Option<Key> {
-        let differs =
-            |known: &WrittenKey| (0..4).fold(0, |bits, at| bits | known[at] ^ written[at]);
-        match self.pair(written) {
-            [Some((known, key)), _] | [_, Some((known, key))] if differs(known) == 0 => {
-                Some(key.clone())
-            }
-            _ => None,
-        }
+        // The newer of two keys is no likelier, so the choice is made without a branch.
+        let pair = self.pair(written);
+        let is_older = pair[0].as_ref().map_or(0, |(known, _)| {
+            known[0] ^ written[0] | known[1] ^ written[1] | known[2] ^ written[2]
+        }) != 0;
+        let (known, key) = pair[usize::from(is_older)].as_ref()?;
+        (*known == written).then(|| key.clone())
     }
 
     pub fn insert(&mut self, written: WrittenKey, key: Key) {
