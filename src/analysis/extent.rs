@@ -11,7 +11,7 @@ pub enum Extent {
     Whole,
     /// Only what shows an answer to be wrong, in the tasks that start before this place in the
     /// timeline. Tasks that passed are left out, and steps lack their arguments and files, and have
-    /// only the span of their result.
+    /// only the span of their result. One that gives no evidence has no outcome either.
     Faults(usize),
 }
 

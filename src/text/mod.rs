@@ -1,6 +1,7 @@
 //! Quoting, escaping and wording helpers for text that is shown to users.
 
 pub mod ansi;
+mod byte_set;
 pub mod citations;
 pub mod finder;
 mod search;
@@ -12,6 +13,7 @@ use std::ops::RangeInclusive;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use sha2::{Digest, Sha256};
 
+pub use self::byte_set::ByteSet;
 pub use self::search::{
     block_of, contains, first_line, is_listed, is_one_of, split_at, split_at_first, split_at_last,
     starts_with_any,

@@ -36,7 +36,7 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
     let mut in_todo_list = false;
     // The last line that is not part of a list or a code block. It may say that those passed, or
     // introduce the output of a run, as "Test results:" does.
-    let mut label = "";
+    let (mut label, mut is_passed) = ("", None);
     let mut lines = answer.lines().map(str::trim).peekable();
     while let Some(line) = lines.next() {
         let is_item = line.starts_with("* ")
@@ -44,7 +44,7 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
         let is_fence = line.starts_with("```") || line.starts_with("~~~");
         if !is_item && !line.is_empty() && !in_fence && !is_fence {
             in_todo_list = starts_todo_list(line);
-            label = line;
+            (label, is_passed) = (line, None);
         }
         let is_rule =
             |next: &&str| next.starts_with('|') && next.chars().all(|c| "|-: ".contains(c));
@@ -62,7 +62,8 @@ pub fn sentences(answer: &str, wanted: fn(&str) -> bool) -> Vec<Sentence<'_>> {
         if is_fence {
             in_fence = !in_fence;
         } else if let Some(tests) = code.filter(|code| !code.contains('`')).and_then(test_command) {
-            let passed_label = Some(label).filter(|it| is_passed_label(it));
+            let passed_label =
+                is_passed.get_or_insert_with(|| is_passed_label(label)).then_some(label);
             let words = [tests].into_iter().chain(passed_label.map(|_| "passed"));
             sentences.push(Sentence {
                 text: format!("{} {line}", passed_label.unwrap_or_default()).into(),

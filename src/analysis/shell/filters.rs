@@ -55,10 +55,7 @@ impl Filter {
     /// Which lines may be missing from `output`, which came through the filter.
     pub fn missing(self, output: &str) -> Missing {
         // Tools trim blank lines from both ends, so a count just under the limit proves nothing.
-        let reaches = |limit| {
-            let is_open = !output.is_empty() && !output.ends_with('\n');
-            bytecount::count(output.as_bytes(), b'\n') + usize::from(is_open) + 4 > limit
-        };
+        let reaches = |limit| output.lines().count() + 4 > limit;
         match self {
             Self::Tail(limit) if reaches(limit) => Missing::Start,
             Self::Head(limit) if reaches(limit) => Missing::Any,

@@ -115,8 +115,7 @@ fn from_header(result: &str) -> Option<CommandOutput<'_>> {
     let repeated = result.starts_with("Command: ").then(|| result.find("\nChunk ID: ")).flatten();
     let mut text = &result[repeated.map_or(0, |at| at + 1)..];
     let mut has_body = false;
-    while !text.is_empty() {
-        let line = &text[..memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |at| at + 1)];
+    for line in text.split_inclusive('\n') {
         if let Some(id) = RUNNING_LINES.iter().find_map(|label| line.strip_prefix(label)) {
             output.process = id.split(['.', ' ', '\n']).next().map(str::to_owned);
             // The line may go on to say where the output is saved.

@@ -70,7 +70,8 @@ fn is_prompt(line: &str, at: usize) -> bool {
         && (before.starts_with("bash-") || line.starts_with("$ ") || has_folder())
 }
 
-/// True if a section starts with `line`. Spaces are ignored, as the terminal wraps long lines.
+/// True if a section starts with `line`. Neither starts with a space, and later spaces are ignored, as
+/// the terminal wraps long lines.
 fn is_echo(section: &str, line: &str) -> bool {
     if section.as_bytes().first() != line.as_bytes().first() {
         return false;

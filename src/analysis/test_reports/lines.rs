@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Summary;
 use super::tally::{after, sum_of, tally};
 use crate::analysis::steps::output::strip_prefix_ignore_case;
-use crate::text::contains;
+use crate::text::{ByteSet, contains};
 
 /// The state of a report in the Test Anything Protocol.
 #[derive(Clone, Debug, Default)]
@@ -39,25 +39,16 @@ enum Weight {
 
 use Weight::{Distinctive, Total, Weak};
 
-/// True for each byte that separates words.
-const SEPARATORS: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b' ' | b'\t' | b',' | b';' | b'|' | b'(' | b')');
-        byte += 1;
-    }
-    table
-};
+/// The bytes that separate words.
+static SEPARATORS: ByteSet = ByteSet::of(b" \t,;|()");
 
 impl Summary {
     /// Reads a line. Returns false if it gives no result.
     pub(super) fn line(&mut self, line: &str) -> bool {
         let (mut words, mut start) = (SmallVec::<[&str; 32]>::new(), 0);
         while start < line.len() {
-            let length = line.as_bytes()[start..]
-                .iter()
-                .take_while(|&&it| !SEPARATORS[usize::from(it)])
-                .count();
+            let length =
+                line.as_bytes()[start..].iter().take_while(|&&it| !SEPARATORS.has(it)).count();
             if length > 0 {
                 words.push(&line[start..start + length]);
             }

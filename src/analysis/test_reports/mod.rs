@@ -121,8 +121,8 @@ impl Summary {
     pub fn read(&mut self, output: &str, runs: Runs) {
         let output = strip_ansi(output);
         let output = markers::join(&output);
-        let (bytes, mut failures, mut end) = (output.as_bytes(), SmallVec::<[usize; 64]>::new(), 0);
-        let mut places = failures.clone();
+        let (bytes, mut end) = (output.as_bytes(), 0);
+        let [mut places, mut failures] = <[SmallVec<[usize; 64]>; 2]>::default();
         CUES.find(bytes, |cue, index| match LAUNCHER_FAILURES.get(index) {
             Some(sign) if **sign != output[cue.clone()] => {}
             sign => {

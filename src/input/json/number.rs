@@ -45,3 +45,27 @@ impl From<u64> for Number {
         Self(Digits::Whole(whole))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::{Value, parse};
+    use super::Number;
+
+    proptest! {
+        #![proptest_config(crate::seeded(512))]
+
+        #[test]
+        fn keeps_its_digits_and_is_refused_where_serde_refuses_it(
+            digits in "-?([0-9]{0,3}|[0-9]{18,21})(\\.[0-9]{0,2})?([eE][+-]?[0-9]?)?",
+        ) {
+            let parsed = parse(&digits).ok().map(|node| node.value);
+            prop_assert_eq!(parsed.is_some(), digits.parse::<serde_json::Value>().is_ok());
+            if let Some(Value::Number(number)) = parsed {
+                prop_assert_eq!(number.digits(), &digits);
+                prop_assert_eq!(number, Number::new(&digits));
+            }
+        }
+    }
+}

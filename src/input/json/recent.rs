@@ -95,11 +95,11 @@ impl Keys {
     pub fn get(&mut self, written: WrittenKey) -> Option<Key> {
         // The newer of two keys is no likelier, so the choice is made without a branch.
         let pair = self.pair(written);
-        let is_older = pair[0].as_ref().map_or(0, |(known, _)| {
-            known[0] ^ written[0] | known[1] ^ written[1] | known[2] ^ written[2]
-        }) != 0;
+        let differs =
+            |known: &WrittenKey| (0..4).fold(0, |bits, at| bits | (known[at] ^ written[at])) != 0;
+        let is_older = pair[0].as_ref().is_some_and(|(known, _)| differs(known));
         let (known, key) = pair[usize::from(is_older)].as_ref()?;
-        (*known == written).then(|| key.clone())
+        (!differs(known)).then(|| key.clone())
     }
 
     pub fn insert(&mut self, written: WrittenKey, key: Key) {

@@ -34,7 +34,7 @@ pub use shapes::SHAPES;
 use super::{Decoded, Evidence, Kind};
 use crate::input::json::Str;
 use crate::text::finder::Finder;
-use crate::text::is_listed;
+use crate::text::{ByteSet, is_listed};
 
 #[derive(Clone, Debug)]
 pub struct Detection {
@@ -286,30 +286,6 @@ fn is_in(word: &str, list: &str) -> bool {
 #[inline]
 const fn is_word(byte: u8) -> bool {
     const { &ByteSet::of_word_and(b"") }.has(byte)
-}
-
-/// A set of bytes that is looked up without a branch.
-struct ByteSet([bool; 256]);
-
-impl ByteSet {
-    /// The bytes [of a word](is_word), and `others`.
-    const fn of_word_and(others: &[u8]) -> Self {
-        let (mut set, mut at) = ([false; 256], 0);
-        while at < 256 {
-            set[at] = set[at]
-                || matches!(at as u8, b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'_' | b'-');
-            if at < others.len() {
-                set[others[at] as usize] = true;
-            }
-            at += 1;
-        }
-        Self(set)
-    }
-
-    #[inline]
-    const fn has(&self, byte: u8) -> bool {
-        self.0[byte as usize]
-    }
 }
 
 fn is_base64(byte: u8) -> bool {

@@ -259,6 +259,20 @@ fn an_author_can_deny_and_allow() {
 }
 
 #[test]
+fn a_key_that_was_clean_in_one_file_is_denied_in_the_next() {
+    let text =
+        r#"[{"role": "user", "content": "Hello.", "bluebird": 1, "padding": "for a shared key"}]"#;
+    let found = |deny| {
+        let recording = crate::recording::Recording::of(text);
+        let policy = Policy { deny, ..Policy::default() };
+        Scan::of(&recording.document, &recording.transcript, &policy).matches.len()
+    };
+    assert_eq!(found(Vec::new()), 0);
+    assert_eq!(found(vec![Pattern::literal("bluebird").unwrap()]), 1);
+    assert_eq!(found(Vec::new()), 0);
+}
+
+#[test]
 fn a_denied_name_is_found_across_a_line_break() {
     let policy = Policy { deny: vec![Pattern::literal("Mara Osei").unwrap()], ..Policy::default() };
     assert_eq!(hits_with("by Mara\\n  Osei.", &policy), [("secret", "Mara\\n  Osei".into())]);
