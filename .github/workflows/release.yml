@@ -41,7 +41,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
-          args: --release --locked --out wheels
+          args: --profile dist --locked --out wheels
 
       - name: Try the wheel
         run: |

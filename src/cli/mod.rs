@@ -38,7 +38,6 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     Record(record::Args),
     Check(check::Args),
