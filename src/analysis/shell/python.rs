@@ -1,15 +1,14 @@
 //! Infers the file changes of a Python snippet, and the plainest ones of JavaScript. Agents often
 //! edit files this way.
 
-use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use regex::Regex;
 
 use super::effects::Effect;
 use crate::analysis::Change;
 use crate::analysis::files::paths;
-use crate::text::finder::Finder;
 use crate::text::split_at;
 
 /// Signs that code edits text that it has read, as opposed to saving results.
@@ -17,33 +16,27 @@ const EDITING: &[&str] =
     &[".replace(", "re.sub", ".readlines(", ".splitlines(", ".read_text(", ".read("];
 
 /// Every call that is understood here has one of these.
-static NAMES: LazyLock<Finder> = LazyLock::new(|| {
-    Finder::new(vec!["open(", ".write_", ".read_text", "FileSync", "unlink", "os.remove"], false)
+static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"open\(|\.write_|\.read_text|FileSync|unlink|os\.remove")
+        .expect("the pattern is valid")
 });
 
 /// The effects of `code`. A file is named only if its path is built from literals.
 pub fn effects(code: &str) -> Vec<Effect> {
-    let (code, mut calls) = (without_long_strings(code), Vec::new());
-    NAMES.find(code.as_bytes(), |name, _| calls.push(name.start));
-    let Some(&last) = calls.last() else { return Vec::new() };
-    let start_of = |part: &str| part.as_ptr().addr() - code.as_ptr().addr();
-    let edits = LazyCell::new(|| {
-        !code.contains("tempfile") && EDITING.iter().any(|sign| code.contains(sign))
-    });
+    if !NAMES.is_match(code) {
+        return Vec::new();
+    }
+    let code = without_long_strings(code);
+    let edits = !code.contains("tempfile") && EDITING.iter().any(|sign| code.contains(sign));
     let mut variables = Variables::default();
     let mut effects = Vec::new();
     let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let statements = lines.flat_map(|line| line.split(';')).map(str::trim);
-    for statement in statements.take_while(|it| start_of(it) <= last) {
-        let start = start_of(statement);
-        let next_call = calls[calls.partition_point(|&it| it < start)];
+    for statement in lines.flat_map(|line| line.split(';')).map(str::trim) {
         let path = |expression| variables.path(expression);
-        if next_call >= start + statement.len() {
+        if !NAMES.is_match(statement) {
             // It neither writes, removes nor reads.
         } else if let Some(file) = written(statement) {
-            effects.extend(
-                path(file).map(Effect::Overwrites).or_else(|| edits.then_some(Effect::Unnamed)),
-            );
+            effects.extend(path(file).map(Effect::Overwrites).or(edits.then_some(Effect::Unnamed)));
         } else if let Some(file) = removed(statement) {
             effects.extend(path(file).map(|path| Effect::change(&path, Change::Delete)));
         } else if let Some(file) = read(statement) {

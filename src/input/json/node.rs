@@ -239,16 +239,12 @@ impl Node {
     pub fn at(&self, pointer: &str) -> Option<&Node> {
         let (mut node, mut rest) = (self, pointer);
         while !rest.is_empty() {
-            let (token, mut is_escaped);
-            (rest, is_escaped) = (rest.strip_prefix('/')?, false);
-            let is_end = |byte| {
-                is_escaped |= byte == b'~';
-                byte == b'/'
-            };
-            (token, rest) = rest.split_at(rest.bytes().position(is_end).unwrap_or(rest.len()));
+            let token;
+            rest = rest.strip_prefix('/')?;
+            (token, rest) = rest.split_at(rest.bytes().take_while(|&byte| byte != b'/').count());
             node = match &node.value {
                 Value::Array(items) => items.get(token.parse::<usize>().ok()?)?,
-                _ if is_escaped => {
+                _ if token.bytes().any(|byte| byte == b'~') => {
                     &node.member(&token.replace("~1", "/").replace("~0", "~"))?.value
                 }
                 _ => &node.member(token)?.value,

@@ -93,13 +93,14 @@ impl Keys {
 
     #[inline(always)]
     pub fn get(&mut self, written: WrittenKey) -> Option<Key> {
-        // The newer of two keys is no likelier, so the choice is made without a branch.
-        let pair = self.pair(written);
         let differs =
-            |known: &WrittenKey| (0..4).fold(0, |bits, at| bits | (known[at] ^ written[at])) != 0;
-        let is_older = pair[0].as_ref().is_some_and(|(known, _)| differs(known));
-        let (known, key) = pair[usize::from(is_older)].as_ref()?;
-        (!differs(known)).then(|| key.clone())
+            |known: &WrittenKey| (0..4).fold(0, |bits, at| bits | known[at] ^ written[at]);
+        match self.pair(written) {
+            [Some((known, key)), _] | [_, Some((known, key))] if differs(known) == 0 => {
+                Some(key.clone())
+            }
+            _ => None,
+        }
     }
 
     pub fn insert(&mut self, written: WrittenKey, key: Key) {

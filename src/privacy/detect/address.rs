@@ -167,7 +167,6 @@ fn is_letter(character: char) -> bool {
 /// The end of the run of letters, dots and hyphens at `start`, as far as a domain may reach.
 fn domain_end(text: &str, start: usize) -> usize {
     const LONGEST: usize = 253;
-    let plain = run_end(text, start, LONGEST, |it| is_word(it) && it != b'_' || it == b'.');
-    let near = &text[plain..text.floor_char_boundary(start + LONGEST)];
-    plain + near.find(|c| !is_letter(c) && c != '-' && c != '.').unwrap_or(near.len())
+    let near = &text[start..text.floor_char_boundary(start + LONGEST)];
+    start + near.find(|c| !is_letter(c) && c != '-' && c != '.').unwrap_or(near.len())
 }

@@ -111,8 +111,6 @@ struct Walk<'a> {
     has_deltas: bool,
     /// Recent keys and strings that had no hit, by their hash. A log repeats most of them.
     clean: [&'a str; 512],
-    /// The [classes](classify_key) of key that need more than a name for their value.
-    special: u8,
 }
 
 impl<'a> Walk<'a> {
@@ -122,16 +120,8 @@ impl<'a> Walk<'a> {
         policy: &'a Policy,
     ) -> (Vec<Match>, Vec<Candidate<'a>>) {
         let (matches, candidates) = Default::default();
-        let special = if policy.adds_no_patterns() { SPECIAL } else { ANY };
-        let mut walk = Self {
-            document,
-            policy,
-            matches,
-            candidates,
-            has_deltas: false,
-            clean: [""; _],
-            special,
-        };
+        let mut walk =
+            Self { document, policy, matches, candidates, has_deltas: false, clean: [""; _] };
         for value in &document.values {
             walk.value(value, &mut Place::default());
         }
@@ -155,10 +145,12 @@ impl<'a> Walk<'a> {
             }
             Value::Array(items) => items.iter().for_each(|item| self.value(item, place)),
             Value::Object(members) => {
+                // A class knows nothing of the policy's own patterns, which any key may match.
+                let has_patterns = !self.policy.adds_no_patterns();
                 for (index, member) in members.iter().enumerate() {
                     let class = member.key.class(classify_key);
                     self.has_deltas |= class & MAY_BE_DELTA != 0 && deltas::is_sign(member);
-                    if class & self.special != 0 {
+                    if has_patterns || class & SPECIAL != 0 {
                         self.member(node, index, place);
                         continue;
                     }
@@ -239,13 +231,11 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The class of every key.
-const ANY: u8 = 1;
 /// A key that has a hit, holds headers, or gives its value another name than its own.
-const SPECIAL: u8 = 2;
+const SPECIAL: u8 = 1;
 /// A key that may mark its value as a secret.
-const MAY_MARK: u8 = 4;
-const MAY_BE_DELTA: u8 = 8;
+const MAY_MARK: u8 = 2;
+const MAY_BE_DELTA: u8 = 4;
 
 /// The classes of a key, as bits.
 #[cold]
@@ -259,7 +249,7 @@ fn classify_key(key: &str) -> u8 {
         (super::detect::prefilter::may_have_cue(key), MAY_MARK),
         (deltas::may_be_sign(key), MAY_BE_DELTA),
     ];
-    classes.iter().filter(|(holds, _)| *holds).fold(ANY, |all, (_, class)| all | class)
+    classes.iter().filter(|(holds, _)| *holds).fold(0, |all, (_, class)| all | class)
 }
 
 /// True if the next quote in `after` closes an object key of JSON nested in the string.
