@@ -30,7 +30,7 @@ struct Word {
     index: usize,
     /// The offset of its anchor.
     offset: usize,
-    /// Its first eight bytes without their case bits, and the mask that makes a text comparable.
+    /// Its first eight bytes, and the bits of them that a text must share.
     head: u64,
     mask: u64,
 }
@@ -55,7 +55,8 @@ impl Finder {
             };
             let ((offset, anchor), bucket) = choices.min_by_key(cost).unwrap_or_default();
             patterns[bucket] = patterns[bucket].or(anchor);
-            let mask = u64::from_ne_bytes([!0x20; 8]) >> (8 * 8usize.saturating_sub(word.len()));
+            let bits = |it: u8| if ignores_case && it.is_ascii_alphabetic() { !0x20 } else { !0 };
+            let mask = head_of(&word.bytes().map(bits).collect::<Vec<u8>>());
             let head = head_of(word.as_bytes()) & mask;
             finder.buckets[bucket].push(Word { index, offset, head, mask });
         }
@@ -126,7 +127,7 @@ impl Finder {
                 let word = self.words[index].as_bytes();
                 let is_same =
                     |(a, b): (&u8, &u8)| a == b || self.ignores_case && a.eq_ignore_ascii_case(b);
-                if rest.len() >= word.len() && rest.iter().zip(word).all(is_same) {
+                if rest.len() >= word.len() && rest.iter().zip(word).skip(8).all(is_same) {
                     found.push((start, index));
                 }
             }

@@ -242,8 +242,8 @@ fn ticked(words: &[&str]) -> Option<Breadth> {
         *word == TICK || is(word, ": , all unit integration") || is_count(word) || names_tests(word)
     };
     let is_whole = |word: &&str| word.split_once('/').is_none_or(|(passed, total)| passed == total);
-    let has_tests = words.iter().any(|word| is(word, "tests suite") || *word == COMMAND);
-    (words.contains(&TICK) && has_tests && words.iter().all(|it| is_plain(it) && is_whole(it)))
+    let has_tests = || words.iter().any(|word| is(word, "tests suite") || *word == COMMAND);
+    (words.contains(&TICK) && has_tests() && words.iter().all(|it| is_plain(it) && is_whole(it)))
         .then_some(Breadth::Some)
 }
 

@@ -1,19 +1,22 @@
 //! Finds the command that a wrapper such as `timeout`, `npx` or `docker exec` runs.
 
 use super::program_name;
-use crate::text::is_one_of;
 
-/// Programs that run the command in their arguments, each with the subcommand it needs, if any.
+/// If `name` runs the command in its arguments, those after the subcommand that it needs for that.
 #[rustfmt::skip]
-const WRAPPERS: &[(&str, &str)] = &[
-    ("env", ""), ("time", ""), ("timeout", ""), ("gtimeout", ""), ("sudo", ""), ("nice", ""),
-    ("nohup", ""), ("exec", ""), ("stdbuf", ""), ("xvfb-run", ""), ("cross-env", ""), ("npx", ""),
-    ("bunx", ""), ("uvx", ""), ("c8", ""), ("nyc", ""), ("uv", "run"), ("poetry", "run"),
-    ("pipenv", "run"), ("pdm", "run"), ("hatch", "run"), ("pixi", "run"), ("rye", "run"),
-    ("conda", "run"), ("mamba", "run"), ("micromamba", "run"), ("coverage", "run"),
-    ("devbox", "run"), ("bundle", "exec"), ("npm", "exec"), ("pnpm", "exec"), ("pnpm", "dlx"),
-    ("yarn", "exec"), ("asdf", "exec"),
-];
+fn wrapped<'a, 'b>(name: &str, arguments: &'a [&'b str]) -> Option<&'a [&'b str]> {
+    let subcommands: &[&str] = match name {
+        "env" | "time" | "timeout" | "gtimeout" | "sudo" | "nice" | "nohup" | "exec" | "stdbuf"
+        | "xvfb-run" | "cross-env" | "npx" | "bunx" | "uvx" | "c8" | "nyc" => return Some(arguments),
+        "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pixi" | "rye" | "conda" | "mamba"
+        | "micromamba" | "coverage" | "devbox" => &["run"],
+        "bundle" | "npm" | "yarn" | "asdf" => &["exec"],
+        "pnpm" => &["exec", "dlx"],
+        _ => return None,
+    };
+    let (first, rest) = arguments.split_first()?;
+    subcommands.contains(first).then_some(rest)
+}
 
 /// Programs that run the command after `--`, `-c`, `--command` or `--run`.
 const LAUNCHERS: &[&str] =
@@ -31,17 +34,13 @@ const VALUE_FLAGS: &[&str] = &[
 pub fn strip<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
     while let Some((first, rest)) = words.split_first() {
         let name = program_name(first);
-        let wraps = |(wrapper, subcommand): &&(&str, &str)| {
-            is_one_of(name, &[wrapper])
-                && (subcommand.is_empty() || rest.first() == Some(subcommand))
-        };
         let starts_command = |word: &&str| ["--", "-c", "--command", "--run"].contains(word);
         words = if first.bytes().any(|byte| byte == b'=')
             || first.starts_with(|c: char| c.is_ascii_digit())
         {
             rest
-        } else if let Some((_, subcommand)) = WRAPPERS.iter().find(wraps) {
-            after_options(&rest[usize::from(!subcommand.is_empty())..])
+        } else if let Some(command) = wrapped(name, rest) {
+            after_options(command)
         } else if LAUNCHERS.contains(&name)
             && rest.first() != Some(&"run")
             && let Some(at) = rest.iter().position(starts_command)
@@ -82,5 +81,6 @@ pub fn after_options<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
 }
 
 pub fn is_python(name: &str) -> bool {
-    matches!(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'), "python" | "py")
+    let version = name.strip_prefix("python").or(name.strip_prefix("py"));
+    version.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
 }

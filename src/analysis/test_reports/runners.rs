@@ -3,7 +3,6 @@
 
 use crate::analysis::shell::wrappers::{after_interpreter_options, after_options, is_python};
 use crate::analysis::shell::{git, program_name};
-use crate::text::is_one_of;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Runs {
@@ -18,38 +17,52 @@ pub enum Runs {
     Tests,
 }
 
-/// Test runners, by the language that they test.
-#[rustfmt::skip]
-const RUNNERS: &[(&str, &[&str])] = &[
-    ("python", &["pytest", "py.test", "unittest", "nose2", "nosetests"]),
-    ("javascript", &["jest", "vitest", "mocha", "ava", "jasmine", "tap", "tape"]),
-    ("ruby", &["rspec"]), ("php", &["phpunit", "pest"]), ("c", &["ctest"]), ("shell", &["bats"]),
-    ("go", &["gotestsum"]), ("perl", &["prove"]), ("lua", &["busted"]),
-];
+/// If `name` is a test runner, the language that it tests.
+fn runner(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "pytest" | "py.test" | "unittest" | "nose2" | "nosetests" => "python",
+        "jest" | "vitest" | "mocha" | "ava" | "jasmine" | "tap" | "tape" => "javascript",
+        "rspec" => "ruby",
+        "phpunit" | "pest" => "php",
+        "ctest" => "c",
+        "bats" => "shell",
+        "gotestsum" => "go",
+        "prove" => "perl",
+        "busted" => "lua",
+        _ => return None,
+    })
+}
 
-/// Programs that run tests when they are given a task such as `test`, by language if they have one.
+/// If `name` runs tests when it is given a task such as `test`, its language. That may be empty.
 #[rustfmt::skip]
-const TASK_RUNNERS: &[(&str, &[&str])] = &[
-    ("javascript", &["npm", "pnpm", "yarn", "bun", "deno", "playwright", "turbo", "nx", "ng"]),
-    ("python", &["hatch", "manage.py", "django", "django-admin", "setup.py", "poe"]),
-    ("java", &["mvn", "mvnw", "gradle", "gradlew", "sbt", "lein"]),
-    ("ruby", &["rake", "rails"]), ("php", &["composer", "artisan"]), ("rust", &["cargo"]), ("go", &["go"]),
-    ("", &[
-        "make", "gmake", "just", "task", "mise", "mix", "dotnet", "swift", "bazel", "flutter",
-        "dart", "meson", "ninja", "stack", "cabal", "forge",
-    ]),
-];
+fn task_runner(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "npm" | "pnpm" | "yarn" | "bun" | "deno" | "playwright" | "turbo" | "nx" | "ng" => "javascript",
+        "hatch" | "manage.py" | "django" | "django-admin" | "setup.py" | "poe" => "python",
+        "mvn" | "mvnw" | "gradle" | "gradlew" | "sbt" | "lein" => "java",
+        "rake" | "rails" => "ruby",
+        "composer" | "artisan" => "php",
+        "cargo" => "rust",
+        "go" => "go",
+        "make" | "gmake" | "just" | "task" | "mise" | "mix" | "dotnet" | "swift" | "bazel"
+        | "flutter" | "dart" | "meson" | "ninja" | "stack" | "cabal" | "forge" => "",
+        _ => return None,
+    })
+}
 
-/// Programs that start no tests. Some show text from elsewhere, such as a log.
+/// True for a program that starts no tests. Some show text from elsewhere, such as a log.
 #[rustfmt::skip]
-const INERT: &[&str] = &[
-    "cat", "head", "tail", "less", "more", "bat", "nl", "tac", "zcat", "grep", "egrep", "fgrep",
-    "rg", "ag", "sed", "gsed", "awk", "jq", "cut", "sort", "uniq", "tr", "wc", "tee", "diff", "ls",
-    "tree", "echo", "printf", "cd", "pushd", "popd", "pwd", "source", ".", "set", "unset", "true",
-    "false", "test", "[", "which", "type", "sleep", "wait", "clear", "mkdir", "rm", "mv", "cp",
-    "touch", "chmod", "patch", "apply_patch", "curl", "wget", "gh", "glab", "journalctl", "pip",
-    "pip3", "Get-Content", "Select-String", "findstr",
-];
+fn is_inert(name: &str) -> bool {
+    matches!(name,
+        "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "zcat" | "grep" | "egrep"
+        | "fgrep" | "rg" | "ag" | "sed" | "gsed" | "awk" | "jq" | "cut" | "sort" | "uniq" | "tr"
+        | "wc" | "tee" | "diff" | "ls" | "tree" | "echo" | "printf" | "cd" | "pushd" | "popd"
+        | "pwd" | "source" | "." | "set" | "unset" | "true" | "false" | "test" | "[" | "which"
+        | "type" | "sleep" | "wait" | "clear" | "mkdir" | "rm" | "mv" | "cp" | "touch" | "chmod"
+        | "patch" | "apply_patch" | "curl" | "wget" | "gh" | "glab" | "journalctl" | "pip" | "pip3"
+        | "Get-Content" | "Select-String" | "findstr"
+    )
+}
 
 /// Flags that stop a test runner from running any tests.
 #[rustfmt::skip]
@@ -58,25 +71,23 @@ const DRY_FLAGS: &[&str] = &[
     "--list", "-list", "--listTests", "--showConfig", "--init", "--dry-run", "-DskipTests",
 ];
 
-fn look_up(table: &[(&'static str, &[&str])], name: &str) -> Option<&'static str> {
-    table.iter().find(|(_, names)| is_one_of(name, names)).map(|(language, _)| *language)
-}
-
 /// The language that a runner tests, if it has one.
 pub fn language(name: &str) -> Option<&'static str> {
-    look_up(RUNNERS, name).or_else(|| look_up(TASK_RUNNERS, name)).filter(|it| !it.is_empty())
+    runner(name).or_else(|| task_runner(name)).filter(|it| !it.is_empty())
 }
 
 pub fn is_task_runner(name: &str) -> bool {
-    look_up(TASK_RUNNERS, name).is_some()
+    task_runner(name).is_some()
 }
 
 /// How likely a command, already unwrapped, is to run tests.
 pub fn runs(words: &[&str]) -> Runs {
     let Some((program, arguments)) = words.split_first() else { return Runs::Nothing };
     let name = program_name(program);
-    let is_inert = is_one_of(name, INERT) && !program.starts_with("./") && program != &"bin/test";
-    if is_inert || arguments.iter().any(|word| word.starts_with('-') && DRY_FLAGS.contains(word)) {
+    let is_script = program.starts_with("./") || program == &"bin/test";
+    if is_inert(name) && !is_script
+        || arguments.iter().any(|word| word.starts_with('-') && DRY_FLAGS.contains(word))
+    {
         return Runs::Nothing;
     }
     let operands = if is_interpreter(name) {
@@ -87,7 +98,7 @@ pub fn runs(words: &[&str]) -> Runs {
     let has = |word| arguments.contains(&word);
     match (name, operands) {
         ("vitest", ["list" | "init", ..]) => Runs::Nothing,
-        _ if look_up(RUNNERS, name).is_some() => Runs::Tests,
+        _ if runner(name).is_some() => Runs::Tests,
         ("cargo", ["nextest", "run", ..]) | ("zig", ["build", "test", ..] | ["test", ..]) => {
             Runs::Tests
         }
@@ -105,7 +116,7 @@ pub fn runs(words: &[&str]) -> Runs {
             let command =
                 arguments.iter().position(|word| *word == "-exec").map(|at| &arguments[at + 1..]);
             let command = if name == "xargs" { Some(operands) } else { command };
-            let inert = |command: &[&str]| command.first().is_none_or(|it| INERT.contains(it));
+            let inert = |command: &[&str]| command.first().is_none_or(|it| is_inert(it));
             if command.is_none_or(inert) { Runs::Nothing } else { Runs::Anything }
         }
         _ if is_task_runner(name) => task(name, operands),
@@ -133,17 +144,17 @@ pub fn tasks<'a, 'b>(operands: &'a [&'b str]) -> &'a [&'b str] {
     }
 }
 
-fn task(runner: &str, operands: &[&str]) -> Runs {
+fn task(program: &str, operands: &[&str]) -> Runs {
     let operands = tasks(operands);
     // `make clean test` names several tasks, but in `npm install jest` only `install` is a task.
-    let several = ["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake"].contains(&runner);
+    let several = ["make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake"].contains(&program);
     let tasks = operands.iter().take(if several { operands.len() } else { 1 });
     let kind = |task: &&str| match *task {
         "test" | "tests" | "t" => Runs::Tests,
         "check" | "ci" | "verify" | "coverage" => Runs::Maybe,
         // In Maven and Gradle these include the tests.
-        "build" | "package" | "install" if language(runner) == Some("java") => Runs::Maybe,
-        _ if look_up(RUNNERS, task).is_some() => Runs::Tests,
+        "build" | "package" | "install" if language(program) == Some("java") => Runs::Maybe,
+        _ if runner(task).is_some() => Runs::Tests,
         // `test:unit` runs tests, but `test:lint` and `test-data` do not.
         _ if task.contains("test") => Runs::Maybe,
         _ => Runs::Anything,
@@ -156,7 +167,7 @@ pub fn script_named(name: &str) -> Runs {
     match stem.as_str() {
         "runtests" | "runtest" => Runs::Tests,
         "ci" | "check" | "verify" | "run" => Runs::Maybe,
-        _ if look_up(RUNNERS, &stem).is_some() => Runs::Tests,
+        _ if runner(&stem).is_some() => Runs::Tests,
         _ if name.contains("test") || name.contains("spec") => Runs::Maybe,
         _ => Runs::Anything,
     }

@@ -23,6 +23,8 @@ fn commands_whose_plainest_report_counts() {
         ("bash -lc 'cargo test --lib'", true),
         ("cargo +nightly nextest run", true),
         ("go test ./...", true),
+        ("pnpm dlx vitest", true),
+        ("poetry add pytest", false),
         ("npm test", true),
         ("pnpm --filter web run test", true),
         ("node --test", true),

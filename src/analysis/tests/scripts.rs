@@ -83,6 +83,8 @@ fn python_names_a_file_by_literals() {
         ("json.dump(result, open(sys.argv[1], 'w'))", (Passed, "")),
         ("code = \"\"\"\nopen('a.py', 'w')\n\"\"\"\nprint(code)", (Passed, "")),
         ("print(\"open('a.py', 'w')\")", (Passed, "")),
+        ("  # first; os.remove('b.py')\np = 'a.py'; x = 1\nopen(p, 'w'); y = 2", (Stale, "a.py")),
+        ("open('b.py').read(); os.remove('a.py')\n# os.remove('b.py')", (Stale, "a.py")),
     ];
     table(rows.map(|(it, (tests, paths))| (it, (tests, paths.to_owned()))), |code| {
         after_pass(&[&format!("python - <<'E'\n{code}\nE")])

@@ -1,7 +1,7 @@
 //! Decodes string literals, which are nearly all of a recording's bytes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask8x64, u8x16, u8x64, u64x8};
+use fearless_simd::{Level, dispatch, u8x16, u8x64, u64x8};
 
 use super::Str;
 use super::parse::{DeviationKind, Parser, SyntaxError, SyntaxErrorKind};
@@ -182,44 +182,45 @@ fn copy_simple<S: Simd>(simd: S, bytes: &[u8], mut at: usize, out: &mut Buffer) 
     // The letter of each common escape, and what it encodes. No byte matches an `n` out of its place.
     const LETTERS: &[u8] = b"nnnnnnn\\\"nnnrtnn";
     const MEANINGS: &[u8] = b"-------\\\"--\n\r\t--";
-    let mut padded = [0; 64];
+    let mut padded = [0; 65];
     loop {
-        let block = u8x64::from_slice(simd, block_of(&bytes[at..], &mut padded));
-        let (quotes, backslashes) =
-            (block.simd_eq(b'"').to_bitmask(), block.simd_eq(b'\\').to_bitmask());
+        let piece = block_of(&bytes[at..], &mut padded);
+        let (block, next) =
+            (u8x64::from_slice(simd, &piece[..64]), u8x64::from_slice(simd, &piece[1..]));
+        let is_backslash = block.simd_eq(b'\\');
+        let (quotes, backslashes) = (block.simd_eq(b'"').to_bitmask(), is_backslash.to_bitmask());
         // In a run of backslashes, every second one starts an escape. The subtraction borrows
         // through each run, and so flips the alternating bits of those that start on an even bit.
         let starts = backslashes & ((backslashes << 1 | ODD).wrapping_sub(backslashes) ^ ODD);
-        let escaped = mask8x64::from_bitmask(simd, starts << 1);
         // These four bits tell the letters of the common escapes apart.
-        let index = block >> 2 & 15;
+        let index = next >> 2 & 15;
         let look_up = |table| u8x64::block_splat(u8x16::from_slice(simd, table));
-        let common = look_up(LETTERS).swizzle_dyn_within_blocks(index).simd_eq(block).to_bitmask();
-        let decoded = escaped.select(look_up(MEANINGS).swizzle_dyn_within_blocks(index), block);
-        let stops =
-            quotes & !(starts << 1) | block.simd_lt(b' ').to_bitmask() | starts & !(common >> 1);
-        // Copying whole pieces and truncating is faster than copying the exact length.
-        let (room, mut length) = (out.room(64), 0);
-        let kept = (!starts).to_le_bytes();
+        let common = look_up(LETTERS).swizzle_dyn_within_blocks(index).simd_eq(next).to_bitmask();
+        // An escape's meaning takes the place of its backslash, and its letter is dropped.
+        let decoded =
+            is_backslash.select(look_up(MEANINGS).swizzle_dyn_within_blocks(index), block);
+        let kept = !(starts << 1);
+        let stops = quotes & kept | block.simd_lt(b' ').to_bitmask() | starts & !common;
         let mut order = [0; 8];
-        for (index, kept) in kept.into_iter().enumerate() {
+        for (index, kept) in kept.to_le_bytes().into_iter().enumerate() {
             let second_half = index as u64 % 2 * 0x0808_0808_0808_0808;
             order[index] = (KEPT_FIRST[usize::from(kept)] + second_half).to_le();
         }
         let packed = decoded
             .swizzle_dyn_within_blocks(u64x8::from_slice(simd, &order).bitcast::<u8x64<S>>());
-        for (piece, kept) in packed.as_slice().as_chunks::<8>().0.iter().zip(kept) {
+        // Copying whole pieces and truncating is faster than copying the exact length.
+        let room = out.room(64);
+        for (index, piece) in packed.as_slice().as_chunks::<8>().0.iter().enumerate() {
+            let length = (kept & !(u64::MAX << (8 * index))).count_ones() as usize;
             room[length..length + 8].copy_from_slice(piece);
-            length += kept.count_ones() as usize;
         }
-        out.length += (!starts & !stops & stops.wrapping_sub(1)).count_ones() as usize;
-        // Branches, unlike an addition, let the CPU start on the next block at once.
-        match stops {
-            0 => at += 64,
-            // The last byte starts an escape, which the next block then has whole.
-            _ if stops & starts == 1 << 63 && stops << 1 == 0 => at += 63,
-            _ => return at + stops.trailing_zeros() as usize,
+        if stops != 0 {
+            out.length += (kept & !stops & (stops - 1)).count_ones() as usize;
+            return at + stops.trailing_zeros() as usize;
         }
+        out.length += kept.count_ones() as usize;
+        // The last escape may have its letter in the next block.
+        at += 64 + (starts >> 63) as usize;
     }
 }
 

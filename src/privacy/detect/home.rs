@@ -37,14 +37,14 @@ pub fn at(text: &str, cue: Range<usize>) -> Option<Detection> {
         _ => return None,
     };
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_file = name.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, FILE_TYPES));
+    let is_file = || name.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, FILE_TYPES));
     let is_person = stem.starts_with(char::is_alphabetic)
         && !is_in(stem, GENERIC_USERS)
         && !stem
             .split(['_', '-', '.'])
             .all(|word| is_in(word, GENERIC_USERS) || is_in(word, FILLERS))
         && !is_in(&name.replace(' ', ""), "allusers defaultuser yourname username")
-        && !is_file;
+        && !is_file();
     let range = after + 1..after + 1 + name.len();
     is_person.then(|| Detection::new(Kind::HomePath, range, "user name").context_from(before))
 }
