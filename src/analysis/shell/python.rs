@@ -9,7 +9,7 @@ use regex::Regex;
 use super::effects::Effect;
 use crate::analysis::Change;
 use crate::analysis::files::paths;
-use crate::text::{split_at, split_at_first};
+use crate::text::split_at;
 
 /// Signs that code edits text that it has read, as opposed to saving results.
 const EDITING: &[&str] =
@@ -30,12 +30,10 @@ pub fn effects(code: &str) -> Vec<Effect> {
     let edits = !code.contains("tempfile") && EDITING.iter().any(|sign| code.contains(sign));
     let mut variables = Variables::default();
     let mut effects = Vec::new();
-    let mut names = NAMES.find_iter(&code).map(|it| it.start());
-    let mut next_name = names.next();
-    for (statement, end) in statements(&code) {
-        let Some(name_at) = next_name else { break };
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with('#'));
+    for statement in lines.flat_map(|line| line.split(';')).map(str::trim) {
         let path = |expression| variables.path(expression);
-        if name_at >= end {
+        if !NAMES.is_match(statement) {
             // It neither writes, removes nor reads.
         } else if let Some(file) = written(statement) {
             effects.extend(path(file).map(Effect::Overwrites).or(edits.then_some(Effect::Unnamed)));
@@ -44,8 +42,7 @@ pub fn effects(code: &str) -> Vec<Effect> {
         } else if let Some(file) = read(statement) {
             effects.extend(path(file).map(Effect::Reads));
         }
-        next_name = next_name.filter(|&at| at >= end).or_else(|| names.find(|&at| at >= end));
-        if let Some((name, value)) = split_at_first(statement, b'=') {
+        if let Some((name, value)) = statement.split_once('=') {
             let name = name.trim().trim_start_matches("const ").trim_start_matches("let ");
             match path(value) {
                 Some(path) => variables.0.insert(name, path),
@@ -58,19 +55,6 @@ pub fn effects(code: &str) -> Vec<Effect> {
         }
     }
     effects
-}
-
-/// Each statement that is not on a line of comment, and the offset of its end.
-fn statements(code: &str) -> impl Iterator<Item = (&str, usize)> {
-    let (mut start, mut is_comment) = (0, false);
-    memchr::memchr2_iter(b'\n', b';', code.as_bytes()).chain([code.len()]).filter_map(move |end| {
-        let statement = code[start..end].trim();
-        if !code[..start].ends_with(';') {
-            is_comment = statement.starts_with('#');
-        }
-        start = end + 1;
-        (!is_comment).then_some((statement, end))
-    })
 }
 
 /// Replaces each triple-quoted string, which may hold code to be written to a file, by a name.

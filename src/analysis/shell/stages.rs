@@ -30,7 +30,7 @@ pub fn stages(script: &str, folder: &str, files: &Files) -> (Vec<Stage>, Str) {
 
 /// The edits of a script that does nothing but apply one patch.
 pub fn sole_patch(script: &str) -> Option<Vec<FileEdit>> {
-    if !contains(script, "apply") || !contains(script, "patch") {
+    if !contains(script, "apply_patch") && !contains(script, "applypatch") {
         return None;
     }
     let (pipelines, _) = syntax::parse(script, "")?;
